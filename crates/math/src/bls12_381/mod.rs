@@ -1,0 +1,47 @@
+//! BLS12-381: a safe wrapper around blst.
+//!
+//! A decoded point is canonical, on the curve, in the subgroup and not the neutral element.
+//! Scalars, G1 points and pairing values can be secrets, so they are wiped on drop.
+
+// blst offers its group and pairing arithmetic only as C functions. Each reads and writes exactly
+// the objects that its pointers name, keeps no pointer, and lets an output alias an input.
+#![allow(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+mod comb;
+mod g1;
+mod g2;
+#[cfg(feature = "alloc")]
+mod lines;
+mod pairing;
+mod scalar;
+#[cfg(test)]
+mod tests;
+
+use blst::BLST_ERROR;
+
+pub use g1::G1;
+pub use g2::G2;
+#[cfg(feature = "alloc")]
+pub use lines::G2Lines;
+pub use pairing::{Gt, MillerValue};
+pub use scalar::Scalar;
+
+use crate::PointError;
+
+fn check_decoding(status: BLST_ERROR) -> Result<(), PointError> {
+    match status {
+        BLST_ERROR::BLST_SUCCESS => Ok(()),
+        BLST_ERROR::BLST_POINT_NOT_ON_CURVE => Err(PointError::NotOnCurve),
+        BLST_ERROR::BLST_POINT_NOT_IN_GROUP => Err(PointError::NotInSubgroup),
+        _ => Err(PointError::Encoding),
+    }
+}
+
+fn check_membership(neutral: bool, in_subgroup: bool) -> Result<(), PointError> {
+    match (neutral, in_subgroup) {
+        (true, _) => Err(PointError::Neutral),
+        (false, false) => Err(PointError::NotInSubgroup),
+        (false, true) => Ok(()),
+    }
+}

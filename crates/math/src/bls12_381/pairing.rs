@@ -1,0 +1,62 @@
+//! The optimal ate pairing, in its two halves.
+
+use blst::{
+    blst_bendian_from_fp12, blst_final_exp, blst_fp12, blst_fp12_finalverify, blst_miller_loop,
+};
+use zeroize::{Zeroize, Zeroizing};
+
+use super::{G1, G2};
+
+/// A pairing before its final exponentiation.
+pub struct MillerValue(pub(super) Fp12);
+
+impl MillerValue {
+    /// The Miller loop of e(p, q).
+    pub fn new(p: &G1, q: &G2) -> Self {
+        let mut value = Fp12::default();
+        // SAFETY: the pointers name live values.
+        unsafe { blst_miller_loop(&raw mut value.0, &raw const q.0, &raw const p.0) };
+        Self(value)
+    }
+
+    /// Completes the pairing.
+    pub fn final_exponentiation(&self) -> Gt {
+        let mut value = Fp12::default();
+        // SAFETY: the pointers name live values.
+        unsafe { blst_final_exp(&raw mut value.0, &raw const self.0.0) };
+        Gt(value)
+    }
+
+    /// Whether both complete to the same pairing, at the cost of one final exponentiation.
+    pub fn same_pairing(&self, other: &Self) -> bool {
+        // SAFETY: the pointers name live values.
+        unsafe { blst_fp12_finalverify(&raw const self.0.0, &raw const other.0.0) }
+    }
+}
+
+/// A value of the pairing.
+pub struct Gt(Fp12);
+
+impl Gt {
+    /// The length of an encoded value.
+    pub const LEN: usize = 576;
+
+    /// The coefficients of w⁰ to w⁵, where w⁶ = 1 + i: each its real and then its imaginary part,
+    /// in 48 big-endian bytes.
+    pub fn to_bytes(&self) -> Zeroizing<[u8; Self::LEN]> {
+        let mut bytes = Zeroizing::new([0; Self::LEN]);
+        // SAFETY: blst writes 576 bytes.
+        unsafe { blst_bendian_from_fp12(bytes.as_mut_ptr(), &raw const self.0.0) };
+        bytes
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Fp12(pub(super) blst_fp12);
+
+impl Drop for Fp12 {
+    fn drop(&mut self) {
+        let coefficients = self.0.fp6.iter_mut().flat_map(|c| &mut c.fp2).flat_map(|c| &mut c.fp);
+        coefficients.for_each(|coefficient| coefficient.l.zeroize());
+    }
+}

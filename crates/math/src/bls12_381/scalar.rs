@@ -1,0 +1,39 @@
+//! Integers modulo the group order r.
+
+use blst::{blst_scalar, blst_scalar_from_be_bytes, blst_scalar_from_bendian, blst_sk_check};
+use zeroize::Zeroizing;
+
+/// An integer below r. blst wipes it on drop.
+pub struct Scalar(pub(super) blst_scalar);
+
+impl Scalar {
+    /// The length of an encoded scalar.
+    pub const LEN: usize = 32;
+    pub(super) const BITS: usize = 255;
+
+    /// Reduces a big-endian integer of 512 bits, which leaves a bias below 2⁻²⁵⁶.
+    pub fn from_wide(bytes: &[u8; 64]) -> Self {
+        let mut scalar = Self(blst_scalar::default());
+        // SAFETY: the length is that of `bytes`.
+        unsafe { blst_scalar_from_be_bytes(&raw mut scalar.0, bytes.as_ptr(), bytes.len()) };
+        scalar
+    }
+
+    /// Decodes a big-endian integer, which must lie in 1..r.
+    pub fn from_bytes(bytes: &[u8; Self::LEN]) -> Option<Self> {
+        let mut scalar = Self(blst_scalar::default());
+        // SAFETY: blst reads 32 bytes.
+        let in_range = unsafe {
+            blst_scalar_from_bendian(&raw mut scalar.0, bytes.as_ptr());
+            blst_sk_check(&raw const scalar.0)
+        };
+        in_range.then_some(scalar)
+    }
+
+    /// The big-endian encoding.
+    pub fn to_bytes(&self) -> Zeroizing<[u8; Self::LEN]> {
+        let mut bytes = Zeroizing::new(self.0.b);
+        bytes.reverse();
+        bytes
+    }
+}

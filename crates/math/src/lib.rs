@@ -1,0 +1,39 @@
+//! The arithmetic under Byname's schemes.
+//!
+//! **Internal and unstable:** any release may change this crate. Use `byname`.
+//!
+//! Everything here runs in constant time unless its name says `vartime`. Decoders reveal only
+//! whether, and why, they refuse their input.
+
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+#[cfg(feature = "bls12-381")]
+pub mod bls12_381;
+
+/// Why some bytes are not a usable group element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointError {
+    /// The bytes are not the one encoding of any point.
+    Encoding,
+    /// No point of the curve has these coordinates.
+    NotOnCurve,
+    /// The point lies outside the subgroup of prime order.
+    NotInSubgroup,
+    /// The point is the neutral element.
+    Neutral,
+}
+
+impl PointError {
+    /// The cause, as a clause for an error message.
+    pub const fn describe(self) -> &'static str {
+        match self {
+            Self::Encoding => "a point is not canonically encoded",
+            Self::NotOnCurve => "a point is not on the curve",
+            Self::NotInSubgroup => "a point is outside the prime-order subgroup",
+            Self::Neutral => "a point is the neutral element",
+        }
+    }
+}

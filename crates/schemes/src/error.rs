@@ -1,0 +1,55 @@
+//! Why a scheme refuses.
+
+use crate::{PointError, RandomError};
+
+/// The result of a scheme's operation.
+pub type Result<T> = core::result::Result<T, Error>;
+
+/// Why a scheme refuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// An input or an output buffer does not have the scheme's length.
+    Length,
+    /// A group element is unusable.
+    Point(PointError),
+    /// An integer is zero or not below the group order.
+    Scalar,
+    /// A secret key does not belong to the public key, or to the identity.
+    KeyMismatch,
+    /// A ciphertext or signature is well formed but fails its check.
+    Rejected,
+    /// The random source failed.
+    Random,
+}
+
+impl Error {
+    /// The cause, as a clause for an error message.
+    pub const fn describe(self) -> &'static str {
+        match self {
+            Self::Length => "a part has the wrong length for its scheme",
+            Self::Point(cause) => cause.describe(),
+            Self::Scalar => "a number is zero or not below the group order",
+            Self::KeyMismatch => "the secret does not match the public part",
+            Self::Rejected => "its check fails",
+            Self::Random => "the random source failed",
+        }
+    }
+}
+
+impl From<PointError> for Error {
+    fn from(cause: PointError) -> Self {
+        Self::Point(cause)
+    }
+}
+
+impl From<RandomError> for Error {
+    fn from(_: RandomError) -> Self {
+        Self::Random
+    }
+}
+
+impl From<core::array::TryFromSliceError> for Error {
+    fn from(_: core::array::TryFromSliceError) -> Self {
+        Self::Length
+    }
+}

@@ -1,0 +1,193 @@
+//! What a scheme offers.
+//!
+//! Each operation has two forms with the same results. The plain one works straight from encoded
+//! keys and needs no allocator. With `alloc`, a scheme also loads a key into an object that has
+//! done the decoding, the checks and any precomputation once.
+
+#[cfg(feature = "alloc")]
+use alloc::{boxed::Box, vec::Vec};
+
+use zeroize::Zeroizing;
+
+use crate::{Binding, RandomSource, Result};
+
+/// The key that an encapsulation carries.
+pub type SharedSecret = Zeroizing<[u8; 32]>;
+
+/// An encoded secret key.
+#[cfg(feature = "alloc")]
+pub type SecretBytes = Zeroizing<Vec<u8>>;
+
+/// The lengths of a scheme's encodings, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Sizes {
+    /// The master public key.
+    pub public: usize,
+    /// An identity's key.
+    pub key: usize,
+    /// A ciphertext or a signature.
+    pub output: usize,
+}
+
+/// For whom and to what end something is encapsulated or signed.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    /// The recipient or the signer.
+    pub binding: Binding<'a>,
+    /// What is made for one purpose fails for every other.
+    pub purpose: &'a [u8],
+}
+
+/// An encoded master key pair.
+#[cfg(feature = "alloc")]
+pub struct MasterKeys {
+    /// The whole secret, never a seed.
+    pub secret: SecretBytes,
+    /// The public key.
+    pub public: Vec<u8>,
+}
+
+#[cfg(feature = "alloc")]
+impl MasterKeys {
+    /// Checks that this pair, recomputed from a stored secret, has the stored public key.
+    pub(crate) fn check_public(&self, stored: &[u8]) -> Result<()> {
+        let matches = subtle::ConstantTimeEq::ct_eq(&*self.public, stored);
+        bool::from(matches).then_some(()).ok_or(crate::Error::KeyMismatch)
+    }
+}
+
+/// The authority's side, which both kinds of scheme share.
+pub trait Scheme: Sync {
+    /// The lengths of the encodings.
+    fn sizes(&self) -> Sizes;
+
+    /// Makes a master key pair.
+    #[cfg(feature = "alloc")]
+    fn setup(&self, rng: &mut dyn RandomSource) -> Result<MasterKeys>;
+
+    /// Loads a master secret, after checking that it belongs to `public`.
+    #[cfg(feature = "alloc")]
+    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<Box<dyn Issuer>>;
+}
+
+/// An identity-based key encapsulation, secure against chosen ciphertexts.
+pub trait Kem: Scheme {
+    /// Makes a secret and writes the ciphertext that carries it.
+    fn encapsulate(
+        &self,
+        public: &[u8],
+        context: &Context<'_>,
+        rng: &mut dyn RandomSource,
+        ciphertext: &mut [u8],
+    ) -> Result<SharedSecret>;
+
+    /// Recovers the secret. For a wrong ciphertext a scheme may fail or give an unrelated secret,
+    /// so the caller must authenticate something with it.
+    fn decapsulate(
+        &self,
+        public: &[u8],
+        key: &[u8],
+        context: &Context<'_>,
+        ciphertext: &[u8],
+    ) -> Result<SharedSecret>;
+
+    /// Loads a master public key.
+    #[cfg(feature = "alloc")]
+    fn encapsulator(&self, public: &[u8]) -> Result<Box<dyn Encapsulator>>;
+
+    /// Loads an identity's key.
+    #[cfg(feature = "alloc")]
+    fn decapsulator(&self, public: &[u8], key: &[u8]) -> Result<Box<dyn Decapsulator>>;
+}
+
+/// An identity-based signature scheme, unforgeable under chosen messages and identities.
+pub trait SignatureScheme: Scheme {
+    /// Writes a signature of `message`.
+    fn sign(
+        &self,
+        public: &[u8],
+        key: &[u8],
+        context: &Context<'_>,
+        message: &[u8],
+        rng: &mut dyn RandomSource,
+        signature: &mut [u8],
+    ) -> Result<()>;
+
+    /// Checks a signature of `message`.
+    fn verify(
+        &self,
+        public: &[u8],
+        context: &Context<'_>,
+        message: &[u8],
+        signature: &[u8],
+    ) -> Result<()>;
+
+    /// Loads a master public key.
+    #[cfg(feature = "alloc")]
+    fn verifier(&self, public: &[u8]) -> Result<Box<dyn Verifier>>;
+
+    /// Loads an identity's key.
+    #[cfg(feature = "alloc")]
+    fn signer(&self, public: &[u8], key: &[u8]) -> Result<Box<dyn Signer>>;
+}
+
+/// A loaded master secret.
+#[cfg(feature = "alloc")]
+pub trait Issuer: Send + Sync {
+    /// The identity's key: always the same one.
+    fn extract(&self, binding: &Binding<'_>) -> Result<SecretBytes>;
+}
+
+/// A loaded master public key, of either kind.
+pub trait KeyChecker: Send + Sync {
+    /// Checks that `key` was issued for this identity.
+    fn check_key(&self, binding: &Binding<'_>, key: &[u8]) -> Result<()>;
+}
+
+/// A loaded master public key for encapsulation.
+pub trait Encapsulator: KeyChecker {
+    /// See [`Kem::encapsulate`].
+    fn encapsulate(
+        &self,
+        context: &Context<'_>,
+        rng: &mut dyn RandomSource,
+        ciphertext: &mut [u8],
+    ) -> Result<SharedSecret>;
+}
+
+/// A loaded decryption key.
+pub trait Decapsulator: Send + Sync {
+    /// See [`Kem::decapsulate`].
+    fn decapsulate(&self, context: &Context<'_>, ciphertext: &[u8]) -> Result<SharedSecret>;
+}
+
+/// A loaded master public key for signatures.
+pub trait Verifier: KeyChecker {
+    /// See [`SignatureScheme::verify`].
+    fn verify(&self, context: &Context<'_>, message: &[u8], signature: &[u8]) -> Result<()>;
+}
+
+/// A loaded signing key.
+pub trait Signer: Send + Sync {
+    /// See [`SignatureScheme::sign`].
+    fn sign(
+        &self,
+        context: &Context<'_>,
+        message: &[u8],
+        rng: &mut dyn RandomSource,
+        signature: &mut [u8],
+    ) -> Result<()>;
+}
+
+/// Writes `parts` one after another into `output`, which they must fill exactly.
+pub(crate) fn write_parts(output: &mut [u8], parts: &[&[u8]]) -> Result<()> {
+    if output.len() != parts.iter().map(|part| part.len()).sum() {
+        return Err(crate::Error::Length);
+    }
+    let mut offset = 0;
+    for part in parts {
+        output[offset..][..part.len()].copy_from_slice(part);
+        offset += part.len();
+    }
+    Ok(())
+}

@@ -1,0 +1,26 @@
+//! Identity-based schemes, each in the terms of its paper: bytes in, bytes out.
+//!
+//! **Internal and unstable:** any release may change this crate. Use `byname`.
+//!
+//! An encryption scheme is a [`Kem`] and a signature scheme a [`SignatureScheme`]. Neither knows
+//! of files or of what an identity means: a [`Binding`] tells it for whom it works.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+#[cfg(feature = "bls12-381")]
+pub mod boneh_franklin;
+mod error;
+mod hash;
+mod interface;
+mod random;
+pub mod vbnn;
+
+pub use byname_math::PointError;
+pub use error::{Error, Result};
+pub use hash::{Binding, Digest, hash};
+pub use interface::*;
+pub use random::{RandomError, RandomSource, random_bytes};

@@ -1,0 +1,76 @@
+use byname_schemes::{Error, Kem, PointError, boneh_franklin::BonehFranklin};
+
+use crate::fixture::{Broken, KIM, OTHERS, Seeded, check_issuing, damaged, issue};
+
+const SCHEMES: &[&dyn Kem] = &[&BonehFranklin];
+
+#[test]
+fn keys_belong_to_one_authority_and_identity() {
+    for &scheme in SCHEMES {
+        check_issuing(scheme, &*scheme.encapsulator(&issue(scheme, 1).0.public).unwrap());
+    }
+}
+
+#[test]
+fn the_plain_and_the_loaded_forms_agree() {
+    for &scheme in SCHEMES {
+        let (master, key) = issue(scheme, 1);
+        let encapsulator = scheme.encapsulator(&master.public).unwrap();
+        let decapsulator = scheme.decapsulator(&master.public, &key).unwrap();
+        for seed in 0..20 {
+            let mut plain = vec![0; scheme.sizes().output];
+            let mut loaded = plain.clone();
+            let secret = scheme.encapsulate(&master.public, &KIM, &mut Seeded(seed), &mut plain);
+            assert!(secret.is_ok());
+            assert_eq!(encapsulator.encapsulate(&KIM, &mut Seeded(seed), &mut loaded), secret);
+            assert_eq!(plain, loaded);
+            assert_eq!(scheme.decapsulate(&master.public, &key, &KIM, &plain), secret);
+            assert_eq!(decapsulator.decapsulate(&KIM, &plain), secret);
+        }
+    }
+}
+
+#[test]
+fn any_change_loses_the_secret() {
+    for &scheme in SCHEMES {
+        let (master, key) = issue(scheme, 1);
+        let mut ciphertext = vec![0; scheme.sizes().output];
+        let secret = scheme.encapsulate(&master.public, &KIM, &mut Seeded(0), &mut ciphertext);
+        let decapsulator = scheme.decapsulator(&master.public, &key).unwrap();
+        for changed in damaged(&ciphertext) {
+            assert_ne!(decapsulator.decapsulate(&KIM, &changed), secret);
+        }
+        for other in &OTHERS {
+            assert_ne!(decapsulator.decapsulate(other, &ciphertext), secret);
+        }
+        let foreign_key = issue(scheme, 2).1;
+        assert_ne!(scheme.decapsulate(&master.public, &foreign_key, &KIM, &ciphertext), secret);
+    }
+}
+
+#[test]
+fn a_failing_source_or_a_wrong_buffer_is_an_error() {
+    for &scheme in SCHEMES {
+        let public = issue(scheme, 1).0.public;
+        let mut buffer = vec![0; scheme.sizes().output];
+        assert_eq!(scheme.encapsulate(&public, &KIM, &mut Broken, &mut buffer), Err(Error::Random));
+        let short = scheme.encapsulate(&public, &KIM, &mut Seeded(0), &mut buffer[1..]);
+        assert_eq!(short, Err(Error::Length));
+    }
+}
+
+#[test]
+fn boneh_franklin_checks_u_and_recomputes_it() {
+    let (master, key) = issue(&BonehFranklin, 1);
+    let open =
+        |ciphertext: &[u8]| BonehFranklin.decapsulate(&master.public, &key, &KIM, ciphertext);
+    let mut ciphertext = [0; 128];
+    ciphertext[0] = 0xc0;
+    assert_eq!(open(&ciphertext), Err(PointError::Neutral.into()));
+    (ciphertext[0], ciphertext[95]) = (0x80, 2);
+    assert_eq!(open(&ciphertext), Err(PointError::NotInSubgroup.into()));
+
+    BonehFranklin.encapsulate(&master.public, &KIM, &mut Seeded(0), &mut ciphertext).unwrap();
+    ciphertext[127] ^= 1;
+    assert_eq!(open(&ciphertext), Err(Error::Rejected));
+}

@@ -1,0 +1,74 @@
+use byname_schemes::{
+    Binding, Context, MasterKeys, RandomError, RandomSource, Scheme, SecretBytes, hash,
+};
+
+pub const KIM: Context<'static> = Context {
+    binding: Binding { scheme: "scheme", authority: &[1; 32], identity: b"kim" },
+    purpose: b"purpose",
+};
+
+/// Contexts that differ from [`KIM`] in one part each.
+pub const OTHERS: [Context<'static>; 4] = [
+    Context { binding: Binding { scheme: "other", ..KIM.binding }, ..KIM },
+    Context { binding: Binding { authority: &[2; 32], ..KIM.binding }, ..KIM },
+    Context { binding: Binding { identity: b"lee", ..KIM.binding }, ..KIM },
+    Context { purpose: b"other", ..KIM },
+];
+
+pub struct Seeded(pub u64);
+
+impl RandomSource for Seeded {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
+        for block in bytes.chunks_mut(32) {
+            block.copy_from_slice(&hash("test", &[&self.0.to_be_bytes()])[..block.len()]);
+            self.0 += 1;
+        }
+        Ok(())
+    }
+}
+
+pub struct Broken;
+
+impl RandomSource for Broken {
+    fn fill(&mut self, _: &mut [u8]) -> Result<(), RandomError> {
+        Err(RandomError)
+    }
+}
+
+/// A master key pair, and the key that it issues to [`KIM`].
+pub fn issue(scheme: &dyn Scheme, seed: u64) -> (MasterKeys, SecretBytes) {
+    let master = scheme.setup(&mut Seeded(seed << 32)).unwrap();
+    let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&KIM.binding).unwrap();
+    assert_eq!((master.public.len(), key.len()), (scheme.sizes().public, scheme.sizes().key));
+    (master, key)
+}
+
+/// `bytes` with each bit changed, cut at each length, and extended.
+pub fn damaged(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    let flipped = (0..bytes.len() * 8).map(|bit| {
+        let mut copy = bytes.to_vec();
+        copy[bit / 8] ^= 1 << (bit % 8);
+        copy
+    });
+    let cut = (0..bytes.len()).map(|len| bytes[..len].to_vec());
+    flipped.chain(cut).chain([[bytes, &[0]].concat()])
+}
+
+/// What the authority's side of any scheme must do.
+pub fn check_issuing(scheme: &dyn Scheme, checker: &dyn byname_schemes::KeyChecker) {
+    let (master, key) = issue(scheme, 1);
+    let (stranger, foreign_key) = issue(scheme, 2);
+    assert_eq!(key, issue(scheme, 1).1, "extraction is deterministic");
+    assert!(scheme.setup(&mut Broken).is_err());
+    assert!(scheme.issuer(&stranger.secret, &master.public).is_err());
+    assert!(scheme.issuer(&vec![0; master.secret.len()], &master.public).is_err());
+
+    checker.check_key(&KIM.binding, &key).unwrap();
+    assert!(checker.check_key(&KIM.binding, &foreign_key).is_err());
+    for other in &OTHERS[..3] {
+        assert!(checker.check_key(&other.binding, &key).is_err());
+    }
+    for key in damaged(&key) {
+        assert!(checker.check_key(&KIM.binding, &key).is_err());
+    }
+}

@@ -1,0 +1,5 @@
+//! One suite for every encapsulation, and one for every signature scheme.
+
+mod encapsulation;
+mod fixture;
+mod signature;
