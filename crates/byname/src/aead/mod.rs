@@ -1,0 +1,81 @@
+//! ChaCha20-Poly1305 (RFC 8439), and the one place that chooses its back end.
+
+#[cfg(feature = "aws-lc")]
+mod aws_lc;
+#[cfg(any(test, not(feature = "aws-lc")))]
+mod portable;
+
+#[cfg(feature = "aws-lc")]
+use aws_lc::Backend;
+#[cfg(not(feature = "aws-lc"))]
+use portable::Backend;
+use zeroize::Zeroize;
+
+pub(crate) const TAG_LEN: usize = 16;
+
+pub(crate) type Nonce = [u8; 12];
+
+/// The nonce for a key that is used once.
+pub(crate) const ZERO_NONCE: Nonce = [0; 12];
+
+pub(crate) struct Cipher(Backend);
+
+impl Cipher {
+    pub(crate) fn new(key: &[u8; 32]) -> Self {
+        Self(Backend::new(key))
+    }
+
+    /// `sealed` must be exactly [`TAG_LEN`] longer than `plaintext`.
+    pub(crate) fn seal(&self, nonce: Nonce, aad: &[u8], plaintext: &[u8], sealed: &mut [u8]) {
+        let (ciphertext, tag) = sealed.split_at_mut(plaintext.len());
+        self.0.seal(nonce, aad, plaintext, ciphertext, tag);
+    }
+
+    /// Whether `sealed` is authentic, and as long as `plaintext` and a tag. If not, `plaintext` is
+    /// left zeroed.
+    #[must_use]
+    pub(crate) fn open(
+        &self,
+        nonce: Nonce,
+        aad: &[u8],
+        sealed: &[u8],
+        plaintext: &mut [u8],
+    ) -> bool {
+        let authentic = sealed.split_last_chunk().is_some_and(|(ciphertext, tag)| {
+            ciphertext.len() == plaintext.len()
+                && self.0.open(nonce, aad, ciphertext, tag, plaintext)
+        });
+        if !authentic {
+            plaintext.zeroize();
+        }
+        authentic
+    }
+}
+
+#[cfg(all(test, feature = "aws-lc"))]
+mod tests {
+    use std::{vec, vec::Vec};
+
+    use super::{Cipher, TAG_LEN, portable};
+
+    #[test]
+    fn the_back_ends_agree() {
+        let (fast, plain) = (Cipher::new(&[7; 32]), portable::Backend::new(&[7; 32]));
+        for len in (0..600).chain([65_535, 65_536]) {
+            let message: Vec<u8> = (0..=250).cycle().take(len).collect();
+            let aad = &message[..len % 40];
+            let (mut sealed, mut opened) = (vec![0; len + TAG_LEN], vec![0; len]);
+            fast.seal([1; 12], aad, &message, &mut sealed);
+
+            let (mut ciphertext, mut tag) = (vec![0; len], [0; TAG_LEN]);
+            plain.seal([1; 12], aad, &message, &mut ciphertext, &mut tag);
+            assert_eq!(sealed, [&ciphertext[..], &tag].concat());
+            assert!(plain.open([1; 12], aad, &ciphertext, &tag, &mut opened));
+            assert_eq!(opened, message);
+
+            assert!(!plain.open([2; 12], aad, &ciphertext, &tag, &mut opened));
+            assert!(!fast.open([2; 12], aad, &sealed, &mut opened));
+            assert!(opened.iter().all(|&byte| byte == 0));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The binary form of an identity's key.
+
+use core::fmt;
+
+use super::{IdentityRef, PublicParamsRef};
+use crate::{
+    Error, Result,
+    encoding::{object::Format, wire::Reader},
+    error::error,
+};
+
+/// What a key can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum KeyUse {
+    /// Decrypt files and open sealed messages.
+    Decrypt,
+    /// Sign.
+    Sign,
+    /// Decrypt and sign.
+    Both,
+}
+
+impl KeyUse {
+    /// Whether it includes decrypting.
+    pub fn decrypts(self) -> bool {
+        self != Self::Sign
+    }
+
+    /// Whether it includes signing.
+    pub fn signs(self) -> bool {
+        self != Self::Decrypt
+    }
+
+    /// `decrypt`, `sign` or `both`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Decrypt => "decrypt",
+            Self::Sign => "sign",
+            Self::Both => "both",
+        }
+    }
+}
+
+/// An identity's key, borrowed. Wiping the bytes is up to their owner.
+#[derive(Clone, Copy)]
+pub struct IdentityKeyRef<'a> {
+    params: PublicParamsRef<'a>,
+    identity: IdentityRef<'a>,
+    key_use: KeyUse,
+    decryption_key: &'a [u8],
+    signing_key: &'a [u8],
+}
+
+impl<'a> IdentityKeyRef<'a> {
+    /// Reads the bytes that `IdentityKey::to_bytes` gives. That key was verified against its
+    /// authority; this does not verify it again.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(Format::KEY, bytes)?;
+        let params = PublicParamsRef::from_bytes(reader.field()?)?;
+        let identity = IdentityRef::from_canonical(reader.field()?)?;
+        let (decryption_key, signing_key) = (reader.field()?, reader.field()?);
+        reader.finish()?;
+        let key_use = match (decryption_key, signing_key) {
+            ([], []) => return Err(error!(InvalidKey, "the key holds no secret")),
+            (_, []) => KeyUse::Decrypt,
+            ([], _) => KeyUse::Sign,
+            _ => KeyUse::Both,
+        };
+        Ok(Self { params, identity, key_use, decryption_key, signing_key })
+    }
+
+    /// The authority that issued it.
+    pub fn public_params(&self) -> &PublicParamsRef<'a> {
+        &self.params
+    }
+
+    /// Whose key it is.
+    pub fn identity(&self) -> IdentityRef<'a> {
+        self.identity
+    }
+
+    /// What it can do.
+    pub fn key_use(&self) -> KeyUse {
+        self.key_use
+    }
+
+    pub(crate) fn decryption_key(&self) -> Result<&'a [u8]> {
+        self.key_use.decrypts().then_some(self.decryption_key).ok_or_else(cannot_decrypt)
+    }
+
+    pub(crate) fn signing_key(&self) -> Result<&'a [u8]> {
+        let cannot_sign = || error!(WrongKeyUse, "this key only decrypts; a signing key is needed");
+        self.key_use.signs().then_some(self.signing_key).ok_or_else(cannot_sign)
+    }
+}
+
+pub(crate) fn cannot_decrypt() -> Error {
+    error!(WrongKeyUse, "this key only signs; a decryption key is needed")
+}
+
+impl fmt::Debug for IdentityKeyRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IdentityKeyRef")
+            .field("authority", self.params.fingerprint())
+            .field("identity", &format_args!("{}", self.identity))
+            .field("key_use", &self.key_use)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,87 @@
+//! Telling what a file holds, and saying so when it is the wrong thing.
+
+use alloc::string::String;
+
+use zeroize::Zeroizing;
+
+use super::{
+    armor::Armor,
+    bech32::Prefix,
+    charset::{Charset, trimmed_lines},
+    object::{Format, ObjectKind},
+};
+use crate::{
+    Error, Passphrase, Result,
+    error::{ensure, error},
+    file::{armor::BEGIN_LINE, header::VERSION_PREFIX},
+};
+
+impl ObjectKind {
+    /// How much of the start of a file [`detect`](Self::detect) looks at.
+    pub const DETECT_LEN: usize = 64 * 1024;
+
+    /// The most bytes of a key file, an authority's file or a signature.
+    pub const MAX_TEXT_LEN: usize = 16 * 1024 * 1024;
+
+    /// What a file claims to be, judged by its start. Nothing is verified.
+    ///
+    /// ```
+    /// use byname::ObjectKind;
+    ///
+    /// assert_eq!(ObjectKind::detect(b"age-encryption.org/v1\n"), Some(ObjectKind::EncryptedFile));
+    /// assert_eq!(ObjectKind::detect(b"Dear Kim,"), None);
+    /// ```
+    pub fn detect(file: &[u8]) -> Option<Self> {
+        Format::kind_of(file).or_else(|| {
+            let text = Charset::decode_lossy(&file[..file.len().min(Self::DETECT_LEN)]);
+            Self::of_line(trimmed_lines(&text).find(|line| !line.starts_with('#'))?)
+        })
+    }
+
+    pub(crate) fn of_line(line: &str) -> Option<Self> {
+        if line.starts_with(VERSION_PREFIX) || line.starts_with(BEGIN_LINE) {
+            Some(Self::EncryptedFile)
+        } else if Prefix::is_any_secret(line) {
+            Some(Self::Key)
+        } else if Prefix::is_any_recipient(line) {
+            Some(Self::Recipient)
+        } else {
+            Armor::kind_of(line)
+        }
+    }
+
+    /// The text of a file that must hold this kind of object.
+    pub(crate) fn read_text(self, file: &[u8]) -> Result<Zeroizing<String>> {
+        ensure!(
+            file.len() <= Self::MAX_TEXT_LEN,
+            TooLarge,
+            "this is over 16 MiB, too large for {self}"
+        );
+        if Self::detect(file) == Some(self) {
+            return Ok(Charset::decode_lossy(file));
+        }
+        let is_secret = matches!(self, Self::Authority | Self::Key);
+        ensure!(
+            !(is_secret && Passphrase::protects(file)),
+            PassphraseRequired,
+            "this file is protected by a passphrase"
+        );
+        Err(self.not_in(file))
+    }
+
+    /// The error for a file that does not hold this kind of object.
+    pub(crate) fn not_in(self, file: &[u8]) -> Error {
+        if file.is_empty() {
+            error!(Malformed, "this is empty, but {self} is needed")
+        } else if Passphrase::protects(file) {
+            error!(WrongObject, "this is a secret under a passphrase, but {self} is needed")
+        } else {
+            self.not_found(Self::detect(file))
+        }
+    }
+}
+
+/// The error for binary data that a shell or an editor treated as text.
+pub(crate) fn mangled(kind: ObjectKind, how: &str) -> Error {
+    error!(Mangled, "this is {kind} that a text redirect or transfer damaged: {how}")
+}

@@ -1,0 +1,12 @@
+//! The encodings that the objects share.
+
+#[cfg(feature = "alloc")]
+pub(crate) mod armor;
+#[cfg(feature = "alloc")]
+pub(crate) mod bech32;
+#[cfg(feature = "alloc")]
+pub(crate) mod charset;
+#[cfg(feature = "alloc")]
+pub(crate) mod detect;
+pub(crate) mod object;
+pub(crate) mod wire;

@@ -1,0 +1,109 @@
+//! The binary layout of objects: a tag, a version, fields after their lengths, and extensions.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+#[cfg(feature = "alloc")]
+use zeroize::Zeroizing;
+
+use super::object::{Format, ObjectKind, VERSION};
+use crate::{
+    Result,
+    error::{ensure, error},
+};
+
+/// The encoding of an empty list of extensions.
+#[cfg(feature = "alloc")]
+pub(crate) const NO_EXTENSIONS: &[u8] = &[0];
+
+/// The bit of an extension's tag that forbids ignoring it.
+const CRITICAL: u16 = 0x8000;
+
+pub(crate) struct Reader<'a> {
+    kind: ObjectKind,
+    rest: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    /// Reads past the tag and the version.
+    pub(crate) fn new(format: Format, bytes: &'a [u8]) -> Result<Self> {
+        let kind = format.kind;
+        let Some(rest) = bytes.strip_prefix(&[format.tag]) else {
+            return Err(kind.not_found(Format::kind_of(bytes)));
+        };
+        let mut reader = Self { kind, rest };
+        let [version] = *reader.array()?;
+        ensure!(
+            version == VERSION,
+            Unsupported,
+            "{kind} of version {version} needs a newer Byname"
+        );
+        Ok(reader)
+    }
+
+    pub(crate) fn take(&mut self, len: usize) -> Result<&'a [u8]> {
+        self.rest.split_off(..len).ok_or_else(|| self.cut_short())
+    }
+
+    pub(crate) fn array<const N: usize>(&mut self) -> Result<&'a [u8; N]> {
+        let (array, rest) = self.rest.split_first_chunk().ok_or_else(|| self.cut_short())?;
+        self.rest = rest;
+        Ok(array)
+    }
+
+    /// Bytes after their length in four big-endian bytes.
+    pub(crate) fn field(&mut self) -> Result<&'a [u8]> {
+        let len = u32::from_be_bytes(*self.array()?);
+        self.take(len.try_into().unwrap_or(usize::MAX))
+    }
+
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    /// Reads the extensions, which end an object, and returns them as they were encoded.
+    pub(crate) fn finish(mut self) -> Result<&'a [u8]> {
+        let (kind, encoded) = (self.kind, self.rest);
+        let [count] = *self.array()?;
+        let mut previous = None;
+        for _ in 0..count {
+            let tag = u16::from_be_bytes(*self.array()?);
+            ensure!(previous < Some(tag), Malformed, "the extensions of {kind} are out of order");
+            ensure!(
+                tag & CRITICAL == 0,
+                Unsupported,
+                "{kind} with the critical extension {tag:#06x} needs a newer Byname"
+            );
+            self.field()?;
+            previous = Some(tag);
+        }
+        ensure!(self.rest.is_empty(), Malformed, "this is {kind} with more bytes after its end");
+        Ok(encoded)
+    }
+
+    fn cut_short(&self) -> crate::Error {
+        error!(Malformed, "this is {} that is cut short", self.kind)
+    }
+}
+
+/// Encodes an object: its fixed-width part, its fields, and its extensions as already encoded.
+#[cfg(feature = "alloc")]
+pub(crate) fn encode(
+    format: Format,
+    fixed: &[u8],
+    fields: &[&[u8]],
+    extensions: &[u8],
+) -> Zeroizing<Vec<u8>> {
+    // Growing would leave copies of a secret behind.
+    let fields_len: usize = fields.iter().map(|field| 4 + field.len()).sum();
+    let mut bytes = Vec::with_capacity(2 + fixed.len() + fields_len + extensions.len());
+    bytes.extend([format.tag, VERSION]);
+    bytes.extend(fixed);
+    for &field in fields {
+        let len = u32::try_from(field.len()).expect("every field has a far smaller limit");
+        bytes.extend(len.to_be_bytes());
+        bytes.extend(field);
+    }
+    bytes.extend(extensions);
+    bytes.into()
+}

@@ -1,0 +1,163 @@
+//! Validity periods: a year, a month or a day of UTC.
+
+use core::{fmt, str::FromStr};
+
+use time::{Date, Duration, Time};
+
+use crate::{
+    Error, Result, Timestamp,
+    error::error,
+    timestamp::{Fields, calendar_date},
+};
+
+/// The length of an [`Epoch`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Period {
+    /// As in `2027`.
+    Year,
+    /// As in `2027-01`.
+    Month,
+    /// As in `2027-01-31`.
+    Day,
+}
+
+impl Period {
+    pub(crate) const ALL: [Self; 3] = [Self::Year, Self::Month, Self::Day];
+
+    /// `year`, `month` or `day`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Year => "year",
+            Self::Month => "month",
+            Self::Day => "day",
+        }
+    }
+
+    pub(crate) const fn code(self) -> u8 {
+        match self {
+            Self::Year => 1,
+            Self::Month => 2,
+            Self::Day => 3,
+        }
+    }
+}
+
+impl FromStr for Period {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let period = Self::ALL.into_iter().find(|period| period.name() == name);
+        period.ok_or_else(|| error!(InvalidTime, "a period is year, month or day"))
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// One year, month or day of UTC, written `2027`, `2027-01` or `2027-01-31`.
+///
+/// ```
+/// let epoch: byname::Epoch = "2028-02".parse()?;
+/// assert_eq!(epoch.last_second().to_string(), "2028-02-29T23:59:59Z");
+/// # Ok::<(), byname::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Epoch {
+    period: Period,
+    first_day: Date,
+}
+
+impl Epoch {
+    /// The epoch of length `period` in which `time` lies.
+    pub fn containing(time: Timestamp, period: Period) -> Self {
+        let date = time.date();
+        let day_of_epoch = match period {
+            Period::Year => date.ordinal(),
+            Period::Month => date.day().into(),
+            Period::Day => 1,
+        };
+        Self { period, first_day: date - Duration::days(i64::from(day_of_epoch) - 1) }
+    }
+
+    /// Its length.
+    pub fn period(self) -> Period {
+        self.period
+    }
+
+    /// When it begins.
+    pub fn first_second(self) -> Timestamp {
+        Timestamp::on(self.first_day, Time::MIDNIGHT)
+    }
+
+    /// The last second that belongs to it.
+    pub fn last_second(self) -> Timestamp {
+        let year = self.first_day.year();
+        let days = match self.period {
+            Period::Year => time::util::days_in_year(year),
+            Period::Month => self.first_day.month().length(year).into(),
+            Period::Day => 1,
+        };
+        let last_day = self.first_day + Duration::days(i64::from(days) - 1);
+        Timestamp::on(last_day, Time::MIDNIGHT - Duration::SECOND)
+    }
+
+    fn from_parts(year: u16, month: Option<u8>, day: Option<u8>) -> Result<Self> {
+        let period = match (month, day) {
+            (None, None) => Period::Year,
+            (Some(_), None) => Period::Month,
+            (Some(_), Some(_)) => Period::Day,
+            (None, Some(_)) => return Err(malformed()),
+        };
+        Ok(Self { period, first_day: calendar_date(year, month.unwrap_or(1), day.unwrap_or(1))? })
+    }
+
+    /// The year in two big-endian bytes, the month and the day; zero for a part that it lacks.
+    pub(crate) fn to_bytes(self) -> [u8; 4] {
+        let (year, month, day) = self.first_day.to_calendar_date();
+        let [.., high, low] = year.to_be_bytes();
+        match self.period {
+            Period::Year => [high, low, 0, 0],
+            Period::Month => [high, low, month.into(), 0],
+            Period::Day => [high, low, month.into(), day],
+        }
+    }
+
+    pub(crate) fn from_bytes([high, low, month, day]: [u8; 4]) -> Result<Self> {
+        let given = |part: u8| (part != 0).then_some(part);
+        Self::from_parts(u16::from_be_bytes([high, low]), given(month), given(day))
+    }
+}
+
+fn malformed() -> Error {
+    error!(InvalidTime, "write an epoch as 2027, 2027-01 or 2027-01-31")
+}
+
+impl FromStr for Epoch {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut fields = Fields(text);
+        let year = fields.number(4).ok_or_else(malformed)?;
+        let mut next_part = || match fields.0 {
+            "" => Ok(None),
+            _ => fields.after(&['-']).map(Some).ok_or_else(malformed),
+        };
+        match (next_part()?, next_part()?, next_part()?) {
+            (month, day, None) => Self::from_parts(year, month, day),
+            _ => Err(malformed()),
+        }
+    }
+}
+
+impl fmt::Display for Epoch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [.., month, day] = self.to_bytes();
+        write!(f, "{}", self.first_day.year())?;
+        let mut parts = [month, day].into_iter().filter(|&part| part != 0);
+        parts.try_for_each(|part| write!(f, "-{part:02}"))
+    }
+}

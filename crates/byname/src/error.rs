@@ -1,0 +1,204 @@
+//! The one error type.
+
+use core::fmt;
+
+use crate::RandomError;
+
+/// The result of anything that can fail.
+pub type Result<T> = core::result::Result<T, Error>;
+
+/// What went wrong, for a program to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An identity breaks one of the rules for identities.
+    InvalidIdentity,
+    /// One identity holds a list of addresses.
+    SeveralAddresses,
+    /// A time, an epoch or a period is malformed or out of range.
+    InvalidTime,
+    /// An identity lacks the epoch that the authority's period calls for.
+    WrongPeriod,
+    /// A recipient is malformed, or there is none.
+    InvalidRecipient,
+    /// A version, scheme or critical extension is unknown to this build.
+    Unsupported,
+    /// A scheme is too weak to be chosen without saying so.
+    WeakScheme,
+    /// One kind of object was given where another belongs.
+    WrongObject,
+    /// An object is cut short, too long, or otherwise not in its format.
+    Malformed,
+    /// Binary data went through a conversion that is meant for text.
+    Mangled,
+    /// The text encoding around an object is damaged.
+    InvalidArmor,
+    /// An encrypted file's header is not in the age format.
+    InvalidHeader,
+    /// An encrypted file's header was changed after it was written.
+    HeaderChanged,
+    /// Encrypted data was changed, cut or extended.
+    DecryptionFailed,
+    /// A key is damaged, or was not issued by the authority that it names.
+    InvalidKey,
+    /// A decryption key was asked to sign, or the reverse.
+    WrongKeyUse,
+    /// No key that was given opens this.
+    NoMatchingKey,
+    /// A signature was made under another authority.
+    WrongAuthority,
+    /// A secret is protected by a passphrase.
+    PassphraseRequired,
+    /// A passphrase is wrong or empty.
+    WrongPassphrase,
+    /// A signature does not hold for this message and context.
+    BadSignature,
+    /// A signature is valid, but its signer is not the one asked for.
+    WrongSigner,
+    /// An identity's validity has ended.
+    Expired,
+    /// An identity's validity has not begun.
+    NotYetValid,
+    /// An input is past a stated limit.
+    TooLarge,
+    /// An output buffer is too short.
+    BufferTooSmall,
+    /// The random source failed.
+    Random,
+    /// Reading a stream failed.
+    Read,
+    /// Writing a stream failed.
+    Write,
+}
+
+impl ErrorKind {
+    /// A name that never changes, such as `no-matching-key`.
+    pub const fn code(self) -> &'static str {
+        match self {
+            Self::InvalidIdentity => "invalid-identity",
+            Self::SeveralAddresses => "several-addresses",
+            Self::InvalidTime => "invalid-time",
+            Self::WrongPeriod => "wrong-period",
+            Self::InvalidRecipient => "invalid-recipient",
+            Self::Unsupported => "unsupported",
+            Self::WeakScheme => "weak-scheme",
+            Self::WrongObject => "wrong-object",
+            Self::Malformed => "malformed",
+            Self::Mangled => "mangled",
+            Self::InvalidArmor => "invalid-armor",
+            Self::InvalidHeader => "invalid-header",
+            Self::HeaderChanged => "header-changed",
+            Self::DecryptionFailed => "decryption-failed",
+            Self::InvalidKey => "invalid-key",
+            Self::WrongKeyUse => "wrong-key-use",
+            Self::NoMatchingKey => "no-matching-key",
+            Self::WrongAuthority => "wrong-authority",
+            Self::PassphraseRequired => "passphrase-required",
+            Self::WrongPassphrase => "wrong-passphrase",
+            Self::BadSignature => "bad-signature",
+            Self::WrongSigner => "wrong-signer",
+            Self::Expired => "expired",
+            Self::NotYetValid => "not-yet-valid",
+            Self::TooLarge => "too-large",
+            Self::BufferTooSmall => "buffer-too-small",
+            Self::Random => "random",
+            Self::Read => "read",
+            Self::Write => "write",
+        }
+    }
+}
+
+/// A failure, with a message that names its cause.
+///
+/// The message holds no secret and no control character. Its wording may change; the
+/// [`kind`](Self::kind) does not. Without `alloc`, a message that would quote values is replaced
+/// by the kind's code.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    #[cfg(feature = "alloc")]
+    message: alloc::string::String,
+    #[cfg(not(feature = "alloc"))]
+    message: &'static str,
+    #[cfg(feature = "std")]
+    source: Option<std::io::Error>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
+        Self {
+            kind,
+            #[cfg(feature = "alloc")]
+            message: alloc::format!("{}", crate::text::Printable(message)),
+            #[cfg(not(feature = "alloc"))]
+            message: message.as_str().unwrap_or(kind.code()),
+            #[cfg(feature = "std")]
+            source: None,
+        }
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn reading(source: std::io::Error) -> Self {
+        Self { source: Some(source), ..error!(Read, "cannot read the input") }
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn writing(source: std::io::Error) -> Self {
+        Self { source: Some(source), ..error!(Write, "cannot write the output") }
+    }
+
+    /// Reports a scheme's refusal of `subject` as `kind`, unless the random source is to blame.
+    pub(crate) fn refusing(
+        kind: ErrorKind,
+        subject: &'static str,
+    ) -> impl Fn(byname_schemes::Error) -> Self {
+        move |cause| match cause {
+            byname_schemes::Error::Random => RandomError.into(),
+            _ => Self::new(kind, format_args!("{subject} is invalid: {}", cause.describe())),
+        }
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.fmt(f)
+    }
+}
+
+impl core::error::Error for Error {
+    /// For [`ErrorKind::Read`] and [`ErrorKind::Write`], the stream's `io::Error`.
+    #[cfg(feature = "std")]
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        self.source.as_ref().map(|source| source as _)
+    }
+}
+
+impl From<RandomError> for Error {
+    fn from(_: RandomError) -> Self {
+        error!(Random, "the random source failed")
+    }
+}
+
+/// An [`Error`] of the given kind, with a formatted message.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+pub(crate) use error;
+
+/// Returns an [`error!`] unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            return Err($crate::error::error!($($error)+));
+        }
+    };
+}
+pub(crate) use ensure;

@@ -1,0 +1,205 @@
+//! Decrypting a file, without I/O. Each state consumes itself and gives the next.
+
+use alloc::{boxed::Box, vec::Vec};
+use core::mem;
+
+use zeroize::Zeroizing;
+
+use super::{
+    FileKey, Header,
+    decoder::Decoder,
+    header::Parser,
+    payload::{Chunker, PayloadKey, PayloadNonce, Run, SEALED_CHUNK_LEN},
+};
+use crate::{
+    Keys, Result,
+    aead::TAG_LEN,
+    error::{ensure, error},
+};
+
+/// Decrypts a file that is in memory, binary or armored.
+pub fn decrypt<'k>(keys: impl Into<Keys<'k>>, file: &[u8]) -> Result<Vec<u8>> {
+    Ok(mem::take(&mut *decrypt_into(keys.into(), file)?))
+}
+
+pub(super) fn decrypt_into(keys: Keys<'_>, mut file: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+    // Growing would leave copies of a secret behind.
+    let mut plaintext = Zeroizing::new(Vec::with_capacity(file.len()));
+    let locked = LockedFile::read(&mut file)?;
+    let file_key = locked.header().file_key(keys)?;
+    let mut decryptor = locked.unlock(&file_key)?;
+    file.chunks(SEALED_CHUNK_LEN).try_for_each(|piece| decryptor.update(piece, &mut plaintext))?;
+    decryptor.finish(&mut plaintext)?;
+    Ok(plaintext)
+}
+
+/// Reads a file, binary or armored, up to the end of its header.
+#[must_use]
+pub struct HeaderReader(Box<Reading>);
+
+struct Reading {
+    decoder: Decoder,
+    parser: Parser,
+    header: Option<Header>,
+    /// Decoded bytes that the parser has not taken.
+    pending: Vec<u8>,
+}
+
+/// How far a [`HeaderReader`] has come.
+#[must_use]
+pub enum HeaderProgress {
+    /// Give it the next piece, or [finish](HeaderReader::finish) it.
+    NeedsMore(HeaderReader),
+    /// The header is complete. Later pieces go to the [`Decryptor`].
+    Done(LockedFile),
+}
+
+impl HeaderReader {
+    /// Starts at the first byte of a file.
+    pub fn new() -> Self {
+        let (decoder, parser) = (Decoder::new(), Parser::default());
+        Self(Box::new(Reading { decoder, parser, header: None, pending: Vec::new() }))
+    }
+
+    /// Takes the next piece of the file.
+    pub fn update(mut self, piece: &[u8]) -> Result<HeaderProgress> {
+        self.0.decoder.update(piece, &mut self.0.pending)?;
+        self.advance()
+    }
+
+    /// The file has ended.
+    pub fn finish(mut self) -> Result<LockedFile> {
+        self.0.decoder.finish(&mut self.0.pending)?;
+        match self.advance()? {
+            HeaderProgress::Done(locked) => Ok(locked),
+            HeaderProgress::NeedsMore(_) => {
+                Err(error!(InvalidHeader, "the file is cut short within its header"))
+            }
+        }
+    }
+
+    fn advance(mut self) -> Result<HeaderProgress> {
+        let state = &mut *self.0;
+        if state.header.is_none() {
+            let mut rest = &state.pending[..];
+            state.header = state.parser.update(&mut rest)?;
+            state.pending = rest.to_vec();
+        }
+        let Some((&nonce, rest)) = state.pending.split_first_chunk() else {
+            return Ok(HeaderProgress::NeedsMore(self));
+        };
+        let pending = rest.to_vec();
+        Ok(match state.header.take() {
+            Some(header) => {
+                HeaderProgress::Done(LockedFile { header, nonce, decoder: self.0.decoder, pending })
+            }
+            None => HeaderProgress::NeedsMore(self),
+        })
+    }
+}
+
+impl Default for HeaderReader {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A file whose header has been read, and whose key is still to be found.
+pub struct LockedFile {
+    header: Header,
+    nonce: PayloadNonce,
+    decoder: Decoder,
+    /// Decoded bytes of the payload that came with the header.
+    pending: Vec<u8>,
+}
+
+/// A file whose header has been authenticated.
+pub(super) struct UnlockedFile {
+    pub(super) key: PayloadKey,
+    pub(super) decoder: Decoder,
+    pub(super) pending: Vec<u8>,
+}
+
+impl LockedFile {
+    /// Takes the header, and perhaps some more, off the front of a file that is in memory.
+    pub(super) fn read(file: &mut &[u8]) -> Result<Self> {
+        let mut reader = HeaderReader::new();
+        for piece in file.chunks(SEALED_CHUNK_LEN) {
+            *file = &file[piece.len()..];
+            match reader.update(piece)? {
+                HeaderProgress::NeedsMore(next) => reader = next,
+                HeaderProgress::Done(locked) => return Ok(locked),
+            }
+        }
+        reader.finish()
+    }
+
+    /// Says for whom the file is, and finds its key.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Whether the file is text.
+    pub fn is_armored(&self) -> bool {
+        matches!(self.decoder, Decoder::Armored { .. })
+    }
+
+    /// Authenticates the header with the key from [`Header::file_key`].
+    pub fn unlock(self, file_key: &FileKey) -> Result<Decryptor> {
+        let file = self.authenticate(file_key)?;
+        Ok(Decryptor { file, chunker: Chunker::new(SEALED_CHUNK_LEN), has_failed: false })
+    }
+
+    pub(super) fn authenticate(self, file_key: &FileKey) -> Result<UnlockedFile> {
+        self.header.authenticate(file_key)?;
+        let key = PayloadKey::new(file_key, &self.nonce);
+        Ok(UnlockedFile { key, decoder: self.decoder, pending: self.pending })
+    }
+}
+
+/// Decrypts the rest of a file as it arrives.
+///
+/// All that it gives out is authentic, but only [`finish`](Self::finish) shows that it is complete.
+#[must_use = "the file may be cut short until `finish` succeeds"]
+pub struct Decryptor {
+    file: UnlockedFile,
+    chunker: Chunker,
+    has_failed: bool,
+}
+
+impl Decryptor {
+    /// Takes the next piece of the file, and appends to `plaintext` whatever is ready. After a
+    /// failure, every call fails.
+    pub fn update(&mut self, piece: &[u8], plaintext: &mut Vec<u8>) -> Result<()> {
+        self.advance(plaintext, |decoder, pending| decoder.update(piece, pending))
+    }
+
+    /// The file has ended. Appends the rest to `plaintext`.
+    pub fn finish(mut self, plaintext: &mut Vec<u8>) -> Result<()> {
+        self.advance(plaintext, Decoder::finish)?;
+        append_chunk(&self.file.key, self.chunker.last(), plaintext)
+    }
+
+    fn advance(
+        &mut self,
+        plaintext: &mut Vec<u8>,
+        decode: impl FnOnce(&mut Decoder, &mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let had_failed = mem::replace(&mut self.has_failed, true);
+        ensure!(!had_failed, DecryptionFailed, "an earlier part of the file failed");
+        let UnlockedFile { key, decoder, pending } = &mut self.file;
+        decode(decoder, pending)?;
+        self.chunker.update(pending, |chunk| append_chunk(key, chunk, plaintext))?;
+        pending.clear();
+        self.has_failed = false;
+        Ok(())
+    }
+}
+
+fn append_chunk(key: &PayloadKey, chunk: Run<'_>, plaintext: &mut Vec<u8>) -> Result<()> {
+    let start = plaintext.len();
+    plaintext.resize(start + chunk.bytes.len().saturating_sub(TAG_LEN), 0);
+    let (written, outcome) = key.open(chunk, &mut plaintext[start..]);
+    plaintext.truncate(start + written);
+    outcome
+}

@@ -1,0 +1,162 @@
+//! The header of an age file: a version line, stanzas and a MAC.
+
+use alloc::{format, vec::Vec};
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
+use super::{
+    Addressee, FileKey, Stanza,
+    file_key::derive_key,
+    stanza::{self, LINE_LEN},
+};
+use crate::{
+    Keys, ObjectKind, Result,
+    encoding::detect::mangled,
+    error::{ensure, error},
+};
+
+pub(crate) const VERSION_PREFIX: &str = "age-encryption.org/";
+const MAX_LEN: usize = 2 * 1024 * 1024;
+const MAX_STANZAS: usize = 1024;
+
+/// The MAC covers the header up to the end of this mark.
+const END_MARK: &[u8] = b"---";
+
+/// Says for whom a file is. Until the file is unlocked, this is only a claim.
+#[derive(Debug)]
+pub struct Header {
+    stanzas: Vec<Stanza>,
+    addressees: Vec<Addressee>,
+    authenticated: Vec<u8>,
+    mac: [u8; 32],
+}
+
+impl Header {
+    /// One for each stanza, in the file's order.
+    pub fn addressees(&self) -> &[Addressee] {
+        &self.addressees
+    }
+
+    /// Recovers the file's key with whichever of `keys` it is for. The error says what was given
+    /// and what is needed.
+    pub fn file_key<'k>(&self, keys: impl Into<Keys<'k>>) -> Result<FileKey> {
+        keys.into().find_file_key(&self.stanzas, &self.addressees)
+    }
+
+    pub(super) fn authenticate(&self, file_key: &FileKey) -> Result<()> {
+        let verdict = mac(file_key, &self.authenticated).verify_slice(&self.mac);
+        verdict.map_err(|_| error!(HeaderChanged, "the file's header was changed: its MAC fails"))
+    }
+}
+
+fn mac(file_key: &FileKey, authenticated: &[u8]) -> Hmac<Sha256> {
+    let key = derive_key(file_key.expose_secret(), &[], "header");
+    Hmac::new_from_slice(&*key).expect("HMAC takes any length").chain_update(authenticated)
+}
+
+/// Stanzas are made only as they are needed, so too many cost little.
+pub(super) fn write(
+    stanzas: impl ExactSizeIterator<Item = Result<Stanza>>,
+    file_key: &FileKey,
+) -> Result<Vec<u8>> {
+    ensure!(stanzas.len() > 0, InvalidRecipient, "a file needs at least one recipient");
+    check_stanza_count(stanzas.len())?;
+    let mut header = format!("{VERSION_PREFIX}v1\n").into_bytes();
+    for stanza in stanzas {
+        stanza?.write(&mut header);
+        check_len(header.len())?;
+    }
+    header.extend(END_MARK);
+    let mac = stanza::encode(&mac(file_key, &header).finalize().into_bytes());
+    header.extend(format!(" {mac}\n").bytes());
+    check_len(header.len())?;
+    Ok(header)
+}
+
+fn check_stanza_count(count: usize) -> Result<()> {
+    ensure!(count <= MAX_STANZAS, TooLarge, "a file has at most 1,024 recipients");
+    Ok(())
+}
+
+fn check_len(len: usize) -> Result<()> {
+    ensure!(
+        len <= MAX_LEN,
+        TooLarge,
+        "a file's header, with all its recipients, has at most 2 MiB"
+    );
+    Ok(())
+}
+
+/// Reads a header line by line, as its bytes arrive.
+#[derive(Default)]
+pub(super) struct Parser {
+    text: Vec<u8>,
+    line_start: usize,
+    stanzas: Vec<Stanza>,
+    /// A stanza whose body has not ended.
+    open_stanza: Option<Stanza>,
+}
+
+impl Parser {
+    /// Takes bytes off the front of `input`, up to the end of the header.
+    pub(super) fn update(&mut self, input: &mut &[u8]) -> Result<Option<Header>> {
+        for piece in input.split_inclusive(|&byte| byte == b'\n') {
+            *input = &input[piece.len()..];
+            check_len(self.text.len() + piece.len())?;
+            self.text.extend(piece);
+            if piece.ends_with(b"\n") {
+                if let Some(mac) = self.read_line()? {
+                    return self.finish(mac).map(Some);
+                }
+                self.line_start = self.text.len();
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns the MAC if this was the last line.
+    fn read_line(&mut self) -> Result<Option<[u8; 32]>> {
+        let line = &self.text[self.line_start..self.text.len() - 1];
+        if self.line_start == 0 {
+            check_version(line)?;
+        } else if let Some(mut stanza) = self.open_stanza.take() {
+            let bytes = (line.len() <= LINE_LEN).then(|| stanza::decode(line)).flatten();
+            stanza.body.extend(
+                bytes.ok_or_else(|| error!(InvalidHeader, "a stanza has a malformed body"))?,
+            );
+            if line.len() == LINE_LEN {
+                self.open_stanza = Some(stanza);
+            } else {
+                self.stanzas.push(stanza);
+            }
+        } else if let Some(words) = line.strip_prefix(b"-> ") {
+            check_stanza_count(self.stanzas.len() + 1)?;
+            self.open_stanza = Some(Stanza::from_first_line(words)?);
+        } else {
+            let mac = line.strip_prefix(b"--- ").and_then(stanza::decode_array);
+            let neither =
+                || error!(InvalidHeader, "a line of the header is neither stanza nor MAC");
+            return mac.map(Some).ok_or_else(neither);
+        }
+        Ok(None)
+    }
+
+    fn finish(&mut self, mac: [u8; 32]) -> Result<Header> {
+        let Self { text: mut authenticated, line_start, stanzas, .. } = core::mem::take(self);
+        ensure!(!stanzas.is_empty(), InvalidHeader, "the file has no recipients");
+        authenticated.truncate(line_start + END_MARK.len());
+        Ok(Header { addressees: Addressee::of_each(&stanzas)?, stanzas, authenticated, mac })
+    }
+}
+
+fn check_version(line: &[u8]) -> Result<()> {
+    match line.strip_prefix(VERSION_PREFIX.as_bytes()) {
+        Some(b"v1") => Ok(()),
+        Some([b'v', b'1', b'\r', ..]) => {
+            Err(mangled(ObjectKind::EncryptedFile, "its line endings were converted"))
+        }
+        Some(_) => Err(error!(Unsupported, "the file is in a version of age other than v1")),
+        None => Err(error!(InvalidHeader, "the armor does not hold an age file")),
+    }
+}

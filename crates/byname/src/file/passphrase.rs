@@ -1,0 +1,136 @@
+//! Secret files under a passphrase: age files with one scrypt stanza.
+
+use alloc::{
+    borrow::Cow,
+    string::{String, ToString},
+    vec,
+    vec::Vec,
+};
+use core::fmt;
+
+use byname_schemes::random_bytes;
+use zeroize::Zeroizing;
+
+use super::{
+    Addressee, Encryptor, FileKey, LockedFile, Stanza, armor::BEGIN_LINE, decryptor::decrypt_into,
+    encryptor::Preamble, stanza,
+};
+use crate::{
+    EncryptOptions, ObjectKind, RandomSource, Result,
+    encoding::charset::{Charset, trimmed_lines},
+    error::{ensure, error},
+};
+
+pub(super) const TAG: &str = "scrypt";
+
+/// age's default: 256 MiB, and about a second.
+const LOG_WORK: u8 = 18;
+/// 1 GiB. A file chooses its own cost, so there must be a limit.
+const MAX_LOG_WORK: u8 = 20;
+
+type Salt = [u8; 16];
+
+/// Protects a secret file. It is wiped when it is dropped.
+///
+/// ```
+/// use byname::{Authority, Passphrase, SetupOptions};
+///
+/// let authority = Authority::generate(SetupOptions::new())?;
+/// let passphrase = Passphrase::new("correct horse battery staple")?;
+/// let file = passphrase.protect(authority.serialize())?;
+///
+/// assert!(Passphrase::protects(&file));
+/// Authority::parse(passphrase.unprotect(&file)?)?;
+/// # Ok::<(), byname::Error>(())
+/// ```
+pub struct Passphrase(Zeroizing<String>);
+
+impl Passphrase {
+    /// Takes the text exactly as it is, as age does. It must not be empty.
+    pub fn new(text: impl Into<String>) -> Result<Self> {
+        let text = Zeroizing::new(text.into());
+        ensure!(!text.is_empty(), WrongPassphrase, "the passphrase is empty");
+        Ok(Self(text))
+    }
+
+    /// Whether `file` is encrypted to a passphrase.
+    pub fn protects(file: impl AsRef<[u8]>) -> bool {
+        let file = file.as_ref();
+        ObjectKind::detect(file) == Some(ObjectKind::EncryptedFile)
+            && LockedFile::read(&mut &*unindent(&file[..file.len().min(ObjectKind::DETECT_LEN)]))
+                .is_ok_and(|locked| locked.header().addressees() == [Addressee::Passphrase])
+    }
+
+    /// Encrypts a secret file, giving armored text.
+    #[cfg(feature = "std")]
+    pub fn protect(&self, secret: impl AsRef<[u8]>) -> Result<String> {
+        self.protect_with_rng(secret, &mut crate::os_random::OsRandom)
+    }
+
+    /// Encrypts a secret file with the caller's randomness.
+    pub fn protect_with_rng(
+        &self,
+        secret: impl AsRef<[u8]>,
+        rng: &mut dyn RandomSource,
+    ) -> Result<String> {
+        let preamble = Preamble::new(&[self], rng, |passphrase, file_key, rng| {
+            let salt = random_bytes(rng)?;
+            let arguments = vec![stanza::encode(&*salt), LOG_WORK.to_string()];
+            let body = file_key.wrap(&passphrase.wrapping_key(&salt, LOG_WORK));
+            Ok(Stanza::new(TAG.into(), arguments, body))
+        })?;
+        let encryptor = Encryptor::start(preamble, EncryptOptions::new().armor(true));
+        Ok(encryptor.encrypt_all(secret.as_ref()).into_iter().map(char::from).collect())
+    }
+
+    /// Decrypts a secret file, in whatever text encoding it was saved.
+    pub fn unprotect(&self, file: impl AsRef<[u8]>) -> Result<Zeroizing<Vec<u8>>> {
+        decrypt_into(self.into(), &unindent(file.as_ref()))
+    }
+
+    pub(super) fn unwrap(&self, stanza: &Stanza) -> Result<FileKey> {
+        let (salt, log_work) = parameters(stanza)?;
+        FileKey::unwrap(&self.wrapping_key(&salt, log_work), stanza.body())
+            .ok_or_else(|| error!(WrongPassphrase, "the passphrase is wrong"))
+    }
+
+    fn wrapping_key(&self, salt: &Salt, log_work: u8) -> Zeroizing<[u8; 32]> {
+        let salt = [b"age-encryption.org/v1/scrypt".as_slice(), salt].concat();
+        let cost = scrypt::Params::new(log_work, 8, 1).expect("the work is within scrypt's limits");
+        let mut key = Zeroizing::new([0; 32]);
+        scrypt::scrypt(self.0.as_bytes(), &salt, &cost, &mut *key).expect("32 bytes are allowed");
+        key
+    }
+}
+
+impl fmt::Debug for Passphrase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Passphrase").finish_non_exhaustive()
+    }
+}
+
+/// The salt, and the logarithm of the work.
+pub(super) fn parameters(stanza: &Stanza) -> Result<(Salt, u8)> {
+    let ([salt, work], FileKey::WRAPPED_LEN) = (stanza.arguments(), stanza.body().len()) else {
+        return Err(stanza.malformed());
+    };
+    let log_work = work.parse::<u8>().ok().filter(|_| !work.starts_with(['0', '+']));
+    let (salt, log_work) =
+        stanza::decode_array(salt).zip(log_work).ok_or_else(|| stanza.malformed())?;
+    ensure!(
+        log_work <= MAX_LOG_WORK,
+        TooLarge,
+        "the passphrase's work factor is 2^{log_work}; at most 2^{MAX_LOG_WORK} is accepted"
+    );
+    Ok((salt, log_work))
+}
+
+/// age forbids indenting its armor, but secret files get pasted into configuration files.
+fn unindent(file: &[u8]) -> Cow<'_, [u8]> {
+    let text = Charset::decode_lossy(file);
+    let mut lines = trimmed_lines(&text).skip_while(|line| line.starts_with('#')).peekable();
+    if lines.peek() != Some(&BEGIN_LINE) {
+        return file.into();
+    }
+    lines.flat_map(|line| line.bytes().chain([b'\n'])).collect()
+}

@@ -1,0 +1,125 @@
+//! The payload: STREAM over chunks of 64 KiB.
+//!
+//! A chunk's nonce comes from its place alone, so any run of chunks can be done on any core.
+
+use alloc::vec::Vec;
+
+use zeroize::Zeroizing;
+
+use super::{FileKey, file_key::derive_key};
+use crate::{
+    Result,
+    aead::{Cipher, Nonce, TAG_LEN},
+    error::error,
+};
+
+pub(super) const CHUNK_LEN: usize = 64 * 1024;
+pub(super) const SEALED_CHUNK_LEN: usize = CHUNK_LEN + TAG_LEN;
+
+/// Stands between the header and the first chunk.
+pub(super) type PayloadNonce = [u8; 16];
+
+/// Some consecutive chunks. All are whole, except that the file's last may be shorter.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub(super) first_index: u64,
+    pub(super) bytes: &'a [u8],
+    pub(super) ends_file: bool,
+}
+
+impl<'a> Run<'a> {
+    /// Each chunk's index, its bytes, and whether it ends the file. An empty run is one chunk.
+    fn chunks(self, chunk_len: usize) -> impl Iterator<Item = (u64, &'a [u8], bool)> {
+        let count = self.bytes.len().div_ceil(chunk_len).max(1);
+        (self.first_index..).zip(0..count).map(move |(index, place)| {
+            let rest = &self.bytes[place * chunk_len..];
+            (index, &rest[..rest.len().min(chunk_len)], self.ends_file && place + 1 == count)
+        })
+    }
+}
+
+pub(super) struct PayloadKey(Cipher);
+
+impl PayloadKey {
+    pub(super) fn new(file_key: &FileKey, nonce: &PayloadNonce) -> Self {
+        Self(Cipher::new(&derive_key(file_key.expose_secret(), nonce, "payload")))
+    }
+
+    /// Returns the bytes written to `output`.
+    pub(super) fn seal(&self, run: Run<'_>, output: &mut [u8]) -> usize {
+        let mut written = 0;
+        for (index, chunk, is_last) in run.chunks(CHUNK_LEN) {
+            let sealed = &mut output[written..][..chunk.len() + TAG_LEN];
+            self.0.seal(nonce(index, is_last), &[], chunk, sealed);
+            written += sealed.len();
+        }
+        written
+    }
+
+    /// Returns the bytes written to `output`, which are authentic even if a failure follows them.
+    pub(super) fn open(&self, run: Run<'_>, output: &mut [u8]) -> (usize, Result<()>) {
+        let mut written = 0;
+        for (index, chunk, is_last) in run.chunks(SEALED_CHUNK_LEN) {
+            let plaintext = &mut output[written..][..chunk.len().saturating_sub(TAG_LEN)];
+            // Only an empty file may end with an empty chunk.
+            let may_be_last = index == 0 || !plaintext.is_empty();
+            let mut opens_as = |last| self.0.open(nonce(index, last), &[], chunk, plaintext);
+            if may_be_last && opens_as(is_last) {
+                written += plaintext.len();
+            } else if chunk.len() == SEALED_CHUNK_LEN && opens_as(!is_last) {
+                let fault = if is_last { "is cut short" } else { "has more bytes after its end" };
+                return (written + CHUNK_LEN, Err(error!(DecryptionFailed, "the file {fault}")));
+            } else {
+                let fault =
+                    if is_last { "was changed, cut short or extended" } else { "was changed" };
+                let offset = index * CHUNK_LEN as u64;
+                let failure =
+                    error!(DecryptionFailed, "the file {fault}: it fails after {offset} bytes");
+                return (written, Err(failure));
+            }
+        }
+        (written, Ok(()))
+    }
+}
+
+fn nonce(index: u64, is_last: bool) -> Nonce {
+    let mut nonce = Nonce::default();
+    nonce[3..11].copy_from_slice(&index.to_be_bytes());
+    nonce[11] = is_last.into();
+    nonce
+}
+
+/// Cuts input into chunks. A whole chunk is held back until it is known not to be the last.
+pub(super) struct Chunker {
+    chunk_len: usize,
+    next_index: u64,
+    held: Zeroizing<Vec<u8>>,
+}
+
+impl Chunker {
+    pub(super) fn new(chunk_len: usize) -> Self {
+        Self { chunk_len, next_index: 0, held: Vec::with_capacity(chunk_len).into() }
+    }
+
+    /// Passes on each chunk that more input follows.
+    pub(super) fn update<E>(
+        &mut self,
+        mut input: &[u8],
+        mut process: impl FnMut(Run<'_>) -> core::result::Result<(), E>,
+    ) -> core::result::Result<(), E> {
+        while self.held.len() + input.len() > self.chunk_len {
+            let (taken, rest) = input.split_at(self.chunk_len - self.held.len());
+            self.held.extend(taken);
+            process(Run { first_index: self.next_index, bytes: &self.held, ends_file: false })?;
+            self.held.clear();
+            self.next_index += 1;
+            input = rest;
+        }
+        self.held.extend(input);
+        Ok(())
+    }
+
+    pub(super) fn last(&self) -> Run<'_> {
+        Run { first_index: self.next_index, bytes: &self.held, ends_file: true }
+    }
+}

@@ -1,0 +1,163 @@
+//! Runs the payload's cipher on several cores, in bounded memory.
+//!
+//! Each worker reads a run of chunks, transforms it, and writes it when its turn comes. A run thus
+//! stays in one core's cache, and reading, the cipher and writing overlap however long each takes.
+
+use std::{
+    num::NonZero,
+    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    thread, vec,
+};
+
+use zeroize::Zeroizing;
+
+use super::payload::{Run, SEALED_CHUNK_LEN};
+use crate::Result;
+
+/// Enough that taking turns costs little, and few enough for a core's own cache.
+const CHUNKS_PER_RUN: usize = 4;
+/// Reading and writing are serial, so more workers would only wait.
+const MAX_WORKERS: usize = 4;
+
+/// Passes all of `read` through `transform` to `write`, in order, up to the first failure.
+///
+/// `read` gives 0 only at the end. `transform` gives the length of its output, which is written
+/// even if it fails as well.
+pub(super) fn run(
+    chunk_len: usize,
+    read: impl FnMut(&mut [u8]) -> Result<usize> + Send,
+    transform: impl Fn(Run<'_>, &mut [u8]) -> (usize, Result<()>) + Sync,
+    write: impl FnMut(&[u8]) -> Result<()> + Send,
+) -> Result<()> {
+    let pipeline = Pipeline {
+        run_len: CHUNKS_PER_RUN * chunk_len,
+        source: Mutex::new(Source { read, next_index: 0, lookahead: None, has_ended: false }),
+        transform,
+        sink: Mutex::new(Sink { write, next_index: 0, outcome: None }),
+        turn_changed: Condvar::new(),
+    };
+    thread::scope(|scope| {
+        pipeline.work(|| {
+            let cores = thread::available_parallelism().map_or(1, NonZero::get);
+            for _ in 1..cores.min(MAX_WORKERS) {
+                // Where no thread can be had, the others do its share.
+                _ = thread::Builder::new().spawn_scoped(scope, || pipeline.work(|| ()));
+            }
+        });
+    });
+    let sink = pipeline.sink.into_inner().unwrap_or_else(PoisonError::into_inner);
+    sink.outcome.expect("the workers stop only at the last run or at a failure")
+}
+
+struct Pipeline<R, T, W> {
+    run_len: usize,
+    source: Mutex<Source<R>>,
+    transform: T,
+    sink: Mutex<Sink<W>>,
+    turn_changed: Condvar,
+}
+
+struct Source<R> {
+    read: R,
+    next_index: u64,
+    /// The byte that showed that the previous run was not the last.
+    lookahead: Option<u8>,
+    has_ended: bool,
+}
+
+struct Sink<W> {
+    write: W,
+    next_index: u64,
+    /// Set by the last run or by the first failure.
+    outcome: Option<Result<()>>,
+}
+
+impl<R, T, W> Pipeline<R, T, W>
+where
+    R: FnMut(&mut [u8]) -> Result<usize>,
+    T: Fn(Run<'_>, &mut [u8]) -> (usize, Result<()>),
+    W: FnMut(&[u8]) -> Result<()>,
+{
+    /// Calls `hire_help` once the input proves longer than one run.
+    fn work(&self, hire_help: impl FnOnce()) {
+        let _guard = WakeOnPanic(self);
+        let mut hire_help = Some(hire_help);
+        let mut input = Zeroizing::new(vec![0; self.run_len + 1]);
+        let mut output = Zeroizing::new(vec![0; CHUNKS_PER_RUN * SEALED_CHUNK_LEN]);
+
+        while let Some((first_index, filled)) = self.take_run(&mut input) {
+            let ends_file = !matches!(filled, Ok(len) if len > self.run_len);
+            if let Some(hire_help) = hire_help.take_if(|_| !ends_file) {
+                hire_help();
+            }
+            let (written, outcome) = match filled {
+                Ok(len) => {
+                    let bytes = &input[..len.min(self.run_len)];
+                    (self.transform)(Run { first_index, bytes, ends_file }, &mut output)
+                }
+                Err(error) => (0, Err(error)),
+            };
+
+            let waiting =
+                |sink: &mut Sink<W>| sink.outcome.is_none() && sink.next_index != first_index;
+            let Ok(mut sink) = self.turn_changed.wait_while(lock(&self.sink), waiting) else {
+                return;
+            };
+            if sink.outcome.is_none() {
+                let outcome = (sink.write)(&output[..written]).and(outcome);
+                sink.next_index += CHUNKS_PER_RUN as u64;
+                sink.outcome = (ends_file || outcome.is_err()).then_some(outcome);
+            }
+            let is_over = sink.outcome.is_some();
+            drop(sink);
+            self.turn_changed.notify_all();
+            if is_over {
+                return;
+            }
+        }
+    }
+
+    /// Fills `input`, which has room for one byte more than a run. Gives the index of the run's
+    /// first chunk, and how much was read.
+    fn take_run(&self, input: &mut [u8]) -> Option<(u64, Result<usize>)> {
+        let mut source = self.source.lock().ok().filter(|source| !source.has_ended)?;
+        let filled = source.fill(input);
+        source.has_ended = source.lookahead.is_none();
+        source.next_index += CHUNKS_PER_RUN as u64;
+        Some((source.next_index - CHUNKS_PER_RUN as u64, filled))
+    }
+}
+
+impl<R: FnMut(&mut [u8]) -> Result<usize>> Source<R> {
+    fn fill(&mut self, input: &mut [u8]) -> Result<usize> {
+        let mut len = 0;
+        if let Some(byte) = self.lookahead.take() {
+            (input[0], len) = (byte, 1);
+        }
+        while len < input.len() {
+            match (self.read)(&mut input[len..])? {
+                0 => return Ok(len),
+                count => len += count,
+            }
+        }
+        self.lookahead = input.last().copied();
+        Ok(len)
+    }
+}
+
+/// If the caller's reader or writer panics, its turn never ends. This frees those who wait for it,
+/// so that the panic can reach the caller.
+struct WakeOnPanic<'a, R, T, W>(&'a Pipeline<R, T, W>);
+
+impl<R, T, W> Drop for WakeOnPanic<'_, R, T, W> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            lock(&self.0.sink).outcome = Some(Ok(()));
+            self.0.turn_changed.notify_all();
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,160 @@
+//! Someone to encrypt a file to, and the string that stands for them.
+
+use alloc::string::String;
+
+use x25519_dalek::PublicKey;
+
+use super::{FileKey, Stanza, byname_stanza, x25519};
+use crate::{
+    Identity, ObjectKind, PublicParams, RandomSource, Result, Timestamp,
+    encoding::{
+        bech32::Prefix,
+        charset::trimmed_lines,
+        object::Format,
+        wire::{self, NO_EXTENSIONS, Reader},
+    },
+    error::{ensure, error},
+};
+
+/// An identity under an authority, or an ordinary age recipient.
+///
+/// ```
+/// # use byname::{Authority, Recipient, SetupOptions};
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// let kim = Recipient::new(authority.public_params(), &"kim@example.org".parse()?)?;
+/// assert!(kim.serialize().starts_with("age1byname1"));
+///
+/// let backup = Recipient::parse("age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj")?;
+/// let file = byname::encrypt(&[kim.hidden(true), backup], b"hello")?;
+/// # Ok::<(), byname::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Recipient(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Identity(Named),
+    X25519(PublicKey),
+}
+
+#[derive(Clone, Debug)]
+struct Named {
+    params: PublicParams,
+    identity: Identity,
+    hidden: bool,
+    extensions: alloc::vec::Vec<u8>,
+}
+
+impl Recipient {
+    /// An identity. Under an authority with a period it may lack its epoch for now:
+    /// [`resolve`](Self::resolve) adds it when the time to encrypt comes.
+    pub fn new(params: &PublicParams, identity: &Identity) -> Result<Self> {
+        if identity.epoch().is_some() {
+            params.to_ref().check_period(identity.to_ref())?;
+        }
+        let (params, identity) = (params.clone(), identity.clone());
+        let extensions = NO_EXTENSIONS.to_vec();
+        Ok(Self(Kind::Identity(Named { params, identity, hidden: false, extensions })))
+    }
+
+    /// Reads one recipient string, `age1byname1…` or an X25519 `age1…`, alone or as a saved file.
+    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
+        let text = ObjectKind::Recipient.read_text(text.as_ref())?;
+        let mut lines = trimmed_lines(&text).filter(|line| !line.starts_with('#'));
+        let line = lines.next().unwrap_or_default();
+        ensure!(lines.next().is_none(), InvalidRecipient, "more text follows the recipient string");
+
+        let damaged = || error!(InvalidRecipient, "the recipient string is damaged or cut short");
+        if Prefix::RECIPIENT.begins(line) {
+            return Self::from_bytes(&Prefix::RECIPIENT.decode(line).ok_or_else(damaged)?);
+        }
+        // Bech32's data has no 1, so a second one ends the name of a plugin.
+        let is_x25519 = line.matches('1').count() == 1;
+        ensure!(
+            is_x25519,
+            Unsupported,
+            "this recipient is damaged, or is one for another age plugin"
+        );
+        let key = Prefix::X25519_RECIPIENT
+            .decode(line)
+            .and_then(|key| <[u8; 32]>::try_from(&key[..]).ok());
+        Ok(Self(Kind::X25519(key.ok_or_else(damaged)?.into())))
+    }
+
+    /// Reads the data of an `age1byname1…` string, as an age plugin receives it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut reader = Reader::new(Format::RECIPIENT, bytes)?;
+        let [flags] = *reader.array()?;
+        ensure!(flags <= 1, Unsupported, "the recipient's options need a newer Byname");
+        Ok(Self(Kind::Identity(Named {
+            params: PublicParams::from_bytes(reader.field()?)?,
+            identity: Identity::from_canonical(reader.field()?)?,
+            hidden: flags == 1,
+            extensions: reader.finish()?.to_vec(),
+        })))
+    }
+
+    /// The string for age, rage and sops.
+    pub fn serialize(&self) -> String {
+        let text = match &self.0 {
+            Kind::Identity(Named { params, identity, hidden, extensions }) => {
+                let fields = [params.as_bytes(), identity.as_str().as_bytes()];
+                let bytes =
+                    wire::encode(Format::RECIPIENT, &[(*hidden).into()], &fields, extensions);
+                Prefix::RECIPIENT.encode(&bytes)
+            }
+            Kind::X25519(key) => Prefix::X25519_RECIPIENT.encode(key.as_bytes()),
+        };
+        String::clone(&text)
+    }
+
+    /// Whether files leave out its identity and its authority. Its reader must then try each key.
+    /// An X25519 recipient is always hidden.
+    #[must_use]
+    pub fn hidden(mut self, hidden: bool) -> Self {
+        if let Kind::Identity(named) = &mut self.0 {
+            named.hidden = hidden;
+        }
+        self
+    }
+
+    /// Applies [`PublicParams::resolve`] to its identity.
+    pub fn resolve(mut self, now: Timestamp) -> Result<Self> {
+        if let Kind::Identity(named) = &mut self.0 {
+            named.identity = named.params.resolve(&named.identity, now)?;
+        }
+        Ok(self)
+    }
+
+    /// Its authority and its identity, unless it is an X25519 recipient.
+    pub fn identity(&self) -> Option<(&PublicParams, &Identity)> {
+        match &self.0 {
+            Kind::Identity(named) => Some((&named.params, &named.identity)),
+            Kind::X25519(_) => None,
+        }
+    }
+
+    /// Whether files leave out who it is.
+    pub fn is_hidden(&self) -> bool {
+        !matches!(self.0, Kind::Identity(Named { hidden: false, .. }))
+    }
+
+    /// Wraps a file key for it, as an age plugin must.
+    #[cfg(feature = "std")]
+    pub fn wrap(&self, file_key: &FileKey) -> Result<Stanza> {
+        self.wrap_with_rng(file_key, &mut crate::os_random::OsRandom)
+    }
+
+    pub(super) fn wrap_with_rng(
+        &self,
+        file_key: &FileKey,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Stanza> {
+        match &self.0 {
+            Kind::Identity(Named { params, identity, hidden, .. }) => {
+                byname_stanza::wrap(params, identity, *hidden, file_key, rng)
+            }
+            Kind::X25519(key) => x25519::wrap(key, file_key, rng),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Files through `Read` and `Write`.
+
+use std::{
+    io::{self, Read, Write},
+    vec,
+    vec::Vec,
+};
+
+use super::{
+    FileKey, Header, HeaderProgress, HeaderReader, LockedFile,
+    decoder::Decoder,
+    decryptor::UnlockedFile,
+    encryptor::Preamble,
+    payload::{CHUNK_LEN, SEALED_CHUNK_LEN},
+    pipeline,
+};
+use crate::{EncryptOptions, Error, Keys, Recipient, Result, os_random::OsRandom};
+
+/// Encrypts a stream of any length, on several cores and in a few MiB. Neither side needs a buffer.
+///
+/// ```
+/// # use byname::{Authority, EncryptOptions, KeyUse, Recipient, SetupOptions};
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Decrypt)?;
+/// # let kim = Recipient::new(authority.public_params(), key.identity())?;
+/// let (mut file, mut plaintext) = (Vec::new(), Vec::new());
+/// byname::encrypt_stream(&[kim], &b"hello"[..], &mut file, EncryptOptions::new().armor(true))?;
+/// byname::decrypt_stream(&key, &file[..], &mut plaintext)?;
+/// assert_eq!(plaintext, b"hello");
+/// # Ok::<(), byname::Error>(())
+/// ```
+pub fn encrypt_stream(
+    recipients: &[Recipient],
+    mut plaintext: impl Read + Send,
+    mut file: impl Write + Send,
+    options: EncryptOptions,
+) -> Result<()> {
+    let Preamble { bytes, key } =
+        Preamble::new(recipients, &mut OsRandom, Recipient::wrap_with_rng)?;
+    let (mut armor, mut text) = (options.encoder(), Vec::new());
+    let mut write = |bytes: &[u8]| {
+        let Some(armor) = &mut armor else { return write_all(&mut file, bytes) };
+        text.clear();
+        armor.update(bytes, &mut text);
+        write_all(&mut file, &text)
+    };
+    write(&bytes)?;
+    let read = |buffer: &mut [u8]| read_some(&mut plaintext, buffer);
+    pipeline::run(CHUNK_LEN, read, |run, output| (key.seal(run, output), Ok(())), write)?;
+
+    if let Some(armor) = armor {
+        text.clear();
+        armor.finish(&mut text);
+        write_all(&mut file, &text)?;
+    }
+    file.flush().map_err(Error::writing)
+}
+
+/// Decrypts a stream of any length, binary or armored, on several cores and in a few MiB.
+///
+/// On failure, what was written is authentic but incomplete: discard it.
+pub fn decrypt_stream<'k>(
+    keys: impl Into<Keys<'k>>,
+    file: impl Read + Send,
+    plaintext: impl Write + Send,
+) -> Result<()> {
+    let reader = FileReader::new(file)?;
+    let file_key = reader.header().file_key(keys)?;
+    reader.decrypt(&file_key, plaintext)
+}
+
+/// [`decrypt_stream`] in two steps, for choosing a key after seeing the header.
+pub struct FileReader<R> {
+    file: R,
+    locked: LockedFile,
+}
+
+impl<R: Read + Send> FileReader<R> {
+    /// Reads the header.
+    pub fn new(mut file: R) -> Result<Self> {
+        let (mut reader, mut buffer) = (HeaderReader::new(), vec![0; CHUNK_LEN]);
+        loop {
+            let progress = match read_some(&mut file, &mut buffer)? {
+                0 => HeaderProgress::Done(reader.finish()?),
+                len => reader.update(&buffer[..len])?,
+            };
+            match progress {
+                HeaderProgress::NeedsMore(next) => reader = next,
+                HeaderProgress::Done(locked) => return Ok(Self { file, locked }),
+            }
+        }
+    }
+
+    /// Says for whom the file is, and finds its key.
+    pub fn header(&self) -> &Header {
+        self.locked.header()
+    }
+
+    /// Whether the file is text.
+    pub fn is_armored(&self) -> bool {
+        self.locked.is_armored()
+    }
+
+    /// Decrypts the rest with the key from [`Header::file_key`].
+    pub fn decrypt(mut self, file_key: &FileKey, mut plaintext: impl Write + Send) -> Result<()> {
+        let UnlockedFile { key, mut decoder, pending } = self.locked.authenticate(file_key)?;
+        let mut pending = io::Cursor::new(pending);
+        let read = |buffer: &mut [u8]| loop {
+            let len = read_some(&mut pending, buffer)?;
+            if len > 0 {
+                return Ok(len);
+            }
+            let len = read_some(&mut self.file, buffer)?;
+            if matches!(decoder, Decoder::Binary) {
+                return Ok(len);
+            }
+            pending.set_position(0);
+            pending.get_mut().clear();
+            if len == 0 {
+                return decoder.finish(pending.get_mut()).map(|()| 0);
+            }
+            decoder.update(&buffer[..len], pending.get_mut())?;
+        };
+        let write = |bytes: &[u8]| write_all(&mut plaintext, bytes);
+        pipeline::run(SEALED_CHUNK_LEN, read, |run, output| key.open(run, output), write)?;
+        plaintext.flush().map_err(Error::writing)
+    }
+}
+
+fn read_some(reader: &mut impl Read, buffer: &mut [u8]) -> Result<usize> {
+    loop {
+        match reader.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result.map_err(Error::reading),
+        }
+    }
+}
+
+fn write_all(writer: &mut impl Write, bytes: &[u8]) -> Result<()> {
+    writer.write_all(bytes).map_err(Error::writing)
+}

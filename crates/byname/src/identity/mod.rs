@@ -1,0 +1,19 @@
+//! Identities: JSON objects with an `id`, in one canonical form.
+
+pub(crate) mod borrowed;
+#[cfg(feature = "alloc")]
+mod canonical;
+mod json;
+#[cfg(feature = "alloc")]
+mod name;
+#[cfg(feature = "alloc")]
+pub(crate) mod owned;
+pub(crate) mod validity;
+
+/// The most bytes of a canonical identity.
+const MAX_LEN: usize = 4096;
+
+fn check_len(len: usize) -> crate::Result<()> {
+    crate::error::ensure!(len <= MAX_LEN, TooLarge, "an identity has at most 4 KiB");
+    Ok(())
+}

@@ -1,0 +1,185 @@
+//! An identity that owns its canonical text.
+
+use alloc::{
+    boxed::Box,
+    format,
+    string::{String, ToString},
+};
+use core::{fmt, str::FromStr};
+
+use base64ct::{Base64UrlUnpadded, Encoding};
+use byname_schemes::random_bytes;
+
+use super::{
+    borrowed::IdentityRef,
+    canonical::{canonicalize, normalize, quote},
+    json::Value,
+    validity::Validity,
+};
+use crate::{Epoch, Error, RandomSource, Result, Timestamp, error::ensure};
+
+/// A name: a JSON object with a string `id` and any other attributes.
+///
+/// Text that does not start with `{` is short for `{"id": text}`. Spellings that mean the same
+/// give equal identities.
+///
+/// ```
+/// use byname::Identity;
+///
+/// let kim = Identity::parse("Kim Lee <Kim@Example.ORG>")?.with_epoch("2027-01".parse()?)?;
+/// assert_eq!(kim.as_str(), r#"{"epoch":"2027-01","id":"kim@example.org"}"#);
+/// # Ok::<(), byname::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Identity {
+    text: Box<str>,
+    validity: Validity,
+}
+
+impl Identity {
+    /// Reads an identity as a user typed it.
+    pub fn parse(typed: &str) -> Result<Self> {
+        Self::from_canonical(canonicalize(typed)?.as_bytes())
+    }
+
+    /// The identity with just this `id`, which is never read as JSON.
+    pub fn from_id(id: &str) -> Result<Self> {
+        Self::parse(&format!("{{\"id\":{}}}", quote(id)))
+    }
+
+    pub(crate) fn from_canonical(bytes: &[u8]) -> Result<Self> {
+        IdentityRef::from_canonical(bytes).map(Self::from)
+    }
+
+    /// The canonical text. To show it to someone, use `Display`.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The borrowed form.
+    pub fn to_ref(&self) -> IdentityRef<'_> {
+        IdentityRef { text: &self.text, validity: self.validity }
+    }
+
+    /// The value of `id`.
+    pub fn id(&self) -> String {
+        self.value("id").into_iter().flat_map(Value::chars).collect()
+    }
+
+    /// The validity period, if it has one.
+    pub fn epoch(&self) -> Option<Epoch> {
+        self.validity.epoch
+    }
+
+    /// The time before which no key is to be issued.
+    pub fn after(&self) -> Option<Timestamp> {
+        self.validity.after
+    }
+
+    /// The time after which no key is to be issued.
+    pub fn until(&self) -> Option<Timestamp> {
+        self.validity.until
+    }
+
+    /// Whether its key is to be issued one time only.
+    pub fn is_once(&self) -> bool {
+        self.value("once").is_some()
+    }
+
+    /// The name and the canonical JSON value of each attribute, `id` included.
+    pub fn attributes(&self) -> impl Iterator<Item = (String, &str)> {
+        self.members().map(|(name, value)| (name.chars().collect(), value.text()))
+    }
+
+    /// Whether it has every attribute of `pattern`, with the same value.
+    pub fn matches(&self, pattern: &Self) -> bool {
+        pattern.members().all(|wanted| self.members().any(|member| member == wanted))
+    }
+
+    /// Checks that its `epoch`, `after` and `until` include `time`.
+    pub fn check_valid_at(&self, time: Timestamp) -> Result<()> {
+        self.validity.check(time, time)
+    }
+
+    /// Adds an attribute with a string value. It is an error if it already has another value.
+    pub fn with_attribute(&self, name: &str, value: &str) -> Result<Self> {
+        let (name, value) = (normalize(name)?, quote(&normalize(value)?));
+        if let Some(existing) = self.value(&name).map(Value::text) {
+            ensure!(
+                existing == value,
+                InvalidIdentity,
+                "the identity has \"{name}\":{existing}, so it cannot also have {value}"
+            );
+            return Ok(self.clone());
+        }
+        Self::parse(&format!("{{{}:{value},{}", quote(&name), &self.text[1..]))
+    }
+
+    /// Adds a validity period.
+    pub fn with_epoch(&self, epoch: Epoch) -> Result<Self> {
+        self.with_attribute("epoch", &epoch.to_string())
+    }
+
+    /// Adds a time lock.
+    pub fn with_after(&self, time: Timestamp) -> Result<Self> {
+        self.with_attribute("after", &time.to_string())
+    }
+
+    /// Adds an expiry.
+    pub fn with_until(&self, time: Timestamp) -> Result<Self> {
+        self.with_attribute("until", &time.to_string())
+    }
+
+    /// Adds a fresh `once` value, which makes a new identity whose key is issued one time only.
+    #[cfg(feature = "std")]
+    pub fn with_once(&self) -> Result<Self> {
+        self.with_once_with_rng(&mut crate::os_random::OsRandom)
+    }
+
+    /// [`with_once`](Self::with_once), with the caller's randomness.
+    pub fn with_once_with_rng(&self, rng: &mut dyn RandomSource) -> Result<Self> {
+        self.with_attribute("once", &Base64UrlUnpadded::encode_string(&*random_bytes::<16>(rng)?))
+    }
+
+    /// Checks the rules that reading canonical bytes leaves out.
+    pub(crate) fn check_canonical(&self) -> Result<()> {
+        let is_canonical = canonicalize(&self.text)? == *self.text;
+        ensure!(is_canonical, InvalidIdentity, "the identity {self} is not in canonical form");
+        Ok(())
+    }
+
+    fn members(&self) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
+        Value::parse(&self.text).into_iter().flat_map(Value::members)
+    }
+
+    fn value(&self, name: &str) -> Option<Value<'_>> {
+        self.members().find(|(key, _)| key.chars().eq(name.chars())).map(|(_, value)| value)
+    }
+}
+
+impl From<IdentityRef<'_>> for Identity {
+    fn from(identity: IdentityRef<'_>) -> Self {
+        Self { text: identity.text.into(), validity: identity.validity }
+    }
+}
+
+impl FromStr for Identity {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        Self::parse(typed)
+    }
+}
+
+/// The same JSON value, with invisible characters escaped so that it is safe to show.
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_ref().fmt(f)
+    }
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Identity({self})")
+    }
+}

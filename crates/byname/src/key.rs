@@ -1,0 +1,136 @@
+//! An identity's key, verified and loaded.
+
+use alloc::{boxed::Box, format, string::String, vec::Vec};
+use core::fmt;
+
+use byname_schemes::{Decapsulator, SecretBytes, Signer};
+use once_cell::race::OnceBox;
+use zeroize::Zeroizing;
+
+use crate::{
+    Error, ErrorKind, Identity, KeyUse, Keyring, PublicParams, Result, embedded::IdentityKeyRef,
+    encoding::bech32::Prefix, error::error,
+};
+
+/// The key of one identity under one authority: it decrypts, signs, or does both.
+///
+/// It was verified against that authority when it was read, and is wiped when it is dropped.
+pub struct IdentityKey {
+    params: PublicParams,
+    identity: Identity,
+    key_use: KeyUse,
+    bytes: SecretBytes,
+    // Loaded on first use, as a key that was just issued is usually only saved.
+    decapsulator: OnceBox<Box<dyn Decapsulator>>,
+    signer: OnceBox<Box<dyn Signer>>,
+}
+
+impl IdentityKey {
+    /// Reads a key file that holds one key, in whatever text encoding it was saved. For several,
+    /// use a [`Keyring`].
+    pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
+        let mut keys = Keyring::parse(file)?.into_identity_keys();
+        match (keys.len(), keys.pop()) {
+            (1, Some(key)) => Ok(key),
+            (count, _) => Err(error!(WrongObject, "the file holds {count} identity keys, not one")),
+        }
+    }
+
+    /// The text of a key file, which age reads too.
+    pub fn serialize(&self) -> Zeroizing<String> {
+        let comments = format!(
+            "# Byname identity key. Keep it secret.\n# identity: {}\n# use: {}\n# authority: {}\n",
+            self.identity,
+            self.key_use.name(),
+            self.params.fingerprint(),
+        );
+        [&comments, &*Prefix::KEY.encode(&self.bytes), "\n"].concat().into()
+    }
+
+    /// Reads the binary form.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::verified(bytes.to_vec().into(), None)
+    }
+
+    /// The binary form, for a device.
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        self.bytes.clone()
+    }
+
+    /// The authority that issued it.
+    pub fn public_params(&self) -> &PublicParams {
+        &self.params
+    }
+
+    /// Whose key it is.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// What it can do.
+    pub fn key_use(&self) -> KeyUse {
+        self.key_use
+    }
+
+    /// Keys of one authority share its tables, if `loaded` is that authority.
+    pub(crate) fn verified(bytes: SecretBytes, loaded: Option<&PublicParams>) -> Result<Self> {
+        let view = IdentityKeyRef::from_bytes(&bytes)?;
+        let params = match loaded {
+            Some(params) if params.as_bytes() == view.public_params().as_bytes() => params.clone(),
+            _ => PublicParams::from_bytes(view.public_params().as_bytes())?,
+        };
+        if let Ok(key) = view.decryption_key() {
+            let binding = params.encryption().binding(params.fingerprint(), view.identity());
+            params.encapsulator().check_key(&binding, key).map_err(refuse)?;
+        }
+        if let Ok(key) = view.signing_key() {
+            let binding = params.signature().binding(params.fingerprint(), view.identity());
+            params.verifier().check_key(&binding, key).map_err(refuse)?;
+        }
+        Self::unverified(&params, bytes)
+    }
+
+    pub(crate) fn unverified(params: &PublicParams, bytes: SecretBytes) -> Result<Self> {
+        let view = IdentityKeyRef::from_bytes(&bytes)?;
+        Ok(Self {
+            params: params.clone(),
+            identity: view.identity().into(),
+            key_use: view.key_use(),
+            bytes,
+            decapsulator: OnceBox::new(),
+            signer: OnceBox::new(),
+        })
+    }
+
+    pub(crate) fn decapsulator(&self) -> Result<&dyn Decapsulator> {
+        let loaded = self.decapsulator.get_or_try_init(|| {
+            let key = IdentityKeyRef::from_bytes(&self.bytes)?.decryption_key()?;
+            let (scheme, public) = (self.params.encryption().scheme, self.params.to_ref());
+            scheme.decapsulator(public.encryption_key, key).map(Box::new).map_err(refuse)
+        })?;
+        Ok(&**loaded)
+    }
+
+    pub(crate) fn signer(&self) -> Result<&dyn Signer> {
+        let loaded = self.signer.get_or_try_init(|| {
+            let key = IdentityKeyRef::from_bytes(&self.bytes)?.signing_key()?;
+            let (scheme, public) = (self.params.signature().scheme, self.params.to_ref());
+            scheme.signer(public.signature_key, key).map(Box::new).map_err(refuse)
+        })?;
+        Ok(&**loaded)
+    }
+}
+
+fn refuse(cause: byname_schemes::Error) -> Error {
+    Error::refusing(ErrorKind::InvalidKey, "the identity key")(cause)
+}
+
+impl fmt::Debug for IdentityKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IdentityKey")
+            .field("authority", self.params.fingerprint())
+            .field("identity", &self.identity)
+            .field("key_use", &self.key_use)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,141 @@
+//! Key files, and sets of keys to try.
+
+use alloc::vec::Vec;
+use core::slice;
+
+use crate::{
+    IdentityKey, ObjectKind, Passphrase, Result,
+    embedded::IdentityKeyRef,
+    encoding::{bech32::Prefix, charset::trimmed_lines},
+    error::error,
+    file::x25519::X25519Key,
+};
+
+/// The keys of any number of key files: identities' keys, and age's X25519 keys.
+#[derive(Debug, Default)]
+pub struct Keyring {
+    identity_keys: Vec<IdentityKey>,
+    x25519_keys: Vec<X25519Key>,
+}
+
+impl Keyring {
+    /// No keys.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads a key file, in whatever text encoding it was saved. One that has a passphrase must
+    /// first go through [`Passphrase::unprotect`].
+    pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
+        let mut keyring = Self::new();
+        keyring.add_file(file, |_| true)?;
+        Ok(keyring)
+    }
+
+    /// Adds the keys of a file. Verifying a key costs about as much as a decryption, so those for
+    /// which `wanted` is false are passed over. On failure nothing is added.
+    pub fn add_file(
+        &mut self,
+        file: impl AsRef<[u8]>,
+        mut wanted: impl FnMut(&IdentityKeyRef<'_>) -> bool,
+    ) -> Result<()> {
+        let text = ObjectKind::Key.read_text(file.as_ref())?;
+        let mut added = Self::new();
+        let mut has_own_key = false;
+        for line in trimmed_lines(&text).filter(|line| !line.starts_with('#')) {
+            let decode = |prefix: Prefix| {
+                prefix.decode(line).ok_or_else(|| {
+                    error!(InvalidKey, "a key's line is damaged or cut short: its checksum fails")
+                })
+            };
+            if Prefix::KEY.begins(line) {
+                let bytes = decode(Prefix::KEY)?;
+                if wanted(&IdentityKeyRef::from_bytes(&bytes)?) {
+                    let last = added.identity_keys.last().or(self.identity_keys.last());
+                    let key = IdentityKey::verified(bytes, last.map(IdentityKey::public_params))?;
+                    added.identity_keys.push(key);
+                }
+                has_own_key = true;
+            } else if Prefix::X25519_KEY.begins(line) {
+                added.x25519_keys.push(X25519Key::from_bytes(&decode(Prefix::X25519_KEY)?)?);
+                has_own_key = true;
+            } else if !Prefix::is_any_secret(line) {
+                return Err(error!(Malformed, "the key file has a line that is no key or comment"));
+            }
+        }
+        // Keys of other plugins may share the file.
+        if !has_own_key {
+            return Err(error!(
+                Unsupported,
+                "this key is of a type that only age or a plugin reads"
+            ));
+        }
+        self.identity_keys.append(&mut added.identity_keys);
+        self.x25519_keys.append(&mut added.x25519_keys);
+        Ok(())
+    }
+
+    /// Adds one key.
+    pub fn add(&mut self, key: IdentityKey) {
+        self.identity_keys.push(key);
+    }
+
+    /// The identities' keys, in the order in which they were added.
+    pub fn identity_keys(&self) -> &[IdentityKey] {
+        &self.identity_keys
+    }
+
+    /// How many X25519 keys it holds.
+    pub fn x25519_key_count(&self) -> usize {
+        self.x25519_keys.len()
+    }
+
+    pub(crate) fn into_identity_keys(self) -> Vec<IdentityKey> {
+        self.identity_keys
+    }
+}
+
+/// What to decrypt with. Functions take anything that converts to it: a reference to an
+/// [`IdentityKey`], to several, to a [`Keyring`] or to a [`Passphrase`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Keys<'a> {
+    pub(crate) identity: &'a [IdentityKey],
+    pub(crate) x25519: &'a [X25519Key],
+    pub(crate) passphrase: Option<&'a Passphrase>,
+}
+
+impl<'a> From<&'a [IdentityKey]> for Keys<'a> {
+    fn from(keys: &'a [IdentityKey]) -> Self {
+        Self { identity: keys, ..Self::default() }
+    }
+}
+
+impl<'a> From<&'a IdentityKey> for Keys<'a> {
+    fn from(key: &'a IdentityKey) -> Self {
+        slice::from_ref(key).into()
+    }
+}
+
+impl<'a> From<&'a Vec<IdentityKey>> for Keys<'a> {
+    fn from(keys: &'a Vec<IdentityKey>) -> Self {
+        keys.as_slice().into()
+    }
+}
+
+impl<'a, const N: usize> From<&'a [IdentityKey; N]> for Keys<'a> {
+    fn from(keys: &'a [IdentityKey; N]) -> Self {
+        keys.as_slice().into()
+    }
+}
+
+impl<'a> From<&'a Keyring> for Keys<'a> {
+    fn from(keyring: &'a Keyring) -> Self {
+        Self { x25519: &keyring.x25519_keys, ..keyring.identity_keys().into() }
+    }
+}
+
+impl<'a> From<&'a Passphrase> for Keys<'a> {
+    fn from(passphrase: &'a Passphrase) -> Self {
+        Self { passphrase: Some(passphrase), ..Self::default() }
+    }
+}

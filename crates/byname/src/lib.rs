@@ -1,0 +1,121 @@
+//! Encrypt to a name and sign as a name, with no certificates.
+//!
+//! An [`Authority`] publishes its [`PublicParams`] and issues each [`Identity`] its
+//! [`IdentityKey`]. **The authority can read and forge everything.**
+//!
+//! ```
+//! use byname::{Authority, Identity, KeyUse, Recipient, SetupOptions};
+//! use byname::{SignOptions, Timestamp, VerifyOptions};
+//!
+//! let authority = Authority::generate(SetupOptions::new())?;
+//! let params = authority.public_params();
+//! let kim: Identity = "Kim Lee <kim@example.org>".parse()?;
+//!
+//! // The sender needs only the public parameters, and the key need not exist yet.
+//! let file = byname::encrypt(&[Recipient::new(params, &kim)?], b"hello")?;
+//! let key = authority.extract(&kim, KeyUse::Both)?;
+//! assert_eq!(byname::decrypt(&key, &file)?, b"hello");
+//!
+//! let now = Timestamp::try_from(std::time::SystemTime::now())?;
+//! let signature = byname::sign(&key, b"report", SignOptions::at(now))?;
+//! let signer = byname::verify(params, Some(&kim), b"report", &signature, VerifyOptions::at(now))?;
+//! assert_eq!(signer.id(), "kim@example.org");
+//! # Ok::<(), byname::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | encrypt files, in the age format | [`encrypt`], [`encrypt_stream`], or [`mod@file`] without I/O |
+//! | encrypt packets | [`seal`] and [`open`] |
+//! | sign | [`sign`], [`sign_compact`], or [`Signer`] for a stream |
+//! | work without an allocator | [`embedded`] |
+//!
+//! The library opens no file and reads no clock. With `std` it takes randomness from the operating
+//! system; without, each function that needs some has a `_with_rng` form.
+//!
+//! # Features
+//!
+//! All are on by default.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `alloc` | everything outside [`embedded`] that needs no operating system |
+//! | `std` | the system's randomness, and streams on several cores |
+//! | `aws-lc` | ChaCha20-Poly1305 from AWS-LC, which is faster |
+//! | `bls12-381` | the scheme `bf-bls12381` |
+//! | `ristretto255` | the scheme `vbnn-ristretto255` |
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod aead;
+pub mod embedded;
+mod encoding;
+mod epoch;
+mod error;
+mod fingerprint;
+mod identity;
+mod registry;
+mod sealed;
+mod statement;
+pub mod text;
+mod timestamp;
+
+#[cfg(feature = "alloc")]
+mod authority;
+#[cfg(feature = "alloc")]
+pub mod file;
+#[cfg(feature = "alloc")]
+mod key;
+#[cfg(feature = "alloc")]
+mod keyring;
+#[cfg(feature = "std")]
+mod os_random;
+#[cfg(feature = "alloc")]
+mod params;
+#[cfg(feature = "alloc")]
+mod signature;
+
+pub use byname_schemes::{RandomError, RandomSource};
+pub use embedded::key::KeyUse;
+pub use encoding::object::ObjectKind;
+pub use epoch::{Epoch, Period};
+pub use error::{Error, ErrorKind, Result};
+pub use fingerprint::Fingerprint;
+pub use registry::{SchemeInfo, encryption_schemes, signature_schemes};
+pub use sealed::{SealOptions, header::SealedHeader};
+pub use statement::VerifyOptions;
+pub use timestamp::Timestamp;
+
+#[cfg(feature = "alloc")]
+pub use {
+    authority::{Authority, SetupOptions},
+    file::{
+        decryptor::decrypt, encryptor::EncryptOptions, passphrase::Passphrase, recipient::Recipient,
+    },
+    identity::owned::Identity,
+    key::IdentityKey,
+    keyring::{Keyring, Keys},
+    params::PublicParams,
+    sealed::owned::{armor_sealed, dearmor_sealed, open, seal_with_rng},
+    signature::{
+        Signature,
+        signer::Signer,
+        verifier::{Verifier, verify, verify_compact},
+    },
+};
+
+#[cfg(feature = "std")]
+pub use {
+    file::{
+        encryptor::encrypt,
+        stream::{decrypt_stream, encrypt_stream},
+    },
+    sealed::owned::seal,
+    signature::signer::{SignOptions, sign, sign_compact},
+};

@@ -1,0 +1,137 @@
+//! An authority's public parameters, checked and prepared.
+
+use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
+use core::fmt;
+
+use byname_schemes::{Encapsulator, Verifier};
+
+use crate::{
+    Epoch, Error, ErrorKind, Fingerprint, Identity, Period, Result, SchemeInfo, Timestamp,
+    embedded::{PublicParamsRef, params::Summary},
+    encoding::armor::Armor,
+    registry::{ENCRYPTION, EncryptionEntry, SIGNATURE, SignatureEntry},
+};
+
+/// All that anyone needs to encrypt to an authority's identities and to verify their signatures.
+///
+/// Loading checks the public keys and builds tables, so load once. A clone shares them.
+#[derive(Clone)]
+pub struct PublicParams(Arc<Loaded>);
+
+struct Loaded {
+    bytes: Vec<u8>,
+    summary: Summary,
+    encryption: &'static EncryptionEntry,
+    encryption_key: Vec<u8>,
+    encapsulator: Box<dyn Encapsulator>,
+    signature: &'static SignatureEntry,
+    signature_key: Vec<u8>,
+    verifier: Box<dyn Verifier>,
+}
+
+impl PublicParams {
+    /// Reads `authority.pub`, in whatever text encoding it was saved.
+    pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
+        Self::from_bytes(&Armor::PUBLIC_PARAMS.read(file.as_ref())?)
+    }
+
+    /// The text of `authority.pub`.
+    pub fn serialize(&self) -> String {
+        Armor::PUBLIC_PARAMS.encode(self.as_bytes())
+    }
+
+    /// Reads the binary form.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let view = PublicParamsRef::from_bytes(bytes)?;
+        let (encryption, signature) = (view.encryption()?, view.signature()?);
+        let refuse = Error::refusing(ErrorKind::InvalidKey, "the authority's public key");
+        Ok(Self(Arc::new(Loaded {
+            bytes: bytes.to_vec(),
+            summary: view.summary,
+            encryption,
+            encryption_key: view.encryption_key.to_vec(),
+            encapsulator: encryption.scheme.encapsulator(view.encryption_key).map_err(&refuse)?,
+            signature,
+            signature_key: view.signature_key.to_vec(),
+            verifier: signature.scheme.verifier(view.signature_key).map_err(&refuse)?,
+        })))
+    }
+
+    /// The binary form, for a device.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
+    /// The borrowed form.
+    pub fn to_ref(&self) -> PublicParamsRef<'_> {
+        let Loaded { bytes, summary, encryption_key, signature_key, .. } = &*self.0;
+        PublicParamsRef { bytes, summary: *summary, encryption_key, signature_key }
+    }
+
+    /// The authority's name. Compare it with one that you trust.
+    pub fn fingerprint(&self) -> &Fingerprint {
+        &self.0.summary.fingerprint
+    }
+
+    /// The length of the epoch that each of its identities must have.
+    pub fn period(&self) -> Option<Period> {
+        self.0.summary.period
+    }
+
+    /// Its encryption scheme.
+    pub fn encryption_scheme(&self) -> SchemeInfo {
+        ENCRYPTION.describe(self.encryption())
+    }
+
+    /// Its signature scheme.
+    pub fn signature_scheme(&self) -> SchemeInfo {
+        SIGNATURE.describe(self.signature())
+    }
+
+    /// The identity to encrypt to, or to issue a key for, at the time `now`.
+    ///
+    /// Under an authority with a period, an identity without an epoch gains the current one, and an
+    /// epoch of another length is an error. Otherwise nothing changes.
+    ///
+    /// ```
+    /// use byname::{Authority, Period, SetupOptions};
+    ///
+    /// let authority = Authority::generate(SetupOptions::new().period(Period::Month))?;
+    /// let kim = authority.public_params().resolve(&"kim".parse()?, "2027-01-31".parse()?)?;
+    /// assert_eq!(kim.as_str(), r#"{"epoch":"2027-01","id":"kim"}"#);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn resolve(&self, identity: &Identity, now: Timestamp) -> Result<Identity> {
+        match (self.period(), identity.epoch()) {
+            (Some(period), None) => identity.with_epoch(Epoch::containing(now, period)),
+            _ => self.to_ref().check_period(identity.to_ref()).map(|()| identity.clone()),
+        }
+    }
+
+    pub(crate) fn encryption(&self) -> &'static EncryptionEntry {
+        self.0.encryption
+    }
+
+    pub(crate) fn signature(&self) -> &'static SignatureEntry {
+        self.0.signature
+    }
+
+    pub(crate) fn encapsulator(&self) -> &dyn Encapsulator {
+        &*self.0.encapsulator
+    }
+
+    pub(crate) fn verifier(&self) -> &dyn Verifier {
+        &*self.0.verifier
+    }
+}
+
+impl fmt::Debug for PublicParams {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PublicParams")
+            .field("fingerprint", self.fingerprint())
+            .field("encryption", &self.encryption().name)
+            .field("signature", &self.signature().name)
+            .field("period", &self.period())
+            .finish()
+    }
+}

@@ -1,0 +1,123 @@
+//! The two tables that map a scheme's name and wire code to its implementation.
+
+mod encryption;
+mod signature;
+
+use byname_schemes::{Binding, Context, Scheme};
+pub(crate) use encryption::{ENCRYPTION, EncryptionEntry};
+pub(crate) use signature::{SIGNATURE, SignatureEntry};
+
+use crate::{Fingerprint, Result, embedded::IdentityRef, error::error};
+
+/// The encryption schemes of this build.
+pub fn encryption_schemes() -> impl Iterator<Item = SchemeInfo> {
+    ENCRYPTION.entries.iter().map(|entry| ENCRYPTION.describe(entry))
+}
+
+/// The signature schemes of this build.
+pub fn signature_schemes() -> impl Iterator<Item = SchemeInfo> {
+    SIGNATURE.entries.iter().map(|entry| SIGNATURE.describe(entry))
+}
+
+/// The facts about a scheme that help to choose it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SchemeInfo {
+    /// Its name, such as `bf-bls12381`.
+    pub name: &'static str,
+    /// Whether an authority gets it unless another is named.
+    pub is_default: bool,
+    /// Its estimated strength against classical attacks.
+    pub security_bits: u16,
+    /// Whether it is believed to withstand a quantum computer.
+    pub post_quantum: bool,
+    /// Whether it is fit only for comparisons and old data.
+    pub weak: bool,
+    /// The bytes of a master public key.
+    pub public_key_len: usize,
+    /// The bytes of an identity's key.
+    pub identity_key_len: usize,
+    /// The bytes of an encapsulation or of a compact signature.
+    pub output_len: usize,
+}
+
+/// What an encapsulation or a signature is for. No public call chooses it, so none is an oracle
+/// for another.
+#[derive(Clone, Copy)]
+pub(crate) struct Purpose(&'static str);
+
+impl Purpose {
+    #[cfg(feature = "alloc")]
+    pub(crate) const FILE: Self = Self("file");
+    pub(crate) const SEALED_MESSAGE: Self = Self("sealed-message");
+    #[cfg(feature = "alloc")]
+    pub(crate) const DETACHED_SIGNATURE: Self = Self("detached-signature");
+    pub(crate) const COMPACT_SIGNATURE: Self = Self("compact-signature");
+}
+
+/// One scheme. Its name and its code are part of the formats.
+pub(crate) struct Entry<S: ?Sized + 'static> {
+    pub(crate) name: &'static str,
+    pub(crate) code: u8,
+    security_bits: u16,
+    post_quantum: bool,
+    pub(crate) weak: bool,
+    pub(crate) scheme: &'static S,
+}
+
+impl<S: ?Sized> Entry<S> {
+    pub(crate) fn binding<'a>(
+        &self,
+        authority: &'a Fingerprint,
+        identity: IdentityRef<'a>,
+    ) -> Binding<'a> {
+        let identity = identity.as_str().as_bytes();
+        Binding { scheme: self.name, authority: authority.as_bytes(), identity }
+    }
+
+    pub(crate) fn context<'a>(
+        &self,
+        authority: &'a Fingerprint,
+        identity: IdentityRef<'a>,
+        purpose: Purpose,
+    ) -> Context<'a> {
+        Context { binding: self.binding(authority, identity), purpose: purpose.0.as_bytes() }
+    }
+}
+
+pub(crate) struct Registry<S: ?Sized + 'static> {
+    kind: &'static str,
+    pub(crate) default: &'static str,
+    entries: &'static [Entry<S>],
+}
+
+impl<S: Scheme + ?Sized> Registry<S> {
+    pub(crate) fn by_code(&self, code: u8) -> Result<&'static Entry<S>> {
+        self.entries.iter().find(|entry| entry.code == code).ok_or_else(|| {
+            error!(Unsupported, "this build of Byname has no {} scheme {code}", self.kind)
+        })
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn by_name(&self, name: &str) -> Result<&'static Entry<S>> {
+        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| {
+            let known: alloc::vec::Vec<_> = self.entries.iter().map(|entry| entry.name).collect();
+            let (kind, known) = (self.kind, known.join(", "));
+            error!(Unsupported, "there is no {kind} scheme \"{name}\"; this build has {known}")
+        })
+    }
+
+    pub(crate) fn describe(&self, entry: &Entry<S>) -> SchemeInfo {
+        let sizes = entry.scheme.sizes();
+        SchemeInfo {
+            name: entry.name,
+            is_default: entry.name == self.default,
+            security_bits: entry.security_bits,
+            post_quantum: entry.post_quantum,
+            weak: entry.weak,
+            public_key_len: sizes.public,
+            identity_key_len: sizes.key,
+            output_len: sizes.output,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The twelve bytes that begin a sealed message.
+
+use crate::{
+    Epoch, Result, SchemeInfo,
+    embedded::{IdentityKeyRef, IdentityRef, PublicParamsRef},
+    encoding::{
+        object::{Format, VERSION},
+        wire::Reader,
+    },
+    error::{ensure, error},
+    registry::ENCRYPTION,
+};
+
+const CHACHA20_POLY1305: u8 = 1;
+
+/// What a sealed message says of the key that opens it. Until it is opened, this is only a claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SealedHeader {
+    scheme_code: u8,
+    authority_hint: [u8; 4],
+    epoch: Option<Epoch>,
+}
+
+impl SealedHeader {
+    pub(super) const LEN: usize = 12;
+
+    /// Reads the header at the start of a sealed message.
+    pub fn parse(sealed: &[u8]) -> Result<Self> {
+        Self::read(&mut Reader::new(Format::SEALED_MESSAGE, sealed)?)
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let [scheme_code, cipher] = *reader.array()?;
+        ensure!(
+            cipher == CHACHA20_POLY1305,
+            Unsupported,
+            "the sealed message's cipher needs a newer Byname"
+        );
+        let authority_hint = *reader.array()?;
+        let epoch = match *reader.array()? {
+            [0, 0, 0, 0] => None,
+            bytes => Some(
+                Epoch::from_bytes(bytes)
+                    .map_err(|_| error!(Malformed, "the sealed message's epoch is no date"))?,
+            ),
+        };
+        Ok(Self { scheme_code, authority_hint, epoch })
+    }
+
+    pub(super) fn new(params: &PublicParamsRef<'_>, to: IdentityRef<'_>) -> Self {
+        Self {
+            scheme_code: params.summary.encryption_code,
+            authority_hint: params.fingerprint().hint(),
+            epoch: to.epoch(),
+        }
+    }
+
+    pub(super) fn to_bytes(self) -> [u8; Self::LEN] {
+        let mut bytes = [0; Self::LEN];
+        let start = [Format::SEALED_MESSAGE.tag, VERSION, self.scheme_code, CHACHA20_POLY1305];
+        bytes[..4].copy_from_slice(&start);
+        bytes[4..8].copy_from_slice(&self.authority_hint);
+        bytes[8..].copy_from_slice(&self.epoch.map_or([0; 4], Epoch::to_bytes));
+        bytes
+    }
+
+    /// The encryption scheme, if this build has it.
+    pub fn scheme(&self) -> Result<SchemeInfo> {
+        ENCRYPTION.by_code(self.scheme_code).map(|entry| ENCRYPTION.describe(entry))
+    }
+
+    /// The cipher's name.
+    pub fn cipher(&self) -> &'static str {
+        "chacha20-poly1305"
+    }
+
+    /// The first four bytes of the authority's fingerprint.
+    pub fn authority_hint(&self) -> [u8; 4] {
+        self.authority_hint
+    }
+
+    /// The recipient's epoch, if it has one.
+    pub fn epoch(&self) -> Option<Epoch> {
+        self.epoch
+    }
+
+    /// Whether `key` is of this authority and epoch, and so worth trying.
+    pub fn could_be_for(&self, key: &IdentityKeyRef<'_>) -> bool {
+        *self == Self::new(key.public_params(), key.identity())
+    }
+
+    /// Says how a key's header, `offered`, differs from this one.
+    pub(super) fn check_matches(&self, offered: &Self) -> Result<()> {
+        let [needed_hint, hint] = [self, offered].map(|h| u32::from_be_bytes(h.authority_hint));
+        ensure!(
+            (needed_hint, self.scheme_code) == (hint, offered.scheme_code),
+            NoMatchingKey,
+            "the message is for the authority {needed_hint:08x}…, but the key is from {hint:08x}…"
+        );
+        match (self.epoch, offered.epoch) {
+            (Some(needed), Some(epoch)) if needed != epoch => Err(error!(
+                NoMatchingKey,
+                "the message is for the epoch {needed}, but the key is for {epoch}"
+            )),
+            (Some(needed), None) => Err(error!(
+                NoMatchingKey,
+                "the message is for the epoch {needed}, but the key has no epoch"
+            )),
+            (None, Some(epoch)) => {
+                Err(error!(NoMatchingKey, "the message has no epoch, but the key is for {epoch}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

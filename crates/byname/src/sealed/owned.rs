@@ -1,0 +1,105 @@
+//! Sealed messages with loaded keys and allocated results.
+
+use alloc::{string::String, vec, vec::Vec};
+
+use super::{Received, SealOptions};
+use crate::{
+    ErrorKind, Identity, Keys, ObjectKind, PublicParams, RandomSource, Result,
+    encoding::{
+        armor::Armor,
+        charset::Charset,
+        detect::mangled,
+        object::{Format, VERSION},
+    },
+    error::error,
+};
+
+/// Encrypts a short message to one identity, with little overhead.
+///
+/// ```
+/// use byname::{Authority, KeyUse, SealOptions, SetupOptions};
+///
+/// let authority = Authority::generate(SetupOptions::new())?;
+/// let gateway = "gateway".parse()?;
+/// let options = SealOptions::new().aad(b"port 7");
+/// let sealed = byname::seal(authority.public_params(), &gateway, b"21.5", options)?;
+///
+/// let key = authority.extract(&gateway, KeyUse::Decrypt)?;
+/// assert_eq!(byname::open(&key, &sealed, b"port 7")?, b"21.5");
+/// # Ok::<(), byname::Error>(())
+/// ```
+#[cfg(feature = "std")]
+pub fn seal(
+    params: &PublicParams,
+    to: &Identity,
+    plaintext: &[u8],
+    options: SealOptions<'_>,
+) -> Result<Vec<u8>> {
+    seal_with_rng(params, to, plaintext, options, &mut crate::os_random::OsRandom)
+}
+
+/// Seals a message with the caller's randomness.
+pub fn seal_with_rng(
+    params: &PublicParams,
+    to: &Identity,
+    plaintext: &[u8],
+    options: SealOptions<'_>,
+    rng: &mut dyn RandomSource,
+) -> Result<Vec<u8>> {
+    let mut sealed = vec![0; super::len(params.encryption(), plaintext.len())?];
+    super::write(
+        &params.to_ref(),
+        to.to_ref(),
+        plaintext,
+        options,
+        &mut sealed,
+        |context, out| params.encapsulator().encapsulate(context, rng, out),
+    )?;
+    Ok(sealed)
+}
+
+/// Opens a sealed message with whichever of `keys` it is for.
+pub fn open<'k>(keys: impl Into<Keys<'k>>, sealed: &[u8], aad: &[u8]) -> Result<Vec<u8>> {
+    let message = Received::parse(sealed)?;
+    let mut plaintext = vec![0; message.plaintext_len()];
+    let mut failure =
+        error!(NoMatchingKey, "no key of the message's authority and epoch was given");
+    for key in keys.into().identity {
+        let (params, identity) = (key.public_params().to_ref(), key.identity().to_ref());
+        let opened = key.decapsulator().and_then(|decapsulator| {
+            message.open(&params, identity, aad, &mut plaintext, |context, encapsulation| {
+                decapsulator.decapsulate(context, encapsulation)
+            })
+        });
+        match opened {
+            Ok(()) => return Ok(plaintext),
+            // The key that got furthest tells most.
+            Err(_) if failure.kind() == ErrorKind::DecryptionFailed => {}
+            Err(error) => failure = error,
+        }
+    }
+    Err(failure)
+}
+
+/// A sealed message as text.
+pub fn armor_sealed(sealed: &[u8]) -> String {
+    Armor::SEALED_MESSAGE.encode(sealed)
+}
+
+/// The sealed message in a file, whether it is binary or text.
+pub fn dearmor_sealed(file: &[u8]) -> Result<Vec<u8>> {
+    const KIND: ObjectKind = ObjectKind::SealedMessage;
+    if file.starts_with(&[Format::SEALED_MESSAGE.tag]) {
+        return Ok(file.to_vec());
+    }
+    let start = Charset::decode_lossy(&file[..file.len().min(16)]);
+    if ObjectKind::detect(file) == Some(KIND) {
+        Ok(Armor::SEALED_MESSAGE.decode(&Charset::decode_lossy(file))?.to_vec())
+    } else if start.starts_with(|c: char| !c.is_ascii())
+        && start.chars().nth(1) == Some(VERSION.into())
+    {
+        Err(mangled(KIND, "it was converted to another character encoding"))
+    } else {
+        Err(KIND.not_in(file))
+    }
+}

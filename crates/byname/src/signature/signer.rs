@@ -1,0 +1,137 @@
+//! Making signatures.
+
+use alloc::{vec, vec::Vec};
+
+use byname_schemes::Digest;
+
+use super::Signature;
+#[cfg(feature = "std")]
+use crate::os_random::OsRandom;
+use crate::{
+    Error, ErrorKind, IdentityKey, RandomSource, Result, Timestamp, encoding::wire::NO_EXTENSIONS,
+    registry::Purpose, statement::Statement,
+};
+
+/// The time and the context of a detached signature.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct SignOptions<'a> {
+    signed_at: Timestamp,
+    context: &'a [u8],
+}
+
+#[cfg(feature = "std")]
+impl<'a> SignOptions<'a> {
+    /// The time that the signature claims, which is usually now.
+    pub fn at(signed_at: Timestamp) -> Self {
+        Self { signed_at, context: &[] }
+    }
+
+    /// What the signature is for, such as `b"invoices"`. It is not stored: the verifier must give
+    /// the same.
+    pub fn context(self, context: &'a [u8]) -> Self {
+        Self { context, ..self }
+    }
+}
+
+/// Makes a detached signature, which names its signer.
+#[cfg(feature = "std")]
+pub fn sign(key: &IdentityKey, message: &[u8], options: SignOptions<'_>) -> Result<Signature> {
+    let mut signer = Signer::new(key, options.context)?;
+    signer.update(message);
+    signer.finish(options.signed_at)
+}
+
+/// Makes a compact signature: only the scheme's bytes, for a verifier who knows the signer.
+#[cfg(feature = "std")]
+pub fn sign_compact(key: &IdentityKey, message: &[u8], context: &[u8]) -> Result<Vec<u8>> {
+    let mut signer = Signer::new(key, context)?;
+    signer.update(message);
+    signer.finish_compact()
+}
+
+/// Signs a message that arrives in pieces.
+///
+/// ```
+/// # use byname::{Authority, KeyUse, SetupOptions, Signer, Verifier, VerifyOptions};
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let (params, now) = (authority.public_params(), "2027-03-01".parse()?);
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+/// let mut signer = Signer::new(&key, b"invoices")?;
+/// signer.update(b"first part, ");
+/// signer.update(b"second part");
+/// let signature = signer.finish(now)?;
+///
+/// let options = VerifyOptions::at(now).context(b"invoices");
+/// let mut verifier = Verifier::new(params, None, &signature, options)?;
+/// verifier.update(b"first part, second part");
+/// assert_eq!(verifier.finish()?.id(), "kim");
+/// # Ok::<(), byname::Error>(())
+/// ```
+pub struct Signer<'a> {
+    key: &'a IdentityKey,
+    statement: Statement<'a>,
+}
+
+impl<'a> Signer<'a> {
+    /// Starts a signature, if the key can sign. The verifier must give the same `context`.
+    pub fn new(key: &'a IdentityKey, context: &'a [u8]) -> Result<Self> {
+        key.signer()?;
+        Ok(Self { key, statement: Statement::of(context, &[]) })
+    }
+
+    /// Adds the next piece of the message.
+    pub fn update(&mut self, piece: &[u8]) {
+        self.statement.update(piece);
+    }
+
+    /// Makes a detached signature that claims the time `signed_at`.
+    #[cfg(feature = "std")]
+    pub fn finish(self, signed_at: Timestamp) -> Result<Signature> {
+        self.finish_with_rng(signed_at, &mut OsRandom)
+    }
+
+    /// Makes a detached signature with the caller's randomness.
+    pub fn finish_with_rng(
+        self,
+        signed_at: Timestamp,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Signature> {
+        let (key, statement) = (self.key, self.statement.detached(signed_at, NO_EXTENSIONS));
+        Ok(Signature {
+            scheme_code: key.public_params().signature().code,
+            authority: *key.public_params().fingerprint(),
+            signed_at,
+            signer: key.identity().clone(),
+            value: sign_statement(key, Purpose::DETACHED_SIGNATURE, &statement, rng)?,
+            extensions: NO_EXTENSIONS.to_vec(),
+        })
+    }
+
+    /// Makes a compact signature.
+    #[cfg(feature = "std")]
+    pub fn finish_compact(self) -> Result<Vec<u8>> {
+        self.finish_compact_with_rng(&mut OsRandom)
+    }
+
+    /// Makes a compact signature with the caller's randomness.
+    pub fn finish_compact_with_rng(self, rng: &mut dyn RandomSource) -> Result<Vec<u8>> {
+        sign_statement(self.key, Purpose::COMPACT_SIGNATURE, &self.statement.compact(), rng)
+    }
+}
+
+fn sign_statement(
+    key: &IdentityKey,
+    purpose: Purpose,
+    statement: &Digest,
+    rng: &mut dyn RandomSource,
+) -> Result<Vec<u8>> {
+    let params = key.public_params();
+    let context =
+        params.signature().context(params.fingerprint(), key.identity().to_ref(), purpose);
+    let mut value = vec![0; params.signature().scheme.sizes().output];
+    (key.signer()?.sign(&context, &**statement, rng, &mut value))
+        .map_err(Error::refusing(ErrorKind::InvalidKey, "the signing key"))?;
+    Ok(value)
+}

@@ -1,0 +1,124 @@
+//! Checking signatures.
+
+use super::Signature;
+use crate::{
+    Identity, PublicParams, Result, VerifyOptions,
+    error::ensure,
+    registry::Purpose,
+    statement::{Statement, bad_signature},
+};
+
+/// Checks a detached signature, and returns the signer's whole identity.
+///
+/// The signer must have every attribute of `from`, and be valid at the time that `options` give.
+/// Without `from`, any identity of the authority passes, so look at the result.
+pub fn verify(
+    params: &PublicParams,
+    from: Option<&Identity>,
+    message: &[u8],
+    signature: &Signature,
+    options: VerifyOptions<'_>,
+) -> Result<Identity> {
+    let mut verifier = Verifier::new(params, from, signature, options)?;
+    verifier.update(message);
+    verifier.finish().cloned()
+}
+
+/// Checks a compact signature. `signer` is the whole identity, with its epoch if it has one.
+pub fn verify_compact(
+    params: &PublicParams,
+    signer: &Identity,
+    message: &[u8],
+    signature: &[u8],
+    options: VerifyOptions<'_>,
+) -> Result<()> {
+    let mut verifier = Verifier::compact(params, signer, signature, options);
+    verifier.update(message);
+    verifier.finish().map(drop)
+}
+
+/// Checks the signature of a message that arrives in pieces. [`Signer`](crate::Signer) has an
+/// example.
+#[must_use = "nothing is verified until `finish` is called"]
+pub struct Verifier<'a> {
+    params: &'a PublicParams,
+    claim: Claim<'a>,
+    options: VerifyOptions<'a>,
+    statement: Statement<'a>,
+}
+
+enum Claim<'a> {
+    Detached { signature: &'a Signature, from: Option<&'a Identity> },
+    Compact { value: &'a [u8], signer: &'a Identity },
+}
+
+impl<'a> Verifier<'a> {
+    /// Starts to check a detached signature, as [`verify`] does.
+    pub fn new(
+        params: &'a PublicParams,
+        from: Option<&'a Identity>,
+        signature: &'a Signature,
+        options: VerifyOptions<'a>,
+    ) -> Result<Self> {
+        let (needed, given) = (signature.authority(), params.fingerprint());
+        ensure!(
+            needed == given,
+            WrongAuthority,
+            "the signature was made under the authority {needed}, but {given} was given"
+        );
+        let is_same_scheme = signature.scheme_code == params.signature().code;
+        ensure!(is_same_scheme, BadSignature, "the signature's scheme is not its authority's");
+        Ok(Self::start(params, Claim::Detached { signature, from }, options))
+    }
+
+    /// Starts to check a compact signature, as [`verify_compact`] does.
+    pub fn compact(
+        params: &'a PublicParams,
+        signer: &'a Identity,
+        signature: &'a [u8],
+        options: VerifyOptions<'a>,
+    ) -> Self {
+        Self::start(params, Claim::Compact { value: signature, signer }, options)
+    }
+
+    fn start(params: &'a PublicParams, claim: Claim<'a>, options: VerifyOptions<'a>) -> Self {
+        Self { params, claim, options, statement: Statement::of(options.context, &[]) }
+    }
+
+    /// Adds the next piece of the message.
+    pub fn update(&mut self, piece: &[u8]) {
+        self.statement.update(piece);
+    }
+
+    /// The signer's whole identity, if everything holds.
+    ///
+    /// The cryptography comes first, so an error about the signer or the time also says that the
+    /// signature itself is valid.
+    pub fn finish(self) -> Result<&'a Identity> {
+        let params = self.params;
+        let check = |signer: &Identity, purpose, statement: &[u8], value| {
+            let context =
+                params.signature().context(params.fingerprint(), signer.to_ref(), purpose);
+            params.verifier().verify(&context, statement, value).map_err(bad_signature)
+        };
+        match self.claim {
+            Claim::Detached { signature, from } => {
+                let Signature { signer, signed_at, value, extensions, .. } = signature;
+                let statement = self.statement.detached(*signed_at, extensions);
+                check(signer, Purpose::DETACHED_SIGNATURE, &*statement, value)?;
+                if let Some(from) = from {
+                    ensure!(
+                        signer.matches(from),
+                        WrongSigner,
+                        "the signer is {signer}, not {from}"
+                    );
+                }
+                self.options.check_validity(signer.to_ref(), Some(*signed_at)).map(|()| signer)
+            }
+            Claim::Compact { value, signer } => {
+                check(signer, Purpose::COMPACT_SIGNATURE, &*self.statement.compact(), value)?;
+                self.options.check_validity(signer.to_ref(), None).map(|()| signer)
+            }
+        }
+    }
+}

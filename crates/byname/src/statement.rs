@@ -1,0 +1,91 @@
+//! What a signature attests, and when a verifier accepts it.
+
+use byname_schemes::{Digest, hash};
+use sha2::{Digest as _, Sha256};
+
+use crate::{Epoch, Error, ErrorKind, Result, Timestamp, embedded::IdentityRef, error::error};
+
+/// A message, hashed as it arrives, and its context.
+pub(crate) struct Statement<'a> {
+    context: &'a [u8],
+    message: Sha256,
+}
+
+impl<'a> Statement<'a> {
+    pub(crate) fn of(context: &'a [u8], message_start: &[u8]) -> Self {
+        Self { context, message: Sha256::new_with_prefix(message_start) }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn update(&mut self, more_message: &[u8]) {
+        self.message.update(more_message);
+    }
+
+    /// What the scheme signs for a compact signature.
+    pub(crate) fn compact(self) -> Digest {
+        hash("byname/v1/compact", &[self.context, &self.message.finalize()])
+    }
+
+    /// What the scheme signs for a detached signature.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn detached(self, signed_at: Timestamp, extensions: &[u8]) -> Digest {
+        let signed_at = signed_at.to_unix().to_be_bytes();
+        hash(
+            "byname/v1/detached",
+            &[self.context, &self.message.finalize(), &signed_at, extensions],
+        )
+    }
+}
+
+pub(crate) fn bad_signature(cause: byname_schemes::Error) -> Error {
+    match cause {
+        byname_schemes::Error::Rejected => error!(
+            BadSignature,
+            "the signature does not hold: the message, the context or the signer is not the one signed"
+        ),
+        _ => Error::refusing(ErrorKind::BadSignature, "the signature")(cause),
+    }
+}
+
+/// When a signer must be valid, and the context that the signature must have.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct VerifyOptions<'a> {
+    /// Its first and last second. Without one, the signer's claim is trusted.
+    span: Option<(Timestamp, Timestamp)>,
+    pub(crate) context: &'a [u8],
+}
+
+impl<'a> VerifyOptions<'a> {
+    /// The signer's `epoch`, `after` and `until` must include `time`, which is usually now.
+    pub fn at(time: Timestamp) -> Self {
+        Self { span: Some((time, time)), context: &[] }
+    }
+
+    /// They must include some moment of `epoch`: for a device that has no clock.
+    pub fn during(epoch: Epoch) -> Self {
+        Self { span: Some((epoch.first_second(), epoch.last_second())), context: &[] }
+    }
+
+    /// They must include the time that the signer claims. Whoever holds an expired key can claim
+    /// an earlier time. A compact signature claims none, and so fails.
+    pub fn at_signing_time() -> Self {
+        Self { span: None, context: &[] }
+    }
+
+    /// The context that the signer gave. The default is the empty one.
+    pub fn context(self, context: &'a [u8]) -> Self {
+        Self { context, ..self }
+    }
+
+    pub(crate) fn check_validity(
+        &self,
+        signer: IdentityRef<'_>,
+        claimed: Option<Timestamp>,
+    ) -> Result<()> {
+        let span = self.span.or(claimed.zip(claimed));
+        let (first, last) =
+            span.ok_or_else(|| error!(InvalidTime, "a compact signature claims no signing time"))?;
+        signer.validity.check(first, last)
+    }
+}
