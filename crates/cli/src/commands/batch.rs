@@ -1,0 +1,150 @@
+//! `extract --batch`: many keys, on every core, each in a file with a safe name.
+
+use std::{
+    collections::HashSet,
+    fs,
+    io::{self, Write},
+    num::NonZero,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
+    thread,
+};
+
+use byname::{Authority, Identity, KeyUse, text::Printable};
+use sha2::{Digest, Sha256};
+
+use crate::{
+    failure::{Failure, Result},
+    list::List,
+    names::Resolver,
+    output,
+    progress::Progress,
+    staged::StagedFile,
+    terminal,
+};
+
+/// How many identities are held at a time, and reported together.
+const BLOCK_LEN: usize = 1024;
+
+/// Names that mean something else on Windows, or to Byname.
+const RESERVED_STEMS: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "authority"];
+
+pub struct Batch<'a> {
+    pub authority: &'a Authority,
+    pub folder: &'a Path,
+    pub key_use: KeyUse,
+    pub force: bool,
+}
+
+impl Batch<'_> {
+    /// Goes through the list twice, so that a fault in it stops the work before any key is written.
+    pub fn issue(&self, list: &List, mut resolver: Resolver<'_>) -> Result<()> {
+        let params = self.authority.public_params();
+        let mut remaining = HashSet::new();
+        let passed_over = list.for_each(|row| {
+            let identity = resolver.resolve(params, row.identity()?)?;
+            if remaining.insert(digest(&identity)) && !self.force {
+                self.check_is_free(&self.path_for(&identity))?;
+            }
+            Ok(())
+        })?;
+        passed_over.mention();
+
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        let created = builder.recursive(true).create(self.folder);
+        created.map_err(|error| Failure::writing(self.folder.display(), &error))?;
+
+        let count = remaining.len();
+        let (mut progress, mut block) = (Progress::of_keys(count), Vec::new());
+        list.for_each(|row| {
+            let identity = resolver.resolve(params, row.identity()?)?;
+            if remaining.remove(&digest(&identity)) {
+                block.push((self.path_for(&identity), identity));
+            }
+            if block.len() == BLOCK_LEN || (remaining.is_empty() && !block.is_empty()) {
+                self.write_keys(&block)?;
+                progress.suspend(|| output::print(describe(&block)))?;
+                progress.advance(block.len());
+                block.clear();
+            }
+            Ok(())
+        })?;
+        drop(progress);
+        terminal::note(format_args!("keys issued into {}: {count}", self.folder.display()));
+        Ok(())
+    }
+
+    fn path_for(&self, identity: &Identity) -> PathBuf {
+        self.folder.join(file_name(identity))
+    }
+
+    fn check_is_free(&self, path: &Path) -> Result<()> {
+        match path.symlink_metadata() {
+            Ok(_) => Err(Failure::new(format!("{} already exists", path.display()))
+                .hint("add --force to replace keys that exist")),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(Failure::writing(self.folder.display(), &error)),
+        }
+    }
+
+    fn write_keys(&self, block: &[(PathBuf, Identity)]) -> Result<()> {
+        let next = AtomicUsize::new(0);
+        let work = || -> Result<()> {
+            while let Some((path, identity)) = block.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let key = self.authority.extract(identity, self.key_use)?.serialize();
+                // No sync for each file: a key that a crash loses can be issued again.
+                let written = StagedFile::create(path, true).and_then(|mut staged| {
+                    staged.file.write_all(key.as_bytes())?;
+                    staged.commit(self.force)
+                });
+                written.map_err(|error| Failure::writing(path.display(), &error))?;
+            }
+            Ok(())
+        };
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        thread::scope(|scope| {
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
+            work()?;
+            helpers
+                .into_iter()
+                .try_for_each(|helper| helper.join().expect("a helper does not panic"))
+        })
+    }
+}
+
+fn describe(block: &[(PathBuf, Identity)]) -> String {
+    let lines =
+        block.iter().map(|(path, identity)| format!("{}\t{identity}", Printable(path.display())));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn digest(identity: &Identity) -> [u8; 16] {
+    let mut start = [0; 16];
+    start.copy_from_slice(&Sha256::digest(identity.as_str())[..16]);
+    start
+}
+
+/// `ID.key` or `ID~EPOCH.key` where that says everything and is safe on every file system, even one
+/// that ignores case. Otherwise `SOME-OF-ID~HASH.key`.
+fn file_name(identity: &Identity) -> String {
+    let id = identity.id();
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || "@._+-".contains(c);
+    let mut stem: String = id.chars().take(80).map(|c| if is_safe(c) { c } else { '_' }).collect();
+    let first_word = stem.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let first_word = first_word.strip_suffix(|c: char| c.is_ascii_digit()).unwrap_or(&first_word);
+    if stem.starts_with(['.', '-']) || RESERVED_STEMS.contains(&first_word) {
+        stem.insert(0, '_');
+    }
+
+    let says_everything = stem == id
+        && !id.contains(|c: char| c.is_ascii_uppercase())
+        && identity.attributes().all(|(name, _)| name == "id" || name == "epoch");
+    match identity.epoch() {
+        None if says_everything => format!("{stem}.key"),
+        Some(epoch) if says_everything => format!("{stem}~{epoch}.key"),
+        _ => format!("{stem}~{}.key", hex::encode(&digest(identity)[..10])),
+    }
+}

@@ -1,0 +1,132 @@
+use std::path::PathBuf;
+
+use byname::{Authority, Identity, KeyUse, Timestamp};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::batch::Batch;
+use crate::{
+    authority::warn_if_weak,
+    failure::{About, Result},
+    input::{Inputs, name_of},
+    list::{ColumnArgs, List},
+    names::{self, EpochArgs, Resolver},
+    output::{Content, Destination},
+    passphrase::{self, PassphraseArgs},
+    terminal, when,
+};
+
+/// Issue the key of an identity, or of each in a list
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  byname extract -m authority.key kim@example.org -o kim.key
+  byname extract -m authority.key '{\"id\":\"kim@example.org\",\"dept\":\"audit\"}' --use sign -o kim.key
+  byname extract -m authority.key --batch devices.csv -o keys")]
+pub struct Extract {
+    /// The authority's secret file, authority.key
+    #[arg(short, long, value_name = "FILE")]
+    master: PathBuf,
+
+    /// An address, a serial or any other name, or a JSON object with an "id"
+    #[arg(required_unless_present = "batch", conflicts_with_all = ["batch", "columns"])]
+    identity: Option<String>,
+
+    /// Issue a key for each line of LIST, or for each row of a CSV file with an id column
+    #[arg(long, value_name = "LIST", requires = "output")]
+    batch: Option<PathBuf>,
+
+    #[command(flatten)]
+    columns: ColumnArgs,
+
+    /// What the key can do
+    #[arg(long = "use", value_name = "USE", default_value = "both", value_parser = key_use_parser())]
+    key_use: KeyUse,
+
+    #[command(flatten)]
+    epoch: EpochArgs,
+
+    /// The key file, or with --batch the folder for the keys [default: standard output]
+    #[arg(short, long, value_name = "KEY|DIR")]
+    output: Option<PathBuf>,
+
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+
+    /// Protect the new key with a passphrase
+    #[arg(long, conflicts_with = "batch")]
+    passphrase: bool,
+
+    #[command(flatten)]
+    master_passphrase: PassphraseArgs,
+
+    /// Protect the new key with the passphrase in this file
+    #[arg(long, value_name = "FILE", conflicts_with = "batch")]
+    new_passphrase_file: Option<PathBuf>,
+}
+
+fn key_use_parser() -> impl TypedValueParser<Value = KeyUse> {
+    const USES: [KeyUse; 3] = [KeyUse::Decrypt, KeyUse::Sign, KeyUse::Both];
+    PossibleValuesParser::new(USES.map(KeyUse::name)).try_map(|name| {
+        USES.into_iter().find(|key_use| key_use.name() == name).ok_or("unknown use")
+    })
+}
+
+impl Extract {
+    pub fn run(&self) -> Result<()> {
+        let now = when::now()?;
+        let resolver = Resolver::new(&self.epoch, now);
+        if let (Some(list), Some(folder)) = (&self.batch, &self.output) {
+            let inputs = Inputs::default();
+            let list = List::read(&inputs, list, &self.columns)?;
+            let authority = &self.load_authority(&inputs)?;
+            return Batch { authority, folder, key_use: self.key_use, force: self.force }
+                .issue(&list, resolver);
+        }
+        self.issue_one(resolver, now)
+    }
+
+    fn issue_one(&self, mut resolver: Resolver<'_>, now: Timestamp) -> Result<()> {
+        let identity = names::parse(self.identity.as_deref().unwrap_or_default())?;
+        let destination = Destination::new(self.output.as_deref(), Content::SecretKey, self.force)?;
+        let inputs = destination.inputs();
+        let authority = self.load_authority(&inputs)?;
+        let identity = resolver.resolve(authority.public_params(), identity)?;
+        warn_of_restrictions(&identity, now);
+
+        let mut key = authority.extract(&identity, self.key_use)?.serialize();
+        // The authority's own passphrase must never pass to a user's key.
+        let unused_file = (self.master_passphrase.passphrase_file.as_deref())
+            .filter(|_| !self.master_passphrase.was_read());
+        if self.passphrase || self.new_passphrase_file.is_some() {
+            let file = self.new_passphrase_file.as_deref().or(unused_file);
+            key = passphrase::protect(&inputs, file, &key)?;
+        } else if unused_file.is_some() {
+            terminal::warn(
+                "--passphrase-file was not needed; add --passphrase to protect the new key",
+            );
+        }
+        destination.write(&key)?;
+        terminal::note(format_args!("issued the key of {identity}"));
+        Ok(())
+    }
+
+    fn load_authority(&self, inputs: &Inputs) -> Result<Authority> {
+        let name = name_of(&self.master);
+        let file =
+            self.master_passphrase.unprotect(inputs, &name, inputs.read_object(&self.master)?)?;
+        let authority = Authority::parse(&file).about(name)?;
+        warn_if_weak(authority.public_params());
+        Ok(authority)
+    }
+}
+
+/// The holder of the master secret can always issue a key, so these are reminders.
+fn warn_of_restrictions(identity: &Identity, now: Timestamp) {
+    if let Some(after) = identity.after().filter(|&after| now < after) {
+        terminal::warn(format_args!("this key was not to be issued before {after}"));
+    }
+    if let Some(until) = identity.until().filter(|&until| until < now) {
+        terminal::warn(format_args!("this key was not to be issued after {until}"));
+    }
+}

@@ -1,0 +1,149 @@
+use std::{io::Read, path::PathBuf};
+
+use byname::{
+    Authority, Identity, Keyring, ObjectKind, Passphrase, PublicParams, Recipient, SealedHeader,
+    Signature,
+    file::{Addressee, FileReader},
+};
+
+use super::open::MAX_FILE_LEN;
+use crate::{
+    failure::{About, Failure, Result},
+    input::{Inputs, STANDARD_STREAM},
+    output,
+    passphrase::PassphraseArgs,
+    report::Report,
+};
+
+/// Describe any file of Byname's, never its secrets
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  byname inspect report.age
+  byname inspect --json authority.pub
+
+What a file, a signature or a sealed message says of itself is not verified here.")]
+pub struct Inspect {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    passphrase: PassphraseArgs,
+
+    /// The file to describe
+    #[arg(default_value = STANDARD_STREAM)]
+    file: PathBuf,
+}
+
+impl Inspect {
+    pub fn run(&self) -> Result<()> {
+        let inputs = Inputs::default();
+        let mut input = inputs.open(&self.file)?;
+        let (name, start) = (input.name.clone(), input.read_up_to(ObjectKind::DETECT_LEN)?);
+
+        let report = if Passphrase::protects(&start) && self.passphrase.passphrase_file.is_none() {
+            of_type("passphrase-protected")
+        } else if ObjectKind::detect(&start) == Some(ObjectKind::EncryptedFile)
+            && !Passphrase::protects(&start)
+        {
+            encrypted_file(start.chain(input))
+                .map_err(|error| Failure::streaming(error, &name, ""))?
+        } else {
+            let rest = input.read_all(MAX_FILE_LEN, "anything but an encrypted file")?;
+            let file =
+                self.passphrase.unprotect(&inputs, &name, [&start[..], &rest].concat().into())?;
+            describe(&file).about(name)?
+        };
+        if self.json { output::print(report.to_json()) } else { output::print(report) }
+    }
+}
+
+fn describe(file: &[u8]) -> Result<Report> {
+    Ok(match ObjectKind::detect(file) {
+        Some(ObjectKind::PublicParams) => {
+            authority(of_type("authority-public"), &PublicParams::parse(file)?)
+        }
+        Some(ObjectKind::Authority) => {
+            authority(of_type("authority-secret"), Authority::parse(file)?.public_params())
+        }
+        Some(ObjectKind::Key) => key_file(&Keyring::parse(file)?),
+        Some(ObjectKind::Recipient) => recipient(&Recipient::parse(file)?),
+        Some(ObjectKind::Signature) => signature(&Signature::parse(file)?),
+        Some(ObjectKind::SealedMessage) => {
+            sealed_message(&SealedHeader::parse(&byname::dearmor_sealed(file)?)?)
+        }
+        Some(ObjectKind::EncryptedFile) => encrypted_file(file)?,
+        _ => {
+            return Err(Failure::new("this is nothing that Byname knows")
+                .hint("a compact signature has no header, and so cannot be recognised"));
+        }
+    })
+}
+
+fn of_type(name: &str) -> Report {
+    Report::default().text("type", name)
+}
+
+fn authority(report: Report, params: &PublicParams) -> Report {
+    report
+        .text("authority", params.fingerprint())
+        .text("encryption", params.encryption_scheme().name)
+        .text("signature", params.signature_scheme().name)
+        .text_if("period", params.period())
+}
+
+fn identity(report: Report, identity: &Identity) -> Report {
+    report.json("identity", identity).text_if("unlocks_at", identity.after())
+}
+
+fn key_file(keyring: &Keyring) -> Report {
+    let identity_keys = keyring.identity_keys().iter().map(|key| {
+        let report =
+            identity(of_type("identity"), key.identity()).text("use", key.key_use().name());
+        authority(report, key.public_params())
+    });
+    let x25519_keys = (0..keyring.x25519_key_count()).map(|_| of_type("x25519"));
+    of_type("key-file").list("keys", identity_keys.chain(x25519_keys))
+}
+
+fn recipient(recipient: &Recipient) -> Report {
+    match recipient.identity() {
+        Some((params, name)) => authority(identity(of_type("recipient"), name), params)
+            .json("hidden", recipient.is_hidden()),
+        None => of_type("x25519-recipient"),
+    }
+}
+
+fn signature(signature: &Signature) -> Report {
+    of_type("signature")
+        .json("claimed_signer", signature.claimed_signer())
+        .text("claimed_time", signature.claimed_time())
+        .text("authority", signature.authority())
+        .text("scheme", signature.scheme().map_or("unknown", |scheme| scheme.name))
+}
+
+fn sealed_message(header: &SealedHeader) -> Report {
+    of_type("sealed-message")
+        .text("authority_hint", hex::encode(header.authority_hint()))
+        .text("scheme", header.scheme().map_or("unknown", |scheme| scheme.name))
+        .text("cipher", header.cipher())
+        .text_if("epoch", header.epoch())
+}
+
+fn encrypted_file(file: impl Read + Send) -> byname::Result<Report> {
+    let reader = FileReader::new(file)?;
+    let recipients = reader.header().addressees().iter().map(|addressee| match addressee {
+        Addressee::Named { scheme, authority, identity: name, .. } => {
+            identity(of_type("identity"), name).text("authority", authority).text("scheme", scheme)
+        }
+        Addressee::Hidden { scheme, .. } => of_type("hidden").text("scheme", scheme),
+        Addressee::X25519 => of_type("x25519"),
+        Addressee::Passphrase => of_type("passphrase"),
+        Addressee::Other { tag, .. } => of_type("other").text("tag", tag),
+        _ => of_type("other"),
+    });
+    Ok(of_type("encrypted-file")
+        .json("armored", reader.is_armored())
+        .list("recipients", recipients))
+}

@@ -1,0 +1,55 @@
+//! The commands, each with its flags and examples in a file of its own.
+
+mod batch;
+mod completions;
+mod decrypt;
+mod encrypt;
+mod extract;
+mod identity;
+mod inspect;
+mod open;
+mod recipient;
+mod schemes;
+mod seal;
+mod setup;
+mod sign;
+mod verify;
+
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Setup(setup::Setup),
+    Extract(extract::Extract),
+    Encrypt(encrypt::Encrypt),
+    Decrypt(decrypt::Decrypt),
+    Sign(sign::Sign),
+    Verify(verify::Verify),
+    Seal(seal::Seal),
+    Open(open::Open),
+    Identity(identity::Identity),
+    Recipient(recipient::Recipient),
+    Inspect(inspect::Inspect),
+    Schemes(schemes::Schemes),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub fn run(&self) -> Result<()> {
+        match self {
+            Self::Setup(command) => command.run(),
+            Self::Extract(command) => command.run(),
+            Self::Encrypt(command) => command.run(),
+            Self::Decrypt(command) => command.run(),
+            Self::Sign(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Seal(command) => command.run(),
+            Self::Open(command) => command.run(),
+            Self::Identity(command) => command.run(),
+            Self::Recipient(command) => command.run(),
+            Self::Inspect(command) => command.run(),
+            Self::Schemes(command) => command.run(),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

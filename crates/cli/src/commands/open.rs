@@ -1,0 +1,53 @@
+use std::path::PathBuf;
+
+use byname::SealedHeader;
+use zeroize::Zeroizing;
+
+use crate::{
+    failure::{About, Result},
+    input::STANDARD_STREAM,
+    keys::KeyArgs,
+    output::{Content, OutputArgs},
+};
+
+/// Room for the largest sealed message, armored and then saved as UTF-16.
+pub const MAX_FILE_LEN: usize = 48 << 20;
+
+/// Open a sealed message
+#[derive(clap::Args)]
+#[command(mut_arg("keys", |keys| keys.required(true)), after_help = "\
+Example:
+  byname open -k sensor-17.key --aad config config.sealed")]
+pub struct Open {
+    #[command(flatten)]
+    keys: KeyArgs,
+
+    /// The associated data that it was sealed with
+    #[arg(long, value_name = "TEXT")]
+    aad: Option<String>,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// The sealed message, binary or armored
+    #[arg(default_value = STANDARD_STREAM)]
+    file: PathBuf,
+}
+
+impl Open {
+    pub fn run(&self) -> Result<()> {
+        let destination = self.output.destination(Content::Plaintext)?;
+        let inputs = destination.inputs();
+        let mut input = inputs.open(&self.file)?;
+        let file = input.read_all(MAX_FILE_LEN, "a sealed message's file")?;
+        let sealed = byname::dearmor_sealed(&file).about(&input.name)?;
+        let header = SealedHeader::parse(&sealed).about(&input.name)?;
+
+        let aad = self.aad.as_deref().unwrap_or_default().as_bytes();
+        let attempt =
+            |keys: &_| byname::open(keys, &sealed, aad).map(Zeroizing::new).about(&input.name);
+        let (_, plaintext) =
+            self.keys.try_each(&inputs, |key| header.could_be_for(key), attempt)?;
+        destination.write(&plaintext)
+    }
+}

@@ -1,0 +1,62 @@
+use std::path::PathBuf;
+
+use byname::SealOptions;
+
+use crate::{
+    authority::AuthorityArgs,
+    failure::Result,
+    input::STANDARD_STREAM,
+    names::{self, EpochArgs, Resolver},
+    output::{Content, OutputArgs},
+    when,
+};
+
+/// Encrypt a short message to one name, in the form that devices use
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  printf 'interval=60' | byname seal -a authority.pub --to sensor-17 --aad config -o config.sealed")]
+pub struct Seal {
+    #[command(flatten)]
+    authority: AuthorityArgs,
+
+    /// The recipient's identity
+    #[arg(short, long, value_name = "IDENTITY")]
+    to: String,
+
+    #[command(flatten)]
+    epoch: EpochArgs,
+
+    /// Associated data: it is not sent, and the message opens only with the same
+    #[arg(long, value_name = "TEXT")]
+    aad: Option<String>,
+
+    /// Write text instead of binary
+    #[arg(long)]
+    armor: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// The message, of at most 16 MiB
+    #[arg(default_value = STANDARD_STREAM)]
+    file: PathBuf,
+}
+
+impl Seal {
+    pub fn run(&self) -> Result<()> {
+        let destination = self.output.destination(Content::ciphertext(self.armor))?;
+        let inputs = destination.inputs();
+        let params = self.authority.load(&inputs)?;
+        let to =
+            Resolver::new(&self.epoch, when::now()?).resolve(&params, names::parse(&self.to)?)?;
+        let (mut input, output) = (inputs.open(&self.file)?, destination.open()?);
+
+        let plaintext = input.read_up_to(SealOptions::MAX_PLAINTEXT_LEN + 1)?;
+        let options = SealOptions::new().aad(self.aad.as_deref().unwrap_or_default().as_bytes());
+        let sealed = byname::seal(&params, &to, &plaintext, options)?;
+        output
+            .with(if self.armor { byname::armor_sealed(&sealed).into() } else { sealed })?
+            .commit()
+    }
+}

@@ -1,0 +1,97 @@
+use std::path::PathBuf;
+
+use byname::{Identity, IdentityKey, Keyring, Signer, Timestamp, embedded::IdentityKeyRef};
+
+use crate::{
+    failure::{Failure, Result},
+    input::STANDARD_STREAM,
+    keys::KeyArgs,
+    names,
+    output::{Content, OutputArgs},
+    terminal, when,
+};
+
+/// Sign a file as a name
+#[derive(clap::Args)]
+#[command(mut_arg("keys", |keys| keys.required(true)), after_help = "\
+Examples:
+  byname sign -k kim.key -o report.sig report.pdf
+  byname sign -k sensor.key --compact --context readings -o reading.sig reading.bin")]
+pub struct Sign {
+    #[command(flatten)]
+    keys: KeyArgs,
+
+    /// Among several keys, use the one whose identity has these attributes
+    #[arg(long = "as", value_name = "IDENTITY")]
+    signer: Option<String>,
+
+    /// What the signature is for; it verifies only with the same text
+    #[arg(long, value_name = "TEXT")]
+    context: Option<String>,
+
+    /// Write only the scheme's bytes, for a verifier who knows the signer
+    #[arg(long)]
+    compact: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// The file to sign
+    #[arg(default_value = STANDARD_STREAM)]
+    file: PathBuf,
+}
+
+impl Sign {
+    pub fn run(&self) -> Result<()> {
+        let content = if self.compact {
+            Content::Binary { hint: "save it with -o FILE" }
+        } else {
+            Content::Text
+        };
+        let destination = self.output.destination(content)?;
+        let inputs = destination.inputs().with_progress();
+        let (pattern, now) = (self.signer.as_deref().map(names::parse).transpose()?, when::now()?);
+        let fits =
+            |identity: &Identity| pattern.as_ref().is_none_or(|pattern| identity.matches(pattern));
+        let wanted = |key: &IdentityKeyRef<'_>| fits(&key.identity().into());
+        let (keyring, index) =
+            self.keys.try_each(&inputs, wanted, |keyring| choose(keyring, fits, now))?;
+
+        let key = &keyring.identity_keys()[index];
+        let mut signer = Signer::new(key, self.context.as_deref().unwrap_or_default().as_bytes())?;
+        if let Err(error) = key.identity().check_valid_at(now) {
+            terminal::warn(format_args!("{error}, so this signature will not verify today"));
+        }
+        let (input, output) = (inputs.open_data(&self.file)?, destination.open()?);
+        input.for_each_piece(|piece| signer.update(piece))?;
+        let signature = if self.compact {
+            signer.finish_compact()?
+        } else {
+            signer.finish(now)?.serialize().into()
+        };
+        output.with(signature)?.commit()
+    }
+}
+
+/// The place of the one key that is meant. A key that signs and is valid today beats the others.
+fn choose(keyring: &Keyring, fits: impl Fn(&Identity) -> bool, now: Timestamp) -> Result<usize> {
+    let rank =
+        |key: &IdentityKey| (key.key_use().signs(), key.identity().check_valid_at(now).is_ok());
+    let candidates =
+        || keyring.identity_keys().iter().enumerate().filter(|(_, key)| fits(key.identity()));
+    let Some((index, best)) = candidates().max_by_key(|(_, key)| rank(key)) else {
+        return Err(Failure::new("none of the keys given is an identity key of the signer"));
+    };
+    Signer::new(best, &[])?;
+
+    let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
+    match candidates().find(|(_, key)| rank(key) == rank(best) && name(key) != name(best)) {
+        None => Ok(index),
+        Some((_, other)) => Err(Failure::new(format!(
+            "several keys could sign, such as those of {} and {}",
+            other.identity(),
+            best.identity()
+        ))
+        .hint("choose one with --as IDENTITY, or give only its file")),
+    }
+}

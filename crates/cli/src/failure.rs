@@ -1,0 +1,108 @@
+//! Why a command failed, and what to do about it.
+
+use std::{error::Error as _, fmt::Display, io, process::ExitCode};
+
+use byname::ErrorKind;
+
+use crate::terminal;
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    /// Empty if there is nothing worth saying.
+    message: String,
+    hints: Vec<String>,
+    status: u8,
+}
+
+impl Failure {
+    pub const USAGE: u8 = 2;
+
+    pub fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), hints: Vec::new(), status: 1 }
+    }
+
+    /// The command line itself is wrong.
+    pub fn usage(message: impl Display) -> Self {
+        Self::new(message).into_usage()
+    }
+
+    pub fn reading(name: impl Display, error: &io::Error) -> Self {
+        Self::new(format!("cannot read {name}: {error}"))
+    }
+
+    pub fn writing(name: impl Display, error: &io::Error) -> Self {
+        // The reader has gone, as `head` does: that is no news to the user.
+        let is_closed = error.kind() == io::ErrorKind::BrokenPipe;
+        Self::new(if is_closed { String::new() } else { format!("cannot write {name}: {error}") })
+    }
+
+    /// A failure of the library while it copied from one stream to another.
+    pub fn streaming(error: byname::Error, input: &str, output: &str) -> Self {
+        match (error.kind(), error.source().and_then(|source| source.downcast_ref())) {
+            (ErrorKind::Read, Some(cause)) => Self::reading(input, cause),
+            (ErrorKind::Write, Some(cause)) => Self::writing(output, cause),
+            _ => Self::from(error).about(input),
+        }
+    }
+
+    pub fn into_usage(self) -> Self {
+        Self { status: Self::USAGE, ..self }
+    }
+
+    /// Names the file, line or flag that is at fault.
+    pub fn about(self, subject: impl Display) -> Self {
+        let is_quiet = self.message.is_empty();
+        if is_quiet {
+            self
+        } else {
+            Self { message: format!("{subject}: {}", self.message), ..self }
+        }
+    }
+
+    pub fn hint(mut self, hint: impl Display) -> Self {
+        self.hints.push(hint.to_string());
+        self
+    }
+
+    pub fn report(self) -> ExitCode {
+        if !self.message.is_empty() {
+            terminal::say(format_args!("byname: error: {}", self.message));
+        }
+        for hint in &self.hints {
+            terminal::say(format_args!("byname: hint: {hint}"));
+        }
+        self.status.into()
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl From<byname::Error> for Failure {
+    fn from(error: byname::Error) -> Self {
+        let hint = match error.kind() {
+            ErrorKind::SeveralAddresses => "give one --to, or one line of a list, for each address",
+            ErrorKind::Mangled => "have it written again with -o instead of >, or with --armor",
+            ErrorKind::WeakScheme => "add --allow-weak to choose it all the same",
+            ErrorKind::WrongKeyUse => "the authority issues one with `byname extract --use both`",
+            _ => return Self::new(error),
+        };
+        Self::new(error).hint(hint)
+    }
+}
+
+/// [`Failure::about`], for a result.
+pub trait About<T> {
+    fn about(self, subject: impl Display) -> Result<T>;
+}
+
+impl<T, E: Into<Failure>> About<T> for std::result::Result<T, E> {
+    fn about(self, subject: impl Display) -> Result<T> {
+        self.map_err(|error| error.into().about(subject))
+    }
+}

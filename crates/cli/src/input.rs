@@ -1,0 +1,167 @@
+//! Everything that a command reads. None of it may also be its output.
+
+use std::{
+    cell::Cell,
+    fs::File,
+    io::{self, IsTerminal, Read},
+    path::Path,
+};
+
+use byname::ObjectKind;
+use same_file::Handle;
+use zeroize::Zeroizing;
+
+use crate::{
+    failure::{About, Failure, Result},
+    progress::Progress,
+};
+
+/// Stands for standard input or standard output.
+pub const STANDARD_STREAM: &str = "-";
+
+#[derive(Default)]
+pub struct Inputs {
+    /// The regular file that the command is about to write to or to replace.
+    output: Option<Handle>,
+    shows_progress: bool,
+    has_taken_stdin: Cell<bool>,
+}
+
+impl Inputs {
+    pub fn beside(output: Option<Handle>, shows_progress: bool) -> Self {
+        Self { output, shows_progress, has_taken_stdin: Cell::new(false) }
+    }
+
+    /// For a command that prints only once it has read everything, and so never crosses the bar.
+    pub fn with_progress(self) -> Self {
+        Self { shows_progress: true, ..self }
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Input> {
+        let is_stdin = path == Path::new(STANDARD_STREAM);
+        if is_stdin && self.has_taken_stdin.replace(true) {
+            return Err(Failure::usage("standard input is asked for twice; name a file for one"));
+        }
+        let name = name_of(path);
+        let failed = |error| Failure::reading(&name, &error);
+        // A handle of its own avoids the buffer in `Stdin`, which would keep secrets.
+        let file = if is_stdin {
+            Handle::stdin().and_then(|h| h.as_file().try_clone())
+        } else {
+            File::open(path)
+        };
+        let file = file.map_err(failed)?;
+
+        let metadata = file.metadata().ok();
+        if metadata.as_ref().is_some_and(std::fs::Metadata::is_dir) {
+            return Err(failed(io::ErrorKind::IsADirectory.into()));
+        }
+        let len = metadata.filter(std::fs::Metadata::is_file).map(|metadata| metadata.len());
+        if let (Some(output), Some(_)) = (&self.output, len)
+            && *output == file.try_clone().and_then(Handle::from_file).map_err(failed)?
+        {
+            return Err(Failure::new(format!("{name} is both an input and the output"))
+                .hint("write to another file"));
+        }
+        Ok(Input { name, file, len, progress: None })
+    }
+
+    /// Opens the data that the command works through, which may take long.
+    pub fn open_data(&self, path: &Path) -> Result<Input> {
+        let mut input = self.open(path)?;
+        if self.shows_progress && !input.file.is_terminal() {
+            input.progress = Some(Progress::of_bytes(input.len));
+        }
+        Ok(input)
+    }
+
+    /// Reads a key, an authority or the like.
+    pub fn read_object(&self, path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+        self.open(path)?.read_up_to(ObjectKind::MAX_TEXT_LEN + 1)
+    }
+
+    /// Reads and parses one, naming it in any error.
+    pub fn parse<T>(
+        &self,
+        path: &Path,
+        parse: impl FnOnce(&[u8]) -> byname::Result<T>,
+    ) -> Result<T> {
+        parse(&self.read_object(path)?).about(name_of(path))
+    }
+}
+
+pub fn name_of(path: &Path) -> String {
+    if path == Path::new(STANDARD_STREAM) {
+        "standard input".into()
+    } else {
+        path.display().to_string()
+    }
+}
+
+pub struct Input {
+    pub name: String,
+    file: File,
+    len: Option<u64>,
+    progress: Option<Progress>,
+}
+
+impl Input {
+    /// The next `limit` bytes, or all that are left.
+    pub fn read_up_to(&mut self, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
+        let expected = self.len.and_then(|len| usize::try_from(len).ok()).unwrap_or(0);
+        let (mut bytes, mut len) = (Zeroizing::new(vec![0; limit.min(expected.max(4095) + 1)]), 0);
+        while len < limit {
+            if len == bytes.len() {
+                // A new buffer, as growing in place would leave a copy that is not wiped.
+                let mut larger = Zeroizing::new(vec![0; limit.min(2 * len)]);
+                larger[..len].copy_from_slice(&bytes);
+                bytes = larger;
+            }
+            match self.read_some(&mut bytes[len..])? {
+                0 => break,
+                count => len += count,
+            }
+        }
+        bytes.truncate(len);
+        Ok(bytes)
+    }
+
+    /// All of it, which must not be over `limit` bytes.
+    pub fn read_all(&mut self, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>> {
+        let too_large = || Failure::new(format!("{what} has at most {} MiB", limit >> 20));
+        if self.len.is_some_and(|len| len > limit as u64) {
+            return Err(too_large().about(&self.name));
+        }
+        let bytes = self.read_up_to(limit + 1)?;
+        if bytes.len() > limit { Err(too_large().about(&self.name)) } else { Ok(bytes) }
+    }
+
+    pub fn for_each_piece(mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
+        let mut buffer = vec![0; 128 * 1024];
+        loop {
+            match self.read_some(&mut buffer)? {
+                0 => return Ok(()),
+                len => take(&buffer[..len]),
+            }
+        }
+    }
+
+    fn read_some(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        loop {
+            match self.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => return result.map_err(|error| Failure::reading(&self.name, &error)),
+            }
+        }
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.file.read(buffer)?;
+        if let Some(progress) = &mut self.progress {
+            progress.advance(len);
+        }
+        Ok(len)
+    }
+}

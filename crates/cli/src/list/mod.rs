@@ -1,0 +1,136 @@
+//! Lists of identities: one on each line, or a table with an `id` column.
+
+mod lines;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use byname::{Identity, ObjectKind};
+use table::Table;
+
+use crate::{
+    failure::{About, Failure, Result},
+    input::{Inputs, name_of},
+    names, terminal,
+};
+
+const MAX_LEN: usize = 256 << 20;
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
+#[derive(clap::Args)]
+pub struct ColumnArgs {
+    /// Columns of a CSV list that become attributes of its identities
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub columns: Vec<String>,
+}
+
+pub struct List {
+    name: String,
+    /// With LF line endings.
+    text: String,
+    table: Option<Table>,
+}
+
+/// One entry, not yet read as an identity, since it may be a recipient string.
+pub struct Row {
+    pub text: String,
+    attributes: Vec<(String, String)>,
+}
+
+/// What a line of a list holds.
+enum Line {
+    Entry(Row),
+    Comment,
+    Nothing,
+}
+
+impl Row {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), attributes: Vec::new() }
+    }
+
+    pub fn identity(&self) -> Result<Identity> {
+        self.add_attributes(names::parse(&self.text)?)
+    }
+
+    pub fn add_attributes(&self, identity: Identity) -> Result<Identity> {
+        let add = |identity: Identity, (name, value): &(String, String)| {
+            identity.with_attribute(name, value)
+        };
+        Ok(self.attributes.iter().try_fold(identity, add)?)
+    }
+}
+
+impl List {
+    pub fn read(inputs: &Inputs, path: &Path, columns: &ColumnArgs) -> Result<Self> {
+        let file = inputs.open(path)?.read_all(MAX_LEN, "a list")?;
+        Self::parse(name_of(path), &file, &columns.columns).about(name_of(path))
+    }
+
+    fn parse(name: String, file: &[u8], columns: &[String]) -> Result<Self> {
+        match ObjectKind::detect(file) {
+            None | Some(ObjectKind::Recipient) => {}
+            Some(kind) => {
+                return Err(Failure::new(format!("this is {kind}, but a list is needed")));
+            }
+        }
+        if file.starts_with(b"PK\x03\x04") {
+            return Err(
+                Failure::new("this is a workbook, not text").hint("save it as CSV in UTF-8")
+            );
+        }
+        // Files that were joined have a byte order mark on a later line.
+        let text = byname::text::decode(file)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.replace("\n\u{feff}", "\n");
+        let table = Table::find(&text, columns)?;
+        if table.is_none() && !columns.is_empty() {
+            return Err(Failure::new("--columns needs a header row with a column called id"));
+        }
+        Ok(Self { name, text, table })
+    }
+
+    /// Calls `visit` for each entry, naming its line in any failure. Returns a note on what was
+    /// passed over, if anything was.
+    pub fn for_each(&self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<PassedOver<'_>> {
+        let (mut entries, mut passed_over) = (0, self.table.as_ref().map_or(0, Table::title_rows));
+        let mut read = |line: Result<Line>| {
+            match line? {
+                Line::Entry(row) => {
+                    entries += 1;
+                    return visit(row);
+                }
+                Line::Comment => passed_over += 1,
+                Line::Nothing => {}
+            }
+            Ok(())
+        };
+        let take = |number, line| read(line).about(format_args!("{}, line {number}", self.name));
+        match &self.table {
+            Some(table) => table.for_each(&self.text, take)?,
+            None => lines::for_each(&self.text, 1, take)?,
+        }
+        if entries == 0 {
+            return Err(Failure::new("the list has no identities").about(&self.name));
+        }
+        Ok(PassedOver { list: &self.name, lines: passed_over })
+    }
+}
+
+/// Titles and comments. One of them may have been meant as an identity.
+pub struct PassedOver<'a> {
+    list: &'a str,
+    lines: usize,
+}
+
+impl PassedOver<'_> {
+    pub fn mention(&self) {
+        if self.lines > 0 {
+            terminal::note(format_args!(
+                "{}: title or comment lines left out: {}",
+                self.list, self.lines
+            ));
+        }
+    }
+}

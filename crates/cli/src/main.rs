@@ -1,0 +1,54 @@
+//! `byname`: encrypt to a name and sign as a name.
+
+#![forbid(unsafe_code)]
+
+mod authority;
+mod commands;
+mod failure;
+mod input;
+mod keys;
+mod list;
+mod names;
+mod output;
+mod passphrase;
+mod progress;
+mod report;
+mod staged;
+mod terminal;
+mod when;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use commands::Command;
+use failure::Failure;
+
+/// Encrypt to a name and sign as a name, with no certificates
+#[derive(Parser)]
+#[command(name = "byname", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  byname setup acme
+  byname encrypt -a acme/authority.pub --to kim@example.org -o report.age report.pdf
+  byname extract -m acme/authority.key kim@example.org -o kim.key
+  byname decrypt -k kim.key -o report.pdf report.age
+
+The authority can read and forge everything of its identities.
+Exit status: 0 on success, 1 on failure, 2 on wrong usage.";
+
+fn main() -> ExitCode {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => cli.command.run(),
+        Err(error) if error.use_stderr() => {
+            error.render().to_string().lines().for_each(terminal::say);
+            return Failure::USAGE.into();
+        }
+        Err(help) => help.print().map_err(|error| Failure::writing("standard output", &error)),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

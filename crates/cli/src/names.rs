@@ -1,0 +1,67 @@
+//! Identities as they arrive on the command line.
+
+use byname::{Epoch, Identity, ObjectKind, PublicParams, Timestamp};
+
+use crate::{
+    failure::{Failure, Result},
+    terminal,
+};
+
+/// Whether `text` is meant as an `age1…` string rather than as a name.
+pub fn is_recipient_string(text: &str) -> bool {
+    !text.contains('@') && ObjectKind::detect(text.as_bytes()) == Some(ObjectKind::Recipient)
+}
+
+/// Any text is a name, so a public key given by mistake would otherwise become one.
+pub fn parse(text: &str) -> Result<Identity> {
+    if is_recipient_string(text) {
+        return Err(Failure::new("this is a recipient string, but an identity is needed"));
+    }
+    let is_ssh_key =
+        ["ssh-", "ecdsa-", "sk-"].iter().any(|start| text.trim_start().starts_with(start));
+    if is_ssh_key && text.contains(" AAAA") {
+        return Err(Failure::new(
+            "this is an SSH key, which is neither an identity nor a recipient",
+        ));
+    }
+    Ok(Identity::parse(text)?)
+}
+
+#[derive(clap::Args)]
+pub struct EpochArgs {
+    /// The validity period: 2027, 2027-01 or 2027-01-31 [default: the current one, if the
+    /// authority has a period]
+    #[arg(long)]
+    pub epoch: Option<Epoch>,
+}
+
+impl EpochArgs {
+    pub fn apply(&self, identity: Identity) -> Result<Identity> {
+        Ok(self.epoch.map(|epoch| identity.with_epoch(epoch)).transpose()?.unwrap_or(identity))
+    }
+}
+
+/// Gives identities the epoch that they need, and says so once.
+pub struct Resolver<'a> {
+    args: &'a EpochArgs,
+    now: Timestamp,
+    announced: Vec<Epoch>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(args: &'a EpochArgs, now: Timestamp) -> Self {
+        Self { args, now, announced: Vec::new() }
+    }
+
+    pub fn resolve(&mut self, params: &PublicParams, identity: Identity) -> Result<Identity> {
+        let given = self.args.apply(identity)?;
+        let resolved = params.resolve(&given, self.now)?;
+        if let (None, Some(epoch)) = (given.epoch(), resolved.epoch())
+            && !self.announced.contains(&epoch)
+        {
+            terminal::note(format_args!("added the current epoch, {epoch}"));
+            self.announced.push(epoch);
+        }
+        Ok(resolved)
+    }
+}

@@ -1,0 +1,237 @@
+//! Where a command's result goes, and what it may replace.
+
+use std::{
+    fmt::Display,
+    fs::{self, File},
+    io::{self, IsTerminal, Write},
+    path::{Path, PathBuf},
+};
+
+use byname::{ObjectKind, Passphrase};
+use same_file::Handle;
+
+use crate::{
+    failure::{Failure, Result},
+    input::{Inputs, STANDARD_STREAM},
+    staged::StagedFile,
+    terminal::{self, TextOnly},
+};
+
+const STDOUT: &str = "standard output";
+
+#[derive(clap::Args)]
+pub struct OutputArgs {
+    /// Write to this file, which is replaced only on success [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+
+    /// Allow replacing a key or an authority
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl OutputArgs {
+    pub fn destination(&self, content: Content) -> Result<Destination> {
+        Destination::new(self.output.as_deref(), content, self.force)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Text,
+    /// Never for a terminal. The hint says what to do instead.
+    Binary {
+        hint: &'static str,
+    },
+    /// Private, and for a terminal only if it is text.
+    Plaintext,
+    /// Private, and never replaces a file unasked.
+    SecretKey,
+    /// Never replaces a file unasked.
+    PublicKey,
+}
+
+impl Content {
+    pub fn ciphertext(armor: bool) -> Self {
+        if armor {
+            Self::Text
+        } else {
+            Self::Binary { hint: "save it with -o FILE, or add --armor" }
+        }
+    }
+
+    fn is_private(self) -> bool {
+        matches!(self, Self::Plaintext | Self::SecretKey)
+    }
+
+    fn is_key(self) -> bool {
+        matches!(self, Self::SecretKey | Self::PublicKey)
+    }
+}
+
+/// An output that has been checked, but not yet touched.
+pub struct Destination {
+    place: Place,
+    content: Content,
+}
+
+enum Place {
+    Stdout,
+    /// A device or a pipe, which cannot be replaced.
+    Stream(PathBuf),
+    File {
+        path: PathBuf,
+        replace: bool,
+    },
+}
+
+impl Destination {
+    pub fn stdout() -> Self {
+        Self { place: Place::Stdout, content: Content::Text }
+    }
+
+    pub fn new(path: Option<&Path>, content: Content, force: bool) -> Result<Self> {
+        let Some(path) = path.filter(|&path| path != Path::new(STANDARD_STREAM)) else {
+            return Ok(Self { place: Place::Stdout, content });
+        };
+        let place = match fs::metadata(path) {
+            Ok(found) if found.is_dir() => {
+                return Err(Failure::writing(path.display(), &io::ErrorKind::IsADirectory.into()));
+            }
+            Ok(found) if !found.is_file() => Place::Stream(path.to_owned()),
+            // Renaming over /dev/stdout would undo the shell's >>.
+            Ok(_)
+                if Handle::from_path(path)
+                    .is_ok_and(|file| Some(file) == Handle::stdout().ok()) =>
+            {
+                Place::Stdout
+            }
+            found => {
+                if found.is_ok() && !force {
+                    check_replaceable(path, content)?;
+                }
+                Place::File { path: path.to_owned(), replace: force || !content.is_key() }
+            }
+        };
+        Ok(Self { place, content })
+    }
+
+    /// The command's inputs, which will refuse to be this output.
+    pub fn inputs(&self) -> Inputs {
+        let existing = match &self.place {
+            Place::Stdout => Handle::stdout().ok(),
+            Place::Stream(_) => None,
+            Place::File { path, .. } => Handle::from_path(path).ok(),
+        };
+        let shares_the_screen = matches!(self.place, Place::Stdout) && io::stdout().is_terminal();
+        Inputs::beside(existing, !shares_the_screen)
+    }
+
+    pub fn open(self) -> Result<Output> {
+        let name = match &self.place {
+            Place::Stdout => STDOUT.into(),
+            Place::Stream(path) | Place::File { path, .. } => path.display().to_string(),
+        };
+        let failed = |error| Failure::writing(&name, &error);
+        let stream = match self.place {
+            Place::File { path, replace } => {
+                let staged =
+                    StagedFile::create(&path, self.content.is_private()).map_err(failed)?;
+                return Ok(Output { name, sink: Sink::Staged { staged, replace } });
+            }
+            // A handle of its own avoids the line buffer in `Stdout`.
+            Place::Stdout => Handle::stdout().and_then(|handle| handle.as_file().try_clone()),
+            Place::Stream(path) => File::options().write(true).open(path),
+        };
+        let stream = stream.map_err(failed)?;
+
+        let sink: Box<dyn Write + Send> = match self.content {
+            Content::Binary { hint } if stream.is_terminal() => {
+                return Err(Failure::new("binary output would garble the terminal").hint(hint));
+            }
+            Content::Plaintext if stream.is_terminal() => Box::new(TextOnly::new(stream)),
+            Content::SecretKey if is_open_to_others(&stream) => {
+                terminal::warn(
+                    "others can read the file that the key goes to; -o keeps it private",
+                );
+                Box::new(stream)
+            }
+            _ => Box::new(stream),
+        };
+        Ok(Output { name, sink: Sink::Stream(sink) })
+    }
+
+    /// Writes the whole result.
+    pub fn write(self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.open()?.with(bytes)?.commit()
+    }
+}
+
+/// Writes a result of some lines to standard output.
+pub fn print(text: impl Display) -> Result<()> {
+    writeln!(io::stdout(), "{text}").map_err(|error| Failure::writing(STDOUT, &error))
+}
+
+fn check_replaceable(path: &Path, content: Content) -> Result<()> {
+    let refuse = |reason: &str| {
+        Err(Failure::new(format!("{} {reason}", path.display())).hint("add --force to replace it"))
+    };
+    if content.is_key() {
+        return refuse("already exists");
+    }
+    let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
+    match ObjectKind::detect(&start) {
+        Some(kind @ (ObjectKind::Key | ObjectKind::Authority | ObjectKind::PublicParams)) => {
+            refuse(&format!("is {kind}"))
+        }
+        _ if Passphrase::protects(&start) => refuse("is under a passphrase, and may be a key"),
+        _ => Ok(()),
+    }
+}
+
+fn is_open_to_others(file: &File) -> bool {
+    file.metadata().is_ok_and(|found| {
+        #[cfg(unix)]
+        return found.is_file() && std::os::unix::fs::MetadataExt::mode(&found) & 0o044 != 0;
+        #[cfg(not(unix))]
+        false
+    })
+}
+
+/// Dropping it without [`commit`](Self::commit) leaves a file as it was.
+pub struct Output {
+    pub name: String,
+    sink: Sink,
+}
+
+enum Sink {
+    Stream(Box<dyn Write + Send>),
+    Staged { staged: StagedFile, replace: bool },
+}
+
+impl Output {
+    pub fn writer(&mut self) -> &mut (dyn Write + Send) {
+        match &mut self.sink {
+            Sink::Stream(stream) => stream,
+            Sink::Staged { staged, .. } => &mut staged.file,
+        }
+    }
+
+    pub fn with(mut self, bytes: impl AsRef<[u8]>) -> Result<Self> {
+        let written = self.writer().write_all(bytes.as_ref());
+        written.map_err(|error| Failure::writing(&self.name, &error))?;
+        Ok(self)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let committed = match self.sink {
+            Sink::Stream(mut stream) => stream.flush(),
+            // Some file systems report a full disk only now, and a crash must not leave the name
+            // without its data.
+            Sink::Staged { staged, replace } => {
+                staged.file.sync_data().and_then(|()| staged.commit(replace))
+            }
+        };
+        committed.map_err(|error| Failure::writing(&self.name, &error))
+    }
+}

@@ -1,0 +1,99 @@
+//! Passphrases, from the terminal or from a file.
+
+use std::{
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
+
+use byname::Passphrase;
+use zeroize::Zeroizing;
+
+use crate::{
+    failure::{About, Failure, Result},
+    input::{Inputs, name_of},
+};
+
+#[derive(clap::Args)]
+pub struct PassphraseArgs {
+    /// Read the passphrase from this file instead of asking for it
+    #[arg(long, value_name = "FILE")]
+    pub passphrase_file: Option<PathBuf>,
+
+    /// The file may be a pipe, which can be read only once.
+    #[arg(skip)]
+    read: OnceCell<Passphrase>,
+}
+
+impl PassphraseArgs {
+    /// Calls `unlock` with the passphrase of the file called `name`.
+    pub fn unlock<T>(
+        &self,
+        inputs: &Inputs,
+        name: &str,
+        unlock: impl FnOnce(&Passphrase) -> byname::Result<T>,
+    ) -> Result<T> {
+        let unlocked = match (&self.passphrase_file, self.read.get()) {
+            (_, Some(passphrase)) => unlock(passphrase),
+            (Some(path), None) => {
+                let passphrase = read(inputs, path)?;
+                unlock(self.read.get_or_init(|| passphrase))
+            }
+            (None, None) => {
+                unlock(&Passphrase::new(ask(&format!("Passphrase for {name}"))?.as_str())?)
+            }
+        };
+        unlocked.about(name)
+    }
+
+    /// The content of a secret file, without its passphrase if it has one.
+    pub fn unprotect(
+        &self,
+        inputs: &Inputs,
+        name: &str,
+        file: Zeroizing<Vec<u8>>,
+    ) -> Result<Zeroizing<Vec<u8>>> {
+        if Passphrase::protects(&file) {
+            self.unlock(inputs, name, |passphrase| passphrase.unprotect(&file))
+        } else {
+            Ok(file)
+        }
+    }
+
+    pub fn was_read(&self) -> bool {
+        self.read.get().is_some()
+    }
+}
+
+/// Puts a new secret under a passphrase: the one in `file`, or else one that is asked for twice.
+pub fn protect(inputs: &Inputs, file: Option<&Path>, secret: &str) -> Result<Zeroizing<String>> {
+    let passphrase = if let Some(path) = file {
+        read(inputs, path)?
+    } else {
+        let typed = ask("New passphrase")?;
+        let passphrase = Passphrase::new(typed.as_str())?;
+        if ask("The same again")? != typed {
+            return Err(Failure::new("the two passphrases differ"));
+        }
+        passphrase
+    };
+    Ok(passphrase.protect(secret)?.into())
+}
+
+/// The one line of the file. Spaces in it count, as they do when it is typed.
+fn read(inputs: &Inputs, path: &Path) -> Result<Passphrase> {
+    let file = inputs.open(path)?.read_all(1 << 20, "a passphrase file")?;
+    let text = byname::text::decode(&file).about(name_of(path))?;
+    let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+    match (lines.next().unwrap_or_default(), lines.next()) {
+        (line, None) => Passphrase::new(line).about(name_of(path)),
+        _ => Err(Failure::new("a passphrase file has one line").about(name_of(path))),
+    }
+}
+
+fn ask(prompt: &str) -> Result<Zeroizing<String>> {
+    let prompt = format!("{}: ", byname::text::Printable(prompt));
+    rpassword::prompt_password(prompt).map(Zeroizing::new).map_err(|error| {
+        Failure::new(format!("a passphrase is needed, but the terminal gave none: {error}"))
+            .hint("give it with --passphrase-file FILE")
+    })
+}

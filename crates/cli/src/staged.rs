@@ -1,0 +1,120 @@
+//! A file that takes its name only once it is complete, and leaves nothing behind otherwise.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, Once, PoisonError},
+};
+
+use tempfile::{NamedTempFile, TempPath};
+
+/// The temporary files that a signal must remove. Each is made while this is locked, so that none
+/// can be missed.
+static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct StagedFile {
+    pub file: File,
+    // Dropped in this order: the file goes before its entry does.
+    temporary: TempPath,
+    _entry: Entry,
+    target: PathBuf,
+}
+
+struct Entry(PathBuf);
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        unfinished().remove(&self.0);
+    }
+}
+
+impl StagedFile {
+    /// A private file is its owner's alone from the start. Any other gets the permissions of the
+    /// file that it replaces, or else the usual ones.
+    pub fn create(target: &Path, private: bool) -> io::Result<Self> {
+        static WATCH: Once = Once::new();
+        WATCH.call_once(remove_unfinished_on_signal);
+
+        let target = follow_links(target)?;
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let mut options = File::options();
+        options.write(true).create_new(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
+
+        let mut unfinished = unfinished();
+        let made = tempfile::Builder::new()
+            .prefix(".byname-")
+            .make_in(folder.unwrap_or(Path::new(".")), |path| options.open(path));
+        let (file, temporary) = made.map(NamedTempFile::into_parts)?;
+        unfinished.insert(temporary.to_path_buf());
+        drop(unfinished);
+
+        let staged = Self { file, _entry: Entry(temporary.to_path_buf()), temporary, target };
+        if !private && let Ok(replaced) = fs::metadata(&staged.target) {
+            staged.file.set_permissions(replaced.permissions())?;
+        }
+        Ok(staged)
+    }
+
+    /// Unless `replace` is set, this fails if the name has been taken, even just now.
+    pub fn commit(self, replace: bool) -> io::Result<()> {
+        drop(self.file);
+        let renamed = if replace {
+            self.temporary.persist(&self.target)
+        } else {
+            self.temporary.persist_noclobber(&self.target)
+        };
+        renamed.map_err(|failure| failure.error)
+    }
+}
+
+/// Writing through a link replaces what it points to, which need not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..40 {
+        let Ok(pointee) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(pointee);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+#[cfg(unix)]
+fn remove_unfinished_on_signal() {
+    use signal_hook::{
+        consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ},
+        iterator::Signals,
+        low_level::emulate_default_handler,
+    };
+
+    // A signal that is ignored, as under nohup, must stay so. Only Linux tells which are.
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let ignored = ignored.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0);
+    let watched = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
+    let watched = watched.into_iter().filter(move |signal| ignored >> (signal - 1) & 1 == 0);
+
+    // The handlers are set on the new thread: without it, they would only swallow signals.
+    let (ready, until_ready) = std::sync::mpsc::channel::<()>();
+    _ = std::thread::Builder::new().spawn(move || {
+        let Ok(mut signals) = Signals::new(watched) else { return };
+        drop(ready);
+        // Once SIGXFSZ is caught, a write past the size limit fails like one to a full disk.
+        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+            let unfinished = unfinished();
+            unfinished.iter().for_each(|path| _ = fs::remove_file(path));
+            _ = emulate_default_handler(signal);
+        }
+    });
+    _ = until_ready.recv();
+}
+
+#[cfg(not(unix))]
+fn remove_unfinished_on_signal() {}

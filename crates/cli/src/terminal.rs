@@ -1,0 +1,85 @@
+//! What reaches the user's eyes: messages, and plaintext that is safe to show.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use byname::text::Printable;
+
+/// Writes one line to standard error. If that is closed, there is nobody to tell.
+pub fn say(line: impl Display) {
+    _ = io::stderr().write_all(format!("{}\n", Printable(line)).as_bytes());
+}
+
+pub fn note(message: impl Display) {
+    say(format_args!("byname: {message}"));
+}
+
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// Lets only plain text through, since other bytes can take over a terminal.
+pub struct TextOnly<W> {
+    terminal: W,
+    /// The start of a character that the last write cut.
+    held: Vec<u8>,
+}
+
+impl<W> TextOnly<W> {
+    pub fn new(terminal: W) -> Self {
+        Self { terminal, held: Vec::new() }
+    }
+}
+
+impl<W: Write> Write for TextOnly<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.held.extend(bytes);
+        let whole = match std::str::from_utf8(&self.held) {
+            Ok(text) => text.len(),
+            Err(error) if error.error_len().is_none() => error.valid_up_to(),
+            Err(_) => return Err(not_text()),
+        };
+        let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t');
+        if String::from_utf8_lossy(&self.held[..whole]).contains(is_unsafe) {
+            return Err(not_text());
+        }
+        self.terminal.write_all(&self.held[..whole])?;
+        self.held.drain(..whole);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.held.is_empty() { self.terminal.flush() } else { Err(not_text()) }
+    }
+}
+
+fn not_text() -> io::Error {
+    io::Error::other("it is a terminal, and the data is binary; save it with -o FILE")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::TextOnly;
+
+    #[test]
+    fn text_passes_however_it_is_cut() {
+        let mut screen = TextOnly::new(Vec::new());
+        "é€😀\r\n".bytes().for_each(|byte| screen.write_all(&[byte]).unwrap());
+        screen.flush().unwrap();
+        assert_eq!(screen.terminal, "é€😀\r\n".as_bytes());
+    }
+
+    #[test]
+    fn controls_and_broken_characters_do_not() {
+        for bytes in [&b"\x1b[2J"[..], b"\0", b"\xc2\x9b", b"\xff", b"\xc3"] {
+            let mut screen = TextOnly::new(Vec::new());
+            let shown = bytes.chunks(1).try_for_each(|byte| screen.write_all(byte));
+            assert!(shown.and_then(|()| screen.flush()).is_err());
+            assert!(screen.terminal.is_empty());
+        }
+    }
+}

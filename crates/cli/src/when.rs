@@ -1,0 +1,76 @@
+//! The clock, and times as users type them.
+
+use std::{str::FromStr, time::SystemTime};
+
+use byname::Timestamp;
+
+use crate::failure::{About, Result};
+
+const UNITS: [(char, u64); 6] =
+    [('y', 365 * 86_400), ('w', 7 * 86_400), ('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
+
+pub fn now() -> Result<Timestamp> {
+    Timestamp::try_from(SystemTime::now()).about("the system's clock")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    At(Timestamp),
+    SecondsFromNow(u64),
+}
+
+impl When {
+    pub fn resolve(self, now: Timestamp) -> byname::Result<Timestamp> {
+        match self {
+            Self::At(time) => Ok(time),
+            Self::SecondsFromNow(seconds) => {
+                Timestamp::from_unix(now.to_unix().saturating_add(seconds))
+            }
+        }
+    }
+}
+
+impl FromStr for When {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let text = text.trim();
+        match duration(text) {
+            Some(seconds) => Ok(Self::SecondsFromNow(seconds)),
+            None => text.parse().map(Self::At).map_err(|error| {
+                format!("{error} (or give a time from now, such as 1d12h, in y, w, d, h, m and s)")
+            }),
+        }
+    }
+}
+
+/// The seconds in `1d12h`, with the units in falling order. Too many saturate, and so are refused
+/// as a time later on.
+fn duration(text: &str) -> Option<u64> {
+    let (mut rest, mut seconds) = (text, None);
+    for (unit, length) in UNITS {
+        if let Some((digits, after)) = rest.split_once(unit)
+            && !digits.is_empty()
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
+        {
+            let part = digits.parse().unwrap_or(u64::MAX).saturating_mul(length);
+            (rest, seconds) = (after, Some(part.saturating_add(seconds.unwrap_or(0))));
+        }
+    }
+    seconds.filter(|_| rest.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::duration;
+
+    #[test]
+    fn durations_add_their_parts() {
+        assert_eq!(duration("1d12h"), Some(36 * 3600));
+        assert_eq!(duration("1y2w3d4h5m6s"), Some(33_019_506));
+        assert_eq!(duration("99999999999999999999y1s"), Some(u64::MAX));
+        for text in ["", "d", "12", "1h1d", "1d1d", "1.5h", "-1d", "+1d", "1mo", "1M", "1d 2h"] {
+            assert_eq!(duration(text), None, "{text}");
+        }
+    }
+}

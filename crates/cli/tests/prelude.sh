@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# What every command of a script can count on.
+
+set -o pipefail
+umask 022
+export BYNAME_AUTHORITY=acme/authority.pub LC_ALL=C.UTF-8 SHELL=/bin/bash TERM=xterm
+
+# Each script starts with these files.
+first_steps() {
+    echo hello >note &&
+        byname setup acme &&
+        issue kim@example.org -o kim.key &&
+        issue lee@example.org -o lee.key &&
+        byname encrypt --to kim@example.org -o note.age note
+}
+
+issue() { byname extract -m acme/authority.key "$@"; }
+
+# The identities that a file on standard input is for, on one line.
+addressees() { byname inspect | sed -n 's/^ *identity: //p' | paste -sd ' '; }
+
+fingerprint() { byname inspect "$1" | sed -n 's/^authority: //p'; }
+
+# What PowerShell's > makes of text.
+utf16() { printf '\xff\xfe' && sed 's/$/\r/' "$@" | iconv -f latin1 -t utf-16le; }
+
+# each_saved_form FILE COMMAND...: runs COMMAND with each form of FILE in the file "saved".
+each_saved_form() {
+    local file=$1 form
+    shift
+    for form in crlf bom utf16 padded unterminated indented; do
+        case $form in
+        crlf) sed 's/$/\r/' "$file" ;;
+        bom) printf '\xef\xbb\xbf' && cat "$file" ;;
+        utf16) utf16 "$file" ;;
+        padded) printf '\n \n' && cat "$file" && printf '\n\n' ;;
+        unterminated) head -c -1 "$file" ;;
+        indented) sed 's/^/    /' "$file" ;;
+        esac >saved
+        "$@" || return
+    done
+}
+
+# flip FILE OFFSET: changes one bit.
+flip() {
+    local byte
+    byte=$(od -An -tu1 -j "$2" -N1 "$1")
+    printf '%b' "\\x$(printf %02x $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# Runs a command line on a terminal, typing standard input, and prints what the screen got.
+on_terminal() { script -qec "stty cols 100 rows 24; $1" /dev/null; }
+
+# Waits, for at most a minute, until a temporary output file exists.
+await_temporary_file() {
+    for _ in {1..1200}; do
+        compgen -G '.byname-*' >/dev/null && return
+        sleep 0.05
+    done
+    return 1
+}
+
+# signalled SIGNAL COMMAND...: sends SIGNAL while COMMAND is writing, and then ends its input.
+signalled() {
+    local signal=$1 feed
+    shift
+    rm -f feed && mkfifo feed
+    set -m
+    "$@" <feed &
+    exec {feed}>feed
+    await_temporary_file && kill -s "$signal" $!
+    [[ $1 == nohup ]] && sleep 0.2 && exec {feed}>&-
+    wait $!
+}
+
+# peak_kib FILE COMMAND...: records the most memory that COMMAND used.
+peak_kib() { command time -f %M -o "$@"; }

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Opens every example in the current folder.
+set -euxo pipefail
+
+export BYNAME_AUTHORITY=authority.pub
+kim='{"epoch":"2026","id":"kim@example.org"}'
+secret_line() { grep ^AGE- "$@"; }
+
+# The same spelling is still the same identity, and an authority still issues the same keys.
+byname identity "$(cat rich-as-typed.json)" | cmp - rich.json
+byname extract -m authority.key "$(cat rich.json)" | secret_line | cmp - <(secret_line rich.key)
+byname extract -m authority.key "$kim" | secret_line | cmp - <(secret_line both.key)
+
+for key in both decrypt rich x25519; do
+    byname decrypt -k $key.key named.age | cmp - message
+done
+byname decrypt -k protected.key --passphrase-file passphrase hidden.age | cmp - message
+byname decrypt -k both.key two-chunks.age | cmp - <(head -c 65537 /dev/zero)
+byname encrypt --to-file recipient.txt message | byname decrypt -k both.key | cmp - message
+byname encrypt --to "$kim" message | byname decrypt -k both.key | cmp - message
+for file in message.sealed armored.sealed; do
+    byname open -k both.key --aad example $file | cmp - message
+done
+
+byname verify --at 2026-06-01 --context example -s detached.sig message | cmp - rich.json
+byname verify --at 2026-06-01 --context example --from "$kim" -s compact.sig message
+byname sign -k sign.key message | byname verify --at 2026-06-01 --from "$kim" -s - message
