@@ -21,6 +21,9 @@ pub struct EncryptOptions {
 }
 
 impl EncryptOptions {
+    /// The most recipients of one file.
+    pub const MAX_RECIPIENTS: usize = header::MAX_STANZAS;
+
     /// A binary file.
     pub fn new() -> Self {
         Self::default()

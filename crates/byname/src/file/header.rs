@@ -18,7 +18,7 @@ use crate::{
 
 pub(crate) const VERSION_PREFIX: &str = "age-encryption.org/";
 const MAX_LEN: usize = 2 * 1024 * 1024;
-const MAX_STANZAS: usize = 1024;
+pub(super) const MAX_STANZAS: usize = 1024;
 
 /// The MAC covers the header up to the end of this mark.
 const END_MARK: &[u8] = b"---";
@@ -75,7 +75,7 @@ pub(super) fn write(
 }
 
 fn check_stanza_count(count: usize) -> Result<()> {
-    ensure!(count <= MAX_STANZAS, TooLarge, "a file has at most 1,024 recipients");
+    ensure!(count <= MAX_STANZAS, TooLarge, "a file has at most {MAX_STANZAS} recipients");
     Ok(())
 }
 
