@@ -1,0 +1,59 @@
+//! Timing side by side. The contenders take turns, so that a machine whose speed drifts slows each
+//! of them alike.
+
+use std::{fmt, hint::black_box, time::Instant};
+
+/// Something to time: one call does it once, and gives the seconds that it took.
+pub type Contender<'a> = &'a mut dyn FnMut() -> f64;
+
+/// The median time of each contender over `rounds` turns, after one turn that is not counted.
+pub fn side_by_side<const N: usize>(rounds: usize, mut contenders: [Contender<'_>; N]) -> [f64; N] {
+    let turns: Vec<[f64; N]> =
+        (0..=rounds).map(|_| contenders.each_mut().map(|run| run())).collect();
+    std::array::from_fn(|index| {
+        let mut times: Vec<f64> = turns[1..].iter().map(|turn| turn[index]).collect();
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    })
+}
+
+/// A contender whose time is the mean of `calls` calls to `work`.
+pub fn mean_of<T>(calls: u32, mut work: impl FnMut() -> T) -> impl FnMut() -> f64 {
+    move || {
+        let start = Instant::now();
+        (0..calls).for_each(|_| drop(black_box(work())));
+        start.elapsed().as_secs_f64() / f64::from(calls)
+    }
+}
+
+/// What a figure should be.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// No more than this.
+    AtMost(f64),
+    /// No less than this.
+    AtLeast(f64),
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AtMost(limit) => write!(f, "at most {limit}"),
+            Self::AtLeast(limit) => write!(f, "at least {limit}"),
+        }
+    }
+}
+
+/// Prints a figure beside its target.
+pub fn judge(what: &str, figure: f64, target: Target) {
+    let is_met = match target {
+        Target::AtMost(limit) => figure <= limit,
+        Target::AtLeast(limit) => figure >= limit,
+    };
+    println!("  {what:<52}{figure:>9.2}   {target}: {}", if is_met { "met" } else { "MISSED" });
+}
+
+/// Prints a figure that has no target.
+pub fn show(what: &str, figure: f64, unit: &str) {
+    println!("  {what:<52}{figure:>9.2} {unit}");
+}

@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Makes sure that each program named is on the PATH, installing those that are not.
+#
+# Programs come from Debian's packages. Rust is too old there, so it comes from rustup or, failing
+# that, from conda-forge into target/toolchain, which the Makefile puts on the PATH.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+
+has() { type -P "$1" >/dev/null; }
+
+fail() {
+    echo "require.sh: $1" >&2
+    exit 1
+}
+
+debian_package() {
+    case $1 in
+    cc) echo build-essential ;;
+    node) echo nodejs ;;
+    script) echo bsdutils ;;
+    setsid) echo util-linux ;;
+    *) echo "$1" ;;
+    esac
+}
+
+install_from_debian() {
+    has apt-get || fail "install these, which are named as in Debian, and try again: $*"
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# rustup leaves a stand-in for each tool on the PATH, so only running one shows that it is there.
+install_rust_tool() {
+    "$1" --version >/dev/null 2>&1 && return
+    if has rustup; then
+        cargo --version >/dev/null 2>&1 || rustup default stable
+        rustup component add clippy rustfmt
+    elif has micromamba; then
+        micromamba create -y -p "$root/target/toolchain" -c conda-forge rust
+    else
+        install_from_debian rustup || fail "install Rust with rustup, and try again"
+        rustup default stable
+    fi
+}
+
+packages=()
+for program in "$@"; do
+    [[ $program == cargo* ]] || has "$program" || packages+=("$(debian_package "$program")")
+done
+((${#packages[@]} == 0)) || install_from_debian "${packages[@]}"
+
+for program in "$@"; do
+    [[ $program != cargo* ]] || install_rust_tool "$program"
+    has "$program" || fail "$program is still missing"
+done
