@@ -13,6 +13,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     failure::{About, Failure, Result},
+    pipe,
     progress::Progress,
 };
 
@@ -69,6 +70,7 @@ impl Inputs {
     /// Opens the data that the command works through, which may take long.
     pub fn open_data(&self, path: &Path) -> Result<Input> {
         let mut input = self.open(path)?;
+        pipe::enlarge(&input.file);
         if self.shows_progress && !input.file.is_terminal() {
             input.progress = Some(Progress::of_bytes(input.len));
         }
@@ -137,7 +139,7 @@ impl Input {
     }
 
     pub fn for_each_piece(mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
-        let mut buffer = vec![0; 128 * 1024];
+        let mut buffer = vec![0; 64 * 1024];
         loop {
             match self.read_some(&mut buffer)? {
                 0 => return Ok(()),

@@ -11,6 +11,7 @@ mod list;
 mod names;
 mod output;
 mod passphrase;
+mod pipe;
 mod progress;
 mod report;
 mod staged;

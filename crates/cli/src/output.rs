@@ -13,6 +13,7 @@ use same_file::Handle;
 use crate::{
     failure::{Failure, Result},
     input::{Inputs, STANDARD_STREAM},
+    pipe,
     staged::StagedFile,
     terminal::{self, TextOnly},
 };
@@ -144,6 +145,7 @@ impl Destination {
             Place::Stream(path) => File::options().write(true).open(path),
         };
         let stream = stream.map_err(failed)?;
+        pipe::enlarge(&stream);
 
         let sink: Box<dyn Write + Send> = match self.content {
             Content::Binary { hint } if stream.is_terminal() => {

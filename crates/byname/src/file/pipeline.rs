@@ -7,6 +7,7 @@ use std::{
     num::NonZero,
     sync::{Condvar, Mutex, MutexGuard, PoisonError},
     thread, vec,
+    vec::Vec,
 };
 
 use zeroize::Zeroizing;
@@ -82,10 +83,11 @@ where
     fn work(&self, hire_help: impl FnOnce()) {
         let _guard = WakeOnPanic(self);
         let mut hire_help = Some(hire_help);
-        let mut input = Zeroizing::new(vec![0; self.run_len + 1]);
-        let mut output = Zeroizing::new(vec![0; CHUNKS_PER_RUN * SEALED_CHUNK_LEN]);
+        let (mut input, mut output) = (Zeroizing::default(), Zeroizing::default());
+        let input = page_aligned(&mut input, self.run_len + 1);
+        let output = page_aligned(&mut output, CHUNKS_PER_RUN * SEALED_CHUNK_LEN);
 
-        while let Some((first_index, filled)) = self.take_run(&mut input) {
+        while let Some((first_index, filled)) = self.take_run(input) {
             let ends_file = !matches!(filled, Ok(len) if len > self.run_len);
             if let Some(hire_help) = hire_help.take_if(|_| !ends_file) {
                 hire_help();
@@ -93,7 +95,7 @@ where
             let (written, outcome) = match filled {
                 Ok(len) => {
                     let bytes = &input[..len.min(self.run_len)];
-                    (self.transform)(Run { first_index, bytes, ends_file }, &mut output)
+                    (self.transform)(Run { first_index, bytes, ends_file }, output)
                 }
                 Err(error) => (0, Err(error)),
             };
@@ -143,6 +145,15 @@ impl<R: FnMut(&mut [u8]) -> Result<usize>> Source<R> {
         self.lookahead = input.last().copied();
         Ok(len)
     }
+}
+
+/// A large allocation starts 16 bytes into a page. On AMD's Zen 3, the kernel takes almost four
+/// times as long to copy from the page cache to there.
+fn page_aligned(storage: &mut Zeroizing<Vec<u8>>, len: usize) -> &mut [u8] {
+    const PAGE: usize = 4096;
+    **storage = vec![0; len + PAGE];
+    let start = storage.as_ptr().addr().wrapping_neg() % PAGE;
+    &mut storage[start..][..len]
 }
 
 /// If the caller's reader or writer panics, its turn never ends. This frees those who wait for it,
