@@ -11,6 +11,7 @@ use zeroize::Zeroizing;
 use crate::{
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
+    terminal,
 };
 
 #[derive(clap::Args)]
@@ -85,7 +86,15 @@ fn read(inputs: &Inputs, path: &Path) -> Result<Passphrase> {
     let text = byname::text::decode(&file).about(name_of(path))?;
     let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
     match (lines.next().unwrap_or_default(), lines.next()) {
-        (line, None) => Passphrase::new(line).about(name_of(path)),
+        (line, None) => {
+            if line != line.trim() {
+                let name = name_of(path);
+                terminal::warn(format_args!(
+                    "{name}: the spaces around the passphrase count as part of it"
+                ));
+            }
+            Passphrase::new(line).about(name_of(path))
+        }
         _ => Err(Failure::new("a passphrase file has one line").about(name_of(path))),
     }
 }

@@ -36,7 +36,7 @@ impl Armor {
     pub(crate) fn kind_of(line: &str) -> Option<ObjectKind> {
         [Self::PUBLIC_PARAMS, Self::AUTHORITY, Self::SIGNATURE, Self::SEALED_MESSAGE]
             .into_iter()
-            .find(|armor| armor.strip_begin(line).is_some())
+            .find(|armor| armor.strip_marker("BEGIN", line).is_some())
             .map(|armor| armor.kind)
     }
 
@@ -60,20 +60,22 @@ impl Armor {
 
     pub(crate) fn decode(self, text: &str) -> Result<Zeroizing<Vec<u8>>> {
         let kind = self.kind;
-        // Lines may have been joined, so line breaks are white space like any other.
-        let mut joined = Zeroizing::new(String::with_capacity(text.len()));
-        joined.extend(trimmed_lines(text).skip_while(|line| line.starts_with('#')));
-        let rest = self.strip_begin(&joined).ok_or_else(|| kind.not_found(None))?;
-        let (body, rest) = rest.split_at(rest.find('-').unwrap_or(rest.len()));
-        let Some(rest) = strip_all(rest, ["-----END ", self.label, "-----"]) else {
-            return Err(error!(InvalidArmor, "this is {kind} that is cut short: no END line"));
+        // Lines may have been joined or wrapped, so no white space counts.
+        let mut dense = Zeroizing::new(String::with_capacity(text.len()));
+        let lines = trimmed_lines(text).skip_while(|line| line.starts_with('#'));
+        dense.extend(lines.flat_map(str::split_whitespace));
+        let rest = self.strip_marker("BEGIN", &dense).ok_or_else(|| kind.not_found(None))?;
+        let (base64, rest) = rest.split_at(rest.find("-----").unwrap_or(rest.len()));
+        let Some(rest) = self.strip_marker("END", rest) else {
+            return Err(error!(
+                InvalidArmor,
+                "this is {kind}, but its END line is missing or damaged"
+            ));
         };
         ensure!(rest.is_empty(), InvalidArmor, "this is {kind} with more text after its END line");
 
-        let mut base64 = Zeroizing::new(String::with_capacity(body.len()));
-        base64.extend(body.split_whitespace());
         let mut bytes = Zeroizing::new(vec![0; base64.len()]);
-        let object_len = Base64::decode(&*base64, &mut bytes)
+        let object_len = Base64::decode(base64, &mut bytes)
             .ok()
             .and_then(<[u8]>::split_last_chunk::<CHECKSUM_LEN>)
             .filter(|(object, stored)| checksum(object).ct_eq(*stored).into())
@@ -85,13 +87,11 @@ impl Armor {
         Ok(bytes)
     }
 
-    fn strip_begin(self, text: &str) -> Option<&str> {
-        strip_all(text, ["-----BEGIN ", self.label, "-----"])
+    /// What follows the BEGIN or the END line at the start of `text`, however that is spaced.
+    fn strip_marker<'a>(self, word: &str, text: &'a str) -> Option<&'a str> {
+        let mut words = ["-----", word].into_iter().chain(self.label.split(' ')).chain(["-----"]);
+        words.try_fold(text, |rest, word| rest.trim_start().strip_prefix(word))
     }
-}
-
-fn strip_all<'a>(text: &'a str, prefixes: [&str; 3]) -> Option<&'a str> {
-    prefixes.into_iter().try_fold(text, str::strip_prefix)
 }
 
 fn checksum(object: &[u8]) -> [u8; CHECKSUM_LEN] {

@@ -34,7 +34,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
             assert_eq!(read(&file).unwrap(), text);
         }
     }
-    let one_line = params().serialize().replace('\n', " ");
+    let one_line = params().serialize().replace([' ', '\n'], "\u{a0}");
     assert_eq!(PublicParams::parse(one_line).unwrap().as_bytes(), params().as_bytes());
 }
 

@@ -52,7 +52,7 @@ fn read(line: &str) -> Result<Line> {
     }
     if line.is_empty() {
         Ok(Line::Nothing)
-    } else if line.starts_with('#') {
+    } else if is_comment(line) {
         Ok(Line::Comment)
     } else if line.contains(SEPARATORS) && !line.starts_with('{') && !line.ends_with('>') {
         Err(Failure::new("this line has several fields, but no header row has a column called id")
@@ -60,6 +60,11 @@ fn read(line: &str) -> Result<Line> {
     } else {
         Ok(Line::Entry(Row::new(line)))
     }
+}
+
+/// A fence comes along when a list is copied from a chat or a wiki.
+pub(super) fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("```")
 }
 
 fn is_heading(text: &str) -> bool {

@@ -8,6 +8,9 @@ use crate::failure::{Failure, Result};
 /// How many lines that are not blank may stand above the header row.
 const MAX_TITLE_ROWS: usize = 20;
 
+/// What a spreadsheet puts in the first cell of a row of sums.
+const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
+
 pub(super) struct Table {
     separator: u8,
     width: usize,
@@ -26,9 +29,7 @@ impl Table {
             offset += line.len();
             if let Some((separator, header)) = header_row(line) {
                 // Above a lone `id`, only a phrase is surely a title and not an entry.
-                let may_be_entry = |title: &&str| {
-                    !title.starts_with('#') && (!title.contains(' ') || title.ends_with(['>', '}']))
-                };
+                let may_be_entry = |title: &&str| !lines::is_comment(title) && !is_phrase(title);
                 if header.len() == 1 && titles.iter().any(may_be_entry) {
                     return Err(Failure::new(format!(
                         "line {number} is the heading id, but lines above it look like identities"
@@ -89,11 +90,16 @@ impl Table {
         if (0..record.len()).all(|column| cell(column).is_empty()) {
             Ok(Line::Nothing)
         } else if id.eq_ignore_ascii_case("id")
-            || (raw.starts_with('#') && record.len() < self.width)
+            || (lines::is_comment(raw) && record.len() < self.width)
         {
             Ok(Line::Comment)
         } else if (self.width..record.len()).any(|column| !cell(column).is_empty()) {
             Err(Failure::new("this row has more cells than the header row"))
+        } else if TOTALS.contains(&id.trim_end_matches(':').to_lowercase().as_str())
+            || (record.len() == 1 && is_phrase(id))
+        {
+            Err(Failure::new(format!("\"{id}\" looks like a total or a note, not an identity"))
+                .hint("remove the row, or write the identity as JSON"))
         } else if id.is_empty() {
             Err(Failure::new("this row has no id"))
         } else {
@@ -102,6 +108,11 @@ impl Table {
             Ok(Line::Entry(Row { text: id.to_owned(), attributes: attributes.collect() }))
         }
     }
+}
+
+/// Several words, and not `Name <address>` or JSON.
+fn is_phrase(text: &str) -> bool {
+    text.contains(' ') && !text.ends_with(['>', '}'])
 }
 
 /// The separator that finds an `id` among the most cells, and those cells.

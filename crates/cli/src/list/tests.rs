@@ -27,6 +27,7 @@ fn every_layout_gives_the_same_identities() {
         "sep=;\nid;pay\nkim@x.org;1,5\nlee@x.org;2,5\n",
         "Staff, 2027\t\n\t\n ID \tnote\nkim@x.org\t\"two\nlines\"\nlee@x.org\t5\" disk\n",
         "\"dept\", \"id\"\n\"a\", \"kim@x.org\"\n# a comment\n\"dept\", \"id\"\nb, lee@x.org,,\n",
+        "```csv\nid,dept\nkim@x.org\nLee <lee@x.org>\n```\n",
         "#,id\n#1,kim@x.org\n#2,lee@x.org\n",
     ] {
         let found = identities(text, &[]).unwrap();
@@ -60,6 +61,8 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("id,dept\nkim,\"a\nb\"\n\n,b\n", &[], "line 5: this row has no id"),
         ("dept,id\nSales, EU,kim\n", &[], "line 2: this row has more cells"),
         ("id,dept\nkim,\"a\nlee,b\n", &[], "line 2: a quote is opened here"),
+        ("id,n\nkim,1\nTotal,1\n", &[], "line 3: \"Total\" looks like a total"),
+        ("id,n\nkim,1\n\nExported on Monday\n", &[], "line 4: \"Exported on Monday\" looks like"),
         ("id,ID\na,b\n", &[], "two columns are called id"),
         ("id,dept\na,b\n", &["room"], "no column is called room; there are id, dept"),
         ("kim\n", &["room"], "--columns needs a header row"),
