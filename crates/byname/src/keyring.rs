@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::slice;
 
 use crate::{
-    IdentityKey, ObjectKind, Passphrase, Result,
+    ErrorKind, IdentityKey, ObjectKind, Passphrase, Result,
     embedded::IdentityKeyRef,
     encoding::{bech32::Prefix, charset::trimmed_lines},
     error::error,
@@ -41,7 +41,8 @@ impl Keyring {
     ) -> Result<()> {
         let text = ObjectKind::Key.read_text(file.as_ref())?;
         let mut added = Self::new();
-        let mut has_own_key = false;
+        // Keys for other plugins, or for a later release, may share the file.
+        let (mut has_own_key, mut unsupported) = (false, None);
         for line in trimmed_lines(&text).filter(|line| !line.starts_with('#')) {
             let decode = |prefix: Prefix| {
                 prefix.decode(line).ok_or_else(|| {
@@ -50,12 +51,24 @@ impl Keyring {
             };
             if Prefix::KEY.begins(line) {
                 let bytes = decode(Prefix::KEY)?;
-                if wanted(&IdentityKeyRef::from_bytes(&bytes)?) {
-                    let last = added.identity_keys.last().or(self.identity_keys.last());
-                    let key = IdentityKey::verified(bytes, last.map(IdentityKey::public_params))?;
-                    added.identity_keys.push(key);
+                let last = added.identity_keys.last().or(self.identity_keys.last());
+                let key =
+                    IdentityKeyRef::from_bytes(&bytes).map(|key| wanted(&key)).and_then(|wanted| {
+                        wanted
+                            .then(|| {
+                                IdentityKey::verified(bytes, last.map(IdentityKey::public_params))
+                            })
+                            .transpose()
+                    });
+                match key {
+                    Err(error) if error.kind() == ErrorKind::Unsupported => {
+                        unsupported = Some(error);
+                    }
+                    key => {
+                        added.identity_keys.extend(key?);
+                        has_own_key = true;
+                    }
                 }
-                has_own_key = true;
             } else if Prefix::X25519_KEY.begins(line) {
                 added.x25519_keys.push(X25519Key::from_bytes(&decode(Prefix::X25519_KEY)?)?);
                 has_own_key = true;
@@ -63,12 +76,10 @@ impl Keyring {
                 return Err(error!(Malformed, "the key file has a line that is no key or comment"));
             }
         }
-        // Keys of other plugins may share the file.
         if !has_own_key {
-            return Err(error!(
-                Unsupported,
-                "this key is of a type that only age or a plugin reads"
-            ));
+            let foreign =
+                || error!(Unsupported, "this key is of a type that only age or a plugin reads");
+            return Err(unsupported.unwrap_or_else(foreign));
         }
         self.identity_keys.append(&mut added.identity_keys);
         self.x25519_keys.append(&mut added.x25519_keys);

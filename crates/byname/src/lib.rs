@@ -31,7 +31,7 @@
 //! | work without an allocator | [`embedded`] |
 //!
 //! The library opens no file and reads no clock. With `std` it takes randomness from the operating
-//! system; without, each function that needs some has a `_with_rng` form.
+//! system; without, use the functions and methods whose names end in `_with_rng`.
 //!
 //! # Features
 //!

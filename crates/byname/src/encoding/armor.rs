@@ -65,7 +65,8 @@ impl Armor {
         let lines = trimmed_lines(text).skip_while(|line| line.starts_with('#'));
         dense.extend(lines.flat_map(str::split_whitespace));
         let rest = self.strip_marker("BEGIN", &dense).ok_or_else(|| kind.not_found(None))?;
-        let (base64, rest) = rest.split_at(rest.find("-----").unwrap_or(rest.len()));
+        // A search for a longer pattern would branch on the characters of a secret.
+        let (base64, rest) = rest.split_at(rest.find('-').unwrap_or(rest.len()));
         let Some(rest) = self.strip_marker("END", rest) else {
             return Err(error!(
                 InvalidArmor,

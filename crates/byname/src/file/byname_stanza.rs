@@ -5,7 +5,7 @@ use alloc::{string::String, vec};
 use super::{Addressee, FileKey, Stanza, stanza};
 use crate::{
     Error, ErrorKind, Fingerprint, Identity, IdentityKey, PublicParams, RandomSource, Result,
-    registry::Purpose,
+    registry::{ENCRYPTION, Purpose},
 };
 
 pub(super) const TAG: &str = "byname";
@@ -18,6 +18,7 @@ pub(super) fn wrap(
     file_key: &FileKey,
     rng: &mut dyn RandomSource,
 ) -> Result<Stanza> {
+    identity.check_canonical()?;
     params.to_ref().check_period(identity.to_ref())?;
     let entry = params.encryption();
     let context = entry.context(params.fingerprint(), identity.to_ref(), Purpose::FILE);
@@ -34,24 +35,35 @@ pub(super) fn wrap(
     Ok(Stanza::new(TAG.into(), arguments, body))
 }
 
+/// A stanza that a later release may have written is someone else's, and must not keep this
+/// reader from its own.
 pub(super) fn addressee(stanza: &Stanza) -> Result<Addressee> {
-    let addressee = match stanza.arguments() {
-        [version, ..] if version != VERSION => return Ok(Addressee::Other { tag: TAG.into() }),
-        [_, scheme] => Some(Addressee::Hidden { scheme: scheme.clone() }),
-        [_, scheme, authority, identity] => {
-            let authority = stanza::decode_array(authority).map(Fingerprint);
-            let identity = stanza::decode(identity).and_then(|i| Identity::from_canonical(&i).ok());
-            authority.zip(identity).map(|(authority, identity)| Addressee::Named {
-                scheme: scheme.clone(),
-                authority,
-                identity,
-            })
-        }
+    let other = || Addressee::Other { tag: TAG.into() };
+    let (scheme, name) = match stanza.arguments() {
+        [version, ..] if version != VERSION => return Ok(other()),
+        [_, scheme, name @ ..] => (scheme.clone(), name),
+        _ => return Err(stanza.malformed()),
+    };
+    let body_len = (ENCRYPTION.by_name(&scheme).ok())
+        .map(|entry| entry.scheme.sizes().output + FileKey::WRAPPED_LEN);
+    let addressee = match name {
+        [] => Some(Addressee::Hidden { scheme }),
+        [authority, identity] => stanza::decode_array(authority).zip(stanza::decode(identity)).map(
+            |(authority, identity)| match Identity::from_canonical(&identity) {
+                Ok(identity) => {
+                    Addressee::Named { scheme, authority: Fingerprint(authority), identity }
+                }
+                Err(_) => other(),
+            },
+        ),
         _ => None,
     };
-    addressee
-        .filter(|_| stanza.body().len() > FileKey::WRAPPED_LEN)
-        .ok_or_else(|| stanza.malformed())
+    match body_len {
+        Some(len) => {
+            addressee.filter(|_| stanza.body().len() == len).ok_or_else(|| stanza.malformed())
+        }
+        None => Ok(addressee.unwrap_or_else(other)),
+    }
 }
 
 /// The file key, if the stanza is for `key` and is intact.

@@ -122,7 +122,7 @@ pub(super) struct UnlockedFile {
 
 impl LockedFile {
     /// Takes the header, and perhaps some more, off the front of a file that is in memory.
-    pub(super) fn read(file: &mut &[u8]) -> Result<Self> {
+    fn read(file: &mut &[u8]) -> Result<Self> {
         let mut reader = HeaderReader::new();
         for piece in file.chunks(SEALED_CHUNK_LEN) {
             *file = &file[piece.len()..];

@@ -12,8 +12,12 @@ use byname_schemes::random_bytes;
 use zeroize::Zeroizing;
 
 use super::{
-    Addressee, Encryptor, FileKey, LockedFile, Stanza, armor::BEGIN_LINE, decryptor::decrypt_into,
-    encryptor::Preamble, stanza,
+    Addressee, Encryptor, FileKey, Stanza,
+    armor::{self, BEGIN_LINE},
+    decryptor::decrypt_into,
+    encryptor::Preamble,
+    header::Parser,
+    stanza,
 };
 use crate::{
     EncryptOptions, ObjectKind, RandomSource, Result,
@@ -56,9 +60,13 @@ impl Passphrase {
     /// Whether `file` is encrypted to a passphrase.
     pub fn protects(file: impl AsRef<[u8]>) -> bool {
         let file = file.as_ref();
-        ObjectKind::detect(file) == Some(ObjectKind::EncryptedFile)
-            && LockedFile::read(&mut &*unindent(&file[..file.len().min(ObjectKind::DETECT_LEN)]))
-                .is_ok_and(|locked| locked.header().addressees() == [Addressee::Passphrase])
+        let mut start = unindent(&file[..file.len().min(ObjectKind::DETECT_LEN)]).into_owned();
+        if start.starts_with(BEGIN_LINE.as_bytes()) {
+            // The header comes first. A fault after it, such as the cut just made, does not matter.
+            _ = armor::Decoder::default().update(&core::mem::take(&mut start), &mut start);
+        }
+        let header = Parser::default().update(&mut &start[..]);
+        matches!(header, Ok(Some(header)) if header.addressees() == [Addressee::Passphrase])
     }
 
     /// Encrypts a secret file, giving armored text.

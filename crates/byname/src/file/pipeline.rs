@@ -5,7 +5,10 @@
 
 use std::{
     num::NonZero,
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Condvar, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     thread, vec,
     vec::Vec,
 };
@@ -13,7 +16,10 @@ use std::{
 use zeroize::Zeroizing;
 
 use super::payload::{Run, SEALED_CHUNK_LEN};
-use crate::Result;
+use crate::{
+    Result,
+    error::{ensure, error},
+};
 
 /// Enough that taking turns costs little, and few enough for a core's own cache.
 const CHUNKS_PER_RUN: usize = 4;
@@ -36,6 +42,7 @@ pub(super) fn run(
         transform,
         sink: Mutex::new(Sink { write, next_index: 0, outcome: None }),
         turn_changed: Condvar::new(),
+        is_over: AtomicBool::new(false),
     };
     thread::scope(|scope| {
         pipeline.work(|| {
@@ -56,6 +63,8 @@ struct Pipeline<R, T, W> {
     transform: T,
     sink: Mutex<Sink<W>>,
     turn_changed: Condvar,
+    /// Tells a worker that is reading to stop. A read that has begun cannot be called back.
+    is_over: AtomicBool,
 }
 
 struct Source<R> {
@@ -81,7 +90,12 @@ where
 {
     /// Calls `hire_help` once the input proves longer than one run.
     fn work(&self, hire_help: impl FnOnce()) {
-        let _guard = WakeOnPanic(self);
+        let guard = AbandonOnUnwind(self);
+        self.take_turns(hire_help);
+        core::mem::forget(guard);
+    }
+
+    fn take_turns(&self, hire_help: impl FnOnce()) {
         let mut hire_help = Some(hire_help);
         let (mut input, mut output) = (Zeroizing::default(), Zeroizing::default());
         let input = page_aligned(&mut input, self.run_len + 1);
@@ -114,6 +128,7 @@ where
             drop(sink);
             self.turn_changed.notify_all();
             if is_over {
+                self.is_over.store(true, Ordering::Relaxed);
                 return;
             }
         }
@@ -123,7 +138,7 @@ where
     /// first chunk, and how much was read.
     fn take_run(&self, input: &mut [u8]) -> Option<(u64, Result<usize>)> {
         let mut source = self.source.lock().ok().filter(|source| !source.has_ended)?;
-        let filled = source.fill(input);
+        let filled = source.fill(input, &self.is_over);
         source.has_ended = source.lookahead.is_none();
         source.next_index += CHUNKS_PER_RUN as u64;
         Some((source.next_index - CHUNKS_PER_RUN as u64, filled))
@@ -131,12 +146,13 @@ where
 }
 
 impl<R: FnMut(&mut [u8]) -> Result<usize>> Source<R> {
-    fn fill(&mut self, input: &mut [u8]) -> Result<usize> {
+    fn fill(&mut self, input: &mut [u8], is_over: &AtomicBool) -> Result<usize> {
         let mut len = 0;
         if let Some(byte) = self.lookahead.take() {
             (input[0], len) = (byte, 1);
         }
         while len < input.len() {
+            ensure!(!is_over.load(Ordering::Relaxed), Read, "an earlier run failed");
             match (self.read)(&mut input[len..])? {
                 0 => return Ok(len),
                 count => len += count,
@@ -158,14 +174,12 @@ fn page_aligned(storage: &mut Zeroizing<Vec<u8>>, len: usize) -> &mut [u8] {
 
 /// If the caller's reader or writer panics, its turn never ends. This frees those who wait for it,
 /// so that the panic can reach the caller.
-struct WakeOnPanic<'a, R, T, W>(&'a Pipeline<R, T, W>);
+struct AbandonOnUnwind<'a, R, T, W>(&'a Pipeline<R, T, W>);
 
-impl<R, T, W> Drop for WakeOnPanic<'_, R, T, W> {
+impl<R, T, W> Drop for AbandonOnUnwind<'_, R, T, W> {
     fn drop(&mut self) {
-        if thread::panicking() {
-            lock(&self.0.sink).outcome = Some(Ok(()));
-            self.0.turn_changed.notify_all();
-        }
+        lock(&self.0.sink).outcome = Some(Err(error!(Write, "a worker panicked")));
+        self.0.turn_changed.notify_all();
     }
 }
 

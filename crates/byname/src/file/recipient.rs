@@ -145,11 +145,8 @@ impl Recipient {
         self.wrap_with_rng(file_key, &mut crate::os_random::OsRandom)
     }
 
-    pub(super) fn wrap_with_rng(
-        &self,
-        file_key: &FileKey,
-        rng: &mut dyn RandomSource,
-    ) -> Result<Stanza> {
+    /// Wraps a file key with the caller's randomness.
+    pub fn wrap_with_rng(&self, file_key: &FileKey, rng: &mut dyn RandomSource) -> Result<Stanza> {
         match &self.0 {
             Kind::Identity(Named { params, identity, hidden, .. }) => {
                 byname_stanza::wrap(params, identity, *hidden, file_key, rng)

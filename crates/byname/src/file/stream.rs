@@ -58,7 +58,8 @@ pub fn encrypt_stream(
 
 /// Decrypts a stream of any length, binary or armored, on several cores and in a few MiB.
 ///
-/// On failure, what was written is authentic but incomplete: discard it.
+/// On failure, what was written is authentic but incomplete: discard it. A failure is returned only
+/// once any read that is under way has returned, so give a socket a timeout.
 pub fn decrypt_stream<'k>(
     keys: impl Into<Keys<'k>>,
     file: impl Read + Send,

@@ -76,14 +76,17 @@ fn ends_address(character: char) -> bool {
 /// Refuses a list of addresses, and what is left of one. Mail programs repeat the address as the
 /// name before it, which is no list.
 fn check_one_address(id: &str) -> Result<()> {
-    let mut addresses = id
+    let words = id
         .split(|c: char| c != '@' && (ends_address(c) || matches!(c, '?' | '&')))
-        .map(|word| word.trim_matches('\''))
-        .filter(|word| is_address(word));
-    let Some(first) = addresses.next() else { return Ok(()) };
-    let is_one = match addresses.next() {
-        None => !id.starts_with([',', ';']) && !id.ends_with([',', ';']),
-        Some(second) => {
+        .map(|word| word.trim_matches('\''));
+    // Whatever else joins two addresses leaves one word with an @ inside each.
+    let is_joined = |word: &str| word.split('@').filter(|part| !part.is_empty()).count() > 2;
+    let mut addresses = words.clone().filter(|word| is_address(word));
+    let is_one = match (addresses.next(), addresses.next()) {
+        _ if words.clone().any(is_joined) => false,
+        (None, _) => true,
+        (Some(_), None) => !id.starts_with([',', ';']) && !id.ends_with([',', ';']),
+        (Some(first), Some(second)) => {
             first.eq_ignore_ascii_case(second) && addresses.next().is_none() && id.ends_with('>')
         }
     };

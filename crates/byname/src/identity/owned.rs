@@ -141,7 +141,8 @@ impl Identity {
         self.with_attribute("once", &Base64UrlUnpadded::encode_string(&*random_bytes::<16>(rng)?))
     }
 
-    /// Checks the rules that reading canonical bytes leaves out.
+    /// Checks the rules that reading canonical bytes leaves out. No key is issued for an identity
+    /// that breaks them, so nothing may be encrypted to one either.
     pub(crate) fn check_canonical(&self) -> Result<()> {
         let is_canonical = canonicalize(&self.text)? == *self.text;
         ensure!(is_canonical, InvalidIdentity, "the identity {self} is not in canonical form");

@@ -10,7 +10,7 @@ pub(crate) struct Validity {
 }
 
 impl Validity {
-    /// Checks that neither bound rules out the whole span from `first` to `last`.
+    /// Checks that the identity is valid at some second from `first` to `last`.
     pub(crate) fn check(&self, first: Timestamp, last: Timestamp) -> Result<()> {
         let begins = self.epoch.map(Epoch::first_second).max(self.after);
         if let Some(begins) = begins {
@@ -18,7 +18,11 @@ impl Validity {
         }
         let ends = self.epoch.map(Epoch::last_second).into_iter().chain(self.until).min();
         if let Some(ends) = ends {
-            ensure!(first <= ends, Expired, "the identity expired at {ends}");
+            ensure!(
+                begins.map_or(first, |begins| begins.max(first)) <= ends,
+                Expired,
+                "the identity expired at {ends}"
+            );
         }
         Ok(())
     }

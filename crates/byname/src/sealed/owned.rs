@@ -46,6 +46,7 @@ pub fn seal_with_rng(
     options: SealOptions<'_>,
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>> {
+    to.check_canonical()?;
     let mut sealed = vec![0; super::len(params.encryption(), plaintext.len())?];
     super::write(
         &params.to_ref(),

@@ -80,9 +80,22 @@ fn every_byte_of_a_file_counts() {
 }
 
 #[test]
-fn stanzas_of_later_versions_are_passed_over() {
-    let file = replace(&byname::encrypt(&[to("kim")], b"").unwrap(), "byname v1", "byname v2");
-    assert_fails(byname::decrypt(&key("kim"), &file), NoMatchingKey, "unknown type byname");
+fn stanzas_of_later_releases_do_not_hide_ours() {
+    let ours = to("kim").wrap(&FileKey::from_bytes(&[7; 16])).unwrap();
+    let authority = &ours.arguments()[2];
+    for arguments in [
+        &["v2", "bf-bls12381"][..],
+        &["v1", "future"],
+        &["v1", "future", "AAAA"],
+        &["v1", "bf-bls12381", authority, "AAAA"],
+    ] {
+        let arguments = arguments.iter().map(ToString::to_string).collect();
+        let stanzas = [Stanza::new("byname".into(), arguments, vec![0; 160]), ours.clone()];
+        assert_eq!(
+            Keys::from(&key("kim")).unwrap_file_key(&stanzas).unwrap().expose_secret(),
+            &[7; 16]
+        );
+    }
 }
 
 #[test]
@@ -108,7 +121,7 @@ fn an_encapsulation_serves_one_purpose() {
 #[test]
 fn a_malformed_stanza_is_an_error() {
     for (arguments, len) in
-        [(&["v1"][..], 160), (&["v1", "bf-bls12381"], 32), (&["v1", "s", "A", "A"], 160)]
+        [(&["v1"][..], 160), (&["v1", "bf-bls12381"], 159), (&["v1", "bf-bls12381", "A", "A"], 160)]
     {
         let arguments = arguments.iter().map(ToString::to_string).collect();
         let stanza = Stanza::new("byname".into(), arguments, vec![0; len]);

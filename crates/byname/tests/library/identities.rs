@@ -1,6 +1,6 @@
-use byname::{ErrorKind::*, Identity, KeyUse, embedded::IdentityRef};
+use byname::{ErrorKind::*, Identity, KeyUse, Recipient, SealOptions, embedded::IdentityRef};
 
-use crate::fixture::{ACME, X25519_KEY, assert_fails, id, time};
+use crate::fixture::{ACME, X25519_KEY, assert_fails, id, params, time};
 
 #[test]
 fn spellings_of_one_id_are_one_identity() {
@@ -101,6 +101,8 @@ fn each_refusal_names_its_cause() {
         ("A <a@example.org>; B <b@example.org>", SeveralAddresses, "list"),
         ("boss@example.org <thief@example.com>", SeveralAddresses, "list"),
         ("mailto:a@example.org?cc=b@example.org", SeveralAddresses, "list"),
+        ("a@example.org，b@example.org", SeveralAddresses, "list"),
+        ("a@example.org|b@example.org <c@example.org>", SeveralAddresses, "list"),
         ("a@example.org;", SeveralAddresses, "list"),
         ("mailto:a%2Bb@example.org", InvalidIdentity, "percent-encoded"),
         (X25519_KEY, InvalidIdentity, "secret key"),
@@ -176,8 +178,16 @@ fn received_bytes_must_be_unambiguous() {
 }
 
 #[test]
-fn no_key_is_issued_for_received_bytes_that_are_not_canonical() {
+fn nothing_is_issued_or_encrypted_to_received_bytes_that_are_not_canonical() {
     let received = IdentityRef::from_canonical(br#"{"id":"Kim@example.org"}"#).unwrap();
     let issued = ACME.extract(&received.into(), KeyUse::Both);
     assert_fails(issued, InvalidIdentity, "canonical");
+
+    let to = Recipient::new(params(), &received.into()).unwrap();
+    assert_fails(byname::encrypt(&[to], b""), InvalidIdentity, "canonical");
+    assert_fails(
+        byname::seal(params(), &received.into(), b"", SealOptions::new()),
+        InvalidIdentity,
+        "canonical",
+    );
 }

@@ -132,6 +132,16 @@ fn a_key_file_may_hold_several_keys() {
     assert_fails(IdentityKey::parse(&file), WrongObject, "2 identity keys");
     assert_fails(Keyring::parse("AGE-PLUGIN-OTHER-1QQQQQQ"), Unsupported, "plugin");
 
+    let mut newer = key("kim").to_bytes();
+    newer[1] = 2;
+    let newer = bech32::encode_upper::<bech32::Bech32>(
+        bech32::Hrp::parse("age-plugin-byname-").unwrap(),
+        &newer,
+    )
+    .unwrap();
+    assert_eq!(IdentityKey::parse(format!("{newer}\n{}", *lee)).unwrap().identity(), &id("lee"));
+    assert_fails(IdentityKey::parse(newer), Unsupported, "version 2");
+
     let mut filtered = Keyring::new();
     filtered.add_file(&file, |key| key.identity().as_str().contains("lee")).unwrap();
     assert_eq!(
@@ -150,6 +160,9 @@ fn a_passphrase_protects_a_secret_file_however_it_was_saved() {
     assert_fails(Passphrase::new(""), WrongPassphrase, "empty");
 
     assert!(resaved_or_pasted(&file).iter().all(Passphrase::protects));
+    let large = passphrase.protect(data(200_000)).unwrap();
+    assert!(resaved_or_pasted(&large).iter().all(Passphrase::protects));
+    assert!(!Passphrase::protects(byname::encrypt(&[to("kim")], b"").unwrap()));
     let pasted = utf16(&file.replace('\n', "\r\n  "), u16::to_le_bytes);
     assert_eq!(*passphrase.unprotect(pasted).unwrap(), ACME.serialize().as_bytes());
 }

@@ -35,6 +35,11 @@ fn the_signer_must_be_valid_at_the_time_asked_for() {
     verify(VerifyOptions::during("2027".parse().unwrap())).unwrap();
     verify(VerifyOptions::at_signing_time()).unwrap();
 
+    let never = key(r#"{"id":"kim","epoch":"2027-01","after":"2027-06-01"}"#);
+    let signed = byname::sign(&never, b"", SignOptions::at(time("2027-01-15"))).unwrap();
+    let all_year = VerifyOptions::during("2027".parse().unwrap());
+    assert_fails(byname::verify(params(), None, b"", &signed, all_year), Expired, "");
+
     let late = byname::sign(&key(KIM), b"", SignOptions::at(time("2027-02-01"))).unwrap();
     assert_fails(
         byname::verify(params(), None, b"", &late, VerifyOptions::at_signing_time()),

@@ -195,3 +195,22 @@ fn a_panicking_stream_does_not_hang_the_others() {
         assert!(panic::catch_unwind(|| encrypt(io::repeat(0), faulty())).is_err());
     }
 }
+
+#[test]
+fn a_failure_is_reported_even_while_the_caller_unwinds() {
+    struct EncryptsOnDrop<'a>(&'a mut Option<ErrorKind>);
+
+    impl Drop for EncryptsOnDrop<'_> {
+        fn drop(&mut self) {
+            let full_disk = Faulty(9 * CHUNK, || io::ErrorKind::StorageFull.into());
+            *self.0 = encrypt(io::repeat(0), full_disk).err().map(|error| error.kind());
+        }
+    }
+
+    let mut failure = None;
+    _ = panic::catch_unwind(panic::AssertUnwindSafe(|| {
+        let _log = EncryptsOnDrop(&mut failure);
+        panic::resume_unwind(Box::new(()));
+    }));
+    assert_eq!(failure, Some(ErrorKind::Write));
+}
