@@ -1,6 +1,6 @@
 # `make demo`, `make test` and `make bench` each install what they need.
 
-export PATH := $(PATH):$(HOME)/.cargo/bin:$(CURDIR)/target/toolchain/bin
+export PATH := $(CURDIR)/target/toolchain/bin:$(HOME)/.cargo/bin:$(PATH)
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 SCHEMES := bls12-381,ristretto255
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/compat/*.sh crates/cli/tests/*.sh)
@@ -18,7 +18,7 @@ demo: build
 test: lint test-no-std test-rust test-demo
 
 test-tools:
-	@scripts/require.sh cc cargo cargo-clippy cargo-fmt shellcheck age node npm script setsid time
+	@scripts/require.sh cc cargo cargo-clippy cargo-fmt shellcheck age gp node npm script setsid time
 
 tests/node_modules: tests/package-lock.json | test-tools
 	cd tests && npm ci --no-audit --no-fund

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Makes sure that each program named is on the PATH, installing those that are not.
 #
-# Programs come from Debian's packages. Rust is too old there, so it comes from rustup or, failing
-# that, from conda-forge into target/toolchain, which the Makefile puts on the PATH.
+# Programs come from Debian's packages. Rust comes from rustup, or else from conda-forge into
+# target/toolchain, which the Makefile puts on the PATH, or else from Debian's newer -web packages.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -17,6 +17,7 @@ fail() {
 debian_package() {
     case $1 in
     cc) echo build-essential ;;
+    gp) echo pari-gp ;;
     node) echo nodejs ;;
     script) echo bsdutils ;;
     setsid) echo util-linux ;;
@@ -33,17 +34,26 @@ install_from_debian() {
 }
 
 # rustup leaves a stand-in for each tool on the PATH, so only running one shows that it is there.
+has_rust_tool() {
+    local needed found
+    needed=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    found=$(rustc --version 2>/dev/null | cut -d ' ' -f 2) &&
+        printf '%s\n' "$needed" "$found" | sort --version-sort --check=quiet &&
+        "$1" --version >/dev/null 2>&1
+}
+
 install_rust_tool() {
-    "$1" --version >/dev/null 2>&1 && return
+    has_rust_tool "$1" && return
     if has rustup; then
-        cargo --version >/dev/null 2>&1 || rustup default stable
+        rustc --version >/dev/null 2>&1 || rustup default stable
         rustup component add clippy rustfmt
     elif has micromamba; then
         micromamba create -y -p "$root/target/toolchain" -c conda-forge rust
     else
-        install_from_debian rustup || fail "install Rust with rustup, and try again"
-        rustup default stable
+        install_from_debian cargo-web rustc-web rust-web-clippy rustfmt-web
     fi
+    hash -r
+    has_rust_tool "$1" || fail "this Rust is older than Cargo.toml asks for; try: rustup update"
 }
 
 packages=()

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use byname::PublicParams;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use crate::{
     failure::{Failure, Result},
@@ -12,22 +13,28 @@ use crate::{
 
 pub const VARIABLE: &str = "BYNAME_AUTHORITY";
 
+/// Takes an empty path too, so that an empty variable is as good as none.
+pub fn any_path() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
+}
+
 #[derive(clap::Args)]
 pub struct AuthorityArgs {
     /// The authority's public file, authority.pub
-    #[arg(short, long, value_name = "FILE", env = VARIABLE)]
+    #[arg(short, long, value_name = "FILE", env = VARIABLE, value_parser = any_path())]
     authority: Option<PathBuf>,
 }
 
 impl AuthorityArgs {
     pub fn load(&self, inputs: &Inputs) -> Result<PublicParams> {
-        let missing =
-            || Failure::usage(format!("give the authority with -a FILE, or in {VARIABLE}"));
-        load(inputs, self.authority.as_deref().ok_or_else(missing)?)
+        load(inputs, self.authority.as_deref().unwrap_or(Path::new("")))
     }
 }
 
 pub fn load(inputs: &Inputs, path: &Path) -> Result<PublicParams> {
+    if path.as_os_str().is_empty() {
+        return Err(Failure::usage(format!("give the authority with -a FILE, or in {VARIABLE}")));
+    }
     inputs.parse(path, |file| PublicParams::parse(file)).inspect(warn_if_weak)
 }
 

@@ -70,10 +70,20 @@ impl Failure {
         if !self.message.is_empty() {
             terminal::say(format_args!("byname: error: {}", self.message));
         }
+        self.show_hints();
+        self.status.into()
+    }
+
+    /// Reports a failure that the command can do without.
+    pub fn warn(self) {
+        terminal::warn(&self.message);
+        self.show_hints();
+    }
+
+    fn show_hints(&self) {
         for hint in &self.hints {
             terminal::say(format_args!("byname: hint: {hint}"));
         }
-        self.status.into()
     }
 }
 
@@ -86,7 +96,9 @@ impl Display for Failure {
 impl From<byname::Error> for Failure {
     fn from(error: byname::Error) -> Self {
         let hint = match error.kind() {
-            ErrorKind::SeveralAddresses => "give one --to, or one line of a list, for each address",
+            ErrorKind::SeveralAddresses => {
+                "give one identity for each address: one --to, or one line of a list"
+            }
             ErrorKind::Mangled => "have it written again with -o instead of >, or with --armor",
             ErrorKind::WeakScheme => "add --allow-weak to choose it all the same",
             ErrorKind::WrongKeyUse => "the authority issues one with `byname extract --use both`",

@@ -64,14 +64,14 @@ impl Inputs {
             return Err(Failure::new(format!("{name} is both an input and the output"))
                 .hint("write to another file"));
         }
-        Ok(Input { name, file, len, progress: None })
+        Ok(Input { name, file, len, progress: None, has_ended: false })
     }
 
     /// Opens the data that the command works through, which may take long.
     pub fn open_data(&self, path: &Path) -> Result<Input> {
         let mut input = self.open(path)?;
         pipe::enlarge(&input.file);
-        if self.shows_progress && !input.file.is_terminal() {
+        if self.shows_progress && !input.is_typed() {
             input.progress = Some(Progress::of_bytes(input.len));
         }
         Ok(input)
@@ -105,9 +105,15 @@ pub struct Input {
     file: File,
     len: Option<u64>,
     progress: Option<Progress>,
+    /// A terminal would ask for Ctrl-D a second time.
+    has_ended: bool,
 }
 
 impl Input {
+    pub fn is_typed(&self) -> bool {
+        self.file.is_terminal()
+    }
+
     /// The next `limit` bytes, or all that are left.
     pub fn read_up_to(&mut self, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
         let expected = self.len.and_then(|len| usize::try_from(len).ok()).unwrap_or(0);
@@ -160,7 +166,8 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.file.read(buffer)?;
+        let len = if self.has_ended { 0 } else { self.file.read(buffer)? };
+        self.has_ended |= len == 0 && !buffer.is_empty();
         if let Some(progress) = &mut self.progress {
             progress.advance(len);
         }

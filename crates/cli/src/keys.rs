@@ -10,7 +10,7 @@ use byname::{Keyring, ObjectKind, Passphrase, embedded::IdentityKeyRef};
 use crate::{
     authority::warn_if_weak,
     failure::{About, Failure, Result},
-    input::{Inputs, name_of},
+    input::{Inputs, STANDARD_STREAM, name_of},
     passphrase::PassphraseArgs,
     terminal,
 };
@@ -27,19 +27,20 @@ pub struct KeyArgs {
 
 impl KeyArgs {
     /// Calls `attempt` with the keys that have no passphrase, and again as each other is unlocked,
-    /// so that a passphrase is asked for only when it is needed.
+    /// so that a passphrase is asked for only when it is needed. Its second argument says whether
+    /// more are still to be unlocked.
     ///
     /// A folder can hold thousands of keys, so from one only those that are `wanted` are loaded.
     pub fn try_each<T>(
         &self,
         inputs: &Inputs,
         wanted: impl Fn(&IdentityKeyRef<'_>) -> bool,
-        mut attempt: impl FnMut(&Keyring) -> Result<T>,
+        mut attempt: impl FnMut(&Keyring, bool) -> Result<T>,
     ) -> Result<(Keyring, T)> {
         let (mut keyring, mut locked) = (Keyring::new(), Vec::new());
         for path in &self.keys {
-            if path.is_dir() {
-                for (name, file) in key_files_in(path)? {
+            if is_folder(path) {
+                for (name, file) in key_files_in(inputs, path)? {
                     if Passphrase::protects(&file) {
                         locked.push((name, file));
                     } else if let Err(error) = keyring.add_file(&file, &wanted) {
@@ -56,48 +57,47 @@ impl KeyArgs {
             }
         }
 
-        let (mut outcome, mut unopened) = (attempt(&keyring), None);
-        for (name, file) in locked {
-            if outcome.is_ok() {
-                break;
-            }
+        let mut locked = locked.into_iter();
+        let (mut outcome, mut unopened) = (attempt(&keyring, locked.len() > 0), Vec::new());
+        while outcome.is_err()
+            && let Some((name, file)) = locked.next()
+        {
             let unlocked = self.passphrase.unprotect(inputs, &name, file);
-            match unlocked.and_then(|file| keyring.add_file(&file, |_| true).about(&name)) {
-                Ok(()) => outcome = attempt(&keyring),
-                Err(failure) => unopened = Some(failure),
-            }
+            unopened.extend(
+                unlocked.and_then(|file| keyring.add_file(&file, |_| true).about(&name)).err(),
+            );
+            outcome = attempt(&keyring, locked.len() > 0);
         }
-        let found = outcome.map_err(|failure| match unopened {
-            Some(unopened) if self.keys.iter().any(|path| path.is_dir()) => failure.hint(unopened),
-            Some(unopened) => unopened,
-            None => failure,
-        })?;
+        for failure in unopened {
+            failure.warn();
+        }
+        let found = outcome?;
         keyring.identity_keys().iter().take(1).for_each(|key| warn_if_weak(key.public_params()));
         Ok((keyring, found))
     }
 }
 
+fn is_folder(path: &Path) -> bool {
+    path != Path::new(STANDARD_STREAM) && path.is_dir()
+}
+
 type NamedFile = (String, zeroize::Zeroizing<Vec<u8>>);
 
 /// The files of a folder that are keys or may be, read one at a time.
-fn key_files_in(folder: &Path) -> Result<impl Iterator<Item = NamedFile>> {
+fn key_files_in(inputs: &Inputs, folder: &Path) -> Result<impl Iterator<Item = NamedFile>> {
     let paths = fs::read_dir(folder).and_then(|entries| entries.map(|e| Ok(e?.path())).collect());
     let mut paths: Vec<PathBuf> =
         paths.map_err(|error| Failure::reading(folder.display(), &error))?;
     paths.sort();
 
-    let read = |path: &Path| -> Result<Option<NamedFile>> {
+    let read = move |path: &Path| -> Result<Option<NamedFile>> {
         let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
         // An authority's secret file may lie here too, and is not to be asked about.
         let may_be_key = ObjectKind::detect(&start) == Some(ObjectKind::Key)
             || (Passphrase::protects(&start) && !path.ends_with("authority.key"));
-        let whole = match start.len() {
-            _ if !may_be_key => return Ok(None),
-            ..ObjectKind::DETECT_LEN => start,
-            _ => Inputs::default().read_object(path)?,
-        };
-        Ok(Some((name_of(path), whole)))
+        // Read as an input, so that the output cannot replace it.
+        may_be_key.then(|| Ok((name_of(path), inputs.read_object(path)?))).transpose()
     };
     let files = paths.into_iter().filter(|path| path.is_file());
-    Ok(files.filter_map(move |path| read(&path).map_err(terminal::warn).ok()?))
+    Ok(files.filter_map(move |path| read(&path).map_err(Failure::warn).ok()?))
 }

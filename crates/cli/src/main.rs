@@ -47,6 +47,9 @@ fn main() -> ExitCode {
         Ok(cli) => cli.command.run(),
         Err(error) if error.use_stderr() => {
             error.render().to_string().lines().for_each(terminal::say);
+            if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"id:")) {
+                terminal::note(format_args!("hint: {}", names::QUOTING_HINT));
+            }
             return Failure::USAGE.into();
         }
         Err(help) => help.print().map_err(|error| Failure::writing("standard output", &error)),

@@ -7,12 +7,14 @@ use crate::{
     terminal,
 };
 
+pub const QUOTING_HINT: &str = r#"put JSON in single quotes: '{"id":"kim@example.org"}'"#;
+
 /// Whether `text` is meant as an `age1…` string rather than as a name.
 pub fn is_recipient_string(text: &str) -> bool {
     !text.contains('@') && ObjectKind::detect(text.as_bytes()) == Some(ObjectKind::Recipient)
 }
 
-/// Any text is a name, so a public key given by mistake would otherwise become one.
+/// Any text is a name, so a public key or a slip of the hand would otherwise become one.
 pub fn parse(text: &str) -> Result<Identity> {
     if is_recipient_string(text) {
         return Err(Failure::new("this is a recipient string, but an identity is needed"));
@@ -24,7 +26,23 @@ pub fn parse(text: &str) -> Result<Identity> {
             "this is an SSH key, which is neither an identity nor a recipient",
         ));
     }
-    Ok(Identity::parse(text)?)
+    // bash expands {"id":"a","b":"c"} to the words id:a and b:c.
+    if text.starts_with("id:") {
+        return Err(
+            Failure::new("this looks like JSON that the shell took apart").hint(QUOTING_HINT)
+        );
+    }
+    let identity = Identity::parse(text)?;
+
+    let id = identity.id();
+    let words: Vec<_> = id.split(|c: char| c.is_whitespace() || c == ',' || c == ';').collect();
+    let is_address = |word: &&str| word.trim_matches('@').contains('@');
+    if !text.trim_start().starts_with('{') && words.len() > 1 && words.iter().any(is_address) {
+        return Err(Failure::new("this is an address with other text beside it").hint(
+            "write the address alone or as Name <address>; in JSON, any id is taken as it is",
+        ));
+    }
+    Ok(identity)
 }
 
 #[derive(clap::Args)]

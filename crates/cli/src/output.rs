@@ -26,7 +26,7 @@ pub struct OutputArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
 
-    /// Allow replacing a key or an authority
+    /// Allow replacing a key, an authority or a write-protected file
     #[arg(long)]
     pub force: bool,
 }
@@ -78,7 +78,7 @@ pub struct Destination {
 
 enum Place {
     Stdout,
-    /// A device or a pipe, which cannot be replaced.
+    /// A device, a pipe or an open descriptor, which cannot be replaced.
     Stream(PathBuf),
     File {
         path: PathBuf,
@@ -99,13 +99,8 @@ impl Destination {
             Ok(found) if found.is_dir() => {
                 return Err(Failure::writing(path.display(), &io::ErrorKind::IsADirectory.into()));
             }
-            Ok(found) if !found.is_file() => Place::Stream(path.to_owned()),
-            // Renaming over /dev/stdout would undo the shell's >>.
-            Ok(_)
-                if Handle::from_path(path)
-                    .is_ok_and(|file| Some(file) == Handle::stdout().ok()) =>
-            {
-                Place::Stdout
+            Ok(found) if !found.is_file() || names_a_descriptor(path) => {
+                Place::Stream(path.to_owned())
             }
             found => {
                 if found.is_ok() && !force {
@@ -121,8 +116,10 @@ impl Destination {
     pub fn inputs(&self) -> Inputs {
         let existing = match &self.place {
             Place::Stdout => Handle::stdout().ok(),
-            Place::Stream(_) => None,
-            Place::File { path, .. } => Handle::from_path(path).ok(),
+            // Opening a pipe only to look at it would block.
+            Place::Stream(path) | Place::File { path, .. } => {
+                path.is_file().then(|| Handle::from_path(path).ok()).flatten()
+            }
         };
         let shares_the_screen = matches!(self.place, Place::Stdout) && io::stdout().is_terminal();
         Inputs::beside(existing, !shares_the_screen)
@@ -142,7 +139,7 @@ impl Destination {
             }
             // A handle of its own avoids the line buffer in `Stdout`.
             Place::Stdout => Handle::stdout().and_then(|handle| handle.as_file().try_clone()),
-            Place::Stream(path) => File::options().write(true).open(path),
+            Place::Stream(path) => File::options().write(true).append(path.is_file()).open(path),
         };
         let stream = stream.map_err(failed)?;
         pipe::enlarge(&stream);
@@ -174,12 +171,20 @@ pub fn print(text: impl Display) -> Result<()> {
     writeln!(io::stdout(), "{text}").map_err(|error| Failure::writing(STDOUT, &error))
 }
 
+/// The shell has opened such a file already, perhaps with >>, and renaming would undo that.
+fn names_a_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
+}
+
 fn check_replaceable(path: &Path, content: Content) -> Result<()> {
     let refuse = |reason: &str| {
         Err(Failure::new(format!("{} {reason}", path.display())).hint("add --force to replace it"))
     };
     if content.is_key() {
         return refuse("already exists");
+    }
+    if fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) {
+        return refuse("is write-protected");
     }
     let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
     match ObjectKind::detect(&start) {

@@ -2,6 +2,8 @@
 
 use std::{
     cell::OnceCell,
+    fs::File,
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
 
@@ -100,6 +102,10 @@ fn read(inputs: &Inputs, path: &Path) -> Result<Passphrase> {
 }
 
 fn ask(prompt: &str) -> Result<Zeroizing<String>> {
+    // Two programs in one pipeline must not both hold the terminal: each would restore the other's
+    // settings, and show what is typed.
+    let terminal = io::stderr().is_terminal().then(|| File::open("/dev/stderr").ok()).flatten();
+    let _turn = terminal.inspect(|terminal| _ = terminal.lock());
     let prompt = format!("{}: ", byname::text::Printable(prompt));
     rpassword::prompt_password(prompt).map(Zeroizing::new).map_err(|error| {
         Failure::new(format!("a passphrase is needed, but the terminal gave none: {error}"))

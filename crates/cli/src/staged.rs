@@ -5,7 +5,10 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, Once, PoisonError},
+    sync::{
+        Arc, LazyLock, Mutex, MutexGuard, Once, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use tempfile::{NamedTempFile, TempPath};
@@ -13,6 +16,9 @@ use tempfile::{NamedTempFile, TempPath};
 /// The temporary files that a signal must remove. Each is made while this is locked, so that none
 /// can be missed.
 static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Set by the signal's own handler, before the thread that cleans up has woken.
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
@@ -35,8 +41,8 @@ impl Drop for Entry {
 }
 
 impl StagedFile {
-    /// A private file is its owner's alone from the start. Any other gets the permissions of the
-    /// file that it replaces, or else the usual ones.
+    /// A private file is its owner's alone from the start. Any other gets the owner and permissions
+    /// of the file that it replaces, or else the usual ones.
     pub fn create(target: &Path, private: bool) -> io::Result<Self> {
         static WATCH: Once = Once::new();
         WATCH.call_once(remove_unfinished_on_signal);
@@ -58,6 +64,12 @@ impl StagedFile {
 
         let staged = Self { file, _entry: Entry(temporary.to_path_buf()), temporary, target };
         if !private && let Ok(replaced) = fs::metadata(&staged.target) {
+            // Only root may give a file away; anyone else becomes its owner.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                _ = fchown(&staged.file, Some(replaced.uid()), Some(replaced.gid()));
+            }
             staged.file.set_permissions(replaced.permissions())?;
         }
         Ok(staged)
@@ -65,6 +77,10 @@ impl StagedFile {
 
     /// Unless `replace` is set, this fails if the name has been taken, even just now.
     pub fn commit(self, replace: bool) -> io::Result<()> {
+        // Ctrl-C also ends the program that feeds this one, which looks like the end of the input.
+        while IS_INTERRUPTED.load(Ordering::SeqCst) {
+            std::thread::park();
+        }
         drop(self.file);
         let renamed = if replace {
             self.temporary.persist(&self.target)
@@ -104,7 +120,10 @@ fn remove_unfinished_on_signal() {
     // The handlers are set on the new thread: without it, they would only swallow signals.
     let (ready, until_ready) = std::sync::mpsc::channel::<()>();
     _ = std::thread::Builder::new().spawn(move || {
-        let Ok(mut signals) = Signals::new(watched) else { return };
+        let Ok(mut signals) = Signals::new(watched.clone()) else { return };
+        for signal in watched.filter(|&signal| signal != SIGXFSZ) {
+            _ = signal_hook::flag::register(signal, Arc::clone(&IS_INTERRUPTED));
+        }
         drop(ready);
         // Once SIGXFSZ is caught, a write past the size limit fails like one to a full disk.
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {

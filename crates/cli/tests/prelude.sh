@@ -73,5 +73,13 @@ signalled() {
     wait $!
 }
 
+# Ctrl-C on a pipeline, whose first program dies and so ends the input of the second.
+interrupt_pipeline() {
+    set -m
+    (echo part && exec sleep 60) | "$@" &
+    await_temporary_file && kill -s INT %%
+    wait $!
+}
+
 # peak_kib FILE COMMAND...: records the most memory that COMMAND used.
 peak_kib() { command time -f %M -o "$@"; }

@@ -98,8 +98,18 @@ fn run_script(name: &str) {
 fn bash(folder: &Path, command: &str) -> Output {
     let programs = Path::new(env!("CARGO_BIN_EXE_byname")).parent().unwrap();
     // In a session of its own, nothing can ask for a passphrase on the developer's terminal.
+    // Signals that this process ignores, as under nohup, must work there.
     Command::new("setsid")
-        .args(["--wait", "bash", "-c", &format!("source \"$PRELUDE\"; {command}")])
+        .args([
+            "--wait",
+            "timeout",
+            "600",
+            "env",
+            "--default-signal",
+            "bash",
+            "-c",
+            &format!("source \"$PRELUDE\"; {command}"),
+        ])
         .current_dir(folder)
         .env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()))
         .env("PRELUDE", format!("{CRATE}/tests/prelude.sh"))

@@ -10,11 +10,12 @@ use std::{
     thread,
 };
 
-use byname::{Authority, Identity, KeyUse, text::Printable};
+use byname::{Authority, Identity, KeyUse, ObjectKind, Timestamp, text::Printable};
 use sha2::{Digest, Sha256};
 
 use crate::{
     failure::{Failure, Result},
+    input::Inputs,
     list::List,
     names::Resolver,
     output,
@@ -32,6 +33,7 @@ const RESERVED_STEMS: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "au
 pub struct Batch<'a> {
     pub authority: &'a Authority,
     pub folder: &'a Path,
+    pub now: Timestamp,
     pub key_use: KeyUse,
     pub force: bool,
 }
@@ -40,11 +42,17 @@ impl Batch<'_> {
     /// Goes through the list twice, so that a fault in it stops the work before any key is written.
     pub fn issue(&self, list: &List, mut resolver: Resolver<'_>) -> Result<()> {
         let params = self.authority.public_params();
-        let mut remaining = HashSet::new();
+        let (mut remaining, mut has_warned) = (HashSet::new(), false);
         let passed_over = list.for_each(|row| {
             let identity = resolver.resolve(params, row.identity()?)?;
-            if remaining.insert(digest(&identity)) && !self.force {
-                self.check_is_free(&self.path_for(&identity))?;
+            if !has_warned && let Some(restriction) = restriction(&identity, self.now) {
+                terminal::warn(format_args!(
+                    "the key of {identity}, and perhaps others, {restriction}"
+                ));
+                has_warned = true;
+            }
+            if remaining.insert(digest(&identity)) {
+                self.check_may_write(&self.path_for(&identity))?;
             }
             Ok(())
         })?;
@@ -58,30 +66,47 @@ impl Batch<'_> {
 
         let count = remaining.len();
         let (mut progress, mut block) = (Progress::of_keys(count), Vec::new());
+        // The keys matter more than the report on them, so they are written even if it fails.
+        let (mut written, mut reported) = (Ok(()), Ok(()));
         list.for_each(|row| {
             let identity = resolver.resolve(params, row.identity()?)?;
-            if remaining.remove(&digest(&identity)) {
+            if written.is_ok() && remaining.remove(&digest(&identity)) {
                 block.push((self.path_for(&identity), identity));
             }
             if block.len() == BLOCK_LEN || (remaining.is_empty() && !block.is_empty()) {
-                self.write_keys(&block)?;
-                progress.suspend(|| output::print(describe(&block)))?;
+                written = self.write_keys(&block);
+                if written.is_ok() && reported.is_ok() {
+                    reported = progress.suspend(|| output::print(describe(&block)));
+                }
                 progress.advance(block.len());
                 block.clear();
             }
             Ok(())
         })?;
         drop(progress);
+        written
+            .map_err(|failure| failure.hint("some keys were written; repeat this with --force"))?;
         terminal::note(format_args!("keys issued into {}: {count}", self.folder.display()));
-        Ok(())
+        reported
     }
 
     fn path_for(&self, identity: &Identity) -> PathBuf {
         self.folder.join(file_name(identity))
     }
 
-    fn check_is_free(&self, path: &Path) -> Result<()> {
+    fn check_may_write(&self, path: &Path) -> Result<()> {
         match path.symlink_metadata() {
+            Ok(_) if self.force => {
+                // Nobody chose this name, so even --force replaces only a key.
+                let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
+                if start.is_empty() || ObjectKind::detect(&start) == Some(ObjectKind::Key) {
+                    return Ok(());
+                }
+                Err(Failure::new(format!(
+                    "{} is in the way, and is not a plain key",
+                    path.display()
+                )))
+            }
             Ok(_) => Err(Failure::new(format!("{} already exists", path.display()))
                 .hint("add --force to replace keys that exist")),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
@@ -112,6 +137,15 @@ impl Batch<'_> {
                 .into_iter()
                 .try_for_each(|helper| helper.join().expect("a helper does not panic"))
         })
+    }
+}
+
+/// What the holder of the master secret, who can issue any key, should be reminded of.
+pub fn restriction(identity: &Identity, now: Timestamp) -> Option<String> {
+    match (identity.after(), identity.until()) {
+        (Some(after), _) if now < after => Some(format!("was not to be issued before {after}")),
+        (_, Some(until)) if until < now => Some(format!("was not to be issued after {until}")),
+        _ => None,
     }
 }
 

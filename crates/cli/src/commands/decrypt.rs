@@ -63,12 +63,12 @@ impl Decrypt {
             })
         };
         let now = when::now()?;
-        let unlocks_at = named().filter_map(Identity::after).filter(|&after| now < after).min();
+        let time_locks = named().filter_map(|identity| Some((identity.after()?, identity.id())));
+        let unlocks_at = time_locks.filter(|&(after, _)| now < after).min();
         let attempt = |keys: Keys<'_>| {
-            header.file_key(keys).about(name).map_err(|failure| match unlocks_at {
-                Some(time) => {
-                    failure.hint(format_args!("it is time-locked, and unlocks at {time}"))
-                }
+            header.file_key(keys).about(name).map_err(|failure| match &unlocks_at {
+                Some((time, identity)) => failure
+                    .hint(format_args!("for {identity} it is time-locked, and unlocks at {time}")),
                 None => failure,
             })
         };
@@ -83,6 +83,6 @@ impl Decrypt {
         let wanted = |key: &IdentityKeyRef<'_>| {
             any_is_hidden || ids.contains(&Identity::from(key.identity()).id())
         };
-        self.keys.try_each(inputs, wanted, |keyring| attempt(keyring.into())).map(|(_, key)| key)
+        self.keys.try_each(inputs, wanted, |keyring, _| attempt(keyring.into())).map(|(_, key)| key)
     }
 }

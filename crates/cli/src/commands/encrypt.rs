@@ -1,4 +1,4 @@
-use std::{collections::HashSet, path::PathBuf};
+use std::{collections::HashMap, io::Read, path::PathBuf};
 
 use byname::{EncryptOptions, Identity, PublicParams, Recipient, Timestamp};
 
@@ -71,11 +71,13 @@ impl Encrypt {
         let destination = self.output.destination(Content::ciphertext(self.armor))?;
         let inputs = destination.inputs();
         let recipients = self.recipients(&inputs)?;
-        let input = inputs.open_data(&self.file)?;
+        let mut input = inputs.open_data(&self.file)?;
         let (input_name, mut output) = (input.name.clone(), destination.open()?);
+        // The armor's first lines would otherwise appear in the middle of the typing.
+        let typed = input.read_up_to(if input.is_typed() { 1 << 20 } else { 0 })?;
 
         let options = EncryptOptions::new().armor(self.armor);
-        byname::encrypt_stream(&recipients, input, output.writer(), options)
+        byname::encrypt_stream(&recipients, typed.chain(input), output.writer(), options)
             .map_err(|error| Failure::streaming(error, &input_name, &output.name))?;
         output.commit()
     }
@@ -93,7 +95,7 @@ impl Encrypt {
             after: resolve(self.after).about("--after").map_err(Failure::into_usage)?,
             until: resolve(self.until).about("--until").map_err(Failure::into_usage)?,
             resolver: Resolver::new(&self.epoch, now),
-            seen: HashSet::new(),
+            places: HashMap::new(),
             recipients: Vec::new(),
         };
         if let (Some(after), Some(until)) = (roster.after, roster.until)
@@ -103,7 +105,14 @@ impl Encrypt {
                 "--until ({until}) comes before --after ({after})"
             )));
         }
-        self.to.iter().try_for_each(|text| roster.add(&Row::new(text)))?;
+        for (number, text) in (1..).zip(&self.to) {
+            let added = roster.add(&Row::new(text));
+            if self.to.len() > 1 {
+                added.about(format_args!("--to number {number}"))
+            } else {
+                added
+            }?;
+        }
         for path in &self.to_file {
             List::read(inputs, path, &self.columns)?.for_each(|row| roster.add(&row))?.mention();
         }
@@ -121,7 +130,8 @@ struct Roster<'a> {
     after: Option<Timestamp>,
     until: Option<Timestamp>,
     resolver: Resolver<'a>,
-    seen: HashSet<String>,
+    /// Where each recipient stands in `recipients`, by a name that `--once` does not change.
+    places: HashMap<String, usize>,
     recipients: Vec<Recipient>,
 }
 
@@ -140,10 +150,8 @@ impl Roster<'_> {
         if let Some((params, identity)) = recipient.identity() {
             warn_if_weak(params);
             self.add_identity(params, row.add_attributes(identity.clone())?, recipient.is_hidden())
-        } else if self.seen.insert(recipient.serialize()) {
-            self.push(recipient)
         } else {
-            Ok(())
+            self.push(recipient.serialize(), recipient)
         }
     }
 
@@ -169,17 +177,28 @@ impl Roster<'_> {
         if let Some(until) = self.until {
             identity = identity.with_until(until)?;
         }
-        if !self.seen.insert(format!("{}{}", params.fingerprint(), identity.as_str())) {
-            return Ok(());
+        if let (Some(epoch), Some(until)) = (identity.epoch(), identity.until())
+            && until < epoch.first_second()
+        {
+            return Err(Failure::usage(format!(
+                "until ({until}) comes before the epoch {epoch} begins"
+            )));
         }
+        let name = format!("{}{}", params.fingerprint(), identity.as_str());
         if once {
             identity = identity.with_once()?;
         }
-        self.push(Recipient::new(params, &identity)?.hidden(hidden))
+        self.push(name, Recipient::new(params, &identity)?.hidden(hidden))
     }
 
-    fn push(&mut self, recipient: Recipient) -> Result<()> {
-        self.recipients.push(recipient);
+    fn push(&mut self, name: String, recipient: Recipient) -> Result<()> {
+        let place = *self.places.entry(name).or_insert(self.recipients.len());
+        match self.recipients.get_mut(place) {
+            // Whoever is hidden once must not be named by a repeat.
+            Some(earlier) if recipient.is_hidden() => *earlier = recipient,
+            Some(_) => {}
+            None => self.recipients.push(recipient),
+        }
         let limit = EncryptOptions::MAX_RECIPIENTS;
         if self.recipients.len() > limit {
             return Err(Failure::new(format!("a file has at most {limit} recipients")));

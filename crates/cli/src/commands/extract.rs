@@ -1,13 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use byname::{Authority, Identity, KeyUse, Timestamp};
+use byname::{Authority, KeyUse, Timestamp};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::batch::Batch;
+use super::batch::{Batch, restriction};
 use crate::{
     authority::warn_if_weak,
-    failure::{About, Result},
-    input::{Inputs, name_of},
+    failure::{About, Failure, Result},
+    input::{Inputs, STANDARD_STREAM, name_of},
     list::{ColumnArgs, List},
     names::{self, EpochArgs, Resolver},
     output::{Content, Destination},
@@ -77,10 +77,18 @@ impl Extract {
         let now = when::now()?;
         let resolver = Resolver::new(&self.epoch, now);
         if let (Some(list), Some(folder)) = (&self.batch, &self.output) {
+            if folder == Path::new(STANDARD_STREAM) {
+                return Err(Failure::usage("--batch writes files, so -o must name a folder"));
+            }
             let inputs = Inputs::default();
             let list = List::read(&inputs, list, &self.columns)?;
             let authority = &self.load_authority(&inputs)?;
-            return Batch { authority, folder, key_use: self.key_use, force: self.force }
+            if self.unused_passphrase_file().is_some() {
+                terminal::warn(
+                    "--passphrase-file was not needed; a batch of keys has no passphrase",
+                );
+            }
+            return Batch { authority, folder, now, key_use: self.key_use, force: self.force }
                 .issue(&list, resolver);
         }
         self.issue_one(resolver, now)
@@ -92,12 +100,12 @@ impl Extract {
         let inputs = destination.inputs();
         let authority = self.load_authority(&inputs)?;
         let identity = resolver.resolve(authority.public_params(), identity)?;
-        warn_of_restrictions(&identity, now);
+        if let Some(restriction) = restriction(&identity, now) {
+            terminal::warn(format_args!("this key {restriction}"));
+        }
 
         let mut key = authority.extract(&identity, self.key_use)?.serialize();
-        // The authority's own passphrase must never pass to a user's key.
-        let unused_file = (self.master_passphrase.passphrase_file.as_deref())
-            .filter(|_| !self.master_passphrase.was_read());
+        let unused_file = self.unused_passphrase_file();
         if self.passphrase || self.new_passphrase_file.is_some() {
             let file = self.new_passphrase_file.as_deref().or(unused_file);
             key = passphrase::protect(&inputs, file, &key)?;
@@ -111,6 +119,14 @@ impl Extract {
         Ok(())
     }
 
+    /// The authority's own passphrase must never pass to a user's key.
+    fn unused_passphrase_file(&self) -> Option<&Path> {
+        self.master_passphrase
+            .passphrase_file
+            .as_deref()
+            .filter(|_| !self.master_passphrase.was_read())
+    }
+
     fn load_authority(&self, inputs: &Inputs) -> Result<Authority> {
         let name = name_of(&self.master);
         let file =
@@ -118,15 +134,5 @@ impl Extract {
         let authority = Authority::parse(&file).about(name)?;
         warn_if_weak(authority.public_params());
         Ok(authority)
-    }
-}
-
-/// The holder of the master secret can always issue a key, so these are reminders.
-fn warn_of_restrictions(identity: &Identity, now: Timestamp) {
-    if let Some(after) = identity.after().filter(|&after| now < after) {
-        terminal::warn(format_args!("this key was not to be issued before {after}"));
-    }
-    if let Some(until) = identity.until().filter(|&until| until < now) {
-        terminal::warn(format_args!("this key was not to be issued after {until}"));
     }
 }

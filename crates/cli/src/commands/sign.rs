@@ -55,7 +55,17 @@ impl Sign {
             |identity: &Identity| pattern.as_ref().is_none_or(|pattern| identity.matches(pattern));
         let wanted = |key: &IdentityKeyRef<'_>| fits(&key.identity().into());
         let (keyring, index) =
-            self.keys.try_each(&inputs, wanted, |keyring| choose(keyring, fits, now))?;
+            self.keys.try_each(&inputs, wanted, |keyring, more_are_locked| {
+                let index = choose(keyring, fits, now)?;
+                let is_valid =
+                    keyring.identity_keys()[index].identity().check_valid_at(now).is_ok();
+                if more_are_locked && !(is_valid && pattern.is_some()) {
+                    return Err(Failure::new(
+                        "a key that is still locked may be the one that is meant",
+                    ));
+                }
+                Ok(index)
+            })?;
 
         let key = &keyring.identity_keys()[index];
         let mut signer = Signer::new(key, self.context.as_deref().unwrap_or_default().as_bytes())?;
@@ -69,7 +79,9 @@ impl Sign {
         } else {
             signer.finish(now)?.serialize().into()
         };
-        output.with(signature)?.commit()
+        output.with(signature)?.commit()?;
+        terminal::note(format_args!("signed as {}", key.identity()));
+        Ok(())
     }
 }
 

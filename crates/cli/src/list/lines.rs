@@ -1,6 +1,6 @@
 //! A list with one entry on each line.
 
-use super::{Line, Row, SEPARATORS};
+use super::{Line, Row, SEPARATORS, is_comment, is_phrase, unpadded};
 use crate::failure::{Failure, Result};
 
 /// Headings that would otherwise become a recipient.
@@ -22,14 +22,15 @@ pub(super) fn for_each(
     mut take: impl FnMut(usize, Result<Line>) -> Result<()>,
 ) -> Result<()> {
     let mut may_be_heading = first_number == 1;
-    for (number, text) in (first_number..).zip(text.lines()) {
-        let mut line = read(text);
+    for (number, line) in (first_number..).zip(text.lines()) {
+        let mut line = read(line);
         if let Ok(Line::Entry(row)) = &line {
-            if may_be_heading && is_heading(&row.text) {
-                line = Err(Failure::new(format!("\"{}\" looks like a heading", row.text))
-                    .hint("call the column id, or put a line that says id above this one"));
+            if may_be_heading && (is_heading(&row.text) || is_lone_phrase(text, &row.text)) {
+                line =
+                    Err(Failure::new(format!("\"{}\" looks like a title or a heading", row.text))
+                        .hint("put # before it, or else put a line that says id above it"));
             } else if row.text.eq_ignore_ascii_case("id") {
-                line = Ok(Line::Comment);
+                line = Ok(Line::Aside(row.text.clone()));
             }
             may_be_heading = false;
         }
@@ -39,8 +40,7 @@ pub(super) fn for_each(
 }
 
 fn read(line: &str) -> Result<Line> {
-    // A spreadsheet pads its rows with separators, and quotes a cell that has one.
-    let line = line.trim_matches(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
+    let line = unpadded(line);
     let quoted = line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     if let Some(cell) = quoted.filter(|cell| !cell.replace("\"\"", "").contains('"')) {
         let is_empty = cell.trim().is_empty();
@@ -53,7 +53,9 @@ fn read(line: &str) -> Result<Line> {
     if line.is_empty() {
         Ok(Line::Nothing)
     } else if is_comment(line) {
-        Ok(Line::Comment)
+        Ok(Line::Aside(line.into()))
+    } else if line == "[" || line.starts_with("[\"") || line.starts_with("[{") {
+        Err(Failure::new("this is a JSON array").hint("put one identity on each line"))
     } else if line.contains(SEPARATORS) && !line.starts_with('{') && !line.ends_with('>') {
         Err(Failure::new("this line has several fields, but no header row has a column called id")
             .hint("put one identity on each line, or name the column of identities id"))
@@ -62,9 +64,11 @@ fn read(line: &str) -> Result<Line> {
     }
 }
 
-/// A fence comes along when a list is copied from a chat or a wiki.
-pub(super) fn is_comment(line: &str) -> bool {
-    line.starts_with('#') || line.starts_with("```")
+/// Whether the first entry is a phrase, and the one after it is not.
+fn is_lone_phrase(text: &str, first: &str) -> bool {
+    let mut entries =
+        text.lines().map(unpadded).filter(|line| !line.is_empty() && !is_comment(line));
+    is_phrase(first) && entries.nth(1).is_some_and(|second| !is_phrase(second))
 }
 
 fn is_heading(text: &str) -> bool {

@@ -42,7 +42,8 @@ pub struct Row {
 /// What a line of a list holds.
 enum Line {
     Entry(Row),
-    Comment,
+    /// A comment, or a header row that recurs.
+    Aside(String),
     Nothing,
 }
 
@@ -94,14 +95,16 @@ impl List {
     /// Calls `visit` for each entry, naming its line in any failure. Returns a note on what was
     /// passed over, if anything was.
     pub fn for_each(&self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<PassedOver<'_>> {
-        let (mut entries, mut passed_over) = (0, self.table.as_ref().map_or(0, Table::title_rows));
+        let (mut entries, mut passed_over) =
+            (0, PassedOver { list: &self.name, lines: 0, first: None });
+        self.table.iter().flat_map(Table::titles).for_each(|title| passed_over.add(title));
         let mut read = |line: Result<Line>| {
             match line? {
                 Line::Entry(row) => {
                     entries += 1;
                     return visit(row);
                 }
-                Line::Comment => passed_over += 1,
+                Line::Aside(text) => passed_over.add(&text),
                 Line::Nothing => {}
             }
             Ok(())
@@ -114,7 +117,7 @@ impl List {
         if entries == 0 {
             return Err(Failure::new("the list has no identities").about(&self.name));
         }
-        Ok(PassedOver { list: &self.name, lines: passed_over })
+        Ok(passed_over)
     }
 }
 
@@ -122,15 +125,34 @@ impl List {
 pub struct PassedOver<'a> {
     list: &'a str,
     lines: usize,
+    first: Option<String>,
 }
 
 impl PassedOver<'_> {
+    fn add(&mut self, line: &str) {
+        self.lines += 1;
+        self.first.get_or_insert_with(|| line.trim().chars().take(60).collect());
+    }
+
     pub fn mention(&self) {
-        if self.lines > 0 {
-            terminal::note(format_args!(
-                "{}: title or comment lines left out: {}",
-                self.list, self.lines
-            ));
+        if let Self { list, lines, first: Some(first) } = self {
+            let more = if *lines > 1 { format!(", and {} more", lines - 1) } else { String::new() };
+            terminal::note(format_args!("{list}: left out the title or comment \"{first}\"{more}"));
         }
     }
+}
+
+/// A fence comes along when a list is copied from a chat or a wiki.
+fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("```")
+}
+
+/// Several words, and not `Name <address>` or JSON.
+fn is_phrase(text: &str) -> bool {
+    text.contains(' ') && !text.ends_with(['>', '}'])
+}
+
+/// A line without the white space and the separators with which a spreadsheet pads it.
+fn unpadded(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_whitespace() || SEPARATORS.contains(&c))
 }

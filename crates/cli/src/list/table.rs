@@ -2,7 +2,7 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Line, Row, SEPARATORS, lines};
+use super::{Line, Row, SEPARATORS, is_comment, is_phrase, lines, unpadded};
 use crate::failure::{Failure, Result};
 
 /// How many lines that are not blank may stand above the header row.
@@ -13,11 +13,11 @@ const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
 
 pub(super) struct Table {
     separator: u8,
-    width: usize,
     id_column: usize,
     /// The attributes that were asked for, with their columns.
     attributes: Vec<(String, usize)>,
-    title_rows: usize,
+    headings: Vec<String>,
+    titles: Vec<String>,
     /// Where the line after the header row starts: its offset and its number.
     body: (usize, usize),
 }
@@ -28,26 +28,22 @@ impl Table {
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             offset += line.len();
             if let Some((separator, header)) = header_row(line) {
-                // Above a lone `id`, only a phrase is surely a title and not an entry.
-                let may_be_entry = |title: &&str| !lines::is_comment(title) && !is_phrase(title);
-                if header.len() == 1 && titles.iter().any(may_be_entry) {
+                if may_be_entries(&titles, separator, header.len()) {
                     return Err(Failure::new(format!(
-                        "line {number} is the heading id, but lines above it look like identities"
+                        "line {number} has the heading id, but lines above it look like identities"
                     )));
                 }
-                let attribute =
-                    |name: &String| Ok((name.trim().to_owned(), column(&header, name)?));
+                let attribute = |name: &String| Ok((attribute_name(name), column(&header, name)?));
                 return Ok(Some(Self {
                     separator,
-                    width: header.len(),
                     id_column: column(&header, "id")?,
                     attributes: attributes.iter().map(attribute).collect::<Result<_>>()?,
-                    title_rows: titles.len(),
+                    headings: header.iter().map(|cell| clean(cell).into()).collect(),
+                    titles: titles.into_iter().map(String::from).collect(),
                     body: (offset, number + 1),
                 }));
             }
-            let title = line.trim_matches(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
-            titles.extend(Some(title).filter(|title| !title.is_empty()));
+            titles.extend(Some(unpadded(line)).filter(|title| !title.is_empty()));
             if titles.len() > MAX_TITLE_ROWS {
                 break;
             }
@@ -55,8 +51,8 @@ impl Table {
         Ok(None)
     }
 
-    pub(super) fn title_rows(&self) -> usize {
-        self.title_rows
+    pub(super) fn titles(&self) -> &[String] {
+        &self.titles
     }
 
     pub(super) fn for_each(
@@ -65,7 +61,7 @@ impl Table {
         mut take: impl FnMut(usize, Result<Line>) -> Result<()>,
     ) -> Result<()> {
         let (body, mut number) = (&text[self.body.0..], self.body.1);
-        if self.width == 1 {
+        if self.headings.len() == 1 {
             return lines::for_each(body, number, take);
         }
         let (mut reader, mut record, mut start) =
@@ -81,19 +77,29 @@ impl Table {
     }
 
     fn read(&self, raw: &str, record: &StringRecord) -> Result<Line> {
-        // An open quote swallows every later row into one cell.
-        if raw.trim_end().contains('\n') && raw.matches('"').count() % 2 == 1 {
-            return Err(Failure::new("a quote is opened here and never closed"));
+        // A stray quote swallows later rows into one cell, which then is not properly quoted.
+        let is_swallowing = |cell: &str| {
+            cell.contains('\n') && !raw.contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
+        };
+        if record.iter().any(is_swallowing) {
+            return Err(Failure::new("a quote is opened here and not closed at the end of a cell"));
         }
         let cell = |column| record.get(column).map_or("", clean);
         let id = cell(self.id_column);
         if (0..record.len()).all(|column| cell(column).is_empty()) {
             Ok(Line::Nothing)
         } else if id.eq_ignore_ascii_case("id")
-            || (lines::is_comment(raw) && record.len() < self.width)
+            || (is_comment(raw.trim_start())
+                && (self.id_column == 0 || record.len() < self.headings.len()))
         {
-            Ok(Line::Comment)
-        } else if (self.width..record.len()).any(|column| !cell(column).is_empty()) {
+            Ok(Line::Aside(raw.into()))
+        } else if self
+            .headings
+            .iter()
+            .all(|heading| record.iter().any(|cell| clean(cell).eq_ignore_ascii_case(heading)))
+        {
+            Err(Failure::new("the header row recurs here, with its columns in another order"))
+        } else if (self.headings.len()..record.len()).any(|column| !cell(column).is_empty()) {
             Err(Failure::new("this row has more cells than the header row"))
         } else if TOTALS.contains(&id.trim_end_matches(':').to_lowercase().as_str())
             || (record.len() == 1 && is_phrase(id))
@@ -110,9 +116,27 @@ impl Table {
     }
 }
 
-/// Several words, and not `Name <address>` or JSON.
-fn is_phrase(text: &str) -> bool {
-    text.contains(' ') && !text.ends_with(['>', '}'])
+/// Whether lines above a header row of `width` cells could be rows themselves.
+fn may_be_entries(titles: &[&str], separator: u8, width: usize) -> bool {
+    titles.iter().filter(|title| !is_comment(title)).any(|title| {
+        let cells: Vec<_> = title.split(char::from(separator)).map(str::trim).collect();
+        let is_address = |cell: &&str| cell.contains('@') && !is_phrase(cell);
+        // One word alone, above a lone `id`, is a title.
+        let fits = cells.len() == width && (width > 1 || titles.len() > 1);
+        title.starts_with('{')
+            || cells.iter().any(is_address)
+            || (fits && !cells.iter().any(|cell| is_phrase(cell)))
+    })
+}
+
+/// The name of an attribute is as it was asked for, but one with a meaning must not lose it.
+fn attribute_name(column: &str) -> String {
+    let lower = column.trim().to_lowercase();
+    if ["id", "epoch", "after", "until", "once"].contains(&&*lower) {
+        lower
+    } else {
+        column.trim().into()
+    }
 }
 
 /// The separator that finds an `id` among the most cells, and those cells.

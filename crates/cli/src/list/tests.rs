@@ -28,6 +28,8 @@ fn every_layout_gives_the_same_identities() {
         "Staff, 2027\t\n\t\n ID \tnote\nkim@x.org\t\"two\nlines\"\nlee@x.org\t5\" disk\n",
         "\"dept\", \"id\"\n\"a\", \"kim@x.org\"\n# a comment\n\"dept\", \"id\"\nb, lee@x.org,,\n",
         "```csv\nid,dept\nkim@x.org\nLee <lee@x.org>\n```\n",
+        "Staff\nid\nkim@x.org\nlee@x.org\n",
+        "id,name\nkim@x.org,Kim\n  #max@x.org,Max\nlee@x.org,Lee\n",
         "#,id\n#1,kim@x.org\n#2,lee@x.org\n",
     ] {
         let found = identities(text, &[]).unwrap();
@@ -46,6 +48,12 @@ fn columns_become_attributes_only_when_asked_for() {
 }
 
 #[test]
+fn an_attribute_with_a_meaning_keeps_it_in_any_case() {
+    let found = identities("ID,EPOCH,site\nkim,2027,x\n", &["Epoch", "Site"]).unwrap();
+    assert_eq!(found, [r#"{"Site":"x","epoch":"2027","id":"kim"}"#]);
+}
+
+#[test]
 fn a_json_line_is_no_header_row() {
     let line = r#"{"id":"kim","tags":["a","id","b"]}"#;
     assert_eq!(identities(line, &[]).unwrap(), [line]);
@@ -56,8 +64,16 @@ fn what_is_ambiguous_is_refused_with_its_line() {
     for (text, columns, cause) in [
         ("email,dept\nkim@x.org,a\n", &[][..], "line 1: this line has several fields"),
         ("kim@x.org\na@x.org, b@x.org\n", &[], "line 2: this line has several fields"),
-        ("E-mail\nkim@x.org\n", &[], "line 1: \"E-mail\" looks like a heading"),
-        ("kim\nid\nlee\n", &[], "line 2 is the heading id"),
+        ("E-mail\nkim@x.org\n", &[], "line 1: \"E-mail\" looks like a title"),
+        ("kim\nmax\nid\nlee\n", &[], "line 3 has the heading id"),
+        ("kim@x.org\nid,name\nlee@x.org,Lee\n", &[], "line 2 has the heading id"),
+        ("sn1,NO\nsn2,ID\nsn3,US\n", &[], "line 2 has the heading id"),
+        ("id,site\nsn1,oslo\nsite,id\nrome,sn2\n", &[], "line 3: the header row recurs"),
+        ("id,size\nkim,\"5 in\nlee,b\nmax,\"7 in\n", &[], "line 2: a quote is opened here"),
+        ("kim@x.org # boss\n", &[], "line 1: this is an address with other text"),
+        ("id,name\nkim@x.org;Kim\n", &[], "line 2: this is an address with other text"),
+        ("Staff list\n\nkim@x.org\n", &[], "line 1: \"Staff list\" looks like a title"),
+        ("[\n\"kim@x.org\"\n]\n", &[], "line 1: this is a JSON array"),
         ("id,dept\nkim,\"a\nb\"\n\n,b\n", &[], "line 5: this row has no id"),
         ("dept,id\nSales, EU,kim\n", &[], "line 2: this row has more cells"),
         ("id,dept\nkim,\"a\nlee,b\n", &[], "line 2: a quote is opened here"),
