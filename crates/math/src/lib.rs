@@ -12,6 +12,12 @@ extern crate alloc;
 
 #[cfg(feature = "bls12-381")]
 pub mod bls12_381;
+#[cfg(any(all(feature = "alloc", feature = "bls12-381"), feature = "type1"))]
+mod comb;
+#[cfg(feature = "type1")]
+pub mod modular;
+#[cfg(feature = "type1")]
+pub mod type1;
 
 /// Why some bytes are not a usable group element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,133 @@
+//! Montgomery arithmetic modulo an odd number that is given at run time.
+//!
+//! The modulus and its length are public. Elements are secret, and are wiped on drop.
+
+pub mod backend;
+mod element;
+pub(crate) mod encoding;
+pub(crate) mod power;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use alloc::vec::Vec;
+
+use backend::{Backend, Modulus, Native};
+use crypto_bigint::{BoxedUint, Odd};
+pub use element::Element;
+use subtle::Choice;
+
+/// The longest modulus: one bit over RFC 5091's highest level, as CryptID's can be.
+pub const MAX_BITS: usize = 7681;
+
+/// The integers modulo p. Only [`invert`](Self::invert) needs p to be a prime.
+///
+/// An element must be used only with the field that made it.
+pub struct Field<B: Backend = Native> {
+    backend: B,
+    modulus: Modulus<B::Limb>,
+    integer: Odd<BoxedUint>,
+    one: Element<B>,
+    /// R² modulo p, which takes an integer into Montgomery's form.
+    r_squared: Element<B>,
+}
+
+impl<B: Backend> Field<B> {
+    /// The modulus is big-endian. It must be odd, and have from 9 to [`MAX_BITS`] bits.
+    pub fn new(modulus: &[u8]) -> Option<Self> {
+        let integer = encoding::public_integer(modulus)?.into_odd().into_option()?;
+        let bits = integer.bit_width_vartime() as usize;
+        if !(9..=MAX_BITS).contains(&bits) {
+            return None;
+        }
+        let len = bits.div_ceil(B::LIMB_BITS);
+        let limbs: Vec<_> = Element::<B>::from_be_bytes(modulus, len).limbs().to_vec();
+        // Newton's iteration doubles the correct bits, and an odd number inverts itself modulo 8.
+        let low: u64 = limbs[0].into();
+        let inverse =
+            (0..5).fold(low, |x, _| x.wrapping_mul(2u64.wrapping_sub(low.wrapping_mul(x))));
+        let power_of_r = |power: usize| {
+            let bit = power * len * B::LIMB_BITS;
+            let mut bytes = alloc::vec![0; bit / 8 + 1];
+            bytes[0] = 1 << (bit % 8);
+            let reduced = BoxedUint::from_be_slice_vartime(&bytes).rem_vartime(integer.as_nz_ref());
+            Element::from_be_bytes(&reduced.to_be_bytes(), len)
+        };
+        Some(Self {
+            backend: B::default(),
+            modulus: Modulus { limbs, inverse: B::limb(inverse.wrapping_neg()) },
+            one: power_of_r(1),
+            r_squared: power_of_r(2),
+            integer,
+        })
+    }
+
+    /// The bits of the modulus.
+    pub fn bits(&self) -> usize {
+        self.integer.bit_width_vartime() as usize
+    }
+
+    /// 0.
+    pub fn zero(&self) -> Element<B> {
+        Element::zero(self.modulus.limbs.len())
+    }
+
+    /// 1.
+    pub fn one(&self) -> &Element<B> {
+        &self.one
+    }
+
+    /// a·b.
+    pub fn mul(&self, a: &Element<B>, b: &Element<B>) -> Element<B> {
+        let mut product = self.zero();
+        let carry = self.backend.mul(product.wide(), a.limbs(), b.limbs(), &self.modulus);
+        self.reduce_once(product, carry)
+    }
+
+    /// a².
+    pub fn square(&self, a: &Element<B>) -> Element<B> {
+        let mut square = self.zero();
+        let carry = self.backend.square(square.wide(), a.limbs(), &self.modulus);
+        self.reduce_once(square, carry)
+    }
+
+    /// a + b, in the memory of a.
+    pub fn add(&self, mut a: Element<B>, b: &Element<B>) -> Element<B> {
+        let (value, spare) = a.halves();
+        let carry = self.backend.add(spare, value, b.limbs());
+        self.reduce_once(a, carry)
+    }
+
+    /// 2a.
+    pub fn double(&self, mut a: Element<B>) -> Element<B> {
+        let (value, spare) = a.halves();
+        let carry = self.backend.add(spare, value, value);
+        self.reduce_once(a, carry)
+    }
+
+    /// 3a.
+    pub fn triple(&self, a: &Element<B>) -> Element<B> {
+        self.add(self.double(a.clone()), a)
+    }
+
+    /// a − b, in the memory of a.
+    pub fn sub(&self, mut a: Element<B>, b: &Element<B>) -> Element<B> {
+        let (value, spare) = a.halves();
+        let borrow = self.backend.sub(spare, value, b.limbs());
+        self.backend.add(value, spare, &self.modulus.limbs);
+        a.take_spare_if(Choice::from(borrow ^ 1));
+        a
+    }
+
+    /// −a.
+    pub fn neg(&self, a: &Element<B>) -> Element<B> {
+        self.sub(self.zero(), a)
+    }
+
+    /// Reduces a number below 2p, which is `carry`·R plus the spare half of `element`.
+    fn reduce_once(&self, mut element: Element<B>, carry: u8) -> Element<B> {
+        let (value, spare) = element.halves();
+        let borrow = self.backend.sub(value, spare, &self.modulus.limbs);
+        element.take_spare_if(Choice::from(borrow & !carry));
+        element
+    }
+}

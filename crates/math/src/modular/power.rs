@@ -1,0 +1,75 @@
+//! Powers and inverses.
+
+use alloc::vec::Vec;
+use core::iter;
+
+use crypto_bigint::BoxedUint;
+use zeroize::Zeroizing;
+
+use super::{Backend, Element, Field};
+
+const WINDOW: usize = 6;
+
+/// The bits of a big-endian integer, from the highest.
+pub(crate) fn bits_of(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    bytes.iter().flat_map(|byte| (0..8).rev().map(move |bit| byte >> bit & 1))
+}
+
+impl<B: Backend> Field<B> {
+    /// `base` to a big-endian power, by sliding windows. The time depends on the exponent, but not
+    /// on the base.
+    pub fn pow_vartime(&self, base: &Element<B>, exponent: &[u8]) -> Element<B> {
+        let square = self.square(base);
+        let odd_powers: Vec<_> =
+            iter::successors(Some(base.clone()), |power| Some(self.mul(power, &square)))
+                .take(1 << (WINDOW - 1))
+                .collect();
+
+        let bits: Vec<u8> = bits_of(exponent).collect();
+        let (mut rest, mut power) = (&bits[..], self.one.clone());
+        while let [first, ..] = rest {
+            // A window is one 0, or begins and ends with a 1.
+            let widest = &rest[..rest.len().min(if *first == 0 { 1 } else { WINDOW })];
+            let (window, after) =
+                rest.split_at(widest.iter().rposition(|&bit| bit == 1).unwrap_or(0) + 1);
+            power = window.iter().fold(power, |power, _| self.square(&power));
+            if *first == 1 {
+                let value = window.iter().fold(0, |value, &bit| value << 1 | usize::from(bit));
+                power = self.mul(&power, &odd_powers[value / 2]);
+            }
+            rest = after;
+        }
+        power
+    }
+
+    /// 1/a, or 0 if a is 0. This is Bernstein and Yang's safegcd, from crypto-bigint.
+    pub fn invert(&self, a: &Element<B>) -> Element<B> {
+        let precision = self.integer.bits_precision();
+        let integer =
+            Zeroizing::new(BoxedUint::from_be_slice_truncated(&self.encode(a), precision));
+        let inverse = integer.invert_odd_mod(&self.integer);
+        let inverse = Zeroizing::new(inverse.unwrap_or(BoxedUint::zero_with_precision(precision)));
+        let plain = Element::from_be_bytes(
+            &Zeroizing::new(inverse.to_be_bytes()),
+            self.modulus.limbs.len(),
+        );
+        self.mul(&plain, &self.r_squared)
+    }
+
+    /// The inverse of each, for the cost of one inversion. If any is 0, all come out as 0.
+    pub fn invert_each(&self, elements: &[&Element<B>]) -> Vec<Element<B>> {
+        let mut product = self.one.clone();
+        let mut inverses: Vec<_> = (elements.iter())
+            .map(|element| {
+                let next = self.mul(&product, element);
+                core::mem::replace(&mut product, next)
+            })
+            .collect();
+        // Each entry is the product of those before it, and `rest` the inverse of that and itself.
+        let mut rest = self.invert(&product);
+        for (entry, element) in inverses.iter_mut().zip(elements).rev() {
+            (*entry, rest) = (self.mul(entry, &rest), self.mul(&rest, element));
+        }
+        inverses
+    }
+}
