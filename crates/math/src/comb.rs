@@ -1,16 +1,16 @@
 //! Fixed-base multiplication by signed combs (Hamburg, "Fast and compact elliptic-curve
 //! cryptography"), for any group.
 //!
-//! A scalar is written with digits that are all ±1. Five digits, evenly spaced, select a sum from a
-//! table; as the negative of a sum costs nothing, 16 entries serve 32 patterns. With four such
-//! tables, 260 digits take 52 additions and 12 doublings.
+//! A scalar is written with digits that are all ±1. Six digits, evenly spaced, select a sum from a
+//! table; as the negative of a sum costs nothing, 32 entries serve 64 patterns. With four such
+//! tables, 264 digits take 44 additions and 10 doublings.
 
 use alloc::vec::Vec;
 
 use subtle::{Choice, ConstantTimeEq};
 
 const COMBS: usize = 4;
-const TEETH: usize = 5;
+const TEETH: usize = 6;
 const ENTRIES: usize = 1 << (TEETH - 1);
 
 #[derive(Clone, Copy)]

@@ -2,10 +2,9 @@
 
 use blst::{
     blst_p2, blst_p2_affine, blst_p2_affine_compress, blst_p2_affine_generator,
-    blst_p2_affine_in_g2, blst_p2_affine_is_equal, blst_p2_affine_is_inf, blst_p2_generator,
-    blst_p2_mult, blst_p2_to_affine, blst_p2_uncompress,
+    blst_p2_affine_in_g2, blst_p2_affine_is_inf, blst_p2_generator, blst_p2_mult,
+    blst_p2_to_affine, blst_p2_uncompress,
 };
-use subtle::{Choice, ConstantTimeEq};
 use zeroize::Zeroize;
 
 use super::{Scalar, check_decoding, check_membership};
@@ -73,13 +72,5 @@ impl G2 {
             coordinate.fp.iter_mut().for_each(|half| half.l.zeroize());
         }
         Self(affine)
-    }
-}
-
-impl ConstantTimeEq for G2 {
-    fn ct_eq(&self, other: &Self) -> Choice {
-        // SAFETY: both pointers come from references.
-        let equal = unsafe { blst_p2_affine_is_equal(&raw const self.0, &raw const other.0) };
-        Choice::from(u8::from(equal))
     }
 }

@@ -1,7 +1,8 @@
 //! The optimal ate pairing, in its two halves.
 
 use blst::{
-    blst_bendian_from_fp12, blst_final_exp, blst_fp12, blst_fp12_finalverify, blst_miller_loop,
+    blst_bendian_from_fp12, blst_final_exp, blst_fp12, blst_fp12_conjugate, blst_fp12_finalverify,
+    blst_fp12_mul, blst_miller_loop,
 };
 use zeroize::{Zeroize, Zeroizing};
 
@@ -17,6 +18,18 @@ impl MillerValue {
         // SAFETY: the pointers name live values.
         unsafe { blst_miller_loop(&raw mut value.0, &raw const q.0, &raw const p.0) };
         Self(value)
+    }
+
+    /// What completes to the quotient of the two pairings.
+    #[must_use]
+    pub fn divided_by(mut self, mut divisor: Self) -> Self {
+        // SAFETY: the pointers name live values. The final exponentiation turns a conjugate into
+        // an inverse.
+        unsafe {
+            blst_fp12_conjugate(&raw mut divisor.0.0);
+            blst_fp12_mul(&raw mut self.0.0, &raw const self.0.0, &raw const divisor.0.0);
+        }
+        self
     }
 
     /// Completes the pairing.

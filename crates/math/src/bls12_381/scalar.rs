@@ -1,6 +1,9 @@
 //! Integers modulo the group order r.
 
-use blst::{blst_scalar, blst_scalar_from_be_bytes, blst_scalar_from_bendian, blst_sk_check};
+use blst::{
+    blst_scalar, blst_scalar_from_be_bytes, blst_scalar_from_bendian, blst_sk_add_n_check,
+    blst_sk_check,
+};
 use zeroize::Zeroizing;
 
 /// An integer below r. blst wipes it on drop.
@@ -28,6 +31,15 @@ impl Scalar {
             blst_sk_check(&raw const scalar.0)
         };
         in_range.then_some(scalar)
+    }
+
+    /// The sum.
+    #[must_use]
+    pub fn add(&self, other: &Self) -> Self {
+        let mut sum = Self(blst_scalar::default());
+        // SAFETY: the pointers name live values.
+        unsafe { blst_sk_add_n_check(&raw mut sum.0, &raw const self.0, &raw const other.0) };
+        sum
     }
 
     /// The big-endian encoding.

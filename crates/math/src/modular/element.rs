@@ -18,35 +18,26 @@ impl<B: Backend> Element<B> {
         Self(vec![B::Limb::default(); 2 * len].into())
     }
 
-    /// The lowest `len` limbs of an integer.
-    #[expect(clippy::cast_possible_truncation, reason = "the higher bits stay pending")]
-    pub(super) fn from_be_bytes(bytes: &[u8], len: usize) -> Self {
+    /// The lowest `len` limbs of an integer whose digits, from the lowest, have `bits` each.
+    pub(super) fn from_digits(digits: impl Iterator<Item = u64>, bits: usize, len: usize) -> Self {
         let mut element = Self::zero(len);
-        let (mut bytes, mut pending, mut pending_bits) = (bytes.iter().rev(), 0u128, 0);
-        for limb in element.halves().0 {
-            while pending_bits < B::LIMB_BITS {
-                pending |= u128::from(*bytes.next().unwrap_or(&0)) << pending_bits;
-                pending_bits += 8;
-            }
-            *limb = B::limb(pending as u64);
-            (pending, pending_bits) = (pending >> B::LIMB_BITS, pending_bits - B::LIMB_BITS);
+        for (limb, value) in element.0.iter_mut().zip(repack(digits, bits, B::LIMB_BITS, len)) {
+            *limb = B::limb(value);
         }
         element
     }
 
+    pub(super) fn from_be_bytes(bytes: &[u8], len: usize) -> Self {
+        Self::from_digits(bytes.iter().rev().map(|&byte| byte.into()), 8, len)
+    }
+
     /// The lowest `len` bytes of its limbs.
     pub(super) fn to_be_bytes(&self, len: usize) -> Zeroizing<Vec<u8>> {
-        let mut bytes = Zeroizing::new(vec![0; len]);
-        let (mut limbs, mut pending, mut pending_bits) = (self.limbs().iter(), 0u128, 0);
-        for byte in bytes.iter_mut().rev() {
-            if pending_bits < 8 {
-                pending |= u128::from(limbs.next().map_or(0, |&limb| limb.into())) << pending_bits;
-                pending_bits += B::LIMB_BITS;
-            }
-            *byte = pending.to_le_bytes()[0];
-            (pending, pending_bits) = (pending >> 8, pending_bits - 8);
-        }
-        bytes
+        let limbs = self.limbs().iter().map(|&limb| limb.into());
+        let mut bytes: Vec<u8> =
+            repack(limbs, B::LIMB_BITS, 8, len).map(|byte| byte.to_le_bytes()[0]).collect();
+        bytes.reverse();
+        bytes.into()
     }
 
     pub(super) fn limbs(&self) -> &[B::Limb] {
@@ -83,6 +74,26 @@ impl<B: Backend> Element<B> {
     pub fn is_zero(&self) -> Choice {
         self.limbs().iter().fold(0u64, |bits, &limb| bits | limb.into()).ct_eq(&0)
     }
+}
+
+/// The lowest `len` digits of `to` bits of an integer that is given in digits of `from` bits.
+#[expect(clippy::cast_possible_truncation, reason = "the higher bits stay pending")]
+pub(super) fn repack(
+    mut digits: impl Iterator<Item = u64>,
+    from: usize,
+    to: usize,
+    len: usize,
+) -> impl Iterator<Item = u64> {
+    let (mut pending, mut pending_bits) = (0u128, 0);
+    (0..len).map(move |_| {
+        while pending_bits < to {
+            pending |= u128::from(digits.next().unwrap_or(0)) << pending_bits;
+            pending_bits += from;
+        }
+        let digit = pending as u64 & u64::MAX >> (64 - to);
+        (pending, pending_bits) = (pending >> to, pending_bits - to);
+        digit
+    })
 }
 
 fn assign_if<L: ConditionallySelectable>(to: &mut [L], from: &[L], choice: Choice) {

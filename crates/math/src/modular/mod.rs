@@ -3,6 +3,7 @@
 //! The modulus and its length are public. Elements are secret, and are wiped on drop.
 
 pub mod backend;
+mod divsteps;
 mod element;
 pub(crate) mod encoding;
 pub(crate) mod power;
@@ -19,13 +20,14 @@ use subtle::Choice;
 /// The longest modulus: one bit over RFC 5091's highest level, as CryptID's can be.
 pub const MAX_BITS: usize = 7681;
 
-/// The integers modulo p. Only [`invert`](Self::invert) needs p to be a prime.
+/// The integers modulo p, which need not be a prime.
 ///
 /// An element must be used only with the field that made it.
 pub struct Field<B: Backend = Native> {
     backend: B,
     modulus: Modulus<B::Limb>,
     integer: Odd<BoxedUint>,
+    zero: Element<B>,
     one: Element<B>,
     /// R² modulo p, which takes an integer into Montgomery's form.
     r_squared: Element<B>,
@@ -41,10 +43,7 @@ impl<B: Backend> Field<B> {
         }
         let len = bits.div_ceil(B::LIMB_BITS);
         let limbs: Vec<_> = Element::<B>::from_be_bytes(modulus, len).limbs().to_vec();
-        // Newton's iteration doubles the correct bits, and an odd number inverts itself modulo 8.
-        let low: u64 = limbs[0].into();
-        let inverse =
-            (0..5).fold(low, |x, _| x.wrapping_mul(2u64.wrapping_sub(low.wrapping_mul(x))));
+        let inverse = inverse_modulo_2_64(limbs[0].into());
         let power_of_r = |power: usize| {
             let bit = power * len * B::LIMB_BITS;
             let mut bytes = alloc::vec![0; bit / 8 + 1];
@@ -55,6 +54,7 @@ impl<B: Backend> Field<B> {
         Some(Self {
             backend: B::default(),
             modulus: Modulus { limbs, inverse: B::limb(inverse.wrapping_neg()) },
+            zero: Element::zero(len),
             one: power_of_r(1),
             r_squared: power_of_r(2),
             integer,
@@ -68,7 +68,8 @@ impl<B: Backend> Field<B> {
 
     /// 0.
     pub fn zero(&self) -> Element<B> {
-        Element::zero(self.modulus.limbs.len())
+        // Copying is faster than asking the allocator for zeros.
+        self.zero.clone()
     }
 
     /// 1.
@@ -130,4 +131,9 @@ impl<B: Backend> Field<B> {
         element.take_spare_if(Choice::from(borrow & !carry));
         element
     }
+}
+
+/// Newton's iteration doubles the correct bits, and an odd number inverts itself modulo 8.
+fn inverse_modulo_2_64(odd: u64) -> u64 {
+    (0..5).fold(odd, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
 }

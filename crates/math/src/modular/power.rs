@@ -1,10 +1,7 @@
-//! Powers and inverses.
+//! Powers, and many inverses at once.
 
 use alloc::vec::Vec;
 use core::iter;
-
-use crypto_bigint::BoxedUint;
-use zeroize::Zeroizing;
 
 use super::{Backend, Element, Field};
 
@@ -40,20 +37,6 @@ impl<B: Backend> Field<B> {
             rest = after;
         }
         power
-    }
-
-    /// 1/a, or 0 if a is 0. This is Bernstein and Yang's safegcd, from crypto-bigint.
-    pub fn invert(&self, a: &Element<B>) -> Element<B> {
-        let precision = self.integer.bits_precision();
-        let integer =
-            Zeroizing::new(BoxedUint::from_be_slice_truncated(&self.encode(a), precision));
-        let inverse = integer.invert_odd_mod(&self.integer);
-        let inverse = Zeroizing::new(inverse.unwrap_or(BoxedUint::zero_with_precision(precision)));
-        let plain = Element::from_be_bytes(
-            &Zeroizing::new(inverse.to_be_bytes()),
-            self.modulus.limbs.len(),
-        );
-        self.mul(&plain, &self.r_squared)
     }
 
     /// The inverse of each, for the cost of one inversion. If any is 0, all come out as 0.

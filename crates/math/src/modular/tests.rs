@@ -56,6 +56,13 @@ fn check_arithmetic<B: Backend>(bits: usize) {
         for a in &values {
             check_product(field.square(&raw(a)), a * a);
             assert_eq!(value_of(field.double(raw(a))), (a + a) % &p);
+            if bits < 2000 {
+                let r_squared = power_of_two(2 * len * B::LIMB_BITS);
+                assert_eq!(
+                    value_of(field.invert(&raw(a))),
+                    a.modinv(&p).unwrap_or_default() * r_squared % &p
+                );
+            }
             for b in &values {
                 check_product(field.mul(&raw(a), &raw(b)), a * b);
                 assert_eq!(value_of(field.add(raw(a), &raw(b))), (a + b) % &p);
@@ -93,7 +100,7 @@ fn check_conversions<B: Backend>(bits: usize) {
 fn check<B: Backend>() {
     let levels =
         [512, 1024, 1536, 3840, 7680].into_iter().flat_map(|bits| [bits - 1, bits, bits + 1]);
-    let small = [9, 28, 29, 56, 64, 65, 160];
+    let small = [9, 28, 29, 56, 59, 60, 61, 62, 63, 64, 65, 122, 123, 124, 160];
     for bits in levels.chain(small) {
         check_arithmetic::<B>(bits);
         check_conversions::<B>(bits);
@@ -124,5 +131,32 @@ fn unusable_moduli_are_refused() {
     let too_long = power_of_two(MAX_BITS) + 1u8;
     for modulus in [&[][..], &[0], &[1], &[255], &[1, 0], &too_long.to_bytes_be(), &[1; 5000]] {
         assert!(<Field>::new(modulus).is_none());
+    }
+}
+
+#[test]
+fn squares_are_those_of_eulers_criterion() {
+    fn check<B: Backend>(p: &BigUint, count: usize) {
+        let (field, bits) =
+            (Field::<B>::new(&p.to_bytes_be()).unwrap(), usize::try_from(p.bits()).unwrap());
+        for value in
+            values(p, bits).into_iter().chain((0..count).map(|seed| seeded(seed, 1 + seed % bits)))
+        {
+            // The limbs are what the steps see, and R is a square.
+            let element =
+                Element::<B>::from_be_bytes(&(&value % p).to_bytes_be(), field.modulus.limbs.len());
+            assert_eq!(
+                bool::from(field.is_square(&element)),
+                value.modpow(&(p >> 1), p) != p - 1u8,
+                "{value}"
+            );
+        }
+    }
+    // Primes that are 1, 3, 5 and 7 modulo 8.
+    for (bit, less, count) in
+        [(16, 15u8, 3000), (89, 21, 3000), (255, 19, 3000), (127, 1, 3000), (1279, 1, 300)]
+    {
+        check::<backend::Portable>(&(power_of_two(bit) - less), count);
+        check::<backend::Unsaturated>(&(power_of_two(bit) - less), count);
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Curve, Point, Scalar, projective::Projective};
 use crate::{PointError, comb::Layout, modular::Element};
 
-/// A table of 64 multiples of one point of the subgroup.
+/// A table of 128 multiples of one point of the subgroup.
 pub struct FixedBase {
     layout: Layout,
     entries: Vec<Point>,
@@ -14,15 +14,13 @@ pub struct FixedBase {
 }
 
 impl Curve {
-    /// Builds the table, which costs about as much as one [`mul`](Self::mul).
+    /// Builds the table, which costs about as much as two of [`mul`](Self::mul).
     pub fn fixed_base(&self, base: &Point) -> FixedBase {
         let (f, layout) = (&self.fp, Layout::for_bits(self.fq.bits()));
         let base = Projective::from_affine(f, base);
         let sums = layout.sums(base, |a, b| a.add(f, b), |a| a.double(f), |a| a.negate(f));
         // No sum is neutral: each is a power of 2 times an odd number that is far below q.
-        let inverses = f.invert_each(&sums.iter().map(|sum| &sum.z).collect::<Vec<_>>());
-        let entries =
-            sums.iter().zip(&inverses).map(|(sum, inverse)| sum.scaled(f, inverse)).collect();
+        let entries = Projective::to_affine_each(f, &sums);
 
         let power =
             (0..layout.digits()).fold(self.fq.one().clone(), |power, _| self.fq.double(power));
@@ -41,11 +39,7 @@ impl Curve {
             if step.doubles_first {
                 sum = sum.double(f);
             }
-            for (entry, is_wanted) in step.candidates(&table.entries) {
-                chosen.x.assign_if(&entry.x, is_wanted);
-                chosen.y.assign_if(&entry.y, is_wanted);
-            }
-            chosen.y.assign_if(&f.neg(&chosen.y), step.negates);
+            chosen.choose(f, step.candidates(&table.entries), step.negates);
             sum = sum.add_affine(f, &chosen);
         }
         sum.to_affine(f)

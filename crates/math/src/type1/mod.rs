@@ -5,6 +5,7 @@
 
 mod fixed_base;
 mod fp2;
+mod miller_lines;
 mod pairing;
 mod point;
 mod primes;
@@ -12,6 +13,7 @@ mod projective;
 mod scalar;
 #[cfg(test)]
 mod tests;
+mod variable_base;
 
 use alloc::vec::Vec;
 
@@ -59,6 +61,7 @@ pub struct Curve {
     fp: Field,
     fq: Field,
     cofactor: Vec<u8>,
+    half_cofactor: Vec<u8>,
     /// (2p − 1)/3: as p ≡ 2 (mod 3), every element has exactly one cube root.
     cube_root_exponent: Vec<u8>,
     /// 3^((p+1)/4), which fixes ζ = −(1 + √3·i)/2.
@@ -94,6 +97,7 @@ impl Curve {
         let points = p_integer.wrapping_add(BoxedUint::one());
         let q_integer = q_integer.into_nz().into_option().ok_or(CurveError::Size)?;
         let (cofactor, remainder) = points.div_rem_vartime(&q_integer);
+        let half_cofactor = cofactor.div_rem_limb(small(2)).0.to_be_bytes_trimmed_vartime().into();
         let cofactor = cofactor.to_be_bytes_trimmed_vartime().into_vec();
         // If q divided the cofactor too, the pairing would be 1 on the whole subgroup.
         if remainder.bit_width_vartime() != 0 || fq.reduce(&cofactor).is_zero().into() {
@@ -113,7 +117,15 @@ impl Curve {
         let cube_root_exponent =
             twice_p_less_1.div_rem_limb(small(3)).0.to_be_bytes_trimmed_vartime().into();
         let half = |field: &Field| field.invert(&field.double(field.one().clone()));
-        Ok(Self { halves: (half(&fp), half(&fq)), fp, fq, cofactor, cube_root_exponent, sqrt_3 })
+        Ok(Self {
+            halves: (half(&fp), half(&fq)),
+            fp,
+            fq,
+            cofactor,
+            half_cofactor,
+            cube_root_exponent,
+            sqrt_3,
+        })
     }
 
     /// The field of coordinates.

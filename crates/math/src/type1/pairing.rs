@@ -2,25 +2,26 @@
 //!
 //! At φ(B), Miller's vertical lines have values outside `F_p`, and cannot be dropped. So the loop is
 //! evaluated at φ(B) − conj(φ(B)) instead, whose x is in `F_p`. That squares the pairing, and the
-//! last exponent is halved modulo q to make up for it.
+//! final exponent is halved to make up for it.
 
 use alloc::vec::Vec;
 
 use subtle::{Choice, ConstantTimeEq};
 use zeroize::Zeroizing;
 
-use super::{Curve, Point, Scalar, fp2::Fp2, projective::Projective};
-use crate::modular::{Element, Field, power::bits_of};
+use super::{Curve, Point, Scalar, fp2::Fp2, miller_lines::miller_lines};
+use crate::modular::Element;
 
 /// The lines of the Miller loop for a first argument A. They reveal A, and are wiped on drop.
-pub struct Lines(Vec<Line>);
+pub struct Lines(Vec<MonicLine>);
 
-/// The line `of_y`·y + `of_x`·x + `constant` = 0.
-struct Line {
+/// The line y + `of_x`·x + `constant` = 0.
+struct MonicLine {
     is_tangent: bool,
-    of_y: Element,
     of_x: Element,
     constant: Element,
+    /// `of_x`·`constant`.
+    product: Element,
 }
 
 /// A pairing before the long part of its final exponentiation.
@@ -31,52 +32,60 @@ pub struct Gt(Fp2);
 
 impl Curve {
     /// The part of a pairing that depends only on its first argument, which must lie in the
-    /// subgroup.
+    /// subgroup. It pays from the second pairing on.
     pub fn lines(&self, a: &Point) -> Lines {
-        let f = &self.fp;
-        let minus_a = Point { x: a.x.clone(), y: f.neg(&a.y) };
-        let digits = non_adjacent_form(&self.order());
-        let (mut t, mut lines) =
-            (Projective::from_affine(f, a), Vec::with_capacity(digits.len() + 2));
-        for (place, &digit) in digits.iter().enumerate().rev().skip(1) {
-            let (twice, terms) = t.double_with_terms(f);
-            lines.push(Line {
-                is_tangent: true,
-                of_y: f.double(terms.yz),
-                of_x: f.neg(&f.triple(&f.square(&t.x))),
-                constant: f.sub(terms.yy, &terms.three_zz),
-            });
-            t = twice;
-            // The last addition reaches q·A, which is neutral, along a vertical line.
-            if digit != 0 && place > 0 {
-                let addend = if digit > 0 { a } else { &minus_a };
-                lines.push(chord(f, &t, addend));
-                t = t.add_affine(f, addend);
+        let (f, lines) = (&self.fp, miller_lines(self, a));
+        let inverses = f.invert_each(&lines.iter().map(|line| &line.of_y).collect::<Vec<_>>());
+        let monic = lines.iter().zip(&inverses).map(|(line, inverse)| {
+            let (of_x, constant) = (f.mul(&line.of_x, inverse), f.mul(&line.constant, inverse));
+            MonicLine {
+                is_tangent: line.is_tangent,
+                product: f.mul(&of_x, &constant),
+                of_x,
+                constant,
             }
-        }
-        Lines(lines)
+        });
+        Lines(monic.collect())
     }
 
-    /// The Miller loop of e′(A, B), and the power p − 1. B may be any point of the curve: the
-    /// pairing sees only its part in the subgroup.
-    pub fn miller_loop(&self, lines: &Lines, b: &Point) -> MillerValue {
-        let f = &self.fp;
-        // The chord through φ(B) and −conj(φ(B)) has the slope μ·i, and gives the point (x, y·i).
-        let mu = f.mul(&f.double(b.y.clone()), &f.invert(&f.mul(&self.sqrt_3, &b.x)));
-        let x = f.sub(b.x.clone(), &f.square(&mu));
-        let y = f.neg(&f.mul(&mu, &f.add(f.mul(&b.x, &self.halves.0), &x)));
-
-        let value = lines.0.iter().fold(Fp2::one(f), |value, line| {
-            let value = if line.is_tangent { value.square(f) } else { value };
-            value.mul(
-                f,
-                &Fp2 {
-                    re: f.add(f.mul(&line.of_x, &x), &line.constant),
-                    im: f.mul(&line.of_y, &y),
-                },
-            )
+    /// The Miller loop of e′(A, B), and the power p − 1. A must lie in the subgroup. B may be any
+    /// point of the curve: the pairing sees only its part in the subgroup.
+    pub fn miller_loop(&self, a: &Point, b: &Point) -> MillerValue {
+        let (f, [s, t]) = (&self.fp, self.trace_zero_ratios(b));
+        let value = miller_lines(self, a).into_iter().fold(Fp2::one(f), |value, line| {
+            let re = f.add(f.mul(&line.of_x, &s), &f.mul(&line.constant, &t));
+            (if line.is_tangent { value.square(f) } else { value })
+                .mul(f, &Fp2 { re, im: line.of_y })
         });
         MillerValue(value.to_unitary(f))
+    }
+
+    /// The same from the lines of A, with five multiplications for each bit of q.
+    pub fn miller_loop_from_lines(&self, lines: &Lines, b: &Point) -> MillerValue {
+        let (f, [s, t]) = (&self.fp, self.trace_zero_ratios(b));
+        let st = f.mul(&s, &t);
+        let value = lines.0.iter().fold(Fp2::one(f), |value, line| {
+            // Winograd's trick: of_x·s + constant·t in one multiplication.
+            let sums = f.mul(&f.add(line.of_x.clone(), &t), &f.add(line.constant.clone(), &s));
+            let real = f.sub(f.sub(sums, &line.product), &st);
+            let Fp2 { re, im } = if line.is_tangent { value.square(f) } else { value };
+            Fp2 { re: f.sub(f.mul(&re, &real), &im), im: f.add(f.mul(&im, &real), &re) }
+        });
+        MillerValue(value.to_unitary(f))
+    }
+
+    /// s = X/Y and t = 1/Y, where φ(B) − conj(φ(B)) = (X, Y·i). There a line, divided by Y, is
+    /// `of_x`·s + `constant`·t + `of_y`·i.
+    ///
+    /// The chord rule gives s = √3·x·(y² + 3)/D and t = 3√3·(1 − y²)/D, with D = y·(y² − 9). For B
+    /// of order 2, 3 or 6 both come out as 0, and the pairing as 1, which is right.
+    fn trace_zero_ratios(&self, b: &Point) -> [Element; 2] {
+        let f = &self.fp;
+        let (yy, three) = (f.square(&b.y), f.triple(f.one()));
+        let denominator = f.mul(&b.y, &f.sub(yy.clone(), &f.triple(&three)));
+        let scale = f.mul(&self.sqrt_3, &f.invert(&denominator));
+        let t = f.triple(&f.sub(f.one().clone(), &yy));
+        [f.mul(&b.x, &f.add(yy, &three)), t].map(|numerator| f.mul(&numerator, &scale))
     }
 
     /// The product of one pairing and a power of another, so that they share the final
@@ -92,16 +101,27 @@ impl Curve {
         )
     }
 
-    /// Completes a pairing, and raises it to `exponent` at no further cost.
-    pub fn final_exponentiation(&self, value: &MillerValue, exponent: Option<&Scalar>) -> Gt {
-        let exponent = exponent.map_or(self.fq.one(), |exponent| &exponent.0);
-        let squared = Gt(value.0.unitary_pow(self, &self.cofactor));
-        self.pow(&squared, &Scalar(self.fq.mul(exponent, &self.halves.1)))
+    /// Completes a pairing.
+    pub fn final_exponentiation(&self, value: &MillerValue) -> Gt {
+        let (f, u) = (&self.fp, &value.0);
+        let Fp2 { mut re, mut im } = u.unitary_pow(self, &self.half_cofactor);
+        // That is the pairing up to its sign, which is its q-th power, u^((p+1)/2). This is 1 if u
+        // is the square of some w of norm 1, and then Tr(u) + 2 = Tr(w)² is a square in `F_p`.
+        let is_negated = !f.is_square(&f.double(f.add(u.re.clone(), f.one())));
+        for part in [&mut re, &mut im] {
+            part.assign_if(&f.neg(part), is_negated);
+        }
+        Gt(Fp2 { re, im })
     }
 
-    /// e′(A, B), given the lines of A.
-    pub fn pairing(&self, lines: &Lines, b: &Point) -> Gt {
-        self.final_exponentiation(&self.miller_loop(lines, b), None)
+    /// e′(A, B).
+    pub fn pairing(&self, a: &Point, b: &Point) -> Gt {
+        self.final_exponentiation(&self.miller_loop(a, b))
+    }
+
+    /// e′(A, B), from the lines of A.
+    pub fn pairing_from_lines(&self, lines: &Lines, b: &Point) -> Gt {
+        self.final_exponentiation(&self.miller_loop_from_lines(lines, b))
     }
 
     /// A power of a pairing.
@@ -118,31 +138,4 @@ impl Curve {
     pub fn encode_gt(&self, value: &Gt) -> Zeroizing<Vec<u8>> {
         [&self.fp.encode(&value.0.re)[..], &self.fp.encode(&value.0.im)].concat().into()
     }
-}
-
-/// The line through two different points.
-fn chord(f: &Field, t: &Projective, a: &Point) -> Line {
-    let run = f.sub(t.x.clone(), &f.mul(&a.x, &t.z));
-    let fall = f.sub(f.mul(&a.y, &t.z), &t.y);
-    let constant = f.neg(&f.add(f.mul(&fall, &a.x), &f.mul(&run, &a.y)));
-    Line { is_tangent: false, of_y: run, of_x: fall, constant }
-}
-
-/// The digits of a public integer in {−1, 0, 1}, from the lowest. A Solinas prime has three that
-/// are not 0.
-fn non_adjacent_form(integer: &[u8]) -> Vec<i8> {
-    let mut bits: Vec<u8> = [0, 0].into_iter().chain(bits_of(integer)).collect();
-    bits.reverse();
-    let (mut digits, mut carry) = (Vec::new(), 0);
-    for pair in bits.windows(2) {
-        let (digit, next_carry) = match (pair[0] + carry, pair[1]) {
-            (1, 0) => (1, 0),
-            (1, _) => (-1, 1),
-            (even, _) => (0, even / 2),
-        };
-        digits.push(digit);
-        carry = next_carry;
-    }
-    digits.truncate(digits.iter().rposition(|&digit| digit != 0).map_or(0, |top| top + 1));
-    digits
 }

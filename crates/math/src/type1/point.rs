@@ -5,8 +5,11 @@ use alloc::vec::Vec;
 use subtle::{Choice, ConstantTimeEq};
 use zeroize::Zeroizing;
 
-use super::{Curve, Scalar, projective::Projective};
-use crate::{PointError, modular::Element};
+use super::{Curve, Scalar, projective::Projective, variable_base};
+use crate::{
+    PointError,
+    modular::{Element, Field},
+};
 
 /// A point on the curve, other than the neutral element. It need not lie in the subgroup. It is
 /// wiped on drop.
@@ -14,6 +17,22 @@ use crate::{PointError, modular::Element};
 pub struct Point {
     pub(super) x: Element,
     pub(super) y: Element,
+}
+
+impl Point {
+    /// Reads every candidate and becomes the one that is marked, or its negative.
+    pub(super) fn choose<'a>(
+        &mut self,
+        f: &Field,
+        candidates: impl Iterator<Item = (&'a Self, Choice)>,
+        negate: Choice,
+    ) {
+        for (candidate, is_wanted) in candidates {
+            self.x.assign_if(&candidate.x, is_wanted);
+            self.y.assign_if(&candidate.y, is_wanted);
+        }
+        self.y.assign_if(&f.neg(&self.y), negate);
+    }
 }
 
 impl ConstantTimeEq for Point {
@@ -85,6 +104,6 @@ impl Curve {
     }
 
     fn multiple(&self, point: &Point, multiplier: &[u8]) -> Projective {
-        Projective::from_affine(&self.fp, point).mul(&self.fp, multiplier)
+        variable_base::multiple(&self.fp, point, multiplier)
     }
 }

@@ -7,16 +7,13 @@
 
 use alloc::vec::Vec;
 
-use subtle::{Choice, ConstantTimeEq};
+use subtle::Choice;
 
 use super::Point;
 use crate::{
     PointError,
-    modular::{Element, Field, power::bits_of},
+    modular::{Element, Field},
 };
-
-/// Signed digits of this many bits lie in −16..=16.
-const WINDOW: usize = 5;
 
 /// (X : Y : Z), which is (X/Z, Y/Z).
 #[derive(Clone)]
@@ -57,8 +54,14 @@ impl Projective {
         Ok(self.scaled(f, &f.invert(&self.z)))
     }
 
+    /// Several points for the cost of one inversion. If any has Z = 0, all come out as (0, 0).
+    pub(super) fn to_affine_each(f: &Field, points: &[Self]) -> Vec<Point> {
+        let inverses = f.invert_each(&points.iter().map(|point| &point.z).collect::<Vec<_>>());
+        points.iter().zip(&inverses).map(|(point, inverse)| point.scaled(f, inverse)).collect()
+    }
+
     /// The affine point, given 1/Z.
-    pub(super) fn scaled(&self, f: &Field, z_inverse: &Element) -> Point {
+    fn scaled(&self, f: &Field, z_inverse: &Element) -> Point {
         Point { x: f.mul(&self.x, z_inverse), y: f.mul(&self.y, z_inverse) }
     }
 
@@ -111,47 +114,6 @@ impl Projective {
             y: f.add(f.mul(&sum, &difference), &f.mul(&three_xx, &three_xz)),
             z: f.add(f.mul(yz, &sum), &f.mul(&three_xx, xy)),
         }
-    }
-
-    /// A multiple by a big-endian integer, in signed windows. Only the integer's length shows.
-    pub(super) fn mul(&self, f: &Field, multiplier: &[u8]) -> Self {
-        let mut multiples = alloc::vec![Self::neutral(f), self.clone()];
-        for index in 2..=1 << (WINDOW - 1) {
-            let is_even = index % 2 == 0;
-            multiples.push(if is_even {
-                multiples[index / 2].double(f)
-            } else {
-                multiples[index - 1].add(f, self)
-            });
-        }
-
-        // Booth's digits: each looks at its own bits and the one below, so none waits for a carry.
-        // The zeros in front make the top digit positive.
-        let padding = WINDOW - 8 * multiplier.len() % WINDOW;
-        let bits = core::iter::repeat_n(0, padding).chain(bits_of(multiplier)).chain([0]);
-        let mut stored =
-            zeroize::Zeroizing::new(Vec::with_capacity(padding + 8 * multiplier.len() + 1));
-        stored.extend(bits);
-        let terms = stored.windows(WINDOW + 1).step_by(WINDOW).map(|window| {
-            // For a negative digit, the complement of the bits gives the magnitude.
-            let is_negative = window[0];
-            let twice = window.iter().fold(0u8, |value, bit| value << 1 | (bit ^ is_negative));
-            Self::select(f, &multiples, (twice >> 1) + (twice & 1), is_negative.into())
-        });
-        let shift = |sum: Self| (0..WINDOW).fold(sum, |sum, _| sum.double(f));
-        terms.reduce(|sum, term| shift(sum).add(f, &term)).unwrap_or_else(|| Self::neutral(f))
-    }
-
-    fn select(f: &Field, multiples: &[Self], magnitude: u8, negate: Choice) -> Self {
-        let mut chosen = multiples[0].clone();
-        for (index, multiple) in (0u8..).zip(multiples).skip(1) {
-            let is_wanted = index.ct_eq(&magnitude);
-            chosen.x.assign_if(&multiple.x, is_wanted);
-            chosen.y.assign_if(&multiple.y, is_wanted);
-            chosen.z.assign_if(&multiple.z, is_wanted);
-        }
-        chosen.y.assign_if(&f.neg(&chosen.y), negate);
-        chosen
     }
 }
 

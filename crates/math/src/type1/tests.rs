@@ -56,6 +56,15 @@ fn generated(bits: usize, mut order: BigUint) -> Curve {
     curve
 }
 
+fn both_pairings(curve: &Curve, a: &Point, b: &Point) -> Gt {
+    let value = curve.pairing(a, b);
+    assert_eq!(
+        curve.encode_gt(&curve.pairing_from_lines(&curve.lines(a), b)),
+        curve.encode_gt(&value)
+    );
+    value
+}
+
 fn subgroup_point(curve: &Curve, seed: u8) -> Point {
     curve.in_subgroup(curve.clear_cofactor(&curve.lift(&[seed, 1])).unwrap()).unwrap()
 }
@@ -77,7 +86,7 @@ fn rfc_5091_pairing() {
         &int("b497a6a02e7611511d0db2ff133b32a3f"),
     );
     assert_eq!(
-        show_gt(&curve, &curve.pairing(&curve.lines(&a), &b.unwrap())),
+        show_gt(&curve, &both_pairings(&curve, &a, &b.unwrap())),
         ["8b2cac13cbd422658f9e5757b85493818", "bc6af59f54d0a5d83c8efd8f5214fad3c"]
     );
 }
@@ -109,7 +118,7 @@ fn multiples_agree_with_repeated_addition_and_with_each_other() {
 #[test]
 fn the_pairing_is_bilinear_symmetric_and_blind_to_the_cofactor() {
     let curve = generated(512, seeded(0, 160));
-    let pair = |a: &Point, b: &Point| curve.pairing(&curve.lines(a), b);
+    let pair = |a: &Point, b: &Point| both_pairings(&curve, a, b);
     let same = |left: &Gt, right: &Gt| assert_eq!(curve.encode_gt(left), curve.encode_gt(right));
     let (a, outside) = (subgroup_point(&curve, 1), curve.lift(b"outside"));
     let (b, k) = (curve.clear_cofactor(&outside).unwrap(), curve.reduce_scalar(&[0xa7; 40]));
@@ -119,16 +128,26 @@ fn the_pairing_is_bilinear_symmetric_and_blind_to_the_cofactor() {
     same(&pair(&a, &b), &pair(&b, &a));
     same(&power, &pair(&curve.mul(&a, &k).unwrap(), &b));
     same(&power, &pair(&a, &curve.mul(&b, &k).unwrap()));
-    let with_outside = curve.miller_loop(&curve.lines(&a), &outside);
-    same(&power, &curve.final_exponentiation(&with_outside, Some(&curve.times_cofactor(&k))));
+    let with_outside = curve.miller_loop(&a, &outside);
+    same(&power, &curve.pow(&pair(&a, &outside), &curve.times_cofactor(&k)));
 
-    let with_multiple = curve.miller_loop(&curve.lines(&a), &curve.mul(&b, &k).unwrap());
+    // Half of all values need their sign turned, and the wrong sign would show in an even power.
+    let (lines, base) = (curve.lines(&a), pair(&a, &b));
+    for count in 1..40 {
+        let scalar = curve.reduce_scalar(&[count]);
+        same(
+            &curve.pairing_from_lines(&lines, &curve.mul(&b, &scalar).unwrap()),
+            &curve.pow(&base, &scalar),
+        );
+    }
+
+    let with_multiple = curve.miller_loop(&a, &curve.mul(&b, &k).unwrap());
     let quotient = curve.times_power(
         &with_multiple,
         &with_outside,
         &curve.negate_scalar(&curve.times_cofactor(&k)),
     );
-    assert!(bool::from(curve.is_one(&curve.final_exponentiation(&quotient, None))));
+    assert!(bool::from(curve.is_one(&curve.final_exponentiation(&quotient))));
 }
 
 /// The lines that a script prints.
@@ -170,7 +189,7 @@ fn multiples_and_pairings_agree_with_pari() {
         let found = [
             show_point(&curve, &curve.mul(&a, &curve.reduce_scalar(&k)).unwrap()),
             show_point(&curve, &curve.clear_cofactor(&b).unwrap()),
-            show_gt(&curve, &curve.pairing(&curve.lines(&a), &b)),
+            show_gt(&curve, &both_pairings(&curve, &a, &b)),
         ];
         assert_eq!(found.concat(), expected);
     }
@@ -190,7 +209,7 @@ fn bad_points_are_refused_with_their_cause() {
     // The orders are 2, 3, 3 and 6. Each sum with A is outside the subgroup too.
     for (x, y) in [(&minus(1)[..], &[0][..]), (&[0], &[1]), (&[0], &minus(1)), (&[2], &[3])] {
         let small = curve.point(x, y).unwrap();
-        assert!(bool::from(curve.is_one(&curve.pairing(&curve.lines(&a), &small))));
+        assert!(bool::from(curve.is_one(&both_pairings(&curve, &a, &small))));
         assert!(curve.clear_cofactor(&small).is_err());
         assert_eq!(
             curve.in_subgroup(curve.add(&a, &small).unwrap()).err(),

@@ -1,6 +1,6 @@
 //! x86-64, with mulx and the two carry chains of ADX where the processor has them.
 //!
-//! Each routine is unrolled once for the longest modulus. A shorter one jumps into it part of the
+//! The busiest routines are unrolled once, for the longest modulus. A shorter one jumps in part of the
 //! way, so that one copy serves every length with no loop to disturb the flags.
 
 #![allow(unsafe_code)]
@@ -63,12 +63,12 @@ unsafe fn add_row(t: &mut [u64], a: &[u64], b: u64) -> u64 {
             ".set .Loffset, -{first}",
             ".rept {pairs}",
             "mulx r9, rax, [rsi + .Loffset]",
-            "adcx rax, [rdi + .Loffset]",
             "adox rax, r8",
+            "adcx rax, [rdi + .Loffset]",
             "mov [rdi + .Loffset], rax",
             "mulx r8, rax, [rsi + .Loffset + 8]",
-            "adcx rax, [rdi + .Loffset + 8]",
             "adox rax, r9",
+            "adcx rax, [rdi + .Loffset + 8]",
             "mov [rdi + .Loffset + 8], rax",
             ".set .Loffset, .Loffset + 16",
             ".endr",
@@ -89,6 +89,47 @@ unsafe fn add_row(t: &mut [u64], a: &[u64], b: u64) -> u64 {
         );
     }
     carry
+}
+
+/// The doubling goes up one chain of carries, and the squares up the other.
+///
+/// # Safety
+///
+/// The processor must have BMI2 and ADX.
+unsafe fn double_and_add_squares(t: &mut [u64], a: &[u64]) {
+    assert!(t.len() == 2 * a.len() && !a.is_empty());
+    // SAFETY: the loop runs once for each limb of `a`, and takes two of `t` each time. `lea` and
+    // `jrcxz` leave the flags alone.
+    unsafe {
+        asm!(
+            "xor eax, eax",
+            "2:",
+            "mov rdx, [{a}]",
+            "mulx rdx, rax, rdx",
+            "mov {low}, [{t}]",
+            "mov {high}, [{t} + 8]",
+            "adcx {low}, {low}",
+            "adcx {high}, {high}",
+            "adox {low}, rax",
+            "adox {high}, rdx",
+            "mov [{t}], {low}",
+            "mov [{t} + 8], {high}",
+            "lea {a}, [{a} + 8]",
+            "lea {t}, [{t} + 16]",
+            "lea rcx, [rcx - 1]",
+            "jrcxz 3f",
+            "jmp 2b",
+            "3:",
+            a = inout(reg) a.as_ptr() => _,
+            t = inout(reg) t.as_mut_ptr() => _,
+            low = out(reg) _,
+            high = out(reg) _,
+            inout("rcx") a.len() => _,
+            out("rax") _,
+            out("rdx") _,
+            options(nostack),
+        );
+    }
 }
 
 /// Defines `out` = a ± b through `adc` or `sbb`, which every x86-64 processor has.
@@ -163,6 +204,7 @@ impl Backend for Detected {
         saturated::square(
             #[inline(always)]
             |t: &mut [u64], a: &[u64], b| unsafe { add_row(t, a, b) },
+            |t, a| unsafe { double_and_add_squares(t, a) },
             wide,
             a,
             p,

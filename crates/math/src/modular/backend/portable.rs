@@ -17,6 +17,16 @@ fn add_row(t: &mut [u64], a: &[u64], b: u64) -> u64 {
     carry
 }
 
+fn double_and_add_squares(t: &mut [u64], a: &[u64]) {
+    let (mut shifted_out, mut carry) = (0, 0);
+    for ([low, high], &a) in t.as_chunks_mut().0.iter_mut().zip(a) {
+        let (twice_low, twice_high) = (*low << 1 | shifted_out, *high << 1 | *low >> 63);
+        shifted_out = *high >> 63;
+        (*low, carry) = mul_add(a, a, twice_low, carry);
+        (*high, carry) = mul_add(0, 0, twice_high, carry);
+    }
+}
+
 /// Applies an addition or a subtraction limb by limb, passing on the carry.
 fn ripple(out: &mut [u64], a: &[u64], b: &[u64], op: impl Fn(u64, u64) -> (u64, bool)) -> u8 {
     let mut carry = false;
@@ -50,6 +60,6 @@ impl Backend for Portable {
     }
 
     fn square(&self, wide: &mut [u64], a: &[u64], p: &Modulus<u64>) -> u8 {
-        saturated::square(add_row, wide, a, p)
+        saturated::square(add_row, double_and_add_squares, wide, a, p)
     }
 }

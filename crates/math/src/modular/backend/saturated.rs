@@ -2,6 +2,7 @@
 //! one integer to another.
 //!
 //! `add_row(t, a, b)` does t += a·b over the limbs of `a`, and returns the limb that carries out.
+//! Squaring also takes `double_and_add_squares(t, a)`, which does t = 2t + Σ aᵢ²·2^(128i).
 
 use super::Modulus;
 
@@ -32,20 +33,19 @@ pub(super) fn mul(
 }
 
 #[inline]
-pub(super) fn square(add_row: impl AddRow, wide: &mut [u64], a: &[u64], p: &Modulus<u64>) -> u8 {
+pub(super) fn square(
+    add_row: impl AddRow,
+    double_and_add_squares: impl Fn(&mut [u64], &[u64]),
+    wide: &mut [u64],
+    a: &[u64],
+    p: &Modulus<u64>,
+) -> u8 {
     // Each product of two different limbs, once.
     let n = a.len();
     for i in 0..n - 1 {
         wide[i + n] = add_row(&mut wide[2 * i + 1..i + n], &a[i + 1..], a[i]);
     }
-    // Twice that, plus the squares of the limbs.
-    let (mut shifted_out, mut carry) = (0, 0);
-    for ([low, high], &a) in wide.as_chunks_mut().0.iter_mut().zip(a) {
-        let (twice_low, twice_high) = (*low << 1 | shifted_out, *high << 1 | *low >> 63);
-        shifted_out = *high >> 63;
-        (*low, carry) = mul_add(a, a, twice_low, carry);
-        (*high, carry) = mul_add(0, 0, twice_high, carry);
-    }
+    double_and_add_squares(wide, a);
     reduce(add_row, wide, p)
 }
 
