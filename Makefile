@@ -2,7 +2,7 @@
 
 export PATH := $(CURDIR)/target/toolchain/bin:$(HOME)/.cargo/bin:$(PATH)
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
-SCHEMES := bls12-381,ristretto255
+SCHEMES := bls12-381,ristretto255,type1
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/compat/*.sh crates/cli/tests/*.sh)
 
 .PHONY: build demo test lint test-no-std test-rust test-demo bench test-tools
@@ -39,15 +39,19 @@ test-no-std: test-tools
 	cargo clippy $(STANDALONE),bls12-381 -- -D warnings
 	cargo clippy $(STANDALONE),bls12-381,alloc -- -D warnings
 
-# The second run forces the portable cipher.
+# The later runs force the portable cipher, and then each other back end of modular arithmetic.
 test-rust: test-tools tests/node_modules
 	cargo test --locked
 	cargo test --locked -p byname --test library --no-default-features --features std,$(SCHEMES)
+	for backend in portable unsaturated; do \
+		cargo test --locked -p byname-math -p byname-schemes --features byname-math/force-$$backend \
+			-- type1::tests rfc5091 || exit; \
+	done
 
 test-demo: test-tools
 	cargo build --locked
 	scripts/demo.sh "$(TARGET)/debug"
 
 bench: build
-	@scripts/require.sh age time
+	@scripts/require.sh age gp libgmp-dev time
 	BYNAME="$(TARGET)/release/byname" cargo bench --locked -p byname-bench

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes sure that each program named is on the PATH, installing those that are not.
+# Makes sure that each program or library named is there, installing those that are not.
 #
 # Programs come from Debian's packages. Rust comes from rustup, or else from conda-forge into
 # target/toolchain, which the Makefile puts on the PATH, or else from Debian's newer -web packages.
@@ -7,7 +7,12 @@ set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-has() { type -P "$1" >/dev/null; }
+has() {
+    case $1 in
+    libgmp-dev) cc -E -include gmp.h - </dev/null >/dev/null 2>&1 ;;
+    *) type -P "$1" >/dev/null ;;
+    esac
+}
 
 fail() {
     echo "require.sh: $1" >&2

@@ -42,8 +42,9 @@
 //! | `alloc` | everything outside [`embedded`] that needs no operating system |
 //! | `std` | the system's randomness, and streams on several cores |
 //! | `aws-lc` | ChaCha20-Poly1305 from AWS-LC, which is faster |
-//! | `bls12-381` | the scheme `bf-bls12381` |
+//! | `bls12-381` | the schemes `bf-bls12381` and `hess-bls12381` |
 //! | `ristretto255` | the scheme `vbnn-ristretto255` |
+//! | `type1` | the schemes `bf-ss*` and `hess-ss*`, which need `alloc` |
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -1,6 +1,10 @@
 //! The flag that names an authority's public file.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 use byname::PublicParams;
 use clap::builder::{OsStringValueParser, TypedValueParser};
@@ -38,9 +42,11 @@ pub fn load(inputs: &Inputs, path: &Path) -> Result<PublicParams> {
     inputs.parse(path, |file| PublicParams::parse(file)).inspect(warn_if_weak)
 }
 
+/// Once for each scheme, however many keys or recipients have it.
 pub fn warn_if_weak(params: &PublicParams) {
+    static WARNED: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     for scheme in [params.encryption_scheme(), params.signature_scheme()] {
-        if scheme.weak {
+        if scheme.weak && WARNED.lock().is_ok_and(|mut warned| warned.insert(scheme.name)) {
             terminal::warn(format_args!("{} is too weak to protect real data", scheme.name));
         }
     }

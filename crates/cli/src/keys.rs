@@ -72,7 +72,9 @@ impl KeyArgs {
             failure.warn();
         }
         let found = outcome?;
-        keyring.identity_keys().iter().take(1).for_each(|key| warn_if_weak(key.public_params()));
+        for key in keyring.identity_keys() {
+            warn_if_weak(key.public_params());
+        }
         Ok((keyring, found))
     }
 }

@@ -12,7 +12,7 @@ use std::{
 use age_core::{format as age, secrecy::ExposeSecret};
 use age_plugin::{Callbacks, PluginHandler, identity, recipient};
 use byname::{
-    ErrorKind, IdentityKey, Keys, Recipient, Timestamp,
+    ErrorKind, IdentityKey, Keys, PublicParams, Recipient, Timestamp,
     file::{FileKey, Stanza},
 };
 use clap::Parser;
@@ -66,6 +66,9 @@ impl Encrypting {
             let resolved = given.clone().resolve(now)?;
             if let (None, Some(added)) = (epoch(given), epoch(&resolved)) {
                 tell(format!("added the current epoch, {added}"));
+            }
+            if let Some((params, _)) = resolved.identity() {
+                weakness(params).into_iter().for_each(&mut tell);
             }
             Ok(resolved)
         };
@@ -130,8 +133,11 @@ impl identity::IdentityPluginV1 for Decrypting {
     fn unwrap_file_keys(
         &mut self,
         files: Vec<Vec<age::Stanza>>,
-        _: impl Callbacks<identity::Error>,
+        mut callbacks: impl Callbacks<identity::Error>,
     ) -> io::Result<HashMap<usize, Result<age::FileKey, Vec<identity::Error>>>> {
+        for warning in self.0.iter().filter_map(|key| weakness(key.public_params())) {
+            _ = callbacks.message(&warning);
+        }
         let unwrap = |stanzas: Vec<age::Stanza>| {
             let stanzas: Vec<_> =
                 stanzas.into_iter().map(|s| Stanza::new(s.tag, s.args, s.body)).collect();
@@ -149,6 +155,11 @@ impl identity::IdentityPluginV1 for Decrypting {
         let outcomes = files.into_iter().map(unwrap).enumerate();
         Ok(outcomes.filter_map(|(index, outcome)| Some((index, outcome?))).collect())
     }
+}
+
+fn weakness(params: &PublicParams) -> Option<String> {
+    let scheme = params.encryption_scheme();
+    scheme.weak.then(|| format!("warning: {} is too weak to protect real data", scheme.name))
 }
 
 fn is_for_another_key(kind: ErrorKind) -> bool {

@@ -39,6 +39,7 @@ scripts![
     output,
     passphrases,
     saved_files,
+    schemes,
     sealed,
     setup,
     signatures,

@@ -12,6 +12,9 @@ pub enum Error {
     Length,
     /// A group element is unusable.
     Point(PointError),
+    /// Foreign parameters are not those of a usable curve.
+    #[cfg(feature = "type1")]
+    Curve(byname_math::type1::CurveError),
     /// An integer is zero or not below the group order.
     Scalar,
     /// A secret key does not belong to the public key, or to the identity.
@@ -28,6 +31,8 @@ impl Error {
         match self {
             Self::Length => "a part has the wrong length for its scheme",
             Self::Point(cause) => cause.describe(),
+            #[cfg(feature = "type1")]
+            Self::Curve(cause) => cause.describe(),
             Self::Scalar => "a number is zero or not below the group order",
             Self::KeyMismatch => "the secret does not match the public part",
             Self::Rejected => "its check fails",

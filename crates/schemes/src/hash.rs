@@ -44,14 +44,18 @@ impl Binding<'_> {
         hash_all(label, &[self.scheme.as_bytes(), self.authority, self.identity], fields)
     }
 
-    /// The same hash stretched by HKDF-Expand, to be reduced to a scalar without bias.
-    #[expect(clippy::missing_panics_doc, reason = "both lengths are constants")]
+    /// The same hash in 64 bytes, to be reduced to a scalar without bias.
     pub fn hash_wide(&self, label: &str, fields: &[&[u8]]) -> Zeroizing<[u8; 64]> {
         let mut wide = Zeroizing::new([0; 64]);
+        self.expand(label, fields, &mut *wide);
+        wide
+    }
+
+    /// The same hash stretched by HKDF-Expand, to at most 8,160 bytes.
+    pub(crate) fn expand(&self, label: &str, fields: &[&[u8]], output: &mut [u8]) {
         Hkdf::<Sha256>::from_prk(&*self.hash(label, fields))
             .expect("a digest is a whole key")
-            .expand(&[], &mut *wide)
-            .expect("two blocks are within HKDF's limit");
-        wide
+            .expand(&[], output)
+            .expect("no scheme asks for more than a field element");
     }
 }

@@ -11,12 +11,17 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
-#[cfg(feature = "bls12-381")]
 pub mod boneh_franklin;
 mod error;
 mod hash;
+pub mod hess;
 mod interface;
+pub mod pairing;
 mod random;
+#[cfg(feature = "rfc5091")]
+pub mod rfc5091;
+#[cfg(feature = "type1")]
+pub mod type1;
 pub mod vbnn;
 
 pub use byname_math::PointError;

@@ -3,7 +3,7 @@
 //! The types here borrow bytes that can lie in flash, and the caller supplies buffers, randomness
 //! and the time. The results are the same bytes as those of the rest of the crate.
 //!
-//! Nothing here allocates. blst's crate does mention `alloc`, though, so a program with the feature
+//! Nothing here allocates, except under the Type-1 schemes. blst's crate does mention `alloc`, though, so a program with the feature
 //! `bls12-381` must name a `#[global_allocator]`. One that always fails will do.
 //!
 //! ```

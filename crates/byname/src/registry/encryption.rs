@@ -1,6 +1,10 @@
 //! The encryption schemes.
 
 use byname_schemes::Kem;
+#[cfg(any(feature = "bls12-381", feature = "type1"))]
+use byname_schemes::boneh_franklin::BonehFranklin;
+#[cfg(feature = "type1")]
+use byname_schemes::type1;
 
 use super::{Entry, Registry};
 
@@ -17,7 +21,52 @@ pub(crate) static ENCRYPTION: Registry<dyn Kem> = Registry {
             security_bits: 120,
             post_quantum: false,
             weak: false,
-            scheme: &byname_schemes::boneh_franklin::BonehFranklin,
+            scheme: &BonehFranklin(byname_schemes::pairing::Bls12381),
+        },
+        #[cfg(feature = "type1")]
+        Entry {
+            name: "bf-ss512",
+            code: 2,
+            security_bits: 80,
+            post_quantum: false,
+            weak: true,
+            scheme: &BonehFranklin(&type1::SS512),
+        },
+        #[cfg(feature = "type1")]
+        Entry {
+            name: "bf-ss1024",
+            code: 3,
+            security_bits: 112,
+            post_quantum: false,
+            weak: false,
+            scheme: &BonehFranklin(&type1::SS1024),
+        },
+        #[cfg(feature = "type1")]
+        Entry {
+            name: "bf-ss1536",
+            code: 4,
+            security_bits: 128,
+            post_quantum: false,
+            weak: false,
+            scheme: &BonehFranklin(&type1::SS1536),
+        },
+        #[cfg(feature = "type1")]
+        Entry {
+            name: "bf-ss3840",
+            code: 5,
+            security_bits: 192,
+            post_quantum: false,
+            weak: false,
+            scheme: &BonehFranklin(&type1::SS3840),
+        },
+        #[cfg(feature = "type1")]
+        Entry {
+            name: "bf-ss7680",
+            code: 6,
+            security_bits: 256,
+            post_quantum: false,
+            weak: false,
+            scheme: &BonehFranklin(&type1::SS7680),
         },
     ],
 };

@@ -1,8 +1,18 @@
-use byname_schemes::{Error, Kem, PointError, boneh_franklin::BonehFranklin};
+use byname_schemes::{
+    Error, Kem, PointError, boneh_franklin::BonehFranklin, pairing::Bls12381, type1,
+};
 
-use crate::fixture::{Broken, KIM, OTHERS, Seeded, check_issuing, damaged, issue};
+use crate::fixture::{Broken, KIM, OTHERS, Seeded, check_issuing, damaged, issue, seeds};
 
-const SCHEMES: &[&dyn Kem] = &[&BonehFranklin];
+const BLS: &dyn Kem = &BonehFranklin(Bls12381);
+static SCHEMES: &[&dyn Kem] = &[
+    BLS,
+    &BonehFranklin(&type1::SS512),
+    &BonehFranklin(&type1::SS1024),
+    &BonehFranklin(&type1::SS1536),
+    &BonehFranklin(&type1::SS3840),
+    &BonehFranklin(&type1::SS7680),
+];
 
 #[test]
 fn keys_belong_to_one_authority_and_identity() {
@@ -17,7 +27,7 @@ fn the_plain_and_the_loaded_forms_agree() {
         let (master, key) = issue(scheme, 1);
         let encapsulator = scheme.encapsulator(&master.public).unwrap();
         let decapsulator = scheme.decapsulator(&master.public, &key).unwrap();
-        for seed in 0..20 {
+        for seed in seeds(scheme) {
             let mut plain = vec![0; scheme.sizes().output];
             let mut loaded = plain.clone();
             let secret = scheme.encapsulate(&master.public, &KIM, &mut Seeded(seed), &mut plain);
@@ -61,16 +71,15 @@ fn a_failing_source_or_a_wrong_buffer_is_an_error() {
 
 #[test]
 fn boneh_franklin_checks_u_and_recomputes_it() {
-    let (master, key) = issue(&BonehFranklin, 1);
-    let open =
-        |ciphertext: &[u8]| BonehFranklin.decapsulate(&master.public, &key, &KIM, ciphertext);
+    let (master, key) = issue(BLS, 1);
+    let open = |ciphertext: &[u8]| BLS.decapsulate(&master.public, &key, &KIM, ciphertext);
     let mut ciphertext = [0; 128];
     ciphertext[0] = 0xc0;
     assert_eq!(open(&ciphertext), Err(PointError::Neutral.into()));
     (ciphertext[0], ciphertext[95]) = (0x80, 2);
     assert_eq!(open(&ciphertext), Err(PointError::NotInSubgroup.into()));
 
-    BonehFranklin.encapsulate(&master.public, &KIM, &mut Seeded(0), &mut ciphertext).unwrap();
+    BLS.encapsulate(&master.public, &KIM, &mut Seeded(0), &mut ciphertext).unwrap();
     ciphertext[127] ^= 1;
     assert_eq!(open(&ciphertext), Err(Error::Rejected));
 }

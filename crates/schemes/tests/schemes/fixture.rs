@@ -43,15 +43,22 @@ pub fn issue(scheme: &dyn Scheme, seed: u64) -> (MasterKeys, SecretBytes) {
     (master, key)
 }
 
-/// `bytes` with each bit changed, cut at each length, and extended.
+/// `bytes` with each bit changed, cut at each length, and extended. Only slow schemes have long
+/// encodings, and for those a few changes spread over the whole must do.
 pub fn damaged(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
-    let flipped = (0..bytes.len() * 8).map(|bit| {
+    let step = if bytes.len() <= 160 { 1 } else { bytes.len() * 8 / 5 - 1 };
+    let flipped = (0..bytes.len() * 8).step_by(step).map(|bit| {
         let mut copy = bytes.to_vec();
         copy[bit / 8] ^= 1 << (bit % 8);
         copy
     });
     let cut = (0..bytes.len()).map(|len| bytes[..len].to_vec());
     flipped.chain(cut).chain([[bytes, &[0]].concat()])
+}
+
+/// Seeds to try: fewer for a slow scheme.
+pub fn seeds(scheme: &dyn Scheme) -> std::ops::Range<u64> {
+    0..if scheme.sizes().output <= 160 { 20 } else { 1 }
 }
 
 /// What the authority's side of any scheme must do.

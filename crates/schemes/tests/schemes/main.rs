@@ -2,4 +2,6 @@
 
 mod encapsulation;
 mod fixture;
+mod rfc5091;
 mod signature;
+mod type1;

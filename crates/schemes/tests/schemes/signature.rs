@@ -1,12 +1,23 @@
 use byname_schemes::{
     Error, PointError, SignatureScheme,
+    hess::Hess,
+    pairing::Bls12381,
+    type1,
     vbnn::{Group, Ristretto255, Vbnn},
 };
 
-use crate::fixture::{Broken, KIM, OTHERS, Seeded, check_issuing, damaged, issue};
+use crate::fixture::{Broken, KIM, OTHERS, Seeded, check_issuing, damaged, issue, seeds};
 
 const VBNN: &dyn SignatureScheme = &Vbnn::<Ristretto255>::SCHEME;
-const SCHEMES: &[&dyn SignatureScheme] = &[VBNN];
+static SCHEMES: &[&dyn SignatureScheme] = &[
+    VBNN,
+    &Hess(Bls12381),
+    &Hess(&type1::SS512),
+    &Hess(&type1::SS1024),
+    &Hess(&type1::SS1536),
+    &Hess(&type1::SS3840),
+    &Hess(&type1::SS7680),
+];
 
 fn sign(scheme: &dyn SignatureScheme, message: &[u8], seed: u64) -> Vec<u8> {
     let (master, key) = issue(scheme, 1);
@@ -28,7 +39,7 @@ fn the_plain_and_the_loaded_forms_agree() {
         let (master, key) = issue(scheme, 1);
         let signer = scheme.signer(&master.public, &key).unwrap();
         let verifier = scheme.verifier(&master.public).unwrap();
-        for seed in 0..20 {
+        for seed in seeds(scheme) {
             let mut signature = vec![0; scheme.sizes().output];
             signer.sign(&KIM, b"message", &mut Seeded(seed), &mut signature).unwrap();
             assert_eq!(signature, sign(scheme, b"message", seed));
@@ -72,6 +83,21 @@ fn vbnn_nonces_depend_on_the_message_and_on_the_source() {
     let nonce = |message, seed| {
         let signature = sign(VBNN, message, seed);
         scalar(&signature[64..]) - scalar(&signature[32..64]) * s
+    };
+    assert_ne!(nonce(b"one", 0), nonce(b"two", 0));
+    assert_ne!(nonce(b"one", 0), nonce(b"one", 1));
+}
+
+#[test]
+fn hess_nonces_depend_on_the_message_and_on_the_source() {
+    let (scheme, curve) = (&Hess(&type1::SS512), type1::SS512.curve());
+    let d = curve.decompress(&issue(scheme, 1).1).unwrap();
+    // k·d = u − v·d.
+    let nonce = |message, seed| {
+        let signature = sign(scheme, message, seed);
+        let minus_v = curve.negate_scalar(&curve.decode_scalar(&signature[64..]).unwrap());
+        let u = curve.decompress(&signature[..64]).unwrap();
+        curve.compress(&curve.add(&u, &curve.mul(&d, &minus_v).unwrap()).unwrap())
     };
     assert_ne!(nonce(b"one", 0), nonce(b"two", 0));
     assert_ne!(nonce(b"one", 0), nonce(b"one", 1));

@@ -1,0 +1,112 @@
+//! What Boneh-Franklin and Hess share: a pairing, and keys d = s·Q under `P_pub` = s·P, where Q is
+//! the identity's hash.
+
+#[cfg(feature = "bls12-381")]
+mod bls12_381;
+#[cfg(feature = "alloc")]
+pub(crate) mod master;
+#[cfg(feature = "type1")]
+mod type1;
+
+#[cfg(feature = "bls12-381")]
+pub use bls12_381::Bls12381;
+
+use crate::{Binding, Result};
+
+/// The label of the hash from which Q is made. The binding's scheme keeps a decryption key and a
+/// signing key apart.
+#[cfg(any(feature = "bls12-381", feature = "type1"))]
+const IDENTITY_LABEL: &str = "byname/v1/identity";
+
+/// The bytes of each encoding.
+#[derive(Clone, Copy)]
+pub struct Lengths {
+    /// A multiple of P.
+    pub public_point: usize,
+    /// A multiple of Q.
+    pub key_point: usize,
+    /// A scalar.
+    pub scalar: usize,
+}
+
+/// A pairing e(key point, public point), in just the combinations that the schemes need, so that
+/// each curve can compute them in its own cheapest way. Secret results are wiped on drop.
+pub trait Pairing: Copy + Send + Sync + 'static {
+    /// An integer modulo the order.
+    type Scalar: Send + Sync;
+    /// `P_pub`, checked.
+    type Public: Send + Sync;
+    /// d, checked.
+    type Key: Send + Sync;
+    /// An encoded scalar.
+    type ScalarBytes: AsRef<[u8]>;
+    /// An encoded multiple of P.
+    type PublicBytes: AsRef<[u8]>;
+    /// An encoded multiple of Q.
+    type KeyBytes: AsRef<[u8]>;
+    /// An encoded value of the pairing.
+    type GtBytes: AsRef<[u8]>;
+
+    /// The bytes of each encoding.
+    fn lengths(self) -> Lengths;
+    /// Reduces 512 uniform bits.
+    fn reduce(self, wide: &[u8; 64]) -> Self::Scalar;
+    /// Decodes a scalar, which must be canonical and not zero.
+    fn decode_scalar(self, bytes: &[u8]) -> Result<Self::Scalar>;
+    /// Encodes a scalar.
+    fn encode_scalar(self, scalar: &Self::Scalar) -> Self::ScalarBytes;
+    /// a + b.
+    fn add(self, a: &Self::Scalar, b: &Self::Scalar) -> Self::Scalar;
+
+    /// Decodes `P_pub`. One that is `long_lived` is worth tables.
+    fn decode_public(self, bytes: &[u8], long_lived: bool) -> Result<Self::Public>;
+    /// Decodes d.
+    fn decode_key(self, bytes: &[u8]) -> Result<Self::Key>;
+
+    /// k·P.
+    fn mul_generator(self, k: &Self::Scalar) -> Result<Self::PublicBytes>;
+    /// k·Q.
+    fn mul_identity(self, binding: &Binding<'_>, k: &Self::Scalar) -> Result<Self::KeyBytes>;
+    /// k·d.
+    fn mul_key(self, d: &Self::Key, k: &Self::Scalar) -> Result<Self::KeyBytes>;
+
+    /// Whether e(d, P) = e(Q, `P_pub`).
+    fn is_key_of(self, d: &Self::Key, public: &Self::Public, binding: &Binding<'_>) -> bool;
+    /// e(Q, `P_pub`)^k.
+    fn pair_identity(
+        self,
+        public: &Self::Public,
+        binding: &Binding<'_>,
+        k: &Self::Scalar,
+    ) -> Self::GtBytes;
+    /// e(d, U), for an encoded U. The caller must go on to check that U is a multiple of P.
+    fn pair_key(self, d: &Self::Key, u: &[u8]) -> Result<Self::GtBytes>;
+    /// e(d, P)^k.
+    fn pair_key_with_generator(self, d: &Self::Key, k: &Self::Scalar) -> Self::GtBytes;
+    /// e(u, P)/e(Q, `P_pub`)^v, for an encoded key point u.
+    fn pair_quotient(
+        self,
+        u: &[u8],
+        public: &Self::Public,
+        binding: &Binding<'_>,
+        v: &Self::Scalar,
+    ) -> Result<Self::GtBytes>;
+}
+
+pub(crate) struct MasterPublic<E: Pairing> {
+    pub(crate) pairing: E,
+    pub(crate) p_pub: E::Public,
+}
+
+impl<E: Pairing> MasterPublic<E> {
+    pub(crate) fn decode(pairing: E, public: &[u8], long_lived: bool) -> Result<Self> {
+        Ok(Self { pairing, p_pub: pairing.decode_public(public, long_lived)? })
+    }
+}
+
+impl<E: Pairing> crate::KeyChecker for MasterPublic<E> {
+    fn check_key(&self, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
+        let matches = self.pairing.is_key_of(&self.pairing.decode_key(key)?, &self.p_pub, binding);
+        matches.then_some(()).ok_or(crate::Error::KeyMismatch)
+    }
+}

@@ -1,0 +1,63 @@
+//! The fixed curves, and points of theirs that the schemes must refuse.
+
+use byname_schemes::{
+    Error, Kem, PointError, SignatureScheme,
+    boneh_franklin::BonehFranklin,
+    hess::Hess,
+    type1::{FixedCurve, SS512, SS1024, SS1536, SS3840, SS7680},
+};
+
+use crate::fixture::{KIM, Seeded, issue};
+
+#[test]
+fn the_search_finds_the_stored_curves() {
+    for fixed in [&SS512, &SS1024, &SS1536, &SS3840, &SS7680] {
+        assert_eq!(FixedCurve::search(fixed.level).unwrap(), fixed.text);
+        assert_eq!(fixed.curve().field().bits(), fixed.level.field_bits());
+        assert_eq!(8 * fixed.curve().scalar_len(), fixed.level.order_bits());
+    }
+}
+
+/// The points of order 2, 3 and 6, which have y = 0, 1 and 3, and `point` plus each.
+fn outside_the_subgroup(point: &[u8]) -> Vec<Vec<u8>> {
+    let curve = SS512.curve();
+    let point = curve.decompress(point).unwrap();
+    let small = [0, 1, 3].map(|y| curve.lift(&[y]));
+    let sums = small.each_ref().map(|small| curve.add(&point, small).unwrap());
+    small.iter().chain(&sums).map(|point| curve.compress(point).to_vec()).collect()
+}
+
+#[test]
+fn public_keys_and_identity_keys_must_lie_in_the_subgroup() {
+    let scheme = BonehFranklin(&SS512);
+    let (master, key) = issue(&scheme, 1);
+    let refusal = Some(PointError::NotInSubgroup.into());
+    for (public, key) in outside_the_subgroup(&master.public).iter().zip(outside_the_subgroup(&key))
+    {
+        assert_eq!(scheme.encapsulator(public).err(), refusal);
+        assert_eq!(scheme.decapsulator(&master.public, &key).err(), refusal);
+    }
+    assert_eq!(scheme.encapsulator(&[0xff; 64]).err(), Some(PointError::Encoding.into()));
+}
+
+#[test]
+fn a_u_outside_the_subgroup_opens_nothing() {
+    let (scheme, mut ciphertext) = (BonehFranklin(&SS512), [0; 96]);
+    let (master, key) = issue(&scheme, 1);
+    scheme.encapsulate(&master.public, &KIM, &mut Seeded(0), &mut ciphertext).unwrap();
+    for u in outside_the_subgroup(&ciphertext[..64]) {
+        let changed = [&u, &ciphertext[64..]].concat();
+        assert_eq!(scheme.decapsulate(&master.public, &key, &KIM, &changed), Err(Error::Rejected));
+    }
+}
+
+#[test]
+fn a_signature_cannot_be_shifted_by_a_point_of_small_order() {
+    let (scheme, mut signature) = (Hess(&SS512), [0; 84]);
+    let (master, key) = issue(&scheme, 1);
+    scheme.sign(&master.public, &key, &KIM, b"", &mut Seeded(0), &mut signature).unwrap();
+    for u in outside_the_subgroup(&signature[..64]) {
+        let verdict = scheme.verify(&master.public, &KIM, b"", &[&u, &signature[64..]].concat());
+        assert_eq!(verdict, Err(PointError::NotInSubgroup.into()));
+    }
+}
