@@ -5,7 +5,7 @@ use std::hint::black_box;
 use byname::{Authority, Identity, KeyUse, SealOptions, SetupOptions, VerifyOptions};
 use byname_bench::{
     Target::{AtLeast, AtMost},
-    judge, mean_of, show, side_by_side,
+    judge, mean_of, show_each, side_by_side,
 };
 
 const ROUNDS: usize = 101;
@@ -15,12 +15,6 @@ fn main() {
     encapsulation(&authority);
     signatures(&authority);
     ciphers();
-}
-
-fn show_each<const N: usize>(names: [&str; N], times: [f64; N]) {
-    for (name, time) in names.into_iter().zip(times) {
-        show(name, time * 1e6, "µs");
-    }
 }
 
 fn new_names() -> impl FnMut() -> String {

@@ -57,3 +57,10 @@ pub fn judge(what: &str, figure: f64, target: Target) {
 pub fn show(what: &str, figure: f64, unit: &str) {
     println!("  {what:<52}{figure:>9.2} {unit}");
 }
+
+/// Prints some times.
+pub fn show_each<const N: usize>(names: [&str; N], seconds: [f64; N]) {
+    for (name, time) in names.into_iter().zip(seconds) {
+        if time < 10e-6 { show(name, time * 1e9, "ns") } else { show(name, time * 1e6, "µs") }
+    }
+}
