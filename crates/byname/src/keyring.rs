@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::slice;
 
+use byname_schemes::SecretBytes;
+
 use crate::{
     ErrorKind, IdentityKey, ObjectKind, Passphrase, Result,
     embedded::IdentityKeyRef,
@@ -50,17 +52,8 @@ impl Keyring {
                 })
             };
             if Prefix::KEY.begins(line) {
-                let bytes = decode(Prefix::KEY)?;
                 let last = added.identity_keys.last().or(self.identity_keys.last());
-                let key =
-                    IdentityKeyRef::from_bytes(&bytes).map(|key| wanted(&key)).and_then(|wanted| {
-                        wanted
-                            .then(|| {
-                                IdentityKey::verified(bytes, last.map(IdentityKey::public_params))
-                            })
-                            .transpose()
-                    });
-                match key {
+                match load_if(&mut wanted, decode(Prefix::KEY)?, last) {
                     Err(error) if error.kind() == ErrorKind::Unsupported => {
                         unsupported = Some(error);
                     }
@@ -104,6 +97,18 @@ impl Keyring {
     pub(crate) fn into_identity_keys(self) -> Vec<IdentityKey> {
         self.identity_keys
     }
+}
+
+/// The key shares the tables of the `previous` one, if both are of one authority.
+fn load_if(
+    wanted: impl FnOnce(&IdentityKeyRef<'_>) -> bool,
+    bytes: SecretBytes,
+    previous: Option<&IdentityKey>,
+) -> Result<Option<IdentityKey>> {
+    if !wanted(&IdentityKeyRef::from_bytes(&bytes)?) {
+        return Ok(None);
+    }
+    IdentityKey::verified(bytes, previous.map(IdentityKey::public_params)).map(Some)
 }
 
 /// What to decrypt with. Functions take anything that converts to it: a reference to an

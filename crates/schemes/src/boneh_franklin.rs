@@ -1,8 +1,8 @@
 //! Boneh and Franklin's FullIdent ("Identity-Based Encryption from the Weil Pairing", §4.2), as a
 //! key encapsulation on any pairing.
 //!
-//! FullIdent sends (U, V, W) with W = M ⊕ H₄(σ). Here there is no M: H₄ gives the shared secret, and
-//! the ciphertext is (U, V).
+//! FullIdent sends (U, V, W) with W = M ⊕ H₄(σ). Here there is no M: H₄ gives the shared secret,
+//! and the ciphertext is (U, V).
 
 #[cfg(feature = "alloc")]
 use alloc::boxed::Box;

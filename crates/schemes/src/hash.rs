@@ -22,7 +22,8 @@ fn hash_all(label: &str, binding: &[&[u8]], fields: &[&[u8]]) -> Digest {
         state.update(field);
     }
     let mut digest = Digest::default();
-    state.finalize_into((&mut *digest).into());
+    // Not by value: a move would leave a copy of the state that is not wiped.
+    state.finalize_into_reset((&mut *digest).into());
     digest
 }
 

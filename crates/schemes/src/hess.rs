@@ -1,8 +1,8 @@
 //! Hess's signatures ("Efficient Identity Based Signature Schemes Based on Pairings", Scheme 1), on
 //! any pairing.
 //!
-//! The signer may take any point as P₁. Taking its key d leaves r = e(d, P)^k and u = (v + k)·d: one
-//! multiplication, and no hashing to the curve.
+//! The signer may take any point as P₁. Taking its key d leaves r = e(d, P)^k and u = (v + k)·d:
+//! one multiplication, and no hashing to the curve.
 
 #[cfg(feature = "alloc")]
 use alloc::boxed::Box;

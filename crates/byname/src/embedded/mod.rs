@@ -3,8 +3,9 @@
 //! The types here borrow bytes that can lie in flash, and the caller supplies buffers, randomness
 //! and the time. The results are the same bytes as those of the rest of the crate.
 //!
-//! Nothing here allocates, except under the Type-1 schemes. blst's crate does mention `alloc`, though, so a program with the feature
-//! `bls12-381` must name a `#[global_allocator]`. One that always fails will do.
+//! Nothing here allocates, except under the Type-1 schemes. blst's crate does mention `alloc`,
+//! though, so a program with the feature `bls12-381` must name a `#[global_allocator]`. One that
+//! always fails will do.
 //!
 //! ```
 //! use byname::embedded::{self, IdentityKeyRef, IdentityRef};

@@ -77,7 +77,8 @@ proptest! {
         for spelling in [&respell(&value), identity.as_str(), &identity.to_string()] {
             prop_assert_eq!(&Identity::parse(spelling).unwrap(), &identity);
         }
-        prop_assert_eq!(IdentityRef::from_canonical(identity.as_str().as_bytes()).unwrap(), identity.to_ref());
+        let received = IdentityRef::from_canonical(identity.as_str().as_bytes());
+        prop_assert_eq!(received.unwrap(), identity.to_ref());
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use byname::{
     EncryptOptions, Epoch, IdentityKey, ObjectKind, Recipient, SealOptions, Timestamp,
-    embedded::IdentityRef,
+    embedded::IdentityRef, file::Encryptor,
 };
 use proptest::{prelude::*, sample::Index};
 
@@ -66,12 +66,13 @@ proptest! {
 
     #[test]
     fn only_the_original_ciphertext_opens(edits in edits(), piece_len in 1..300usize, armor: bool) {
-        let sealed = byname::seal_with_rng(params(), &id("kim"), b"hi", SealOptions::new(), &mut Seeded(0)).unwrap();
+        let (options, rng) = (SealOptions::new(), &mut Seeded(0));
+        let sealed = byname::seal_with_rng(params(), &id("kim"), b"hi", options, rng).unwrap();
         let changed = edited(&sealed, &edits);
         prop_assert_eq!(byname::open(&*KEY, &changed, b"").is_ok(), changed == sealed);
 
         let (options, mut file) = (EncryptOptions::new().armor(armor), Vec::new());
-        byname::file::Encryptor::new_with_rng(&[to("kim")], options, &mut Seeded(0)).unwrap().finish(&mut file);
+        Encryptor::new_with_rng(&[to("kim")], options, rng).unwrap().finish(&mut file);
         let changed = edited(&file, &edits);
         let essence = |file: &[u8]| -> Vec<u8> {
             file.iter().copied().filter(|byte| !(armor && byte.is_ascii_whitespace())).collect()

@@ -21,7 +21,8 @@ Examples:
   byname verify -a authority.pub -a old/authority.pub --at signed -s report.sig report.pdf")]
 pub struct Verify {
     /// The public file of an authority to trust; may be repeated
-    #[arg(short, long, value_name = "FILE", env = authority::VARIABLE, required = true, value_parser = authority::any_path())]
+    #[arg(short, long, value_name = "FILE", required = true)]
+    #[arg(env = authority::VARIABLE, value_parser = authority::any_path())]
     authority: Vec<PathBuf>,
 
     /// Attributes that the signer must have. For a compact signature, the whole identity

@@ -1,5 +1,5 @@
-//! Inverses and Jacobi symbols, by divsteps (Bernstein and Yang, "Fast constant-time gcd computation and modular
-//! inversion"), in the variant that starts from δ = ½.
+//! Inverses and Jacobi symbols, by divsteps (Bernstein and Yang, "Fast constant-time gcd
+//! computation and modular inversion"), in the variant that starts from δ = ½.
 //!
 //! Each step halves g, after making it even with ±f; f and g begin as p and a, and end as ±1 and 0.
 //! d and e follow them so that f ≡ d·a and g ≡ e·a modulo p. A batch of steps depends only on the

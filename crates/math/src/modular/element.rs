@@ -10,7 +10,7 @@ use super::backend::{Backend, Native};
 /// An element of a [`Field`](super::Field), in Montgomery's form and fully reduced.
 ///
 /// Its value takes the lower half of its memory. The upper half is the room in which operations
-/// work, so that no intermediate value is left on the stack or outlives it.
+/// work, so that a double-length product is wiped with it.
 pub struct Element<B: Backend = Native>(Box<[B::Limb]>);
 
 impl<B: Backend> Element<B> {

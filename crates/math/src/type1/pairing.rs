@@ -1,8 +1,8 @@
 //! The modified Tate pairing of RFC 5091, §4.5.2: e′(A, B) = e(A, φ(B)), with φ(x, y) = (ζx, y).
 //!
-//! At φ(B), Miller's vertical lines have values outside `F_p`, and cannot be dropped. So the loop is
-//! evaluated at φ(B) − conj(φ(B)) instead, whose x is in `F_p`. That squares the pairing, and the
-//! final exponent is halved to make up for it.
+//! At φ(B), Miller's vertical lines have values outside `F_p`, and cannot be dropped. So the loop
+//! is evaluated at φ(B) − conj(φ(B)) instead, whose x is in `F_p`. That squares the pairing, and
+//! the final exponent is halved to make up for it.
 
 use alloc::vec::Vec;
 

@@ -230,6 +230,13 @@ fn bad_curves_are_refused_with_their_cause() {
     assert_eq!(refuse(&(&p + 12u8).to_bytes_be(), &int(Q)), CurveError::Order);
     assert_eq!(refuse(&(&q * &q * 12u8 - 1u8).to_bytes_be(), &int(Q)), CurveError::Order);
     assert_eq!(refuse(&(&q * 24u8 - 1u8).to_bytes_be(), &int(Q)), CurveError::CompositeField);
+    // A product of two primes that passes every check but the primality test.
+    let (composite, order) = (
+        int("360000000000000000000000000608c96d000000000000000000002b27fe0189e3"),
+        int("2000000000000000000000000001c9b6f"),
+    );
+    assert!(Curve::from_primes(&composite, &order, None).is_ok());
+    assert_eq!(refuse(&composite, &order), CurveError::CompositeField);
     for factor in [2u8, 3] {
         assert_eq!(refuse(&int(P), &(&q * factor).to_bytes_be()), CurveError::CompositeOrder);
     }

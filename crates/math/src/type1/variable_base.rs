@@ -1,9 +1,9 @@
 //! Multiples of any point, in signed windows and Jacobian coordinates.
 //!
-//! Jacobian doubling is the cheapest, but the addition fails for equal points. In the subgroup, with
-//! a multiplier up to q, only the last addition can meet that case, so it alone uses the complete
-//! law. Elsewhere a failure gives (0 : 0 : 0), which no later step changes: a result is right or it
-//! is that.
+//! Jacobian doubling is the cheapest, but the addition fails for equal points. In the subgroup,
+//! with a multiplier up to q, only the last addition can meet that case, so it alone uses the
+//! complete law. Elsewhere a failure gives (0 : 0 : 0), which no later step changes: a result is
+//! right or it is that.
 
 use alloc::{vec, vec::Vec};
 use core::iter;
@@ -107,8 +107,8 @@ impl Jacobian {
         Self { x, y, z: f.double(f.mul(&self.y, &self.z)) }
     }
 
-    /// With H = xZ² − X and R = yZ³ − Y: (R² − H³ − 2XH² : R·(XH² − X₃) − YH³ : ZH). It fails if this
-    /// point is neutral or equal to the other.
+    /// With H = xZ² − X and R = yZ³ − Y: (R² − H³ − 2XH² : R·(XH² − X₃) − YH³ : ZH). It fails if
+    /// this point is neutral or equal to the other.
     fn add_affine(&self, f: &Field, other: &Point) -> Self {
         let zz = f.square(&self.z);
         let h = f.sub(f.mul(&other.x, &zz), &self.x);

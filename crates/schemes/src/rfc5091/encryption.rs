@@ -61,7 +61,7 @@ impl Parameters {
         // the comparison below refuses one.
         let u = curve.point(x, y)?;
         let mut rho = Zeroizing::new(vec![0; v.len()]);
-        xor(&mut rho, &self.hash_pairing(dialect, &key.0.pair(curve, &u)), v);
+        xor(&mut rho, &self.hash_pairing(dialect, &self.own_key(key)?.pair(curve, &u)), v);
         let message = apply_hash_bytes(self.level, &rho, w);
 
         if self.group.mul_generator(&self.exponent(&rho, &message))?.ct_eq(&u).into() {

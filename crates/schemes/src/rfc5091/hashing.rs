@@ -3,7 +3,7 @@
 use alloc::vec;
 
 use sha1::Sha1;
-use sha2::{Digest, Sha224, Sha256, Sha384, Sha512};
+use sha2::{Digest, Sha224, Sha256, Sha384, Sha512, digest::FixedOutputReset};
 use zeroize::Zeroizing;
 
 use super::Level;
@@ -43,9 +43,15 @@ impl Hash {
     }
 }
 
-fn digest<'a, D: Digest>(parts: impl Iterator<Item = &'a [u8]>, output: &mut [u8]) {
+/// The state is never moved, as that would leave a copy of a secret that is not wiped.
+fn digest<'a, D: Digest + FixedOutputReset>(
+    parts: impl Iterator<Item = &'a [u8]>,
+    output: &mut [u8],
+) {
     let output = output.try_into().expect("a level's hash is as long as its q");
-    parts.fold(D::new(), D::chain_update).finalize_into(output);
+    let mut state = D::new();
+    parts.for_each(|part| Digest::update(&mut state, part));
+    Digest::finalize_into_reset(&mut state, output);
 }
 
 pub(super) fn hash_len(level: Level) -> usize {

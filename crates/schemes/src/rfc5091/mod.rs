@@ -51,9 +51,12 @@ pub struct Parameters {
     p_pub: LongLived,
 }
 
-/// `S_id`, which keeps its tables from one use to the next. It belongs to the [`Parameters`] that
-/// loaded it.
-pub struct PrivateKey(LongLived);
+/// `S_id`, which keeps its tables from one use to the next.
+pub struct PrivateKey {
+    point: LongLived,
+    /// The p and the q of the parameters that loaded it.
+    curve: [Vec<u8>; 2],
+}
 
 impl Parameters {
     /// `BFsetup1`, §5.1.2: new parameters on a new curve, and their master secret.
@@ -103,7 +106,17 @@ impl Parameters {
 
     /// Checks that a private key has the order q, and loads it.
     pub fn private_key(&self, key: &Coordinates) -> Result<PrivateKey> {
-        Ok(PrivateKey(LongLived::new(subgroup_point(self.curve(), key)?)))
+        let point = LongLived::new(subgroup_point(self.curve(), key)?);
+        Ok(PrivateKey { point, curve: self.curve_name() })
+    }
+
+    /// A key's numbers and tables mean nothing on another curve.
+    fn own_key<'a>(&self, key: &'a PrivateKey) -> Result<&'a LongLived> {
+        (key.curve == self.curve_name()).then_some(&key.point).ok_or(Error::KeyMismatch)
+    }
+
+    fn curve_name(&self) -> [Vec<u8>; 2] {
+        [self.curve().field().modulus(), self.curve().order()]
     }
 
     fn curve(&self) -> &Curve {

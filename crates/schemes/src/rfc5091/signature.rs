@@ -11,7 +11,7 @@ use super::{
     hashing::{Hash, hash_to_range},
     subgroup_point,
 };
-use crate::{Binding, Error, RandomSource, Result, hash, random_bytes};
+use crate::{Binding, Error, RandomSource, Result, hash, random_bytes, type1::LongLived};
 
 /// The pair (u, v).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,11 +32,11 @@ impl Parameters {
         message: &[u8],
         rng: &mut dyn RandomSource,
     ) -> Result<Signature> {
-        let (curve, q) = (self.curve(), self.hash_to_point(identity)?);
+        let (curve, key, q) = (self.curve(), self.own_key(key)?, self.hash_to_point(identity)?);
         let k = self.nonce(dialect, key, identity, message, rng)?;
         let r = curve.pow(&self.group.generator().pair(curve, &q), &k);
         let v = self.challenge(dialect, &r, message);
-        let u = curve.add(&key.0.mul(curve, &v)?, &curve.mul(&q, &k)?)?;
+        let u = curve.add(&key.mul(curve, &v)?, &curve.mul(&q, &k)?)?;
         Ok(Signature { u: curve.coordinates(&u), v: curve.encode_scalar(&v).to_vec() })
     }
 
@@ -68,7 +68,7 @@ impl Parameters {
     fn nonce(
         &self,
         dialect: Dialect,
-        key: &PrivateKey,
+        key: &LongLived,
         identity: &[u8],
         message: &[u8],
         rng: &mut dyn RandomSource,
@@ -86,7 +86,7 @@ impl Parameters {
         let (mut wide, fresh) = (Zeroizing::new([0; 81]), random_bytes::<32>(rng)?);
         binding.expand(
             "byname/v1/rfc5091/nonce",
-            &[&*fresh, &curve.compress(key.0.point()), message],
+            &[&*fresh, &curve.compress(key.point()), message],
             &mut *wide,
         );
         Ok(curve.reduce_scalar(&*wide))

@@ -250,3 +250,36 @@ fn a_wrong_master_secret_or_a_bad_source_is_an_error() {
         );
     }
 }
+
+#[test]
+fn the_nonce_depends_on_the_key_the_message_the_dialect_and_the_source() {
+    let vector = Vector::of_the_rfc();
+    let parameters = vector.parameters();
+    let curve = Curve::validate_vartime(&vector.number("p"), &vector.number("q")).unwrap();
+    let point = |[x, y]: &Coordinates| curve.point(x, y).unwrap();
+    // k·Q = u − v·S.
+    let nonce = |key, message: &[u8], dialect, seed| {
+        let loaded = parameters.private_key(&vector.point(key)).unwrap();
+        let signature =
+            parameters.sign(dialect, &loaded, b"Bob", message, &mut Seeded(seed)).unwrap();
+        let minus_v = curve.negate_scalar(&curve.decode_scalar(&signature.v).unwrap());
+        let term = curve.mul(&point(&vector.point(key)), &minus_v).unwrap();
+        curve.compress(&curve.add(&point(&signature.u), &term).unwrap())
+    };
+    let first = nonce("S_id", b"one", Rfc5091, 0);
+    assert_eq!(first, nonce("S_id", b"one", Rfc5091, 0));
+    assert_ne!(first, nonce("P", b"one", Rfc5091, 0));
+    assert_ne!(first, nonce("S_id", b"two", Rfc5091, 0));
+    assert_ne!(first, nonce("S_id", b"one", CryptId, 0));
+    assert_ne!(first, nonce("S_id", b"one", Rfc5091, 1));
+}
+
+#[test]
+fn a_key_of_another_curve_is_refused() {
+    let vector = Vector::of_the_rfc();
+    let key = vector.parameters().private_key(&vector.point("S_id")).unwrap();
+    let (other, _) = Parameters::setup(Level::Bits512, &mut Seeded(0)).unwrap();
+    let ciphertext = other.encrypt(Rfc5091, b"Bob", b"", &mut Seeded(0)).unwrap();
+    assert_eq!(other.decrypt(Rfc5091, &key, &ciphertext), Err(Error::KeyMismatch));
+    assert_eq!(other.sign(Rfc5091, &key, b"Bob", b"", &mut Seeded(0)), Err(Error::KeyMismatch));
+}

@@ -89,18 +89,25 @@ fn vbnn_nonces_depend_on_the_message_and_on_the_source() {
 }
 
 #[test]
-fn hess_nonces_depend_on_the_message_and_on_the_source() {
-    let (scheme, curve) = (&Hess(&type1::SS512), type1::SS512.curve());
-    let d = curve.decompress(&issue(scheme, 1).1).unwrap();
-    // k·d = u − v·d.
-    let nonce = |message, seed| {
-        let signature = sign(scheme, message, seed);
+fn hess_nonces_depend_on_the_key_the_message_and_the_source() {
+    let (scheme, curve) = (Hess(&type1::SS512), type1::SS512.curve());
+    let d = curve.decompress(&issue(&scheme, 1).1).unwrap();
+    let twice_d = curve.add(&d, &d).unwrap();
+    // k·key = u − v·key.
+    let nonce = |key, message: &[u8], seed| {
+        let mut signature = [0; 84];
+        scheme
+            .sign(&[], &curve.compress(key), &KIM, message, &mut Seeded(seed), &mut signature)
+            .unwrap();
         let minus_v = curve.negate_scalar(&curve.decode_scalar(&signature[64..]).unwrap());
         let u = curve.decompress(&signature[..64]).unwrap();
-        curve.compress(&curve.add(&u, &curve.mul(&d, &minus_v).unwrap()).unwrap())
+        curve.add(&u, &curve.mul(key, &minus_v).unwrap()).unwrap()
     };
-    assert_ne!(nonce(b"one", 0), nonce(b"two", 0));
-    assert_ne!(nonce(b"one", 0), nonce(b"one", 1));
+    let first = nonce(&d, b"one", 0);
+    assert_ne!(curve.compress(&first), curve.compress(&nonce(&d, b"two", 0)));
+    assert_ne!(curve.compress(&first), curve.compress(&nonce(&d, b"one", 1)));
+    let with_the_same_k = curve.add(&first, &first).unwrap();
+    assert_ne!(curve.compress(&with_the_same_k), curve.compress(&nonce(&twice_d, b"one", 0)));
 }
 
 #[test]

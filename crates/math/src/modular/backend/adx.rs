@@ -1,7 +1,7 @@
 //! x86-64, with mulx and the two carry chains of ADX where the processor has them.
 //!
-//! The busiest routines are unrolled once, for the longest modulus. A shorter one jumps in part of the
-//! way, so that one copy serves every length with no loop to disturb the flags.
+//! The busiest routines are unrolled once, for the longest modulus. A shorter one jumps in part of
+//! the way, so that one copy serves every length with no loop to disturb the flags.
 
 #![allow(unsafe_code)]
 
@@ -59,7 +59,7 @@ unsafe fn add_row(t: &mut [u64], a: &[u64], b: u64) -> u64 {
             "sub rax, rcx",
             "xor r8d, r8d",
             "xor r9d, r9d",
-            "jmp rax",
+            "notrack jmp rax",
             ".set .Loffset, -{first}",
             ".rept {pairs}",
             "mulx r9, rax, [rsi + .Loffset]",
@@ -137,14 +137,14 @@ macro_rules! ripple {
     ($name:ident, $instruction:literal) => {
         fn $name(&self, out: &mut [u64], a: &[u64], b: &[u64]) -> u8 {
             assert!(out.len() == a.len() && b.len() == a.len() && a.len() <= STEPS);
-            let carry: u8;
+            let carry: u64;
             // SAFETY: as in `add_row`, with steps of 21 bytes.
             unsafe {
                 asm!(
                     "lea rax, [rip + 2f]",
                     "sub rax, rcx",
                     "clc",
-                    "jmp rax",
+                    "notrack jmp rax",
                     ".set .Loffset, -{first}",
                     ".rept {steps}",
                     "mov rax, [rsi + .Loffset]",
@@ -160,11 +160,11 @@ macro_rules! ripple {
                     in("rsi") biased_end(a),
                     in("rdx") biased_end(b),
                     in("rdi") biased_end(core::ptr::from_mut(out)),
-                    out("al") carry,
+                    out("rax") carry,
                     options(nostack),
                 );
             }
-            carry
+            carry.to_le_bytes()[0]
         }
     };
 }
