@@ -56,7 +56,8 @@ impl Gmp {
     pub fn multiply_and_divide(&mut self) {
         let n = self.multiply();
         let (quotient, remainder) = (self.quotient.as_mut_ptr(), self.value.as_mut_ptr());
-        // SAFETY: the quotient has n + 1 limbs, the remainder n, and the divisor's top limb is not 0.
+        // SAFETY: the quotient has n + 1 limbs, the remainder n, and the divisor's top limb is not
+        // 0.
         unsafe {
             __gmpn_tdiv_qr(
                 quotient,
