@@ -16,7 +16,7 @@ use super::{
     armor::{self, BEGIN_LINE},
     decryptor::decrypt_into,
     encryptor::Preamble,
-    header::Parser,
+    header::{Parser, VERSION_PREFIX},
     stanza,
 };
 use crate::{
@@ -60,10 +60,16 @@ impl Passphrase {
     /// Whether `file` is encrypted to a passphrase.
     pub fn protects(file: impl AsRef<[u8]>) -> bool {
         let file = file.as_ref();
-        let mut start = unindent(&file[..file.len().min(ObjectKind::DETECT_LEN)]).into_owned();
+        let mut start = unindent(&file[..file.len().min(ObjectKind::DETECT_LEN)]);
         if start.starts_with(BEGIN_LINE.as_bytes()) {
             // The header comes first. A fault after it, such as the cut just made, does not matter.
-            _ = armor::Decoder::default().update(&core::mem::take(&mut start), &mut start);
+            let mut decoded = Vec::new();
+            _ = armor::Decoder::default().update(&start, &mut decoded);
+            start = decoded.into();
+        }
+        // The parser keeps what it reads, so it must not see a secret that has no passphrase.
+        if !start.starts_with(VERSION_PREFIX.as_bytes()) {
+            return false;
         }
         let header = Parser::default().update(&mut &start[..]);
         matches!(header, Ok(Some(header)) if header.addressees() == [Addressee::Passphrase])

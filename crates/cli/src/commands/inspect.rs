@@ -42,11 +42,10 @@ impl Inspect {
         let mut input = inputs.open(&self.file)?;
         let (name, start) = (input.name.clone(), input.read_up_to(ObjectKind::DETECT_LEN)?);
 
-        let report = if Passphrase::protects(&start) && self.passphrase.passphrase_file.is_none() {
+        let is_protected = Passphrase::protects(&start);
+        let report = if is_protected && self.passphrase.passphrase_file.is_none() {
             of_type("passphrase-protected")
-        } else if ObjectKind::detect(&start) == Some(ObjectKind::EncryptedFile)
-            && !Passphrase::protects(&start)
-        {
+        } else if ObjectKind::detect(&start) == Some(ObjectKind::EncryptedFile) && !is_protected {
             encrypted_file(start.chain(input))
                 .map_err(|error| Failure::streaming(error, &name, ""))?
         } else {
