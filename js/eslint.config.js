@@ -9,7 +9,7 @@ export default defineConfig(
   { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ["**/*.ts"], extends: [typescript.configs.strict] },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.ts", "test/reader/*.ts"],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
