@@ -1,24 +1,25 @@
 //! The plugin protocol's `recipient-v1`.
-//!
-//! The `age-plugin` crate cannot serve here: it fails if a plugin has a label and the client knows
-//! none, and does not say which client it has.
 
-use std::{
-    convert::Infallible,
-    io::{self, Stdin, Stdout},
-    time::SystemTime,
-};
+use std::{io, time::SystemTime};
 
-use age_core::{
-    format as age,
-    plugin::{BidirSend, Connection},
+use byname::{
+    EncryptOptions, IdentityKey, Recipient, Timestamp,
+    file::{FileKey, Stanza},
 };
-use byname::{IdentityKey, Recipient, Timestamp, file::FileKey};
 use zeroize::Zeroizing;
 
-use crate::weakness;
+use crate::{
+    connection::{Connection, Refusal, read_each, stanza_len},
+    weakness,
+};
+
+/// Byname would not read a file with a longer one.
+const MAX_HEADER_LEN: usize = 2 << 20;
+/// Of a header's first line and its last.
+const HEADER_OVERHEAD: usize = 22 + 48;
 
 /// What the client sent in the first phase.
+#[derive(Default)]
 struct Request {
     recipients: Vec<Zeroizing<String>>,
     identities: Vec<Zeroizing<String>>,
@@ -26,57 +27,48 @@ struct Request {
     knows_labels: bool,
 }
 
-/// What the second phase sends.
-struct Reply {
-    notes: Vec<String>,
-    is_post_quantum: bool,
-    /// Each with the index of its file.
-    stanzas: Vec<(usize, age::Stanza)>,
-}
-
-/// The arguments and the text of an `error` command.
-struct Refusal(Vec<String>, String);
-
-impl From<byname::Error> for Refusal {
-    fn from(error: byname::Error) -> Self {
-        Self::internal(&error.to_string())
-    }
-}
-
-impl Refusal {
-    fn internal(message: &str) -> Self {
-        Self(vec!["internal".into()], message.into())
-    }
-}
-
-pub fn run() -> io::Result<()> {
-    let mut connection = Connection::accept();
-    let argument = |command: age::Stanza| {
-        Ok::<_, Infallible>(Zeroizing::new(Zeroizing::new(command.args).join(" ")))
-    };
-    let (recipients, identities, file_keys, labels) = connection.unidir_receive(
-        ("add-recipient", argument),
-        ("add-identity", argument),
-        (Some("wrap-file-key"), |command| Ok(Zeroizing::new(command.body))),
-        (Some("extension-labels"), |_| Ok(())),
-    )?;
-    let request = Request {
-        recipients: recipients.unwrap_or_default(),
-        identities: identities.unwrap_or_default(),
-        file_keys: file_keys.into_iter().flatten().flatten().collect(),
-        knows_labels: labels.into_iter().flatten().flatten().next().is_some(),
-    };
-    connection.bidir_send(|mut phase| match request.answer() {
-        Ok(reply) => reply.send(request.knows_labels, &mut phase),
-        Err(Refusal(arguments, message)) => {
-            let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-            phase.send("error", &arguments, message.as_bytes()).map(drop)
+pub fn run(connection: &mut Connection) -> io::Result<()> {
+    let mut request = Request::default();
+    while let Some(command) = connection.next_request()? {
+        match command.name.as_str() {
+            "add-recipient" => request.recipients.push(command.arguments),
+            "add-identity" => request.identities.push(command.arguments),
+            "wrap-file-key" => request.file_keys.push(command.body),
+            "extension-labels" => request.knows_labels = true,
+            _ => {}
         }
-    })
+    }
+    let (recipients, notes) = match request.recipients_and_notes() {
+        Ok(found) => found,
+        Err(refusal) => return connection.refuse(&refusal),
+    };
+    for note in &notes {
+        connection.send("msg", note.as_bytes())?;
+    }
+    // The label lets the client refuse classical recipients that this plugin never sees.
+    let has_label = request.knows_labels && recipients.iter().any(Recipient::is_post_quantum);
+    if has_label && !connection.send("labels postquantum", &[])? {
+        return Err(io::Error::other("the client refused the label postquantum"));
+    }
+    for (file, file_key) in request.file_keys.iter().enumerate() {
+        let stanzas = match wrap(file_key, &recipients) {
+            Ok(stanzas) => stanzas,
+            Err(refusal) => return connection.refuse(&refusal),
+        };
+        for stanza in &stanzas {
+            connection
+                .send(&format!("recipient-stanza {file} {}", words(stanza)), stanza.body())?;
+        }
+    }
+    Ok(())
 }
 
 impl Request {
-    fn answer(&self) -> Result<Reply, Refusal> {
+    fn recipients_and_notes(&self) -> Result<(Vec<Recipient>, Vec<String>), Refusal> {
+        let most = EncryptOptions::MAX_RECIPIENTS;
+        if self.recipients.len() + self.identities.len() > most {
+            return Err(Refusal::internal(format!("a file has at most {most} recipients")));
+        }
         let mut recipients =
             read_each("recipient", &self.recipients, |text| Recipient::parse(text))?;
         recipients.extend(read_each("identity", &self.identities, |text| {
@@ -85,38 +77,8 @@ impl Request {
         })?);
         let notes = resolve(&mut recipients)?;
         Recipient::check_together(&recipients)?;
-
-        let mut stanzas = Vec::new();
-        for (file, body) in self.file_keys.iter().enumerate() {
-            let bytes =
-                body[..].try_into().map_err(|_| Refusal::internal("a file key has 16 bytes"))?;
-            for recipient in &recipients {
-                let stanza = recipient.wrap(&FileKey::from_bytes(bytes))?;
-                let (args, body) = (stanza.arguments().to_vec(), stanza.body().to_vec());
-                stanzas.push((file, age::Stanza { tag: stanza.tag().into(), args, body }));
-            }
-        }
-        Ok(Reply {
-            notes,
-            is_post_quantum: recipients.iter().any(Recipient::is_post_quantum),
-            stanzas,
-        })
+        Ok((recipients, notes))
     }
-}
-
-fn read_each(
-    kind: &str,
-    texts: &[Zeroizing<String>],
-    read: impl Fn(&str) -> byname::Result<Recipient>,
-) -> Result<Vec<Recipient>, Refusal> {
-    let refuse = |index: usize, error: byname::Error| {
-        Refusal(vec![kind.into(), index.to_string()], error.to_string())
-    };
-    texts
-        .iter()
-        .enumerate()
-        .map(|(index, text)| read(text).map_err(|error| refuse(index, error)))
-        .collect()
 }
 
 /// Gives each recipient the epoch that it needs today. The result is what the user should be told.
@@ -134,21 +96,21 @@ fn resolve(recipients: &mut [Recipient]) -> byname::Result<Vec<String>> {
     Ok(notes)
 }
 
-impl Reply {
-    fn send(self, knows_labels: bool, phase: &mut BidirSend<'_, Stdin, Stdout>) -> io::Result<()> {
-        for note in &self.notes {
-            _ = phase.send("msg", &[], note.as_bytes())?;
+fn wrap(file_key: &[u8], recipients: &[Recipient]) -> Result<Vec<Stanza>, Refusal> {
+    let bytes = file_key.try_into().map_err(|_| Refusal::internal("a file key has 16 bytes"))?;
+    let (file_key, mut header_len) = (FileKey::from_bytes(bytes), HEADER_OVERHEAD);
+    let wrap_for = |recipient: &Recipient| {
+        let stanza = recipient.wrap(&file_key)?;
+        header_len += stanza_len(&words(&stanza), stanza.body());
+        if header_len > MAX_HEADER_LEN {
+            let cause = "a file's header, with all its recipients, has at most 2 MiB";
+            return Err(Refusal::internal(cause));
         }
-        // The label lets the client refuse classical recipients that this plugin never sees.
-        if knows_labels
-            && self.is_post_quantum
-            && phase.send("labels", &["postquantum"], &[])?.is_err()
-        {
-            return Err(io::Error::other("the client refused the label postquantum"));
-        }
-        for (file, stanza) in &self.stanzas {
-            _ = phase.send_stanza("recipient-stanza", &[&file.to_string()], stanza)?;
-        }
-        Ok(())
-    }
+        Ok(stanza)
+    };
+    recipients.iter().map(wrap_for).collect()
+}
+
+fn words(stanza: &Stanza) -> String {
+    stanza.arguments().iter().fold(stanza.tag().into(), |words, word| words + " " + word)
 }
