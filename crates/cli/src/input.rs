@@ -64,7 +64,7 @@ impl Inputs {
             return Err(Failure::new(format!("{name} is both an input and the output"))
                 .hint("write to another file"));
         }
-        Ok(Input { name, file, len, progress: None, has_ended: false })
+        Ok(Input { name, file, len, position: 0, progress: None, has_ended: false })
     }
 
     /// Opens the data that the command works through, which may take long.
@@ -79,7 +79,8 @@ impl Inputs {
 
     /// Reads a key, an authority or the like.
     pub fn read_object(&self, path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-        self.open(path)?.read_up_to(ObjectKind::MAX_TEXT_LEN + 1)
+        let what = "the file of a key, an authority or a signature";
+        self.open(path)?.read_all(ObjectKind::MAX_TEXT_LEN, what)
     }
 
     /// Reads and parses one, naming it in any error.
@@ -104,6 +105,7 @@ pub struct Input {
     pub name: String,
     file: File,
     len: Option<u64>,
+    position: u64,
     progress: Option<Progress>,
     /// A terminal would ask for Ctrl-D a second time.
     has_ended: bool,
@@ -134,14 +136,14 @@ impl Input {
         Ok(bytes)
     }
 
-    /// All of it, which must not be over `limit` bytes.
+    /// All that is left. With what was read before, it must not be over `limit` bytes.
     pub fn read_all(&mut self, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>> {
         let too_large = || Failure::new(format!("{what} has at most {} MiB", limit >> 20));
         if self.len.is_some_and(|len| len > limit as u64) {
             return Err(too_large().about(&self.name));
         }
         let bytes = self.read_up_to(limit + 1)?;
-        if bytes.len() > limit { Err(too_large().about(&self.name)) } else { Ok(bytes) }
+        if self.position > limit as u64 { Err(too_large().about(&self.name)) } else { Ok(bytes) }
     }
 
     pub fn for_each_piece(mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
@@ -167,6 +169,7 @@ impl Input {
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = if self.has_ended { 0 } else { self.file.read(buffer)? };
+        self.position += len as u64;
         self.has_ended |= len == 0 && !buffer.is_empty();
         if let Some(progress) = &mut self.progress {
             progress.advance(len);

@@ -8,18 +8,26 @@ use crate::refusal::{Code, Refusal, Verdict};
 
 pub struct RateLimit<K: Clone + Eq + Hash> {
     limiter: DefaultKeyedRateLimiter<K>,
+    per_minute: NonZeroU32,
     whose: &'static str,
 }
 
 impl<K: Clone + Eq + Hash> RateLimit<K> {
     pub fn new(per_minute: NonZeroU32, whose: &'static str) -> Self {
-        Self { limiter: DefaultKeyedRateLimiter::keyed(Quota::per_minute(per_minute)), whose }
+        Self {
+            limiter: DefaultKeyedRateLimiter::keyed(Quota::per_minute(per_minute)),
+            per_minute,
+            whose,
+        }
     }
 
     pub fn admit(&self, key: &K) -> Verdict<()> {
         self.limiter.check_key(key).map_err(|not_until| {
             let seconds = not_until.wait_time_from(self.limiter.clock().now()).as_secs() + 1;
-            let message = format!("too many requests from this {}; wait {seconds} s", self.whose);
+            let message = format!(
+                "too many requests from this {}: at most {} a minute; wait {seconds} s",
+                self.whose, self.per_minute
+            );
             Refusal { retry_after_seconds: Some(seconds), ..Code::RateLimited.because(message) }
         })
     }

@@ -1,6 +1,6 @@
 use std::{iter, path::PathBuf};
 
-use byname::{Epoch, Identity, IdentityKey, KeyUse, Keyring, Passphrase, PublicParams};
+use byname::{Epoch, Identity, IdentityKey, KeyUse, Keyring, ObjectKind, Passphrase, PublicParams};
 use zeroize::Zeroizing;
 
 use super::extract::key_use_parser;
@@ -88,6 +88,9 @@ impl Fetch {
         } else if self.old_passphrase.passphrase_file.is_some() {
             terminal::warn("the new key has no passphrase; add --passphrase to protect it");
         }
+        let checked = check_file_len(text.len());
+        checked
+            .map_err(|failure| failure.hint("spread the keys over several files of a folder"))?;
         let written = output.with(&text).and_then(Output::commit);
         written.map_err(|failure| session.with_repeat_hint(failure))?;
         session.finish(self.output.as_deref());
@@ -135,17 +138,34 @@ impl Fetch {
             terminal::note(format_args!("also asking under the earlier authority {earlier}"));
         }
         for params in &authorities {
-            for identity in in_each_epoch(&name, params, since)? {
+            let identities = in_each_epoch(&name, params, since)?;
+            let count = identities.len();
+            for identity in identities {
                 let is_first = (params.fingerprint(), &identity)
                     == (first.public_params().fingerprint(), first.identity());
                 if !(is_first && first.key_use().decrypts()) {
                     let wish = Wish { identity: Some(identity), key_use: Some(KeyUse::Decrypt) };
-                    keys.push(session.fetch(params, &wish).await?);
+                    let key = session.fetch(params, &wish).await?;
+                    // The others are as long, and would take hours to fetch.
+                    check_file_len(count * key.serialize().len()).map_err(|failure| {
+                        failure
+                            .about(format_args!("{count} epochs"))
+                            .hint("give --since a later one")
+                    })?;
+                    keys.push(key);
                 }
             }
         }
         Ok(keys)
     }
+}
+
+/// A longer file could not be read again.
+fn check_file_len(len: usize) -> Result<()> {
+    if len > ObjectKind::MAX_TEXT_LEN {
+        return Err(Failure::new("the keys do not fit in a key file, which has at most 16 MiB"));
+    }
+    Ok(())
 }
 
 fn in_each_epoch(name: &Identity, params: &PublicParams, since: Epoch) -> Result<Vec<Identity>> {

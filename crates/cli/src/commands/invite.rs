@@ -16,6 +16,9 @@ use crate::{
     when::{self, When},
 };
 
+/// All of a batch is held in memory.
+const MAX_BATCH_LEN: usize = 1_000_000;
+
 /// Make a code with which someone fetches their key from the server, one time
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -113,6 +116,10 @@ impl Invite {
         let list = List::read(inputs, path, &self.columns)?;
         let passed_over = list.for_each(|row| {
             identities.extend(Some(checked(row.identity()?)?).filter(|it| seen.insert(it.clone())));
+            if identities.len() > MAX_BATCH_LEN {
+                return Err(Failure::new("a batch has at most 1,000,000 invitations")
+                    .hint("split the list"));
+            }
             Ok(())
         })?;
         passed_over.mention();

@@ -1,5 +1,6 @@
 use std::{
     fs,
+    num::{IntErrorKind, ParseIntError},
     path::{Path, PathBuf},
 };
 
@@ -49,11 +50,11 @@ pub struct Setup {
     allow_weak: bool,
 
     /// Split the secret into this many files, share-1.key and so on, and write no authority.key
-    #[arg(long, value_name = "N", requires = "threshold")]
+    #[arg(long, value_name = "N", requires = "threshold", value_parser = count)]
     shares: Option<u8>,
 
     /// How many of the shares issue a key together
-    #[arg(long, value_name = "T", requires = "shares")]
+    #[arg(long, value_name = "T", requires = "shares", value_parser = count)]
     threshold: Option<u8>,
 
     /// Deal new shares of an authority that exists: its secret file, or enough of its old shares
@@ -76,6 +77,14 @@ pub struct Setup {
     /// Replace an authority that is in DIR, losing its secret for good
     #[arg(long)]
     force: bool,
+}
+
+/// One that is too large saturates, so that it is refused with the real limit.
+fn count(text: &str) -> std::result::Result<u8, ParseIntError> {
+    match text.parse::<u8>() {
+        Err(error) if *error.kind() == IntErrorKind::PosOverflow => Ok(u8::MAX),
+        parsed => parsed,
+    }
 }
 
 impl Setup {

@@ -1,6 +1,8 @@
 //! A list with one entry on each line.
 
-use super::{Line, Row, SEPARATORS, is_comment, is_phrase, unpadded};
+use super::{
+    Line, MAX_TITLE_ROWS, Row, SEPARATORS, check_row_len, excerpt, is_comment, is_phrase, unpadded,
+};
 use crate::failure::{Failure, Result};
 
 /// Headings that would otherwise become a recipient.
@@ -26,9 +28,11 @@ pub(super) fn for_each(
         let mut line = read(line);
         if let Ok(Line::Entry(row)) = &line {
             if may_be_heading && (is_heading(&row.text) || is_lone_phrase(text, &row.text)) {
-                line =
-                    Err(Failure::new(format!("\"{}\" looks like a title or a heading", row.text))
-                        .hint("put # before it, or else put a line that says id above it"));
+                line = Err(Failure::new(format!(
+                    "\"{}\" looks like a title or a heading",
+                    excerpt(&row.text)
+                ))
+                .hint("put # before it, or else put a line that says id above it"));
             } else if row.text.eq_ignore_ascii_case("id") {
                 line = Ok(Line::Aside(row.text.clone()));
             }
@@ -40,6 +44,7 @@ pub(super) fn for_each(
 }
 
 fn read(line: &str) -> Result<Line> {
+    check_row_len(line.len())?;
     let line = unpadded(line);
     let quoted = line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     if let Some(cell) = quoted.filter(|cell| !cell.replace("\"\"", "").contains('"')) {
@@ -57,7 +62,11 @@ fn read(line: &str) -> Result<Line> {
     } else if line == "[" || line.starts_with("[\"") || line.starts_with("[{") {
         Err(Failure::new("this is a JSON array").hint("put one identity on each line"))
     } else if line.contains(SEPARATORS) && !line.starts_with('{') && !line.ends_with('>') {
-        Err(Failure::new("this line has several fields, but no header row has a column called id")
+        let cause = format!(
+            "this line has several fields, but no header row has a column called id, \
+             under at most {MAX_TITLE_ROWS} lines"
+        );
+        Err(Failure::new(cause)
             .hint("put one identity on each line, or name the column of identities id"))
     } else {
         Ok(Line::Entry(Row::new(line)))

@@ -5,10 +5,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::{mem, path::Path};
 
 use byname::{Identity, ObjectKind};
-use table::Table;
+use table::{MAX_TITLE_ROWS, Table};
 
 use crate::{
     failure::{About, Failure, Result},
@@ -17,6 +17,8 @@ use crate::{
 };
 
 const MAX_LEN: usize = 256 << 20;
+/// A row takes many times its length in memory once it is split into cells.
+const MAX_ROW_LEN: usize = 1 << 20;
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
 #[derive(clap::Args)]
@@ -82,12 +84,18 @@ impl List {
                 Failure::new("this is a workbook, not text").hint("save it as CSV in UTF-8")
             );
         }
+        let mut text = mem::take(&mut *byname::text::decode(file)?);
         // Files that were joined have a byte order mark on a later line.
-        let text = byname::text::decode(file)?.replace("\r\n", "\n").replace('\r', "\n");
-        let text = text.replace("\n\u{feff}", "\n");
+        for ending in ["\r\n", "\r", "\n\u{feff}"] {
+            if text.contains(ending) {
+                text = text.replace(ending, "\n");
+            }
+        }
         let table = Table::find(&text, columns)?;
         if table.is_none() && !columns.is_empty() {
-            return Err(Failure::new("--columns needs a header row with a column called id"));
+            return Err(Failure::new(format!(
+                "--columns needs a header row with a column called id, under at most {MAX_TITLE_ROWS} lines"
+            )));
         }
         Ok(Self { name, text, table })
     }
@@ -131,7 +139,7 @@ pub struct PassedOver<'a> {
 impl PassedOver<'_> {
     fn add(&mut self, line: &str) {
         self.lines += 1;
-        self.first.get_or_insert_with(|| line.trim().chars().take(60).collect());
+        self.first.get_or_insert_with(|| excerpt(line));
     }
 
     pub fn mention(&self) {
@@ -140,6 +148,18 @@ impl PassedOver<'_> {
             terminal::note(format_args!("{list}: left out the title or comment \"{first}\"{more}"));
         }
     }
+}
+
+fn check_row_len(len: usize) -> Result<()> {
+    if len > MAX_ROW_LEN {
+        return Err(Failure::new("a line or a row of a list has at most 1 MiB"));
+    }
+    Ok(())
+}
+
+/// As much as a message should quote.
+fn excerpt(text: &str) -> String {
+    text.trim().chars().take(60).collect()
 }
 
 /// A fence comes along when a list is copied from a chat or a wiki.

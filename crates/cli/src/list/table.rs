@@ -1,12 +1,20 @@
 //! A list as a spreadsheet saves it: a header row with an `id` column, perhaps under a title.
 
+use std::{collections::HashSet, io::Read};
+
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Line, Row, SEPARATORS, is_comment, is_phrase, lines, unpadded};
-use crate::failure::{Failure, Result};
+use super::{
+    Line, MAX_ROW_LEN, Row, SEPARATORS, check_row_len, excerpt, is_comment, is_phrase, lines,
+    unpadded,
+};
+use crate::failure::{About, Failure, Result};
 
 /// How many lines that are not blank may stand above the header row.
-const MAX_TITLE_ROWS: usize = 20;
+pub(super) const MAX_TITLE_ROWS: usize = 20;
+
+/// How many of its columns a message lists.
+const MAX_COLUMNS_NAMED: usize = 50;
 
 /// What a spreadsheet puts in the first cell of a row of sums.
 const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
@@ -16,7 +24,9 @@ pub(super) struct Table {
     id_column: usize,
     /// The attributes that were asked for, with their columns.
     attributes: Vec<(String, usize)>,
-    headings: Vec<String>,
+    width: usize,
+    /// In lower case.
+    headings: HashSet<String>,
     titles: Vec<String>,
     /// Where the line after the header row starts: its offset and its number.
     body: (usize, usize),
@@ -27,6 +37,12 @@ impl Table {
         let (mut offset, mut titles) = (0, Vec::<&str>::new());
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             offset += line.len();
+            check_row_len(line.trim_end_matches('\n').len())
+                .about(format_args!("line {number}"))?;
+            let title = unpadded(line);
+            if title.is_empty() {
+                continue;
+            }
             if let Some((separator, header)) = header_row(line) {
                 if may_be_entries(&titles, separator, header.len()) {
                     return Err(Failure::new(format!(
@@ -38,12 +54,13 @@ impl Table {
                     separator,
                     id_column: column(&header, "id")?,
                     attributes: attributes.iter().map(attribute).collect::<Result<_>>()?,
-                    headings: header.iter().map(|cell| clean(cell).into()).collect(),
+                    width: header.len(),
+                    headings: as_headings(&header),
                     titles: titles.into_iter().map(String::from).collect(),
                     body: (offset, number + 1),
                 }));
             }
-            titles.extend(Some(unpadded(line)).filter(|title| !title.is_empty()));
+            titles.push(title);
             if titles.len() > MAX_TITLE_ROWS {
                 break;
             }
@@ -61,27 +78,42 @@ impl Table {
         mut take: impl FnMut(usize, Result<Line>) -> Result<()>,
     ) -> Result<()> {
         let (body, mut number) = (&text[self.body.0..], self.body.1);
-        if self.headings.len() == 1 {
+        if self.width == 1 {
             return lines::for_each(body, number, take);
         }
-        let (mut reader, mut record, mut start) =
-            (reader(body, self.separator), StringRecord::new(), 0);
-        while reader.read_record(&mut record).map_err(Failure::new)? {
+        let mut reader = reader(Read::take(body.as_bytes(), 0), self.separator);
+        let (mut record, mut start) = (StringRecord::new(), 0);
+        loop {
+            let rest = body[start..].trim_start_matches('\n');
+            if rest.is_empty() {
+                return Ok(());
+            }
+            // The reader is let just far enough to show that a row is too long.
+            let blank_lines = body.len() - start - rest.len();
+            reader.get_mut().set_limit((blank_lines + MAX_ROW_LEN + 2) as u64);
+            let outcome = reader.read_record(&mut record);
             let end = usize::try_from(reader.position().byte()).unwrap_or(body.len());
-            let with_blank_lines = &body[start..end];
-            let raw = with_blank_lines.trim_start_matches('\n');
-            take(number + with_blank_lines.len() - raw.len(), self.read(raw, &record))?;
-            (start, number) = (end, number + with_blank_lines.matches('\n').count());
+            let bytes = &body.as_bytes()[start + blank_lines..end];
+            if let Err(failure) = check_row_len(bytes.strip_suffix(b"\n").unwrap_or(bytes).len()) {
+                return take(number + blank_lines, Err(failure));
+            }
+            if !outcome.map_err(Failure::new)? {
+                return Ok(());
+            }
+            let raw = &body[start + blank_lines..end];
+            take(number + blank_lines, self.read(raw, &record))?;
+            (start, number) = (end, number + blank_lines + raw.matches('\n').count());
         }
-        Ok(())
     }
 
     fn read(&self, raw: &str, record: &StringRecord) -> Result<Line> {
         // A stray quote swallows later rows into one cell, which then is not properly quoted.
-        let is_swallowing = |cell: &str| {
-            cell.contains('\n') && !raw.contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
-        };
-        if record.iter().any(is_swallowing) {
+        let after_quoted =
+            record.iter().filter(|cell| cell.contains('\n')).try_fold(raw, |rest, cell| {
+                rest.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")))
+                    .map(|(_, after)| after)
+            });
+        if after_quoted.is_none() {
             return Err(Failure::new("a quote is opened here and not closed at the end of a cell"));
         }
         let cell = |column| record.get(column).map_or("", clean);
@@ -89,21 +121,19 @@ impl Table {
         if (0..record.len()).all(|column| cell(column).is_empty()) {
             Ok(Line::Nothing)
         } else if id.eq_ignore_ascii_case("id")
-            || (is_comment(raw.trim_start())
-                && (self.id_column == 0 || record.len() < self.headings.len()))
+            || (is_comment(raw.trim_start()) && (self.id_column == 0 || record.len() < self.width))
         {
             Ok(Line::Aside(raw.into()))
-        } else if self
-            .headings
-            .iter()
-            .all(|heading| record.iter().any(|cell| clean(cell).eq_ignore_ascii_case(heading)))
+        } else if record.iter().any(|cell| clean(cell).eq_ignore_ascii_case("id"))
+            && self.headings.is_subset(&as_headings(record))
         {
             Err(Failure::new("the header row recurs here, with its columns in another order"))
-        } else if (self.headings.len()..record.len()).any(|column| !cell(column).is_empty()) {
+        } else if (self.width..record.len()).any(|column| !cell(column).is_empty()) {
             Err(Failure::new("this row has more cells than the header row"))
         } else if TOTALS.contains(&id.trim_end_matches(':').to_lowercase().as_str())
             || (record.len() == 1 && is_phrase(id))
         {
+            let id = excerpt(id);
             Err(Failure::new(format!("\"{id}\" looks like a total or a note, not an identity"))
                 .hint("remove the row, or write the identity as JSON"))
         } else if id.is_empty() {
@@ -114,6 +144,10 @@ impl Table {
             Ok(Line::Entry(Row { text: id.to_owned(), attributes: attributes.collect() }))
         }
     }
+}
+
+fn as_headings(record: &StringRecord) -> HashSet<String> {
+    record.iter().map(|cell| clean(cell).to_ascii_lowercase()).collect()
 }
 
 /// Whether lines above a header row of `width` cells could be rows themselves.
@@ -145,7 +179,9 @@ fn header_row(line: &str) -> Option<(u8, StringRecord)> {
         return None;
     }
     (SEPARATORS.into_iter().filter_map(|separator| u8::try_from(separator).ok()))
-        .filter_map(|separator| Some((separator, reader(line, separator).records().next()?.ok()?)))
+        .filter_map(|separator| {
+            Some((separator, reader(line.as_bytes(), separator).records().next()?.ok()?))
+        })
         .filter(|(_, cells)| cells.iter().any(|cell| clean(cell).eq_ignore_ascii_case("id")))
         .max_by_key(|(_, cells)| cells.len())
 }
@@ -158,7 +194,8 @@ fn column(header: &StringRecord, name: &str) -> Result<usize> {
         (Some(index), None) => Ok(index),
         (Some(_), Some(_)) => Err(Failure::new(format!("two columns are called {name}"))),
         (None, _) => {
-            let names: Vec<_> = header.iter().map(clean).collect();
+            let names: Vec<_> =
+                header.iter().take(MAX_COLUMNS_NAMED).map(clean).map(excerpt).collect();
             Err(Failure::new(format!("no column is called {name}; there are {}", names.join(", "))))
         }
     }
@@ -171,10 +208,6 @@ fn clean(cell: &str) -> &str {
     unquoted.filter(|_| cell.starts_with(' ')).map_or(trimmed, str::trim)
 }
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(text.as_bytes())
+fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
+    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text)
 }

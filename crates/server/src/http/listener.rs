@@ -1,6 +1,6 @@
 //! Connections: TLS, their limits, and letting them finish.
 
-use std::{net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{fs::File, io::Read, net::SocketAddr, path::Path, pin::pin, sync::Arc, time::Duration};
 
 use axum::Router;
 use hyper::{
@@ -25,10 +25,13 @@ use tokio_rustls::{
         pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
     },
 };
+use zeroize::Zeroizing;
 
-use crate::{Error, Result, config::Tls};
+use crate::{Error, Result, config::Tls, error::ensure};
 
 const MAX_CONNECTIONS: u32 = 4096;
+const MAX_HEAD_LEN: usize = 32 * 1024;
+const MAX_PEM_LEN: usize = 1 << 20;
 /// For a TLS handshake, for a request's head, and between requests.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 /// This ends one whose client never reads.
@@ -103,7 +106,7 @@ async fn converse(
         router.call(request)
     });
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(32 * 1024);
+    builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_LEN);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
         _ = &mut connection => return,
@@ -115,16 +118,15 @@ async fn converse(
 }
 
 fn acceptor(Tls { certificate, key }: &Tls) -> Result<TlsAcceptor> {
-    let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
-    let chain: Vec<_> = chain.map_err(|error| Error::new(error).about(certificate.display()))?;
+    let read = |path: &Path| read_pem(path).map_err(|error| error.about(path.display()));
+    let chain: std::result::Result<Vec<_>, _> =
+        CertificateDer::pem_slice_iter(&read(certificate)?).collect();
+    let chain = chain.map_err(|error| Error::new(error).about(certificate.display()))?;
     if chain.is_empty() {
         return Err(Error::new("it holds no certificate in PEM").about(certificate.display()));
     }
     // The library's message could quote a line of the key.
-    let file = zeroize::Zeroizing::new(
-        std::fs::read(key).map_err(|e| Error::new(e).about(key.display()))?,
-    );
-    let secret = PrivateKeyDer::from_pem_slice(&file).map_err(|_| {
+    let secret = PrivateKeyDer::from_pem_slice(&read(key)?).map_err(|_| {
         Error::new("it holds no private key in PEM, without a passphrase").about(key.display())
     })?;
     let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
@@ -134,4 +136,13 @@ fn acceptor(Tls { certificate, key }: &Tls) -> Result<TlsAcceptor> {
         config.map_err(|error| Error::new(error).about("the certificate and its key"))?;
     config.alpn_protocols = vec![b"http/1.1".into()];
     Ok(Arc::new(config).into())
+}
+
+fn read_pem(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    // Growing would leave copies of a key behind.
+    let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_PEM_LEN + 1));
+    let file = File::open(path).map_err(Error::new)?;
+    file.take(MAX_PEM_LEN as u64 + 1).read_to_end(&mut bytes).map_err(Error::new)?;
+    ensure!(bytes.len() <= MAX_PEM_LEN, "a file of certificates or of their key has at most 1 MiB");
+    Ok(bytes)
 }
