@@ -28,7 +28,14 @@ interface AuthorityRecord {
 
 const AUTHORITIES = new Internals<AuthorityRecord>("Authority", "Authority.generate");
 
-/** Issues identities their keys, and so can read and forge everything of theirs. */
+/**
+ * Issues identities their keys, and so can read and forge everything of theirs.
+ *
+ * @example
+ * using acme = await Authority.generate();
+ * const key = await acme.extract("kim@example.org");
+ * key.publicParams.fingerprint === acme.publicParams.fingerprint; // => true
+ */
 export class Authority extends SecretHolder {
   /** What the authority publishes. It outlives {@link dispose}. */
   readonly publicParams: PublicParams;
@@ -40,7 +47,13 @@ export class Authority extends SecretHolder {
     Object.freeze(this);
   }
 
-  /** Makes a new authority. */
+  /**
+   * Makes a new authority.
+   *
+   * @example
+   * const monthly = await Authority.generate({ encryption: "hybrid", period: "month" });
+   * monthly.publicParams.encryption; // => "hybrid"
+   */
   static async generate(options?: SetupOptions): Promise<Authority> {
     const { allowWeak, encryption, signature, period } = optionsOf(options, {
       encryption: nameOf,
@@ -51,7 +64,13 @@ export class Authority extends SecretHolder {
     return load("setup", [allowWeak, encryption, signature, period]);
   }
 
-  /** Reads `authority.key`, in whatever text encoding it was saved. */
+  /**
+   * Reads `authority.key`, in whatever text encoding it was saved.
+   *
+   * @example
+   * const restored = await Authority.parse(authority.serialize());
+   * restored.publicParams.fingerprint; // => params.fingerprint
+   */
   static async parse(file: Bytes, options?: ParseOptions): Promise<Authority> {
     return withSecretFile(file, options, (bytes) => load("read-authority", [bytes]));
   }
@@ -61,6 +80,10 @@ export class Authority extends SecretHolder {
    * identity without an epoch gains the current one.
    *
    * It is for the caller to decide who gets the key, and to honour `after`, `until` and `once`.
+   *
+   * @example
+   * const key = await authority.extract("Lee <Lee@Example.org>", { use: "sign" });
+   * key.identity; // => { id: "lee@example.org" }
    */
   async extract(
     identity: IdentityInput,
@@ -72,20 +95,44 @@ export class Authority extends SecretHolder {
     return keyFrom(await call(() => ["extract", ...secret.fields, canonical, use], readKey));
   }
 
-  /** The text of `authority.key`. A string cannot be wiped. */
+  /**
+   * The text of `authority.key`. A string cannot be wiped.
+   *
+   * @example
+   * authority.serialize().includes("BYNAME AUTHORITY SECRET KEY"); // => true
+   */
   serialize(): string {
     return AUTHORITIES.of(this).secret.serialize();
   }
 
-  /** The same under a passphrase. It takes about a second, and 256 MiB. */
+  /**
+   * The same under a passphrase. It takes about a second, and 256 MiB.
+   *
+   * @example
+   * const text = await authority.protect("a long passphrase");
+   * await Authority.parse(text).catch((error) => error.code); // => "passphrase-required"
+   */
   async protect(passphrase: string): Promise<string> {
     return AUTHORITIES.of(this).secret.protect(passphrase);
   }
 
+  /**
+   * Wipes the master secret. Keys that it has issued still work.
+   *
+   * @example
+   * authority.dispose();
+   * await authority.extract("lee").catch((error) => error.code); // => "disposed"
+   */
   dispose(): void {
     AUTHORITIES.of(this).secret.dispose();
   }
 
+  /**
+   * Shows no secret.
+   *
+   * @example
+   * authority.toString(); // => `Authority(${params.fingerprint})`
+   */
   override toString(): string {
     return `Authority(${this.publicParams.fingerprint})`;
   }

@@ -21,6 +21,10 @@ type FoundKeys = Keys | null | undefined;
  *
  * A Blob or a stream gives a stream, as soon as the key is found. All that it yields is authentic,
  * but only its clean end shows that the file was whole.
+ *
+ * @example
+ * const encrypted = await encrypt(params, "kim@example.org", new Blob(["hello"]));
+ * await new Response(await decrypt(key, encrypted)).text(); // => "hello"
  */
 export function decrypt<File extends Bytes | Streamed>(
   keys: Keys | KeyFinder,

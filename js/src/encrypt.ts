@@ -18,6 +18,10 @@ export interface EncryptOptions extends RecipientOptions, StreamOptions {
  *
  * @param params The authority of the identities. It may be null if there are none.
  * @param to Identities and `age1…` recipient strings: one, or up to 1,024.
+ *
+ * @example
+ * const file = await encrypt(params, ["kim@example.org", "lee@example.org"], "hello");
+ * new TextDecoder().decode(await decrypt(key, file)); // => "hello"
  */
 export function encrypt<Data extends Bytes | Streamed>(
   params: PublicParams | null,

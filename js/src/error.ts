@@ -48,6 +48,11 @@ export type ErrorCode =
 /**
  * Every failure of Byname's own. Act on `code`; the message is for people, and holds no secret and
  * no control character.
+ *
+ * @example
+ * const error = await PublicParams.parse(key.serialize()).catch((error) => error);
+ * error instanceof BynameError; // => true
+ * [error.name, error.code]; // => ["BynameError", "wrong-object"]
  */
 export class BynameError extends Error {
   override readonly name = "BynameError";

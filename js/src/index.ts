@@ -4,6 +4,9 @@
  * An `Authority` publishes its `PublicParams` and issues each identity its `IdentityKey`. **The
  * authority can read and forge everything.**
  *
+ * In the examples, `authority` is an authority, `params` its `publicParams`, and `key` its key for
+ * kim@example.org.
+ *
  * @module
  */
 
@@ -20,7 +23,6 @@ export {
   connect,
   type Connection,
   type ConnectOptions,
-  type Transport,
 } from "./channel/streams.js";
 export { decrypt, type KeyFinder } from "./decrypt.js";
 export { encrypt, type EncryptOptions } from "./encrypt.js";

@@ -64,6 +64,10 @@ const DETECT_LENGTH = 64 * 1024;
  * message says of itself is not verified here. Only the command line reads a device's bundle.
  *
  * Of an encrypted file only the first 64 KiB, or a longer header, is read. A stream is then cancelled.
+ *
+ * @example
+ * const { type, recipients } = await inspect(await encrypt(params, "lee", "hello"));
+ * [type, recipients[0].identity]; // => ["encrypted-file", { id: "lee" }]
  */
 export async function inspect(
   file: Bytes | Streamed,
@@ -163,7 +167,7 @@ async function describeKeys(file: Uint8Array): Promise<KeyInfo[]> {
   const keyring = await Keyring.parse(file);
   keyring.dispose();
   return [
-    ...keyring.keys.map(({ identity, use, publicParams }) => {
+    ...keyring.identityKeys.map(({ identity, use, publicParams }) => {
       return { type: "identity" as const, identity, use, ...authorityInfo(publicParams) };
     }),
     ...Array.from({ length: keyring.x25519KeyCount }, () => ({ type: "x25519" as const })),

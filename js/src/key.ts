@@ -29,7 +29,14 @@ interface KeyringRecord {
 export const KEYS = new Internals<KeyRecord>("IdentityKey", "authority.extract");
 const KEYRINGS = new Internals<KeyringRecord>("Keyring");
 
-/** The key of one identity under one authority: it decrypts, signs, or does both. */
+/**
+ * The key of one identity under one authority: it decrypts, signs, or does both.
+ *
+ * @example
+ * key.identity; // => { id: "kim@example.org" }
+ * key.use; // => "both"
+ * key.publicParams.fingerprint; // => params.fingerprint
+ */
 export class IdentityKey extends SecretHolder {
   readonly identity: Identity;
   readonly use: KeyUse;
@@ -45,53 +52,96 @@ export class IdentityKey extends SecretHolder {
     Object.freeze(this);
   }
 
-  /** Reads and verifies a key file that holds one key. For several, use a {@link Keyring}. */
+  /**
+   * Reads and verifies a key file that holds one key. For several, use a {@link Keyring}.
+   *
+   * @example
+   * const restored = await IdentityKey.parse(key.serialize());
+   * restored.identity; // => { id: "kim@example.org" }
+   */
   static async parse(file: Bytes, options?: ParseOptions): Promise<IdentityKey> {
     const keyring = await Keyring.parse(file, options);
     KEYRINGS.of(keyring).file?.dispose();
-    const [key, ...others] = keyring.keys;
+    const [key, ...others] = keyring.identityKeys;
     if (key && others.length === 0) return key;
     keyring.dispose();
-    const count = String(keyring.keys.length);
+    const count = String(keyring.identityKeys.length);
     throw new BynameError(
       "wrong-object",
       `the file holds ${count} identity keys; use Keyring.parse`,
     );
   }
 
-  /** The text of a key file. A string cannot be wiped. */
+  /**
+   * The text of a key file. A string cannot be wiped.
+   *
+   * @example
+   * key.serialize().includes("AGE-PLUGIN-BYNAME-1"); // => true
+   */
   serialize(): string {
     return KEYS.of(this).secret.serialize();
   }
 
-  /** The same under a passphrase. It takes about a second, and 256 MiB. */
+  /**
+   * The same under a passphrase. It takes about a second, and 256 MiB.
+   *
+   * @example
+   * const text = await key.protect("a long passphrase");
+   * await IdentityKey.parse(text).catch((error) => error.code); // => "passphrase-required"
+   */
   async protect(passphrase: string): Promise<string> {
     return KEYS.of(this).secret.protect(passphrase);
   }
 
+  /**
+   * Wipes the key.
+   *
+   * @example
+   * key.dispose();
+   * await sign(key, "report").catch((error) => error.code); // => "disposed"
+   */
   dispose(): void {
     KEYS.of(this).secret.dispose();
   }
 
+  /**
+   * Shows no secret.
+   *
+   * @example
+   * key.toString(); // => 'IdentityKey({"id":"kim@example.org"})'
+   */
   override toString(): string {
     return `IdentityKey(${printable(KEYS.of(this).identity)})`;
   }
 }
 
-/** All the keys of a key file: those of identities, and age's X25519 keys. */
+/**
+ * All the keys of a key file: those of identities, and age's X25519 keys.
+ *
+ * @example
+ * using keyring = await Keyring.parse(key.serialize());
+ * [keyring.identityKeys.length, keyring.x25519KeyCount]; // => [1, 0]
+ */
 export class Keyring extends SecretHolder {
-  readonly keys: readonly IdentityKey[];
+  readonly identityKeys: readonly IdentityKey[];
   readonly x25519KeyCount: number;
 
   private constructor(record: KeyringRecord) {
     super();
     KEYRINGS.attach(this, record);
-    this.keys = Object.freeze(record.keys.map(keyFrom));
+    this.identityKeys = Object.freeze(record.keys.map(keyFrom));
     this.x25519KeyCount = record.x25519KeyCount;
     Object.freeze(this);
   }
 
-  /** Reads and verifies a key file, in whatever text encoding it was saved. */
+  /**
+   * Reads and verifies a key file, in whatever text encoding it was saved.
+   *
+   * @example
+   * const lee = await authority.extract("lee");
+   * const keyring = await Keyring.parse(key.serialize() + lee.serialize());
+   * new TextDecoder().decode(await decrypt(keyring, await encrypt(params, "lee", "hi"))); // => "hi"
+   */
   static async parse(file: Bytes, options?: ParseOptions): Promise<Keyring> {
     return withSecretFile(file, options, async (bytes) => {
       const read = (reply: Fields): KeyringRecord => {
@@ -103,14 +153,28 @@ export class Keyring extends SecretHolder {
     });
   }
 
-  /** Also disposes of its {@link keys}. */
+  /**
+   * Also disposes of its {@link identityKeys}.
+   *
+   * @example
+   * const keyring = await Keyring.parse(key.serialize());
+   * keyring.dispose();
+   * await sign(keyring.identityKeys[0], "report").catch((error) => error.code); // => "disposed"
+   */
   dispose(): void {
     KEYRINGS.of(this).file?.dispose();
-    for (const key of this.keys) key.dispose();
+    for (const key of this.identityKeys) key.dispose();
   }
 
+  /**
+   * Shows no secret.
+   *
+   * @example
+   * const keyring = await Keyring.parse(key.serialize() + (await authority.extract("lee")).serialize());
+   * keyring.toString(); // => "Keyring(2 keys)"
+   */
   override toString(): string {
-    return `Keyring(${String(this.keys.length + this.x25519KeyCount)} keys)`;
+    return `Keyring(${String(this.identityKeys.length + this.x25519KeyCount)} keys)`;
   }
 }
 

@@ -25,7 +25,14 @@ export interface ParamsRecord {
 
 export const PARAMS = new Internals<ParamsRecord>("PublicParams", "authority.publicParams");
 
-/** All that anyone needs to encrypt to an authority's identities and to verify their signatures. */
+/**
+ * All that anyone needs to encrypt to an authority's identities and to verify their signatures.
+ *
+ * @example
+ * params.fingerprint.length; // => 64
+ * [params.encryption, params.signature]; // => ["bf-bls12381", "vbnn-ristretto255"]
+ * params.period; // => undefined
+ */
 export class PublicParams {
   /** The authority's name, in 64 hexadecimal digits. Compare it with one that you trust. */
   readonly fingerprint: string;
@@ -45,23 +52,47 @@ export class PublicParams {
     Object.freeze(this);
   }
 
-  /** Reads `authority.pub`, in whatever text encoding it was saved. */
+  /**
+   * Reads `authority.pub`, in whatever text encoding it was saved.
+   *
+   * @example
+   * const published = await PublicParams.parse(params.serialize());
+   * published.fingerprint; // => params.fingerprint
+   */
   static async parse(file: Bytes): Promise<PublicParams> {
     const bytes = fileOf(file);
     return paramsFrom(await call(() => ["read-params", bytes], readParams));
   }
 
-  /** The text of `authority.pub`. */
+  /**
+   * The text of `authority.pub`.
+   *
+   * @example
+   * params.serialize().includes("BYNAME AUTHORITY PUBLIC KEY"); // => true
+   */
   serialize(): string {
     return PARAMS.of(this).text;
   }
 
-  /** The identity that encrypting or extracting would use now: with the epoch, if it needs one. */
+  /**
+   * The identity that encrypting or extracting would use now: with the epoch, if it needs one.
+   *
+   * @example
+   * const { publicParams } = await Authority.generate({ period: "year" });
+   * publicParams.resolve("lee").epoch; // => String(new Date().getUTCFullYear())
+   */
   resolve(identity: IdentityInput): Identity {
     return identityFrom(resolve(PARAMS.of(this), canonicalIdentity(identity)));
   }
 
-  /** An `age1byname1…` string for age, rage and sops. It gains its epoch at each use. */
+  /**
+   * An `age1byname1…` string for age, rage and sops. It gains its epoch at each use.
+   *
+   * @example
+   * const recipient = await params.recipient("kim@example.org");
+   * const file = await encrypt(null, recipient, "hello");
+   * new TextDecoder().decode(await decrypt(key, file)); // => "hello"
+   */
   async recipient(
     identity: IdentityInput,
     options?: { hidden?: boolean | undefined },
@@ -79,6 +110,10 @@ export class PublicParams {
     );
   }
 
+  /**
+   * @example
+   * params.toString(); // => `PublicParams(${params.fingerprint})`
+   */
   toString(): string {
     return `PublicParams(${this.fingerprint})`;
   }

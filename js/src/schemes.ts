@@ -19,7 +19,13 @@ export interface SchemeInfo {
   readonly recoverableBytes: number;
 }
 
-/** Every scheme. Listing them loads none of their modules. */
+/**
+ * Every scheme. Listing them loads none of their modules.
+ *
+ * @example
+ * const { encryption } = await schemes();
+ * encryption.find((scheme) => scheme.default).name; // => "bf-bls12381"
+ */
 export function schemes(): Promise<{ encryption: SchemeInfo[]; signature: SchemeInfo[] }> {
   return call(
     () => ["schemes"],

@@ -28,7 +28,12 @@ export interface SealOptions extends OpenOptions {
 const MAX_MESSAGE_LENGTH = 16 * 2 ** 20 + 1;
 export const MAX_SEALED_LENGTH = 48 * 2 ** 20;
 
-/** Encrypts a message of up to 16 MiB to one identity, with little overhead. */
+/**
+ * Encrypts a message of up to 16 MiB to one identity, with little overhead.
+ *
+ * @example
+ * (await seal(params, "gateway", "21.5")).length; // => 4 + 158
+ */
 export async function seal(
   params: PublicParams,
   to: IdentityInput,
@@ -50,7 +55,13 @@ export async function seal(
   );
 }
 
-/** Opens a sealed message, binary or armored, with whichever key it is for. */
+/**
+ * Opens a sealed message, binary or armored, with whichever key it is for.
+ *
+ * @example
+ * const sealed = await seal(params, "kim@example.org", "21.5", { aad: "port 7" });
+ * new TextDecoder().decode(await open(key, sealed, { aad: "port 7" })); // => "21.5"
+ */
 export async function open(
   keys: Keys,
   sealed: Bytes,

@@ -22,13 +22,24 @@ export interface SignOptions extends StreamOptions {
 
 const MAX_EMBEDDED_LENGTH = 4 * 2 ** 20;
 
-/** Signs data. The signature is armored text that names the signer and the time. */
+/**
+ * Signs data. The signature is armored text that names the signer and the time.
+ *
+ * @example
+ * const signature = await sign(key, "report");
+ * await verify(params, null, "report", signature); // => { id: "kim@example.org" }
+ */
 export function sign(
   key: IdentityKey,
   data: Bytes | Streamed,
   options?: SignOptions & { compact?: false | undefined },
 ): Promise<string>;
-/** Makes a compact signature. */
+/**
+ * Makes a compact signature.
+ *
+ * @example
+ * (await sign(key, "21.5 C", { compact: true })).length; // => 96
+ */
 export function sign(
   key: IdentityKey,
   data: Bytes | Streamed,

@@ -52,6 +52,11 @@ export interface SignatureClaims {
  * @param params The authority, or several of which any will do.
  * @param from Attributes that the signer must have. With null, any identity passes, so look at the
  *   result. A compact signature needs the whole identity, with its epoch, and one authority.
+ *
+ * @example
+ * const signature = await sign(key, "report");
+ * await verify(params, "kim@example.org", "report", signature); // => { id: "kim@example.org" }
+ * await verify(params, "lee", "report", signature).catch((error) => error.code); // => "wrong-signer"
  */
 export async function verify(
   params: PublicParams | readonly PublicParams[],
@@ -87,6 +92,12 @@ export async function verify(
 /**
  * Checks a signature that was made with `embed`, as `verify` checks any other. Only then it gives the
  * message.
+ *
+ * @example
+ * const plant = await Authority.generate({ signature: "tso-bls12381" });
+ * const packet = await sign(await plant.extract("sensor"), "21.5 C", { embed: true, compact: true });
+ * const { message } = await recover(plant.publicParams, "sensor", packet);
+ * new TextDecoder().decode(message); // => "21.5 C"
  */
 export async function recover(
   params: PublicParams | readonly PublicParams[],

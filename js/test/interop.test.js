@@ -131,10 +131,21 @@ for (const set of readdirSync(STORED)) {
       await verify(params, null, read("message"), read("detached.sig"), options),
       issued.identity,
     );
-    await verify(params, keys.keys[0].identity, read("message"), read("compact.sig"), options);
+    await verify(
+      params,
+      keys.identityKeys[0].identity,
+      read("message"),
+      read("compact.sig"),
+      options,
+    );
     if (!params.signature.startsWith("tso-")) return;
     for (const name of ["embedded.sig", "compact-embedded.sig"]) {
-      const found = await byname.recover(params, keys.keys[0].identity, read(name), options);
+      const found = await byname.recover(
+        params,
+        keys.identityKeys[0].identity,
+        read(name),
+        options,
+      );
       assert.ok(read("message").equals(found.message));
     }
   });

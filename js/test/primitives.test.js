@@ -135,7 +135,7 @@ test("only the whole of the right tag verifies", async () => {
 });
 
 const CURVE = { name: "ECDH", namedCurve: "P-256" };
-for (const method of ["fixed-time", "atomic"]) {
+for (const method of ["fixed-time", "vartime-atomic"]) {
   test(`ECDH by the ${method} method agrees with WebCrypto`, async () => {
     const { subtle } = crypto;
     for (let round = 0; round < 20; round++) {

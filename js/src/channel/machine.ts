@@ -36,6 +36,16 @@ const now = (): number => Math.floor(Date.now() / 1000);
 /**
  * One end of a connection between two names. Give `receive` all that arrives, and after each call send
  * what `takeOutput` gives. For streams, `connect` and `accept` do that.
+ *
+ * The methods' examples go on from this one.
+ *
+ * @example
+ * const kim = await Channel.connect(key, "lee");
+ * const lee = await Channel.accept(await authority.extract("lee"), "kim@example.org");
+ * await lee.receive(kim.takeOutput());
+ * await kim.receive(lee.takeOutput());
+ * await lee.receive(kim.takeOutput());
+ * [lee.state, lee.peer, lee.peerHasClosed]; // => ["open", { id: "kim@example.org" }, false]
  */
 export class Channel extends SecretHolder {
   readonly #input = new ByteQueue();
@@ -55,7 +65,12 @@ export class Channel extends SecretHolder {
     super();
   }
 
-  /** Calls `to`, which gains the current epoch if the authority has a period. */
+  /**
+   * Calls `to`, which gains the current epoch if the authority has a period.
+   *
+   * @example
+   * (await Channel.connect(key, "gateway")).state; // => "handshake"
+   */
   static async connect(
     key: IdentityKey,
     to: IdentityInput,
@@ -74,7 +89,12 @@ export class Channel extends SecretHolder {
     return channel;
   }
 
-  /** Waits for a call for any of `keys`, which are of one authority. */
+  /**
+   * Waits for a call for any of `keys`, which are of one authority.
+   *
+   * @example
+   * (await Channel.accept(key, ["sensor-17", "sensor-18"])).peer; // => undefined
+   */
   static async accept(keys: Keys, allowed: Allowed): Promise<Channel> {
     const [keyFields, { size }] = [keysOf(keys), authoritiesOf(keys)];
     if (size === 0) throw new BynameError("no-matching-key", "a channel takes a decryption key");
@@ -107,7 +127,14 @@ export class Channel extends SecretHolder {
     return this.#peerHasClosed;
   }
 
-  /** What to send now, if anything. After a failure, it may tell the peer why. */
+  /**
+   * What to send now, if anything. After a failure, it may tell the peer why.
+   *
+   * @example
+   * kim.send("hello");
+   * kim.takeOutput().length; // => 5 + 20
+   * kim.takeOutput().length; // => 0
+   */
   takeOutput(): Uint8Array<ArrayBuffer> {
     return this.#output.take();
   }
@@ -115,6 +142,12 @@ export class Channel extends SecretHolder {
   /**
    * Takes any piece of what the peer sent, and gives the authentic data that it completes. If a fault follows
    * such data, the state is `failed` and the next call throws.
+   *
+   * @example
+   * kim.send("hi");
+   * const bytes = kim.takeOutput();
+   * (await lee.receive(bytes.subarray(0, 10))).length; // => 0
+   * new TextDecoder().decode(await lee.receive(bytes.subarray(10))); // => "hi"
    */
   async receive(bytes: Bytes): Promise<Uint8Array<ArrayBuffer>> {
     const copy = bytesOf(bytes, "the bytes").slice();
@@ -123,7 +156,13 @@ export class Channel extends SecretHolder {
     return data;
   }
 
-  /** Adds `data` to the output. The channel must be open. */
+  /**
+   * Adds `data` to the output. The channel must be open.
+   *
+   * @example
+   * lee.send("hello");
+   * new TextDecoder().decode(await kim.receive(lee.takeOutput())); // => "hello"
+   */
   send(data: Bytes): void {
     const bytes = bytesOf(data, "the data");
     this.#checkSending();
@@ -132,7 +171,14 @@ export class Channel extends SecretHolder {
     }
   }
 
-  /** Says that no more data will come. The peer can still send, and gets no receipt before this. */
+  /**
+   * Says that no more data will come. The peer can still send, and gets no receipt before this.
+   *
+   * @example
+   * kim.close();
+   * await lee.receive(kim.takeOutput());
+   * lee.peerHasClosed; // => true
+   */
   close(): void {
     this.#checkSending();
     this.#emit("close");
@@ -140,7 +186,17 @@ export class Channel extends SecretHolder {
     if (this.#peerHasClosed) this.#emit("confirm");
   }
 
-  /** Call this when the connection ends, and `receive` has settled. It throws unless that end is clean. */
+  /**
+   * Call this when the connection ends, and `receive` has settled. It throws unless that end is clean.
+   *
+   * @example
+   * kim.close();
+   * await lee.receive(kim.takeOutput());
+   * lee.close();
+   * await kim.receive(lee.takeOutput());
+   * kim.end();
+   * kim.state; // => "ended"
+   */
   end(): void {
     if (this.#state === "ended") return;
     this.#checkSound();
@@ -152,6 +208,13 @@ export class Channel extends SecretHolder {
     }
   }
 
+  /**
+   * Wipes its keys. A channel that has not ended fails.
+   *
+   * @example
+   * kim.dispose();
+   * kim.state; // => "failed"
+   */
   dispose(): void {
     if (this.#state !== "ended")
       this.#fail(new BynameError("disposed", "this channel was disposed of"));

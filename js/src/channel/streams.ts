@@ -10,7 +10,7 @@ import { ignore } from "../wasm/instance.js";
 import { type Allowed, Channel, type ChannelOptions } from "./machine.js";
 
 /** Such as `Duplex.toWeb(socket)` in Node. It is closed when the channel ends, or fails to begin. */
-export type Transport = ReadableWritablePair<Uint8Array, Uint8Array>;
+type Transport = ReadableWritablePair<Uint8Array, Uint8Array>;
 
 export interface AcceptOptions {
   /** Gives up the handshake. Without one, a silent peer is waited for. */
@@ -30,7 +30,18 @@ export interface Connection {
   closed: Promise<void>;
 }
 
-/** Calls `to`, which gains the current epoch if the authority has a period. */
+/**
+ * Calls `to`, which gains the current epoch if the authority has a period.
+ *
+ * @example
+ * const [up, down] = [new TransformStream(), new TransformStream()];
+ * const [kim, lee] = await Promise.all([
+ *   connect(key, "lee", { readable: down.readable, writable: up.writable }),
+ *   accept(await authority.extract("lee"), null, { readable: up.readable, writable: down.writable }),
+ * ]);
+ * void new Blob(["hello"]).stream().pipeTo(kim.writable);
+ * await new Response(lee.readable).text(); // => "hello"
+ */
 export function connect(
   key: IdentityKey,
   to: IdentityInput,
@@ -44,7 +55,17 @@ export function connect(
   });
 }
 
-/** Answers a call for any of `keys`, which are of one authority. */
+/**
+ * Answers a call for any of `keys`, which are of one authority.
+ *
+ * @example
+ * const [up, down] = [new TransformStream(), new TransformStream()];
+ * const [{ peer }] = await Promise.all([
+ *   accept(key, ["lee", "max"], { readable: up.readable, writable: down.writable }),
+ *   connect(await authority.extract("lee"), key.identity, { readable: down.readable, writable: up.writable }),
+ * ]);
+ * peer; // => { id: "lee" }
+ */
 export function accept(
   keys: Keys,
   allowed: Allowed,

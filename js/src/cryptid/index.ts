@@ -32,6 +32,13 @@ export type { Ciphertext, Point, PublicParameters, Signature } from "./shapes.js
 /** Base64 of more than this could be longer than an engine's longest string. */
 const MAX_MESSAGE_LENGTH = 256 * 2 ** 20;
 
+/**
+ * Loads the module, after which no call is async.
+ *
+ * @example
+ * const instance = await getInstance({ dialect: "rfc5091" });
+ * instance.setup(SecurityLevel.LOWEST).success; // => true
+ */
 export async function getInstance(options?: InstanceOptions): Promise<CryptID> {
   // CryptID's ignores its arguments, so programs pass it to `then` as it is.
   const dialect = oneOf("cryptid", "rfc5091")(options?.dialect ?? "cryptid", "dialect");

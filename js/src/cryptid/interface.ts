@@ -14,7 +14,23 @@ export interface InstanceOptions {
   dialect?: "cryptid" | "rfc5091" | undefined;
 }
 
-/** An identity is any JSON value, or a Uint8Array that is taken as raw bytes. */
+/**
+ * An identity is any JSON value, or a Uint8Array that is taken as raw bytes.
+ *
+ * @example
+ * const instance = await getInstance();
+ * // LOWEST is quick, but too weak for real data.
+ * const { publicParameters, masterSecret } = instance.setup(SecurityLevel.LOWEST);
+ * const kim = { email: "kim@example.org" };
+ * const { privateKey } = instance.extract(publicParameters, masterSecret, kim);
+ *
+ * const { ciphertext } = instance.encrypt(publicParameters, kim, "hello");
+ * instance.decrypt(publicParameters, privateKey, ciphertext).plaintext; // => "hello"
+ *
+ * const { signature } = instance.sign(publicParameters, privateKey, kim, "report");
+ * instance.verify(publicParameters, kim, "report", signature).success; // => true
+ * instance.dispose();
+ */
 export interface CryptID {
   /** Makes a new curve, which takes seconds at HIGH and minutes at HIGHEST. */
   setup(

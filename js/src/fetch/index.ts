@@ -30,7 +30,13 @@ export interface FetchKeyOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** Gets a key from a key server, or puts it together from those of a split authority. */
+/**
+ * Gets a key from a key server, or puts it together from those of a split authority.
+ *
+ * @example
+ * const key = await fetchKey({ servers: "https://keys.example.org", params, credential: invitation });
+ * key.identity; // => { id: "kim@example.org" }
+ */
 export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
   const given = optionsOf(options, {
     servers: (value) => listOf(value).map(serverOf),

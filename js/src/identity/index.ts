@@ -34,7 +34,13 @@ interface Attributes {
 /** An `id` such as an e-mail address, an object with an `id`, or that object's JSON. */
 export type IdentityInput = string | Attributes | (Attributes & Readonly<Record<string, unknown>>);
 
-/** The one text that every spelling of an identity has, and that the cryptography binds. */
+/**
+ * The one text that every spelling of an identity has, and that the cryptography binds.
+ *
+ * @example
+ * canonicalIdentity("Kim Lee <Kim@Example.ORG>"); // => '{"id":"kim@example.org"}'
+ * canonicalIdentity({ id: "lee", dept: "audit" }); // => '{"dept":"audit","id":"lee"}'
+ */
 export function canonicalIdentity(identity: IdentityInput): string {
   if (typeof identity === "string") return fromText(identity);
   if (!isPlainObject(identity))

@@ -11,7 +11,13 @@ export type ChamVariant = "cham-64/128" | "cham-128/128" | "cham-128/256";
 
 type Output = Uint8Array<ArrayBuffer>;
 
-/** Encrypts and decrypts alike. */
+/**
+ * Encrypts and decrypts alike.
+ *
+ * @example
+ * using keystream = await cham.createCtr("cham-64/128", new Uint8Array(16), new Uint8Array(8));
+ * keystream.update("hello").length; // => 5
+ */
 export interface Keystream extends SecretHolder {
   /** `data` with the next bytes added. Wrapping the counter is an error, which ends it. */
   update(data: Bytes): Output;
@@ -64,15 +70,35 @@ function counting(variant: unknown, key: unknown, iv: unknown): Field[] {
 }
 
 export const cham = {
+  /**
+   * Encrypts exactly one block.
+   *
+   * @example
+   * const key = crypto.getRandomValues(new Uint8Array(16));
+   * (await cham.encryptBlock("cham-64/128", key, "8 bytes!")).length; // => 8
+   */
   encryptBlock: (variant: ChamVariant, key: Bytes, block: Bytes): Promise<Output> =>
     onBlock("encrypt-block", variant, key, block),
 
+  /**
+   * Decrypts exactly one block.
+   *
+   * @example
+   * const key = crypto.getRandomValues(new Uint8Array(16));
+   * const block = await cham.encryptBlock("cham-64/128", key, "8 bytes!");
+   * new TextDecoder().decode(await cham.decryptBlock("cham-64/128", key, block)); // => "8 bytes!"
+   */
   decryptBlock: (variant: ChamVariant, key: Bytes, block: Bytes): Promise<Output> =>
     onBlock("decrypt-block", variant, key, block),
 
   /**
    * Counter mode, from the counter block `iv`, whose last four bytes count, big-endian. **No counter block
    * may ever come twice under one key**, and nothing is authenticated.
+   *
+   * @example
+   * const [key, iv] = [crypto.getRandomValues(new Uint8Array(32)), new Uint8Array(16)];
+   * const ciphertext = await cham.ctr("cham-128/256", key, iv, "hello");
+   * new TextDecoder().decode(await cham.ctr("cham-128/256", key, iv, ciphertext)); // => "hello"
    */
   async ctr(variant: ChamVariant, key: Bytes, iv: Bytes, data: Bytes): Promise<Output> {
     const fields = [bytesOf(data, "the data"), ...counting(variant, key, iv)];
@@ -86,7 +112,15 @@ export const cham = {
     });
   },
 
-  /** The same for data that comes in pieces. */
+  /**
+   * The same for data that comes in pieces.
+   *
+   * @example
+   * const [key, iv] = [crypto.getRandomValues(new Uint8Array(32)), new Uint8Array(16)];
+   * using keystream = await cham.createCtr("cham-128/256", key, iv);
+   * const ciphertext = Uint8Array.of(...keystream.update("hel"), ...keystream.update("lo"));
+   * new TextDecoder().decode(await cham.ctr("cham-128/256", key, iv, ciphertext)); // => "hello"
+   */
   async createCtr(variant: ChamVariant, key: Bytes, iv: Bytes): Promise<Keystream> {
     return new OpenKeystream(await begin(counting(variant, key, iv)));
   },

@@ -14,31 +14,54 @@ export interface EcdhKeyPair {
 
 export interface EcdhOptions {
   /**
-   * The default is `fixed-time`. `atomic` is wNAF in atomic blocks, **whose time and memory accesses
-   * depend on the key**: give it only keys that are used once.
+   * The default is `fixed-time`. `vartime-atomic` is wNAF in atomic blocks, **whose time and memory
+   * accesses depend on the key**: give it only keys that are used once.
    */
-  method?: "fixed-time" | "atomic" | undefined;
+  method?: "fixed-time" | "vartime-atomic" | undefined;
 }
 
 export const ecdhP256 = {
+  /**
+   * Makes a random pair.
+   *
+   * @example
+   * const { secretKey, publicKey } = await ecdhP256.generateKeyPair();
+   * [secretKey.length, publicKey.length]; // => [32, 65]
+   */
   async generateKeyPair(): Promise<EcdhKeyPair> {
     return call(["generate"], (reply) => {
       return { secretKey: reply.bytes(), publicKey: reply.bytes() };
     });
   },
 
+  /**
+   * The uncompressed point of a secret key.
+   *
+   * @example
+   * const pair = await ecdhP256.generateKeyPair();
+   * await ecdhP256.publicKey(pair.secretKey); // => pair.publicKey
+   */
   async publicKey(secretKey: Bytes): Promise<Output> {
     const request = ["public", shortBytesOf(secretKey, "the secret key")];
     return call(request, firstField);
   },
 
-  /** The 32 bytes that WebCrypto's `deriveBits` gives. Derive keys from them, as they are no key. */
+  /**
+   * The 32 bytes that WebCrypto's `deriveBits` gives. Derive keys from them, as they are no key.
+   *
+   * @example
+   * const [ours, theirs] = [await ecdhP256.generateKeyPair(), await ecdhP256.generateKeyPair()];
+   * const secret = await ecdhP256.sharedSecret(ours.secretKey, theirs.publicKey);
+   * await ecdhP256.sharedSecret(theirs.secretKey, ours.publicKey); // => secret
+   */
   async sharedSecret(secretKey: Bytes, publicKey: Bytes, options?: EcdhOptions): Promise<Output> {
-    const { method = "fixed-time" } = optionsOf(options, { method: oneOf("fixed-time", "atomic") });
+    const { method = "fixed-time" } = optionsOf(options, {
+      method: oneOf("fixed-time", "vartime-atomic"),
+    });
     const keys = [
       shortBytesOf(secretKey, "the secret key"),
       shortBytesOf(publicKey, "the public key"),
     ];
-    return call([method, ...keys], firstField);
+    return call([method === "fixed-time" ? method : "atomic", ...keys], firstField);
   },
 };

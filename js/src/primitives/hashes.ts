@@ -17,7 +17,13 @@ import { begin, call, firstField, hasEnded, PIECE_LENGTH, withModule } from "./m
 
 type Digest = Uint8Array<ArrayBuffer>;
 
-/** A hash or a tag of data that comes in pieces. */
+/**
+ * A hash or a tag of data that comes in pieces.
+ *
+ * @example
+ * const hasher = await sha256.create();
+ * hasher.update("a").update("bc").digest(); // => await sha256("abc")
+ */
 export interface Hasher extends SecretHolder {
   update(data: Bytes): this;
   /** The 32 bytes. This ends it. */
@@ -100,7 +106,13 @@ async function create(kind: Field[]): Promise<OpenHasher> {
   return new OpenHasher(await begin(kind));
 }
 
-/** The hash of `data`. */
+/**
+ * The hash of `data`. `sha256.create` takes data in pieces.
+ *
+ * @example
+ * (await sha256("abc")).slice(0, 4); // => Uint8Array.of(0xba, 0x78, 0x16, 0xbf)
+ * (await sha256.create()).update("a").update("bc").digest(); // => await sha256("abc")
+ */
 export async function sha256(data: Bytes | Streamed): Promise<Digest> {
   return whole(["sha256"], data, [], firstField);
 }
@@ -109,7 +121,15 @@ sha256.create = (): Promise<Hasher> => create(["sha256"]);
 
 const keyed = (key: unknown): Field[] => ["hmac", shortBytesOf(key, "the key")];
 
-/** The tag of `data`. A key may have any length, and 32 random bytes are best. */
+/**
+ * The tag of `data`. A key may have any length, and 32 random bytes are best.
+ *
+ * @example
+ * const key = crypto.getRandomValues(new Uint8Array(32));
+ * const tag = await hmacSha256(key, "abc");
+ * (await hmacSha256.create(key)).update("a").update("bc").digest(); // => tag
+ * await hmacSha256.verify(key, "abd", tag).catch((error) => error.code); // => "bad-signature"
+ */
 export async function hmacSha256(key: Bytes, data: Bytes | Streamed): Promise<Digest> {
   return whole(keyed(key), data, [], firstField);
 }

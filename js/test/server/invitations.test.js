@@ -161,10 +161,10 @@ test("a device renews its key, and keeps the old one beside it", async (t) => {
   for (let time = 0; time < 2; time++) {
     await site.byname`fetch --server ${server.url} --renew own.key -o own.key`;
   }
-  const { keys } = await Keyring.parse(site.read("own.key"));
+  const { identityKeys } = await Keyring.parse(site.read("own.key"));
   const expected = (offset) => [{ epoch: month(offset), id: "sensor-1", site: "Oslo" }, "both"];
   assert.deepEqual(
-    keys.map(({ identity, use }) => [identity, use]),
+    identityKeys.map(({ identity, use }) => [identity, use]),
     [0, 1].map(expected),
   );
 

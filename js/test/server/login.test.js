@@ -128,7 +128,7 @@ test("a year of monthly files, from before and after a rotation, opens with one 
   assert.deepEqual([logins, provider.count("/token")], [1, 1]);
 
   await site.byname`fetch --server ${url} --login --since ${months[0]} -o archive.key`;
-  assert.equal((await Keyring.parse(site.read("archive.key"))).keys.length, 24);
+  assert.equal((await Keyring.parse(site.read("archive.key"))).identityKeys.length, 24);
   for (const epoch of months) await site.byname`decrypt -k archive.key ${epoch}`;
 
   // The old authority signs no more, and a revocation holds under both.

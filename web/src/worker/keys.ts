@@ -38,7 +38,7 @@ export async function addFile(file: Blob, passphrase: string): Promise<void> {
 }
 
 function heldKeys(): IdentityKey[] {
-  return held.flatMap((each) => (each instanceof Keyring ? each.keys : each));
+  return held.flatMap((each) => (each instanceof Keyring ? each.identityKeys : each));
 }
 
 export function signingKeys(): IdentityKey[] {
