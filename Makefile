@@ -1,4 +1,4 @@
-# `make demo`, `make js`, `make web`, `make serve`, `make test` and `make bench` each install what they need.
+# `make demo`, `make js`, `make web`, `make serve`, `make test`, `make fuzz` and `make bench` each install what they need.
 
 export PATH := $(CURDIR)/target/toolchain/bin:$(HOME)/.cargo/bin:$(PATH)
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
@@ -9,7 +9,7 @@ WASM_CARGO := scripts/cargo-wasm.sh
 WASM_CC := $(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_unknown),llvm-ar-19)
 
 .PHONY: build demo js js-tools test test-tools lint lint-js test-no-std test-rust test-wasm test-js
-.PHONY: test-programs test-server test-demo bench bench-rust bench-js
+.PHONY: test-programs test-server test-demo fuzz bench bench-rust bench-js
 .PHONY: web serve lint-web test-web bench-web
 .PHONY: c c-header firmware-tools lint-firmware test-firmware bench-firmware
 .PHONY: rtl-tools lint-rtl test-rtl bench-rtl
@@ -154,6 +154,11 @@ lint-rtl: rtl-tools
 
 test-rtl: lint-rtl test-programs
 	BYNAME_BUILD="$(TARGET)/debug" cargo test --locked -p byname-rtl
+
+# Every parser for five minutes, or: make fuzz FUZZ_SECONDS=60 FUZZ_TARGET=keys
+FUZZ_SECONDS ?= 300
+fuzz:
+	scripts/fuzz.sh $(FUZZ_SECONDS) $(FUZZ_TARGET)
 
 bench: bench-rust bench-js bench-web bench-firmware bench-rtl
 
