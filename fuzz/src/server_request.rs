@@ -60,11 +60,13 @@ fn seeds() -> Vec<Vec<u8>> {
         };
         serde_json::to_vec(&request).unwrap()
     };
-    requests.map(encode).into()
+    let with_nulls =
+        br#"{"credential":{"token":""},"fingerprint":"","transport_key":"","use":null}"#;
+    requests.map(encode).into_iter().chain([with_nulls.into()]).collect()
 }
 
 fn check(body: &[u8]) -> Outcome {
-    let request: KeyRequest = serde_json::from_slice(body).ok()?;
+    let request = KeyRequest::parse(body).ok()?;
     let mut sent: Value = serde_json::from_slice(body).unwrap();
     if let Some(members) = sent.as_object_mut() {
         members.retain(|_, value| !value.is_null());

@@ -5,9 +5,14 @@
 
 #![allow(missing_docs)]
 
+use std::fmt;
+
 use base64ct::{Base64UrlUnpadded, Encoding};
 use byname::KeyUse;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{Error, IgnoredAny, MapAccess, Visitor},
+};
 use zeroize::Zeroizing;
 
 pub const DESCRIPTION_PATH: &str = "/.well-known/byname";
@@ -51,6 +56,15 @@ pub struct KeyRequest {
     #[serde(rename = "use", skip_serializing_if = "Option::is_none")]
     pub key_use: Option<Use>,
     pub transport_key: Base64,
+}
+
+impl KeyRequest {
+    /// Reads a request's body. Public only so that it can be fuzzed.
+    #[doc(hidden)]
+    pub fn parse(body: &[u8]) -> serde_json::Result<Self> {
+        let request = serde_json::from_slice(body)?;
+        serde_json::from_slice(body).map(|WithoutLists| request)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -112,5 +126,35 @@ impl Serialize for Use {
 impl<'de> Deserialize<'de> for Use {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map(Self).map_err(D::Error::custom)
+    }
+}
+
+/// Objects, strings and nulls. serde would also read a struct from a list of its fields.
+struct WithoutLists;
+
+impl<'de> Deserialize<'de> for WithoutLists {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self)
+    }
+}
+
+impl<'de> Visitor<'de> for WithoutLists {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        while members.next_entry::<IgnoredAny, Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_str<E: Error>(self, _: &str) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Self, E> {
+        Ok(self)
     }
 }

@@ -90,7 +90,7 @@ async fn read_json(request: Request) -> Verdict<KeyRequest> {
     let body =
         tokio::time::timeout(BODY_TIMEOUT, to_bytes(request.into_body(), MAX_BODY_LEN)).await;
     let body = body.map_err(|_| Code::Timeout.because("the request took too long to arrive"))?;
-    serde_json::from_slice(&body.map_err(|_| too_large())?)
+    KeyRequest::parse(&body.map_err(|_| too_large())?)
         .map_err(|error| Code::Malformed.because(format_args!("the request is malformed: {error}")))
 }
 
