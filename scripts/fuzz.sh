@@ -15,6 +15,7 @@ target_dir=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")/fuzz
 export PATH=$root/target/toolchain/bin:$HOME/.cargo/bin:$PATH
 
 "$root/scripts/require.sh" cc c++ cargo
+# Neither Debian nor conda-forge has it.
 type -P cargo-fuzz >/dev/null ||
     cargo install cargo-fuzz --version 0.13.2 --locked --debug --root "$root/target/toolchain"
 
@@ -26,7 +27,8 @@ targets=("$@")
 (($# > 0)) || mapfile -t targets < <(cargo fuzz list)
 
 # A sanitizer would need nightly Rust. Debug assertions bring overflow checks with them.
-build=(--sanitizer none --debug-assertions --features libfuzzer --target-dir "$target_dir")
+# A dependency may weaken its checks under cfg(fuzzing).
+build=(--sanitizer none --debug-assertions --no-cfg-fuzzing --features libfuzzer --target-dir "$target_dir")
 # Some schemes take a hundred times as long as others, and would otherwise get nearly all the time.
 search=(-max_total_time="$seconds" -entropic_scale_per_exec_time=1 -timeout=60 -print_final_stats=1)
 for target in "${targets[@]}"; do

@@ -22,6 +22,8 @@ pub const TARGET: Target = Target { name: "armor", check, seeds };
 
 const FILE: u8 = 0;
 const OBJECT: u8 = 1;
+/// Reading in pieces is slow, so few values choose it.
+const MAX_PIECE_LEN: u8 = 7;
 
 static RECIPIENT: LazyLock<Recipient> =
     LazyLock::new(|| Recipient::parse(text::bech32("age", &[9; 32])).unwrap());
@@ -38,10 +40,11 @@ fn seeds() -> Vec<Vec<u8>> {
     seeds.extend(text::spellings(&commented).map(|file| [&[FILE], &file[..]].concat()));
     // The last line is full, or has each kind of padding.
     for len in 39..43 {
-        for file in text::spellings(&encrypt(&vec![0; len], true)) {
-            seeds.extend([FILE, 7].map(|mode| [&[mode], &file[..]].concat()));
-        }
+        let files = text::spellings(&encrypt(&vec![0; len], true));
+        seeds.extend(files.map(|file| [&[FILE], &file[..]].concat()));
     }
+    let files = text::spellings(&encrypt(b"", true));
+    seeds.extend(files.map(|file| [&[MAX_PIECE_LEN], &file[..]].concat()));
     seeds
 }
 
@@ -59,7 +62,8 @@ fn check(input: &[u8]) -> Outcome {
             }
             Some(())
         }
-        (&piece_len, file) => check_pieces(file, piece_len.into()),
+        (&piece_len, file) if piece_len <= MAX_PIECE_LEN => check_pieces(file, piece_len.into()),
+        _ => None,
     }
 }
 

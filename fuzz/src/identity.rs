@@ -20,6 +20,8 @@ fn seeds() -> Vec<Vec<u8>> {
         "::FFFF:192.0.2.1",
         "2027-03-01T09:00:00.5+01:00",
         "2028-02",
+        r#"{"id":"a","once":"AAAAAAAAAAAAAAAAAAAAAA","until":"2027-03-01 09:00z"}"#,
+        r#"{"":[[[{"\"":[[[true,false,null]]]}]]],"id":"\\\/","\ufb33":"\b\f\n\r\t","😀":1e-400}"#,
         r#"{"\u0069d":"\ud83d\ude00","n":[-0,9007199254740992,1E-7]}"#,
     ];
     stored.into_iter().chain(typed.map(str::as_bytes)).map(Vec::from).collect()
@@ -30,6 +32,7 @@ fn check(input: &[u8]) -> Outcome {
     let text = str::from_utf8(input).ok()?;
     if let Ok(epoch) = text.parse::<Epoch>() {
         assert_eq!(epoch.to_string(), text);
+        assert_eq!(Epoch::containing(epoch.last_second(), epoch.period()), epoch);
     }
     if let Ok(time) = text.parse::<Timestamp>() {
         assert_eq!(time.to_string().parse::<Timestamp>().unwrap(), time);

@@ -47,25 +47,35 @@ fn kim() -> &'static Identity {
 
 fn seeds() -> Vec<Vec<u8>> {
     let (first, share) = (Set::get(0), share_file(1));
-    let mut seeds = vec![
-        text::dearmor(&share),
-        text::dearmor(&stored::read("server-v1/split/authority.pub")),
-        SHARES[0].extract(kim(), KeyUse::Both).unwrap().to_bytes().to_vec(),
-        text::unbech32(first.file("recipient.txt")),
+    let one_of_each_kind = [
+        text::dearmor(first.file("authority.pub")),
+        text::dearmor(first.file("authority.key")),
         text::unbech32(first.file("sign.key")),
+        text::unbech32(first.file("recipient.txt")),
+        text::dearmor(&share),
+        SHARES[0].extract(kim(), KeyUse::Both).unwrap().to_bytes().to_vec(),
+        bundle_of(first),
+    ];
+    let mut seeds = vec![
+        text::dearmor(&stored::read("server-v1/split/authority.pub")),
         text::bech32("age", &[9; 32]).into(),
         [first.file("x25519.key"), first.file("rich.key"), first.file("decrypt.key")].concat(),
         share,
     ];
+    seeds.extend(one_of_each_kind.iter().map(|object| wire::with_unknown_extensions(object)));
+    seeds.extend(one_of_each_kind);
     for name in ["authority.pub", "authority.key", "both.key", "recipient.txt"] {
         seeds.extend(text::spellings(first.file(name)));
     }
     for set in Set::ALL.map(Set::get) {
         seeds.extend(["authority.pub", "authority.key"].map(|name| text::dearmor(set.file(name))));
-        seeds.push(set.key.to_bytes().to_vec());
-        seeds.push([&[BUNDLE], wire::take_field(&mut &set.bundle.as_bytes()[2..])].concat());
+        seeds.extend([set.key.to_bytes().to_vec(), bundle_of(set)]);
     }
     seeds
+}
+
+fn bundle_of(set: &Set) -> Vec<u8> {
+    [&[BUNDLE], wire::take_field(&mut &set.bundle.as_bytes()[2..])].concat()
 }
 
 fn check(input: &[u8]) -> Outcome {

@@ -1,4 +1,4 @@
-//! A property of each of Byname's parsers. `README.md` says how to run them.
+//! A property of each of Byname's parsers. `docs/testing.md` says how to run them.
 
 #![allow(clippy::missing_panics_doc, reason = "a panic is how a property fails")]
 

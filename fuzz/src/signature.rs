@@ -6,7 +6,7 @@ use crate::{
     Outcome, Target,
     reference::{
         text::{self, SIGNATURE},
-        wire::Object,
+        wire::{self, Object},
     },
     stored::{CONTEXT, Set, now},
 };
@@ -33,7 +33,9 @@ fn seeds() -> Vec<Vec<u8>> {
             Some([vec![set.number, form], bytes].concat())
         })
     };
-    Set::EACH_SIGNATURE.map(Set::get).into_iter().flat_map(of_set).collect()
+    let extended = wire::with_unknown_extensions(&text::dearmor(Set::get(0).file("detached.sig")));
+    let stored = Set::EACH_SIGNATURE.map(Set::get).into_iter().flat_map(of_set);
+    stored.chain([[vec![0, NAMED], extended].concat()]).collect()
 }
 
 fn check(input: &[u8]) -> Outcome {

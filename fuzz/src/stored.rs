@@ -7,7 +7,7 @@ use byname::{Authority, IdentityKey, RandomError, RandomSource, Timestamp, embed
 /// Their signatures' context, and their sealed messages' associated data.
 pub const CONTEXT: &[u8] = b"example";
 
-/// Each scheme's code is here once. The larger Type-1 curves and RSA moduli would only take time.
+/// Each scheme and group, at its smallest size: the larger ones run the same code, but slowly.
 ///
 /// An input names a set by its place, so add new ones at the end.
 const NAMES: [&str; 14] = [

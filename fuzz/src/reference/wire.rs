@@ -35,3 +35,9 @@ pub fn canonical_extensions(mut rest: &[u8]) -> Vec<u8> {
     let each = by_tag.iter().flat_map(|(tag, value)| [tag, &field(value)[..]].concat());
     [u8::try_from(by_tag.len()).unwrap()].into_iter().chain(each).collect()
 }
+
+/// Gives an object that has no extensions two that no release knows.
+pub fn with_unknown_extensions(object: &[u8]) -> Vec<u8> {
+    let without_count = object.strip_suffix(&[0]).unwrap();
+    [without_count, &[2, 0x70, 0], &field(b"new"), &[0x70, 1], &field(b"")].concat()
+}
