@@ -24,6 +24,8 @@ pub struct PartialKey {
     pub(super) key_use: KeyUse,
     /// For decrypting and for signing. One may be empty.
     pub(super) secrets: [SecretBytes; 2],
+    /// As they were encoded.
+    pub(super) extensions: SecretBytes,
 }
 
 impl PartialKey {
@@ -33,7 +35,7 @@ impl PartialKey {
         let [number] = *reader.array()?;
         let identity = Identity::from_canonical(reader.field()?)?;
         let (decryption, signing) = (reader.field()?, reader.field()?);
-        reader.finish()?;
+        let extensions = reader.finish()?.to_vec().into();
 
         let key_use = KeyUse::of(decryption, signing)?;
         let [encryption_key, signature_key] = Dealing::of(params)?.public_keys(number)?;
@@ -51,13 +53,13 @@ impl PartialKey {
                 .map_err(refuse)?;
         }
         let secrets = [decryption, signing].map(|secret| secret.to_vec().into());
-        Ok(Self { params: params.clone(), number, identity, key_use, secrets })
+        Ok(Self { params: params.clone(), number, identity, key_use, secrets, extensions })
     }
 
     /// The binary form.
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
         let fields = [self.identity.as_str().as_bytes(), &self.secrets[0], &self.secrets[1]];
-        wire::encode(Format::PARTIAL_KEY, &[self.number], &fields, NO_EXTENSIONS)
+        wire::encode(Format::PARTIAL_KEY, &[self.number], &fields, &self.extensions)
     }
 
     /// The number of the share that issued it.

@@ -108,7 +108,8 @@ impl Share {
     pub fn extract(&self, identity: &Identity, key_use: KeyUse) -> Result<PartialKey> {
         let secrets = self.issuers.issue(&self.params, identity, key_use)?;
         let (params, identity) = (self.params.clone(), identity.clone());
-        Ok(PartialKey { params, number: self.number, identity, key_use, secrets })
+        let extensions = NO_EXTENSIONS.to_vec().into();
+        Ok(PartialKey { params, number: self.number, identity, key_use, secrets, extensions })
     }
 }
 
