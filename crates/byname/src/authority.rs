@@ -137,7 +137,7 @@ impl Authority {
 /// The public parameters and the two secrets.
 fn read(bytes: &[u8]) -> Result<(&[u8], [&[u8]; 2])> {
     let mut reader = Reader::new(Format::AUTHORITY, bytes)?;
-    let parts = (reader.field()?, [reader.field()?, reader.field()?]);
+    let parts = (reader.field()?, [reader.secret_field()?, reader.secret_field()?]);
     reader.finish().map(|_| parts)
 }
 

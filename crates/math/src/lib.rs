@@ -17,6 +17,7 @@ pub mod cham;
 #[cfg(feature = "alloc")]
 mod comb;
 pub mod curves;
+pub mod declassify;
 #[cfg(any(all(feature = "alloc", feature = "lattice"), feature = "modular"))]
 mod divsteps;
 pub mod group;

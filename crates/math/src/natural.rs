@@ -1,6 +1,7 @@
 //! The few operations on integers that setting up a field or a curve needs. The arithmetic takes
 //! variable time. Conversions to and from bytes show only an integer's length.
 
+use crate::declassify;
 use alloc::{vec, vec::Vec};
 
 /// Words from the lowest. The highest is not 0.
@@ -15,7 +16,7 @@ impl From<u32> for Natural {
 
 impl Natural {
     fn trimmed(mut words: Vec<u32>) -> Self {
-        while words.last() == Some(&0) {
+        while words.last().is_some_and(|&top| declassify::value(top == 0)) {
             words.pop();
         }
         Self(words)
@@ -40,7 +41,8 @@ impl Natural {
     }
 
     pub(crate) fn bits(&self) -> usize {
-        self.0.last().map_or(0, |top| 32 * self.0.len() - top.leading_zeros() as usize)
+        let unused = self.0.last().map_or(0, |top| declassify::value(top.leading_zeros()));
+        32 * self.0.len() - unused as usize
     }
 
     pub(crate) fn bit(&self, place: usize) -> bool {

@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     Context, Decapsulator, Encapsulator, Error, Kem, KemKeys, Public, RandomSource, Result, Scheme,
-    SharedSecret, Sizes,
+    SharedSecret, Sizes, declassify,
     pairing::{MasterPublic, Pairing},
     random_bytes, write_parts,
 };
@@ -69,7 +69,7 @@ impl<E: Pairing> Decapsulator for UserKey<E> {
         // The Fujisaki-Okamoto check. Given U = r·P, V is the one that Encrypt makes from σ.
         let honest_u = self.pairing.mul_generator(&exponent(self.pairing, context, &sigma))?;
         let secret = shared_secret(context, &sigma, ciphertext);
-        bool::from(honest_u.as_ref().ct_eq(u)).then_some(secret).ok_or(Error::Rejected)
+        declassify::verdict(honest_u.as_ref().ct_eq(u)).then_some(secret).ok_or(Error::Rejected)
     }
 }
 

@@ -9,7 +9,7 @@ use ml_kem::{Decapsulate, DecapsulationKey768, EncapsulationKey768, KeyExport};
 use zeroize::Zeroizing;
 
 use crate::{
-    Error, RandomSource, Result, SharedSecret,
+    Error, RandomSource, Result, SharedSecret, declassify,
     ecdh::{POINT_LEN, Point, SECRET_LEN, Secret},
     hash, random_bytes, write_parts,
 };
@@ -100,6 +100,7 @@ impl SecretKey {
         #[cfg(feature = "ml-kem")]
         if let Some(ml_kem) = &key.ml_kem {
             key.public[POINT_LEN..].copy_from_slice(&ml_kem.encapsulation_key().to_bytes());
+            declassify::bytes(&key.public);
         }
         Ok(key)
     }

@@ -10,7 +10,7 @@ use alloc::{boxed::Box, vec::Vec};
 
 use zeroize::Zeroizing;
 
-use crate::{Binding, Error, RandomSource, Result};
+use crate::{Binding, Error, RandomSource, Result, declassify};
 
 /// The key that an encapsulation carries.
 pub type SharedSecret = Zeroizing<[u8; 32]>;
@@ -69,7 +69,7 @@ impl MasterKeys {
     /// Checks that this pair, recomputed from a stored secret, has the stored public key.
     pub(crate) fn check_public(&self, stored: &[u8]) -> Result<()> {
         let matches = subtle::ConstantTimeEq::ct_eq(&*self.public, stored);
-        bool::from(matches).then_some(()).ok_or(Error::KeyMismatch)
+        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
     }
 }
 

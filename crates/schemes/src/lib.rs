@@ -36,9 +36,9 @@ pub mod tso;
 pub mod type1;
 pub mod vbnn;
 
-pub use byname_math::PointError;
 #[cfg(feature = "cham")]
 pub use byname_math::cham;
+pub use byname_math::{PointError, declassify};
 pub use error::{Error, Result};
 pub use hash::{Binding, Digest, hash};
 pub use interface::*;

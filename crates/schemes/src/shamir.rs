@@ -14,8 +14,8 @@ use subtle::ConstantTimeEq;
 
 use crate::{
     Binding, Context, Digest, Error, Issuer, KeyChecker, MasterKeys, RandomSource, Result, Scheme,
-    SecretBytes, SignatureKeys, SignatureScheme, Signer, Sizes, Verifier, hash, hash::expand,
-    random_bytes, write_parts,
+    SecretBytes, SignatureKeys, SignatureScheme, Signer, Sizes, Verifier, declassify, hash,
+    hash::expand, random_bytes, write_parts,
 };
 
 /// The integers modulo n.
@@ -43,14 +43,17 @@ impl Modulus {
         if bytes.len() != self.0.byte_len() {
             return Err(Error::Length);
         }
-        self.0.decode(bytes).filter(|value| (!value.is_zero()).into()).ok_or(Error::Scalar)
+        self.0
+            .decode(bytes)
+            .filter(|value| declassify::verdict(!value.is_zero()))
+            .ok_or(Error::Scalar)
     }
 }
 
 impl KeyChecker for Modulus {
     fn check_key(&self, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
         let matches = pow_e(&self.0, &self.decode(key)?).ct_eq(&identity_hash(&self.0, binding));
-        bool::from(matches).then_some(()).ok_or(Error::KeyMismatch)
+        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
     }
 }
 
@@ -89,6 +92,7 @@ impl Signer for UserKey {
         // Both exponents are public.
         let r = Powers::new(n, r);
         let t = n.encode(&r.pow_vartime(n, &E));
+        declassify::bytes(&t);
         let s = n.mul(&self.root, &r.pow_vartime(n, &*challenge(context, message, &t)));
         write_parts(signature, &[&n.encode(&s), &t])
     }

@@ -2,10 +2,12 @@
 
 use byname_schemes::{
     cham::{Cham, Variant},
-    hash,
+    declassify, hash,
 };
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
 
 use super::{Nonce, TAG_LEN};
 
@@ -24,9 +26,10 @@ impl ChamHmac {
         }
     }
 
-    fn authenticate(&self, nonce: Nonce, aad: &[u8], ciphertext: &[u8]) -> Hmac<Sha256> {
+    fn tag(&self, nonce: Nonce, aad: &[u8], ciphertext: &[u8]) -> Zeroizing<[u8; TAG_LEN]> {
         let parts = [&nonce[..], &(aad.len() as u64).to_be_bytes(), aad, ciphertext];
-        parts.into_iter().fold(self.hmac.clone(), Mac::chain_update)
+        let whole = parts.into_iter().fold(self.hmac.clone(), Mac::chain_update).finalize();
+        Zeroizing::new(core::array::from_fn(|index| whole.as_bytes()[index]))
     }
 
     /// No caller's message is near the counter's 64 GiB.
@@ -34,8 +37,7 @@ impl ChamHmac {
         let (ciphertext, tag) = sealed.split_at_mut(plaintext.len());
         ciphertext.copy_from_slice(plaintext);
         self.cham.add_keystream(&nonce, 0, ciphertext);
-        let whole = self.authenticate(nonce, aad, ciphertext).finalize();
-        tag.copy_from_slice(&whole.as_bytes()[..TAG_LEN]);
+        tag.copy_from_slice(&*self.tag(nonce, aad, ciphertext));
     }
 
     /// Nothing is decrypted unless the tag holds.
@@ -48,7 +50,7 @@ impl ChamHmac {
     ) -> bool {
         let Some((ciphertext, tag)) = sealed.split_last_chunk::<TAG_LEN>() else { return false };
         let is_authentic = ciphertext.len() == plaintext.len()
-            && self.authenticate(nonce, aad, ciphertext).verify_truncated_left(tag).is_ok();
+            && declassify::verdict(self.tag(nonce, aad, ciphertext).ct_eq(tag));
         if is_authentic {
             plaintext.copy_from_slice(ciphertext);
             self.cham.add_keystream(&nonce, 0, plaintext);

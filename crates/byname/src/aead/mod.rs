@@ -12,6 +12,7 @@ mod simd128;
 
 #[cfg(feature = "aws-lc")]
 use aws_lc::Backend;
+use byname_schemes::declassify;
 pub use choice::Cipher;
 pub(crate) use choice::Keyed;
 #[cfg(not(any(feature = "aws-lc", target_feature = "simd128")))]
@@ -52,7 +53,7 @@ impl ChaCha {
     ) -> bool {
         let authentic = sealed.split_last_chunk().is_some_and(|(ciphertext, tag)| {
             ciphertext.len() == plaintext.len()
-                && self.0.open(nonce, aad, ciphertext, tag, plaintext)
+                && declassify::value(self.0.open(nonce, aad, ciphertext, tag, plaintext))
         });
         if !authentic {
             plaintext.zeroize();

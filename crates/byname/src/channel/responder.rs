@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use byname_schemes::{SharedSecret, exchange::PublicKey};
+use byname_schemes::{SharedSecret, declassify, exchange::PublicKey};
 
 use super::{
     ChannelKey, ChannelOptions, Receiver, Refusal, Sender,
@@ -42,6 +42,8 @@ impl Responder {
         let output = start_of(output, hello.len() + sealed.plaintext_len())?;
         let (output, plaintext) = output.split_at_mut(hello.len());
         let (key, na) = open(keys.into_iter().map(Into::into), &sealed, plaintext)?;
+        // The name is hidden on the wire, but its length is not, and nor is the time that reading it takes.
+        declassify::bytes(plaintext);
         let (params, own) = key.describe()?;
         check_identity(own)?;
 

@@ -1,6 +1,6 @@
 //! What both sides derive. Na and Nb, the nonces of Needham and Schroeder, are the encapsulated secrets.
 
-use byname_schemes::{Digest, SharedSecret, hash};
+use byname_schemes::{Digest, SharedSecret, declassify, hash};
 use hkdf::Hkdf;
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
@@ -89,7 +89,7 @@ impl Tag {
     }
 
     pub(super) fn is(&self, received: &[u8]) -> bool {
-        self.bytes().ct_eq(received).into()
+        declassify::verdict(self.bytes().ct_eq(received))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::{fmt, iter};
 
-use byname_schemes::hash;
+use byname_schemes::{declassify, hash};
 use subtle::ConstantTimeEq;
 
 use super::{IdentityKeyRef, IdentityRef, PublicParamsRef};
@@ -29,14 +29,14 @@ impl<'a> Bundle<'a> {
     /// Reads the bundle at the start of `flash`. Whatever follows it, such as the rest of a page, is ignored.
     pub fn load(flash: &'a [u8]) -> Result<Self> {
         let mut reader = Reader::new(Format::BUNDLE, flash)?;
-        let (contents, stored) = (reader.field()?, reader.array::<CHECKSUM_LEN>()?);
-        let is_whole = bool::from(checksum(contents).ct_eq(stored));
+        let (contents, stored) = (reader.secret_field()?, reader.array::<CHECKSUM_LEN>()?);
+        let is_whole = declassify::verdict(checksum(contents).ct_eq(stored));
         ensure!(is_whole, InvalidKey, "the bundle's checksum is wrong: it is damaged");
         let bytes = &flash[..flash.len() - reader.rest().len()];
 
         let mut reader = Reader::within(Format::BUNDLE, contents);
         let mut params = PublicParamsRef::from_bytes(reader.field()?)?;
-        let secrets = [reader.field()?, reader.field()?];
+        let secrets = [reader.secret_field()?, reader.secret_field()?];
         params.names = Names::read(reader.field()?)?;
         reader.finish()?;
         let key = match (secrets, params.names.identities().next()) {

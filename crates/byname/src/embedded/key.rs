@@ -82,7 +82,7 @@ impl<'a> IdentityKeyRef<'a> {
         let mut reader = Reader::new(Format::KEY, bytes)?;
         let params = PublicParamsRef::from_bytes(reader.field()?)?;
         let identity = IdentityRef::from_canonical(reader.field()?)?;
-        let secrets = [reader.field()?, reader.field()?];
+        let secrets = [reader.secret_field()?, reader.secret_field()?];
         reader.finish()?;
         Self::new(params, identity, secrets)
     }

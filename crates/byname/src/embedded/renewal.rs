@@ -2,7 +2,10 @@
 
 use core::fmt;
 
-use byname_schemes::exchange::{SecretKey, Suite};
+use byname_schemes::{
+    declassify,
+    exchange::{SecretKey, Suite},
+};
 use subtle::ConstantTimeEq;
 use zeroize::{Zeroize, Zeroizing};
 
@@ -124,6 +127,7 @@ fn try_out(key: &IdentityKeyRef<'_>, rng: &mut dyn RandomSource, room: &mut [u8]
     if key.key_use().signs() {
         let (entry, statement) = (params.signature()?, [0; 32]);
         let len = key.sign(Purpose::KEY_TRIAL, &statement, rng, room)?;
+        declassify::bytes(&room[..len]);
         let context = entry.context(params.fingerprint(), own, Purpose::KEY_TRIAL);
         (entry.scheme.verify(params.signature_key, &context, &statement, &room[..len]))
             .map_err(&refuse)?;
@@ -134,8 +138,13 @@ fn try_out(key: &IdentityKeyRef<'_>, rng: &mut dyn RandomSource, room: &mut [u8]
         let (public, room) =
             (params.public_for(&context), start_of(room, entry.scheme.sizes().output)?);
         let sent = entry.scheme.encapsulate(public, &context, rng, room).map_err(&refuse)?;
+        declassify::bytes(room);
         let received = entry.scheme.decapsulate(public, secret, &context, room).map_err(&refuse)?;
-        ensure!(bool::from(sent.ct_eq(&*received)), InvalidKey, "the new key does not decrypt");
+        ensure!(
+            declassify::verdict(sent.ct_eq(&*received)),
+            InvalidKey,
+            "the new key does not decrypt"
+        );
     }
     Ok(())
 }

@@ -4,7 +4,7 @@
 use alloc::{string::String, vec, vec::Vec};
 
 use base64ct::{Base64, Encoding};
-use byname_schemes::hash;
+use byname_schemes::{declassify, hash};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
@@ -81,7 +81,7 @@ impl Armor {
         let object_len = Base64::decode(base64, &mut bytes)
             .ok()
             .and_then(<[u8]>::split_last_chunk::<CHECKSUM_LEN>)
-            .filter(|(object, stored)| checksum(object).ct_eq(*stored).into())
+            .filter(|(object, stored)| declassify::verdict(checksum(object).ct_eq(*stored)))
             .map(|(object, _)| object.len())
             .ok_or_else(|| {
                 error!(InvalidArmor, "this is {kind}, but damaged: its checksum fails")

@@ -6,6 +6,7 @@
 use alloc::{string::String, vec::Vec};
 use core::iter;
 
+use byname_schemes::declassify;
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq, ConstantTimeGreater};
 use zeroize::Zeroizing;
 
@@ -96,7 +97,7 @@ impl Prefix {
             }
         }
         valid &= checksum.ct_eq(&1) & (pending & ((1 << pending_bits) - 1)).ct_eq(&0);
-        (pending_bits < 5 && bool::from(valid)).then_some(data)
+        (pending_bits < 5 && declassify::verdict(valid)).then_some(data)
     }
 
     fn start_checksum(self) -> u32 {

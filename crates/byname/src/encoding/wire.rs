@@ -3,6 +3,7 @@
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
+use byname_schemes::declassify;
 #[cfg(feature = "alloc")]
 use zeroize::Zeroizing;
 
@@ -41,6 +42,7 @@ impl<'a> Reader<'a> {
     /// Reads past the tag and the version.
     pub(crate) fn new(format: Format, bytes: &'a [u8]) -> Result<Self> {
         let kind = format.kind;
+        declassify::bytes(&bytes[..bytes.len().min(1)]);
         let Some(rest) = bytes.strip_prefix(&[format.tag]) else {
             return Err(kind.not_found(Format::kind_of(bytes)));
         };
@@ -67,11 +69,17 @@ impl<'a> Reader<'a> {
     pub(crate) fn array<const N: usize>(&mut self) -> Result<&'a [u8; N]> {
         let (array, rest) = self.rest.split_first_chunk().ok_or_else(|| self.cut_short())?;
         self.rest = rest;
+        declassify::bytes(array);
         Ok(array)
     }
 
     /// Bytes after their length in four big-endian bytes.
     pub(crate) fn field(&mut self) -> Result<&'a [u8]> {
+        self.secret_field().inspect(|field| declassify::bytes(field))
+    }
+
+    /// The same, but only the length may be known.
+    pub(crate) fn secret_field(&mut self) -> Result<&'a [u8]> {
         let len = u32::from_be_bytes(*self.array()?);
         self.take(len.try_into().unwrap_or(usize::MAX))
     }

@@ -2,8 +2,10 @@
 
 use alloc::{format, vec::Vec};
 
+use byname_schemes::declassify;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
+use subtle::ConstantTimeEq;
 
 use super::{
     Addressee, FileKey, Stanza,
@@ -45,14 +47,16 @@ impl Header {
     }
 
     pub(super) fn authenticate(&self, file_key: &FileKey) -> Result<()> {
-        let verdict = mac(file_key, &self.authenticated).verify_slice(&self.mac);
-        verdict.map_err(|_| error!(HeaderChanged, "the file's header was changed: its MAC fails"))
+        let holds = declassify::verdict(mac(file_key, &self.authenticated).ct_eq(&self.mac));
+        ensure!(holds, HeaderChanged, "the file's header was changed: its MAC fails");
+        Ok(())
     }
 }
 
-fn mac(file_key: &FileKey, authenticated: &[u8]) -> Hmac<Sha256> {
+fn mac(file_key: &FileKey, authenticated: &[u8]) -> [u8; 32] {
     let key = derive_key(file_key.expose_secret(), &[], "header");
-    Hmac::new_from_slice(&*key).expect("HMAC takes any length").chain_update(authenticated)
+    let hmac = Hmac::<Sha256>::new_from_slice(&*key).expect("HMAC takes any length");
+    hmac.chain_update(authenticated).finalize().into_bytes().into()
 }
 
 /// Stanzas are made only as they are needed, so too many cost little.
@@ -68,7 +72,7 @@ pub(super) fn write(
         check_len(header.len())?;
     }
     header.extend(END_MARK);
-    let mac = stanza::encode(&mac(file_key, &header).finalize().into_bytes());
+    let mac = stanza::encode(&mac(file_key, &header));
     header.extend(format!(" {mac}\n").bytes());
     check_len(header.len())?;
     Ok(header)

@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, vec};
 use core::fmt;
 
-use byname_schemes::random_bytes;
+use byname_schemes::{declassify, random_bytes};
 use x25519_dalek::{PublicKey, SharedSecret, StaticSecret};
 use zeroize::Zeroizing;
 
@@ -19,7 +19,7 @@ fn wrapping_key(
     recipient: &PublicKey,
 ) -> Option<Zeroizing<[u8; 32]>> {
     let salt = [ephemeral.to_bytes(), recipient.to_bytes()];
-    (shared.was_contributory())
+    declassify::value(shared.was_contributory())
         .then(|| derive_key(shared.as_bytes(), salt.as_flattened(), "age-encryption.org/v1/X25519"))
 }
 

@@ -2,10 +2,13 @@
 
 use core::fmt;
 
+use byname_schemes::declassify;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Digest;
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
 
-use crate::{Result, error::error};
+use crate::{Result, error::ensure};
 
 /// The hash of `data`.
 ///
@@ -77,8 +80,9 @@ impl HmacSha256 {
 
     /// Checks a whole tag, in constant time.
     pub fn verify(self, tag: &[u8]) -> Result<()> {
-        (self.0.verify_slice(tag))
-            .map_err(|_| error!(BadSignature, "the tag is not that of this key and this data"))
+        let holds = declassify::verdict(Zeroizing::new(self.finish()).ct_eq(tag));
+        ensure!(holds, BadSignature, "the tag is not that of this key and this data");
+        Ok(())
     }
 }
 

@@ -34,7 +34,7 @@ impl PartialKey {
         let mut reader = Reader::new(Format::PARTIAL_KEY, bytes)?;
         let [number] = *reader.array()?;
         let identity = Identity::from_canonical(reader.field()?)?;
-        let (decryption, signing) = (reader.field()?, reader.field()?);
+        let (decryption, signing) = (reader.secret_field()?, reader.secret_field()?);
         let extensions = reader.finish()?.to_vec().into();
 
         let key_use = KeyUse::of(decryption, signing)?;

@@ -122,7 +122,7 @@ struct Stored<'a> {
 fn read(bytes: &[u8]) -> Result<Stored<'_>> {
     let mut reader = Reader::new(Format::SHARE, bytes)?;
     let ([number], params) = (*reader.array()?, reader.field()?);
-    let secrets = [reader.field()?, reader.field()?];
+    let secrets = [reader.secret_field()?, reader.secret_field()?];
     reader.finish().map(|_| Stored { number, params, secrets })
 }
 

@@ -29,10 +29,10 @@ pub use lines::G2Lines;
 pub use pairing::MillerValue;
 pub use scalar::Scalar;
 
-use crate::PointError;
+use crate::{PointError, declassify};
 
 fn check_decoding(status: BLST_ERROR) -> Result<(), PointError> {
-    match status {
+    match declassify::value(status) {
         BLST_ERROR::BLST_SUCCESS => Ok(()),
         BLST_ERROR::BLST_POINT_NOT_ON_CURVE => Err(PointError::NotOnCurve),
         BLST_ERROR::BLST_POINT_NOT_IN_GROUP => Err(PointError::NotInSubgroup),
@@ -41,7 +41,7 @@ fn check_decoding(status: BLST_ERROR) -> Result<(), PointError> {
 }
 
 fn check_membership(neutral: bool, in_subgroup: bool) -> Result<(), PointError> {
-    match (neutral, in_subgroup) {
+    match declassify::value((neutral, in_subgroup)) {
         (true, _) => Err(PointError::Neutral),
         (false, false) => Err(PointError::NotInSubgroup),
         (false, true) => Ok(()),

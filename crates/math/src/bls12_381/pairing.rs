@@ -7,6 +7,7 @@ use blst::{
 use zeroize::Zeroize;
 
 use super::{G1, G2, Gt};
+use crate::declassify;
 
 /// A pairing before its final exponentiation.
 pub struct MillerValue(pub(super) Fp12);
@@ -43,7 +44,9 @@ impl MillerValue {
     /// Whether both complete to the same pairing, at the cost of one final exponentiation.
     pub fn same_pairing(&self, other: &Self) -> bool {
         // SAFETY: the pointers name live values.
-        unsafe { blst_fp12_finalverify(&raw const self.0.0, &raw const other.0.0) }
+        declassify::value(unsafe {
+            blst_fp12_finalverify(&raw const self.0.0, &raw const other.0.0)
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Integers modulo the group order r.
 
+use crate::declassify;
 use blst::{
     blst_scalar, blst_scalar_from_be_bytes, blst_scalar_from_bendian, blst_sk_add_n_check,
     blst_sk_check, blst_sk_inverse, blst_sk_mul_n_check, blst_sk_sub_n_check,
@@ -37,7 +38,7 @@ impl Scalar {
             blst_scalar_from_bendian(&raw mut scalar.0, bytes.as_ptr());
             blst_sk_check(&raw const scalar.0)
         };
-        in_range.then_some(scalar)
+        declassify::value(in_range).then_some(scalar)
     }
 
     /// The sum.

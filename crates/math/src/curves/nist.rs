@@ -6,16 +6,17 @@ use core::marker::PhantomData;
 use elliptic_curve::{
     AffinePoint, CurveArithmetic, Field, FieldBytes, Group, PrimeField, ProjectivePoint, Scalar,
     array::typenum::Unsigned,
-    group::GroupEncoding,
     hazmat::FieldArithmetic,
-    point::DecompressPoint,
+    point::{AffineCoordinates, DecompressPoint},
     sec1::{CompressedPoint, ModulusSize},
 };
 #[cfg(feature = "alloc")]
 use once_cell::race::OnceBox;
+use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::Curve;
+use crate::declassify;
 #[cfg(feature = "alloc")]
 use crate::group::Comb;
 use crate::{
@@ -35,11 +36,7 @@ pub struct Nist<C>(PhantomData<C>);
 
 /// A curve of that library.
 pub trait Parameters:
-    FieldArithmetic<FieldBytesSize: ModulusSize>
-    + CurveArithmetic<
-        AffinePoint: DecompressPoint<Self>,
-        ProjectivePoint: GroupEncoding<Repr = CompressedPoint<Self>>,
-    >
+    FieldArithmetic<FieldBytesSize: ModulusSize> + CurveArithmetic<AffinePoint: DecompressPoint<Self>>
 {
     /// See [`Curve::generator_cache`].
     #[cfg(feature = "alloc")]
@@ -83,10 +80,19 @@ impl P256 {
     pub fn encode_uncompressed(
         point: &p256::ProjectivePoint,
     ) -> Result<[u8; Self::UNCOMPRESSED_LEN], PointError> {
-        use elliptic_curve::sec1::ToSec1Point;
+        let (affine, mut bytes) = (Self::to_affine(point)?, [4; Self::UNCOMPRESSED_LEN]);
+        bytes[1..=Self::SCALAR_LEN].copy_from_slice(&affine.x());
+        bytes[1 + Self::SCALAR_LEN..].copy_from_slice(&affine.y());
+        Ok(bytes)
+    }
+}
 
-        let encoded = Zeroizing::new(point.to_sec1_point(false));
-        encoded.as_bytes().try_into().map_err(|_| PointError::Neutral)
+impl<C: Parameters> Nist<C> {
+    /// For the encoders here. The library's own branch on the parity of y.
+    fn to_affine(point: &ProjectivePoint<C>) -> Result<Zeroizing<AffinePoint<C>>, PointError> {
+        let affine = Zeroizing::new((*point).into());
+        let is_neutral = AffinePoint::<C>::default().ct_eq(&affine);
+        if declassify::verdict(is_neutral) { Err(PointError::Neutral) } else { Ok(affine) }
     }
 }
 
@@ -145,7 +151,8 @@ impl<C: Parameters> PrimeOrder for Nist<C> {
     }
 
     fn decode_scalar(bytes: &[u8]) -> Option<Self::Scalar> {
-        Self::Scalar::from_repr(bytes.try_into().ok()?).into()
+        let scalar = Self::Scalar::from_repr(bytes.try_into().ok()?);
+        declassify::verdict(scalar.is_some()).then(|| scalar.unwrap_or(Field::ZERO))
     }
 
     fn encode_scalar(scalar: &Self::Scalar) -> Self::ScalarBytes {
@@ -165,7 +172,10 @@ impl<C: Parameters> PrimeOrder for Nist<C> {
     }
 
     fn encode_point(point: &Self::Point) -> Result<Self::PointBytes, PointError> {
-        Some(point.to_bytes()).filter(|bytes| bytes[0] != 0).ok_or(PointError::Neutral)
+        let (affine, mut bytes) = (Self::to_affine(point)?, Self::PointBytes::default());
+        bytes[0] = 2 | affine.y_is_odd().unwrap_u8();
+        bytes[1..].copy_from_slice(&affine.x());
+        Ok(bytes)
     }
 }
 

@@ -6,6 +6,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::{Backend, Element, Field};
+use crate::declassify;
 
 impl<B: Backend> Field<B> {
     /// The bytes of an encoded element.
@@ -25,7 +26,7 @@ impl<B: Backend> Field<B> {
             self.leave_montgomery_form(&element).to_be_bytes(bytes.len().max(self.byte_len()));
         let (padding, digits) = plain.split_at(plain.len() - bytes.len());
         let padding = padding.iter().fold(0, |bits, byte| bits | byte);
-        bool::from(digits.ct_eq(bytes) & padding.ct_eq(&0)).then_some(element)
+        declassify::verdict(digits.ct_eq(bytes) & padding.ct_eq(&0)).then_some(element)
     }
 
     /// An integer of any length, modulo the modulus.

@@ -15,7 +15,7 @@ pub use element::Element;
 use subtle::Choice;
 use zeroize::Zeroize;
 
-use crate::natural::Natural;
+use crate::{declassify, natural::Natural};
 
 /// The longest modulus: one bit over RFC 5091's highest level, as CryptID's can be.
 pub const MAX_BITS: usize = 7681;
@@ -38,7 +38,7 @@ impl<B: Backend> Field<B> {
     pub fn new(modulus: &[u8]) -> Option<Self> {
         let integer = Natural::from_be_bytes(modulus);
         let bits = integer.bits();
-        if !(9..=MAX_BITS).contains(&bits) || !integer.bit(0) {
+        if !(9..=MAX_BITS).contains(&bits) || !declassify::value(integer.bit(0)) {
             return None;
         }
         let len = bits.div_ceil(B::LIMB_BITS).next_multiple_of(B::BLOCK_LIMBS);

@@ -4,7 +4,7 @@
 use subtle::ConstantTimeEq;
 
 use super::{Lattice, Polynomial, fft::Fft, gaussian::wide_polynomial, solve::solve};
-use crate::{Keystream, ring::Ring};
+use crate::{Keystream, declassify, ring::Ring};
 
 /// f, g, F and G. Their coefficients fit 16 bits.
 pub struct Basis(pub [Polynomial; 4]);
@@ -17,7 +17,8 @@ impl Basis {
         loop {
             let [f, g] = [(); 2].map(|()| wide_polynomial(ring.n(), variance, stream));
             // The resultant of f has the parity of f(1), and the solver needs an odd one.
-            if f.iter().sum::<i32>() & 1 == 0 || !is_short(lattice, &fft, &f, &g) {
+            if declassify::value(f.iter().sum::<i32>() & 1 == 0) || !is_short(lattice, &fft, &f, &g)
+            {
                 continue;
             }
             let Some([upper_f, upper_g]) = solve(&wide, &f, &g, ring.q(), lattice.log_size) else {
@@ -39,7 +40,7 @@ impl Basis {
             .iter()
             .flat_map(|part| part.iter())
             .fold(0, |bits, c| bits | c.wrapping_add(1 << 15) >> 16);
-        if excess != 0 {
+        if declassify::value(excess != 0) {
             return false;
         }
         let solves = |modulo: &Ring| {
@@ -50,7 +51,7 @@ impl Basis {
         };
         let has_zero =
             ring.transform(&self.0[0]).iter().fold(0, |bits, value| bits | (value - 1) >> 31);
-        (solves(ring) & solves(&ring.companion()) & has_zero.ct_eq(&0)).into()
+        declassify::verdict(solves(ring) & solves(&ring.companion()) & has_zero.ct_eq(&0))
     }
 
     /// The transform of h = g/f.
@@ -66,5 +67,5 @@ fn is_short(lattice: &Lattice, fft: &Fft, f: &[i32], g: &[i32]) -> bool {
     let (first, second) =
         norms.fold((0.0, 0.0), |(first, second), norm| (first + norm, second + q * q / norm));
     let limit = lattice.max_norm() * f64::from(f.len() as u32);
-    first.max(second) <= limit
+    declassify::value(first.max(second) <= limit)
 }

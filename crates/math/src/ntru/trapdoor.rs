@@ -6,7 +6,7 @@ use super::{
     gaussian::Sampler,
     tree::Tree,
 };
-use crate::{Keystream, ring::Ring};
+use crate::{Keystream, declassify, ring::Ring};
 
 /// A preimage may be this much longer than σ·√(2n).
 const SLACK: f64 = 1.1;
@@ -165,5 +165,6 @@ pub fn is_short_preimage(lattice: &Lattice, h: &[i32], t: &[i32], s2: &[i32]) ->
         length +=
             part.iter().map(|&c| u64::from(ring.centered(c).unsigned_abs()).pow(2)).sum::<u64>();
     }
-    length <= (SLACK * SLACK * lattice.variance() * f64::from(2 * ring.n() as u32)) as u64
+    let limit = SLACK * SLACK * lattice.variance() * f64::from(2 * ring.n() as u32);
+    declassify::value(length <= limit as u64)
 }

@@ -8,7 +8,7 @@ use super::{
     gaussian::{Sampler, Width},
     real::Complex,
 };
-use crate::WipedBox;
+use crate::{WipedBox, declassify};
 
 /// The decomposition of one entry of D, in the order in which sampling reads it.
 pub(super) struct Tree {
@@ -23,7 +23,8 @@ impl Tree {
     pub(super) fn new(fft: &Fft, d: &[Complex], min_deviation: f64) -> Option<Self> {
         let count = d.len() / 2 * d.len().ilog2() as usize;
         let mut tree = Self { corners: Spectrum::zeros(count), leaves: WipedBox::zeros(d.len()) };
-        decompose(fft, d, min_deviation, &mut tree.corners, &mut tree.leaves).then_some(tree)
+        let is_in_range = decompose(fft, d, min_deviation, &mut tree.corners, &mut tree.leaves);
+        declassify::value(is_in_range).then_some(tree)
     }
 
     /// Draws an integer polynomial z near the target, writes it to `coefficients`, and gives its

@@ -1,6 +1,6 @@
 //! Numbers of a few bits each, in bytes. The first number takes the lowest bits of the first byte.
 
-use crate::opaque::settled;
+use crate::{declassify, opaque::settled};
 
 /// Code for one width, in which every shift is a constant. A program has only the widths that it names.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ impl Packing {
     #[must_use]
     pub fn unpack_below(&self, bytes: &[u8], limit: i32, numbers: &mut [i32]) -> bool {
         assert!(numbers.len() * self.bits == 8 * bytes.len());
-        (self.unpack)(bytes, limit, numbers) < 0
+        declassify::value((self.unpack)(bytes, limit, numbers) < 0)
     }
 }
 

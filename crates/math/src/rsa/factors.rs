@@ -8,7 +8,10 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::{E, pow_e};
-use crate::modular::{Element, Field};
+use crate::{
+    declassify,
+    modular::{Element, Field},
+};
 
 /// The factorisation of a modulus n = p·q. It is wiped on drop.
 pub struct Factors {
@@ -48,8 +51,9 @@ impl Factors {
     pub fn new(p: &[u8], q: &[u8]) -> Option<Self> {
         // No product reaches this modulus.
         let integers: Field = Field::new(&vec![0xff; p.len() + q.len()])?;
-        let n: Field =
-            Field::new(&integers.encode(&integers.mul(&integers.reduce(p), &integers.reduce(q))))?;
+        let product = integers.encode(&integers.mul(&integers.reduce(p), &integers.reduce(q)));
+        declassify::bytes(&product);
+        let n: Field = Field::new(&product)?;
         let (q_in_n, p) = (n.reduce(q), Prime::new(p)?);
         let q_inverse = p.field.invert(&p.field.reduce(q));
         Some(Self { n, p, q: Prime::new(q)?, q_in_n, q_inverse })
@@ -69,6 +73,6 @@ impl Factors {
         let multiple = p.mul(&p.sub(self.p.root(&bytes), &p.reduce(&modulo_q)), &self.q_inverse);
         let root =
             n.add(n.mul(&n.reduce(&p.encode(&multiple)), &self.q_in_n), &n.reduce(&modulo_q));
-        bool::from(pow_e(n, &root).ct_eq(power)).then_some(root)
+        declassify::verdict(pow_e(n, &root).ct_eq(power)).then_some(root)
     }
 }

@@ -9,6 +9,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use crate::{
+    declassify,
     modular::Field,
     natural::{Natural, small_primes},
 };
@@ -32,7 +33,7 @@ pub fn random_prime(len: usize, fill: &mut dyn FnMut(&mut [u8])) -> Zeroizing<Ve
         candidate[len - 1] |= 3;
         let f: Field = Field::new(&candidate).expect("the length is supported");
         // A gcd, since the time of a division can depend on its operands.
-        let has_small_factor = bool::from(f.invert(&f.reduce(&small_factors)).is_zero());
+        let has_small_factor = declassify::verdict(f.invert(&f.reduce(&small_factors)).is_zero());
         if !has_small_factor && (0..ROUNDS).all(|_| passes_miller_rabin(&f, fill)) {
             return candidate;
         }
@@ -55,5 +56,5 @@ pub(super) fn passes_miller_rabin(f: &Field, fill: &mut dyn FnMut(&mut [u8])) ->
     // −1/2 is (n − 1)/2.
     let exponent = f.encode(&f.invert(&f.double(minus_one.clone())));
     let power = f.pow(&f.reduce(&base), &exponent);
-    (power.ct_eq(f.one()) | power.ct_eq(&minus_one)).into()
+    declassify::verdict(power.ct_eq(f.one()) | power.ct_eq(&minus_one))
 }

@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use super::{Curve, Scalar, projective::Projective, variable_base};
 use crate::{
-    PointError,
+    PointError, declassify,
     modular::{Element, Field},
 };
 
@@ -47,11 +47,11 @@ impl Curve {
     pub fn point(&self, x: &[u8], y: &[u8]) -> Result<Point, PointError> {
         let f = &self.fp;
         let (x, y) = f.decode(x).zip(f.decode(y)).ok_or(PointError::Encoding)?;
-        if (x.is_zero() & y.is_zero()).into() {
+        if declassify::verdict(x.is_zero() & y.is_zero()) {
             return Err(PointError::Neutral);
         }
         let is_on_curve = f.square(&y).ct_eq(&f.add(f.mul(&f.square(&x), &x), f.one()));
-        bool::from(is_on_curve).then_some(Point { x, y }).ok_or(PointError::NotOnCurve)
+        declassify::verdict(is_on_curve).then_some(Point { x, y }).ok_or(PointError::NotOnCurve)
     }
 
     /// Its big-endian x and y.
@@ -84,7 +84,7 @@ impl Curve {
     /// Passes a point on only if its order is q.
     pub fn in_subgroup(&self, point: Point) -> Result<Point, PointError> {
         let has_order_q = self.multiple(&point, &self.order()).is_neutral();
-        bool::from(has_order_q).then_some(point).ok_or(PointError::NotInSubgroup)
+        declassify::verdict(has_order_q).then_some(point).ok_or(PointError::NotInSubgroup)
     }
 
     /// h times the point, which lies in the subgroup. It is several times as slow as

@@ -11,7 +11,7 @@ use subtle::Choice;
 
 use super::Point;
 use crate::{
-    PointError,
+    PointError, declassify,
     modular::{Element, Field},
 };
 
@@ -44,7 +44,7 @@ impl Projective {
     }
 
     pub(super) fn to_affine(&self, f: &Field) -> Result<Point, PointError> {
-        if self.z.is_zero().into() {
+        if declassify::verdict(self.z.is_zero()) {
             return Err(if self.is_neutral().into() {
                 PointError::Neutral
             } else {

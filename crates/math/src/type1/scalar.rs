@@ -6,7 +6,7 @@ use subtle::{Choice, ConstantTimeEq};
 use zeroize::{Zeroize, Zeroizing};
 
 use super::Curve;
-use crate::modular::Element;
+use crate::{declassify, modular::Element};
 
 /// An integer modulo q. It is wiped on drop.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ impl Curve {
 
     /// A big-endian integer in 1..q.
     pub fn decode_scalar(&self, bytes: &[u8]) -> Option<Scalar> {
-        self.fq.decode(bytes).filter(|value| (!value.is_zero()).into()).map(Scalar)
+        self.fq.decode(bytes).filter(|value| declassify::verdict(!value.is_zero())).map(Scalar)
     }
 
     /// Any big-endian integer, modulo q.

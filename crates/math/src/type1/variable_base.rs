@@ -12,7 +12,10 @@ use subtle::{Choice, ConstantTimeEq};
 use zeroize::Zeroizing;
 
 use super::{Point, projective::Projective};
-use crate::modular::{Element, Field, power::bits_of};
+use crate::{
+    declassify,
+    modular::{Element, Field, power::bits_of},
+};
 
 /// Signed digits of this many bits lie in −16..=16.
 const WINDOW: usize = 5;
@@ -26,7 +29,7 @@ pub(super) fn multiple(f: &Field, point: &Point, multiplier: &[u8]) -> Projectiv
     }
     let table = Projective::to_affine_each(f, &multiples);
     // Only a point of small order, or one that the complete law fails on, gets here.
-    if (table[0].x.is_zero() & table[0].y.is_zero()).into() {
+    if declassify::verdict(table[0].x.is_zero() & table[0].y.is_zero()) {
         return Projective { x: f.zero(), y: f.zero(), z: f.zero() };
     }
 

@@ -16,7 +16,7 @@ use portable as backend;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::{Error, RandomSource, Result, SharedSecret, random_bytes};
+use crate::{Error, RandomSource, Result, SharedSecret, declassify, random_bytes};
 
 /// The bytes of a secret.
 pub const SECRET_LEN: usize = P256::SCALAR_LEN;
@@ -53,7 +53,7 @@ impl Secret {
     }
 
     fn unless_zero(scalar: Option<<P256 as PrimeOrder>::Scalar>) -> Result<Self> {
-        let scalar = scalar.filter(|k| k.ct_ne(&P256::scalar(0)).into());
+        let scalar = scalar.filter(|k| declassify::verdict(k.ct_ne(&P256::scalar(0))));
         scalar.map(|k| Self(k.into())).ok_or(Error::Scalar)
     }
 
@@ -64,7 +64,7 @@ impl Secret {
 
     /// Its public point, uncompressed.
     pub fn public(&self) -> Result<[u8; POINT_LEN]> {
-        backend::public(self)
+        backend::public(self).map(declassify::value)
     }
 
     /// In constant time.

@@ -15,8 +15,8 @@ use zeroize::Zeroizing;
 
 use super::Dlp;
 use crate::{
-    Binding, Digest, Error, Issuer, MasterKeys, RandomSource, Result, Scheme, SecretBytes, hash,
-    random_bytes,
+    Binding, Digest, Error, Issuer, MasterKeys, RandomSource, Result, Scheme, SecretBytes,
+    declassify, hash, random_bytes,
 };
 
 /// No scheme has this name, so its key is nobody's.
@@ -57,7 +57,9 @@ impl Master {
         let trapdoor =
             Trapdoor::new(scheme.lattice, &Basis([0, 1, 2, 3].map(part))).ok_or(Error::Basis)?;
         let master = Self { scheme: *scheme, trapdoor, prf_key: Zeroizing::new(*prf_key) };
-        bool::from(master.trial_digest()?.ct_eq(digest)).then_some(master).ok_or(Error::Arithmetic)
+        declassify::verdict(master.trial_digest()?.ct_eq(digest))
+            .then_some(master)
+            .ok_or(Error::Arithmetic)
     }
 
     fn public(&self) -> Vec<u8> {
@@ -67,7 +69,7 @@ impl Master {
     }
 
     pub(super) fn check_public(&self, stored: &[u8]) -> Result<()> {
-        bool::from(self.public().ct_eq(stored)).then_some(()).ok_or(Error::KeyMismatch)
+        declassify::verdict(self.public().ct_eq(stored)).then_some(()).ok_or(Error::KeyMismatch)
     }
 
     fn trial_digest(&self) -> Result<Digest> {

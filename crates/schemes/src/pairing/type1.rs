@@ -7,7 +7,7 @@ use once_cell::race::OnceBox;
 
 use super::{IDENTITY_LABEL, Inversion, Lengths, Pairing};
 use crate::{
-    Binding, Error, Result, SecretBytes,
+    Binding, Error, Result, SecretBytes, declassify,
     type1::{FixedCurve, LongLived},
 };
 
@@ -100,7 +100,8 @@ impl Pairing for &'static FixedCurve {
 
     fn is_key_of(self, d: &Key, public: &LongLived, binding: &Binding<'_>) -> bool {
         let (q, one) = (self.identity_point(binding), self.curve().reduce_scalar(&[1]));
-        self.curve().is_one(&self.group().pair_quotient(d.point.point(), public, &q, &one)).into()
+        let quotient = self.group().pair_quotient(d.point.point(), public, &q, &one);
+        declassify::verdict(self.curve().is_one(&quotient))
     }
 
     fn pair_identity(self, public: &LongLived, binding: &Binding<'_>, k: &Scalar) -> SecretBytes {

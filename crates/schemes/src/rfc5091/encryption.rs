@@ -10,7 +10,7 @@ use super::{
     Coordinates, Dialect, Parameters, PrivateKey,
     hashing::{Hash, apply_hash_bytes, hash_len, hash_to_range, xor},
 };
-use crate::{Error, RandomSource, Result, SecretBytes};
+use crate::{Error, RandomSource, Result, SecretBytes, declassify};
 
 /// The triple (U, V, W).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,7 +64,8 @@ impl Parameters {
         xor(&mut rho, &self.hash_pairing(dialect, &self.own_key(key)?.pair(curve, &u)), v);
         let message = apply_hash_bytes(self.level, &rho, w);
 
-        if self.group.mul_generator(&self.exponent(&rho, &message))?.ct_eq(&u).into() {
+        let honest_u = self.group.mul_generator(&self.exponent(&rho, &message))?;
+        if declassify::verdict(honest_u.ct_eq(&u)) {
             return Ok(message);
         }
         // U is public, so naming its fault gives nothing away.

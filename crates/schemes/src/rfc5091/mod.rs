@@ -22,7 +22,7 @@ use zeroize::Zeroizing;
 
 pub use crate::type1::Level;
 use crate::{
-    Error, RandomSource, Result, SecretBytes,
+    Error, RandomSource, Result, SecretBytes, declassify,
     type1::{Group, LongLived},
 };
 
@@ -98,7 +98,7 @@ impl Parameters {
     pub fn extract(&self, master_secret: &[u8], identity: &[u8]) -> Result<Coordinates> {
         let curve = self.curve();
         let s = curve.decode_scalar(master_secret).ok_or(Error::Scalar)?;
-        if !bool::from(self.group.mul_generator(&s)?.ct_eq(self.p_pub.point())) {
+        if !declassify::verdict(self.group.mul_generator(&s)?.ct_eq(self.p_pub.point())) {
             return Err(Error::KeyMismatch);
         }
         Ok(curve.coordinates(&curve.mul(&self.hash_to_point(identity)?, &s)?))

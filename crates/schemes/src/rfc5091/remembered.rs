@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use subtle::ConstantTimeEq;
 
 use super::{Coordinates, EncodedParameters, Parameters, PrivateKey};
-use crate::Result;
+use crate::{Result, declassify};
 
 /// Each set of parameters, and each key, can hold a few MiB of tables.
 const CAPACITY: usize = 4;
@@ -48,7 +48,7 @@ impl Known {
     /// The parameters and a key of theirs. The time shows only whether the key was used lately.
     pub fn with_key(&mut self, key: &Coordinates) -> Result<(&Parameters, &PrivateKey)> {
         let is_same = |[x, y]: &Coordinates, other: &Coordinates| {
-            bool::from(x.ct_eq(&other[0]) & y.ct_eq(&other[1]))
+            declassify::verdict(x.ct_eq(&other[0]) & y.ct_eq(&other[1]))
         };
         let key = recall(&mut self.keys, key, is_same, || self.parameters.private_key(key))?;
         Ok((&self.parameters, key))

@@ -9,6 +9,7 @@ use subtle::ConstantTimeEq;
 #[cfg(feature = "alloc")]
 use super::identity_scalar;
 use super::{as_scalar, commitment_hash, redundancy};
+use crate::declassify;
 #[cfg(feature = "alloc")]
 use crate::{Binding, Digest, KeyChecker, Verifier};
 use crate::{Context, Error, Result, pairing::Inversion};
@@ -58,7 +59,7 @@ impl<E: Inversion> KeyChecker for MasterPublic<E> {
         let one = pairing.reduce(&wide);
         let actual = pairing.pair_times_mu(key, &self.p_id(binding, false)?, &one)?;
         let matches = actual.as_ref().ct_eq(pairing.pow_mu(&pairing.add(&one, &one)).as_ref());
-        bool::from(matches).then_some(()).ok_or(Error::KeyMismatch)
+        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
     }
 }
 

@@ -32,7 +32,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     Binding, Context, Error, RandomSource, Result, Scheme, SignatureKeys, SignatureScheme, Signer,
-    Sizes, random_bytes, write_parts,
+    Sizes, declassify, random_bytes, write_parts,
 };
 #[cfg(feature = "alloc")]
 use crate::{Issuer, MasterKeys, Verifier};
@@ -42,7 +42,9 @@ fn decode_scalar<G: Group>(bytes: &[u8]) -> Result<G::Scalar> {
     if bytes.len() != G::SCALAR_LEN {
         return Err(Error::Length);
     }
-    G::decode_scalar(bytes).filter(|k| k.ct_ne(&G::scalar(0)).into()).ok_or(Error::Scalar)
+    G::decode_scalar(bytes)
+        .filter(|k| declassify::verdict(k.ct_ne(&G::scalar(0))))
+        .ok_or(Error::Scalar)
 }
 
 fn decode_point<G: Group>(bytes: &[u8]) -> Result<G::Point> {
@@ -123,6 +125,8 @@ struct UserKey<G: Group> {
 impl<G: Group> UserKey<G> {
     fn decode(key: &[u8]) -> Result<Self> {
         let (r, s) = key.split_at_checked(G::POINT_LEN).ok_or(Error::Length)?;
+        // Every signature shows it.
+        declassify::bytes(r);
         let r = r.try_into().map_err(|_| Error::Length)?;
         Ok(Self { r, s: Zeroizing::new(decode_scalar::<G>(s)?) })
     }

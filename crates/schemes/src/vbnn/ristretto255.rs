@@ -22,7 +22,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::{Group, PrimeOrder, by_sums};
-use crate::PointError;
+use crate::{PointError, declassify};
 
 /// The group of `vbnn-ristretto255`. Scalars are little-endian.
 pub struct Ristretto255;
@@ -61,7 +61,7 @@ impl PrimeOrder for Ristretto255 {
         let mut wide = Zeroizing::new([0; 64]);
         wide.get_mut(..bytes.len())?.copy_from_slice(bytes);
         let scalar = Self::reduce(&wide);
-        bool::from(scalar.as_bytes()[..].ct_eq(bytes)).then_some(scalar)
+        declassify::verdict(scalar.as_bytes()[..].ct_eq(bytes)).then_some(scalar)
     }
 
     fn encode_scalar(scalar: &Scalar) -> [u8; 32] {
@@ -75,7 +75,9 @@ impl PrimeOrder for Ristretto255 {
     }
 
     fn encode_point(point: &RistrettoPoint) -> Result<[u8; 32], PointError> {
-        Some(point.compress().to_bytes()).filter(|&s| s != [0; 32]).ok_or(PointError::Neutral)
+        let bytes = point.compress().to_bytes();
+        let is_neutral = declassify::verdict(bytes.ct_eq(&[0; 32]));
+        if is_neutral { Err(PointError::Neutral) } else { Ok(bytes) }
     }
 }
 

@@ -6,7 +6,7 @@ use once_cell::race::OnceBox;
 use subtle::ConstantTimeEq;
 
 use super::{Group, Signature, UserKey, decode_point, key_challenge};
-use crate::{Binding, Context, Digest, Error, KeyChecker, Result, Verifier};
+use crate::{Binding, Context, Digest, Error, KeyChecker, Result, Verifier, declassify};
 
 /// The point P₀ = x·P, as tables.
 pub(super) struct MasterPublic<G: Group> {
@@ -39,7 +39,7 @@ impl<G: Group> KeyChecker for MasterPublic<G> {
         let UserKey { r, s } = UserKey::<G>::decode(key)?;
         let expected = G::encode_point(&self.signer_point(binding, r.as_ref())?)?;
         let matches = G::encode_point(&G::mul_generator(&s))?.as_ref().ct_eq(expected.as_ref());
-        bool::from(matches).then_some(()).ok_or(Error::KeyMismatch)
+        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
     }
 }
 

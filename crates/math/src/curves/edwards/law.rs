@@ -5,7 +5,7 @@ use crypto_bigint::modular::{ConstMontyForm, ConstMontyParams};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
 use super::{Edwards, Parameters};
-use crate::group::GroupLaw;
+use crate::{declassify, group::GroupLaw};
 
 /// (X : Y : Z : T), which is (X/Z, Y/Z). T is XY/Z.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl<C: Parameters<L>, const L: usize> Point<C, L> {
 
     /// Only (0, 1) has that y.
     pub(super) fn is_neutral(&self) -> bool {
-        self.y.ct_eq(&self.z).into()
+        declassify::verdict(self.y.ct_eq(&self.z))
     }
 }
 

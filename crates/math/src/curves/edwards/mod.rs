@@ -22,6 +22,7 @@ use subtle::ConstantTimeLess;
 use zeroize::Zeroizing;
 
 use super::Curve;
+use crate::declassify;
 #[cfg(feature = "alloc")]
 use crate::group::Comb;
 use crate::{PointError, group::PrimeOrder};
@@ -33,7 +34,7 @@ pub struct Edwards<C, const L: usize>(PhantomData<C>);
 fn canonical<M: ConstMontyParams<L>, const L: usize>(
     integer: &Uint<L>,
 ) -> Option<ConstMontyForm<M, L>> {
-    bool::from(integer.ct_lt(M::PARAMS.modulus())).then(|| ConstMontyForm::new(integer))
+    declassify::verdict(integer.ct_lt(M::PARAMS.modulus())).then(|| ConstMontyForm::new(integer))
 }
 
 fn integer<const L: usize>(bytes: &[u8]) -> Option<Uint<L>> {

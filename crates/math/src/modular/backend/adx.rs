@@ -32,7 +32,8 @@ impl Detected {
 
 impl Default for Detected {
     fn default() -> Self {
-        Self { has_adx: extensions::get() }
+        // Valgrind runs these instructions, but its CPUID denies them.
+        Self { has_adx: cfg!(byname_memcheck) || extensions::get() }
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     Polynomial,
     real::{inverse_sqrt, power_of_two, round},
 };
-use crate::{Keystream, Wiped};
+use crate::{Keystream, Wiped, declassify};
 
 /// The deviation of the base distribution, and the most that a [`Width`] can have.
 const MAX_DEVIATION: f64 = 1.8205;
@@ -89,7 +89,7 @@ impl Sampler {
             let base = f64::from((proposal - 1) ^ (proposal - 1) >> 31);
             let distance = f64::from(proposal) - fraction;
             let excess = distance * distance * width.falloff - base * base * base_falloff();
-            if uniform(&mut self.stream) < exp_minus(excess) * width.ceiling {
+            if declassify::value(uniform(&mut self.stream) < exp_minus(excess) * width.ceiling) {
                 return integer + proposal;
             }
         }
@@ -126,7 +126,7 @@ pub(super) fn wide_polynomial(n: usize, variance: f64, stream: &mut Keystream) -
         loop {
             let candidate = stream.word() as i32 >> (31 - bits);
             let exponent = f64::from(candidate * candidate) * (0.5 / variance);
-            if uniform(stream) < exp_minus(exponent) * power_of_two(63) {
+            if declassify::value(uniform(stream) < exp_minus(exponent) * power_of_two(63)) {
                 return candidate;
             }
         }

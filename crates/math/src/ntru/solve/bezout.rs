@@ -5,6 +5,7 @@
 
 use super::big::{Big, DIGIT_BITS, low_digit};
 use crate::{
+    declassify,
     divsteps::{Matrix, divsteps, step_bound},
     ring::inverse_modulo_2_32,
 };
@@ -39,7 +40,7 @@ pub(super) fn cofactors(f: &Big, g: &Big) -> Option<[Big; 2]> {
     let (&sign, higher) = r[0].words().split_first()?;
     let is_unit = higher.iter().fold((sign * sign) ^ 1, |bits, digit| bits | digit) == 0;
     let ([u, _], [v, _]) = (u, v);
-    is_unit.then_some([u, v].map(|mut cofactor| {
+    declassify::value(is_unit).then_some([u, v].map(|mut cofactor| {
         cofactor.words_mut().iter_mut().for_each(|digit| *digit *= sign);
         cofactor
     }))

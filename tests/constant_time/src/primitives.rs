@@ -1,0 +1,43 @@
+//! The building blocks that are offered by themselves.
+
+use byname::primitives::{Cham, ChamVariant, EcdhP256, HmacSha256, hmac_sha256, sha256};
+
+use crate::{
+    Outcome,
+    memcheck::{SecretRandom, assert_same_secret, assert_secret, damaged, secret, sent},
+};
+
+pub fn cham() -> Outcome {
+    for (variant, block_len, key_len) in [
+        (ChamVariant::Cham64_128, 8, 16),
+        (ChamVariant::Cham128_128, 16, 16),
+        (ChamVariant::Cham128_256, 16, 32),
+    ] {
+        // Long enough for whole vectors, and a rest.
+        let (cham, message) = (Cham::new(variant, &secret(key_len))?, secret(3001));
+        let mut data = message.clone();
+        cham.encrypt_block(&mut data[..block_len])?;
+        cham.decrypt_block(&mut data[..block_len])?;
+        cham.counter_mode(&[0; 16][..block_len])?.apply(&mut data)?;
+        data = sent(&data);
+        cham.counter_mode(&[0; 16][..block_len])?.apply(&mut data)?;
+        assert_same_secret(&data, &message);
+    }
+    Ok(())
+}
+
+pub fn hashes() -> Outcome {
+    let key = secret(100);
+    assert_secret(&sha256(&key));
+    let tag = sent(&hmac_sha256(&key, b""));
+    assert!(HmacSha256::new(&key).verify(&damaged(&tag)).is_err());
+    Ok(HmacSha256::new(&key).verify(&tag)?)
+}
+
+pub fn ecdh() -> Outcome {
+    let ours = EcdhP256::generate_with_rng(&mut SecretRandom::new())?;
+    let theirs = EcdhP256::from_bytes(&secret(32))?;
+    let shared = ours.shared_secret(&theirs.public_key())?;
+    assert_same_secret(&*theirs.shared_secret(&ours.public_key())?, &*shared);
+    Ok(())
+}
