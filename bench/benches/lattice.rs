@@ -2,14 +2,9 @@
 //!
 //! Both sides take their random bytes from the caller, so neither is timed with a system call.
 
-use std::{
-    cell::RefCell,
-    hint::black_box,
-    io::{BufRead, BufReader, Write},
-    process::{Child, Command, Stdio},
-};
+use std::hint::black_box;
 
-use byname_bench::{Target::AtMost, judge, mean_of, show, show_each, side_by_side};
+use byname_bench::{NodeScript, Target::AtMost, judge, mean_of, show, show_each, side_by_side};
 use byname_schemes::{
     Binding, Context, Kem, RandomError, RandomSource, hash,
     lattice::{LATTICE_1024, LATTICE_2048},
@@ -34,23 +29,16 @@ impl RandomSource for Counter {
     }
 }
 
-/// Node, which times the package's module when it is asked to.
-struct Wasm(RefCell<Child>);
+/// Node, which times the package's module.
+struct Wasm(NodeScript);
 
 impl Wasm {
     fn start(scheme: &str) -> Self {
-        let mut node = Command::new("node");
-        node.args([concat!(env!("CARGO_MANIFEST_DIR"), "/../js/bench/lattice.js"), scheme]);
-        Self(node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap().into())
+        Self(NodeScript::start("lattice.js", &[scheme]))
     }
 
     fn mean_of(&self, calls: u32, work: &'static str) -> impl FnMut() -> f64 {
-        move || {
-            let (node, mut line) = (&mut *self.0.borrow_mut(), String::new());
-            writeln!(node.stdin.as_mut().unwrap(), "{calls} {work}").unwrap();
-            BufReader::new(node.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-            line.trim().parse().unwrap()
-        }
+        move || self.0.ask(&format!("{calls} {work}"))[0]
     }
 }
 

@@ -1,7 +1,21 @@
 //! Timing side by side. The contenders take turns, so that a machine whose speed drifts slows each
 //! of them alike.
 
+mod node;
+
 use std::{fmt, hint::black_box, time::Instant};
+
+use byname_schemes::{RandomError, RandomSource};
+pub use node::NodeScript;
+
+/// The operating system's randomness.
+pub struct System;
+
+impl RandomSource for System {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
+        getrandom::fill(bytes).map_err(|_| RandomError)
+    }
+}
 
 /// Something to time: one call does it once, and gives the seconds that it took.
 pub type Contender<'a> = &'a mut dyn FnMut() -> f64;

@@ -4,25 +4,9 @@
 
 import { createInterface } from "node:readline";
 
-import { Instance } from "../dist/esm/wasm/instance.js";
-import { LazyModule } from "../dist/esm/wasm/lazy-module.js";
+import { loadScheme } from "./family.js";
 
-/** @typedef {import("../dist/esm/wasm/message.js").Field} Field */
-
-const module = new LazyModule(() => import("../dist/esm/generated/lattice.js"));
-const instance = new Instance(await module.load());
-
-/** @type {(...request: Field[]) => Uint8Array[]} */
-const call = (...request) =>
-  instance.call(["family", process.argv[2], ...request], (reply) => {
-    if (reply.number() !== 0) throw new Error(`${String(request[0])} was refused`);
-    return reply.each((fields) => fields.bytes());
-  });
-
-const authority = new Uint8Array(32);
-/** @type {(operation: string, handle: Field, identity: string, input?: Field) => Uint8Array[]} */
-const use = (operation, handle, identity, input) =>
-  call(operation, handle, authority, identity, "file", input);
+const { call, use } = await loadScheme("lattice", process.argv[2]);
 
 const [secret, publicKey] = call("setup");
 const [[issuer], [encapsulator]] = [

@@ -6,20 +6,12 @@ mod throughput;
 use std::time::Instant;
 
 use byname::{
-    Authority, Identity, IdentityKey, KeyUse, RandomError, RandomSource, SetupOptions,
+    Authority, Identity, IdentityKey, KeyUse, SetupOptions,
     channel::{ChannelOptions, Initiator, Responder},
     primitives::{Cham, ChamVariant},
 };
-use byname_bench::{Target, judge, mean_of, show, show_each, side_by_side};
+use byname_bench::{System, Target, judge, mean_of, show, show_each, side_by_side};
 use over_rsa::Pki;
-
-struct System;
-
-impl RandomSource for System {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        getrandom::fill(bytes).map_err(|_| RandomError)
-    }
-}
 
 fn options() -> ChannelOptions {
     ChannelOptions::at("2027-01-01".parse().unwrap())

@@ -2,6 +2,7 @@
 //!
 //! r is a point's encoding and not its x, which costs the same.
 
+use byname_bench::System;
 use byname_math::{
     curves::Curve,
     group::{odd_multiples, vartime_sum},
@@ -14,7 +15,7 @@ use byname_schemes::{
 use subtle::ConstantTimeEq;
 
 use crate::{
-    ours::{CONTEXT, System},
+    ours::CONTEXT,
     subject::{Check, Row, Subject},
 };
 

@@ -1,11 +1,8 @@
 //! Byname's schemes, with their keys loaded and with the system's randomness.
 
-use byname::{
-    Authority, Identity, KeyUse, PublicParams, RandomError, RandomSource, SetupOptions,
-    VerifyOptions,
-};
+use byname::{Authority, Identity, KeyUse, PublicParams, SetupOptions, VerifyOptions};
+use byname_bench::System;
 use byname_schemes::{Binding, Context, Scheme, SignatureKeys, shamir::Shamir};
-use rand::{RngCore, rngs::OsRng};
 
 use crate::{
     SIGNER,
@@ -43,14 +40,6 @@ pub fn scheme(name: &str) -> Subject {
     };
     let key = key.unwrap();
     Subject::new(row, move |message| byname::sign_compact(&key, message, &[]).unwrap(), checks)
-}
-
-pub struct System;
-
-impl RandomSource for System {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        OsRng.try_fill_bytes(bytes).map_err(|_| RandomError)
-    }
 }
 
 /// A size from the comparison that no authority can have.

@@ -6,12 +6,12 @@ mod pari;
 use std::{cell::RefCell, hint::black_box};
 
 use byname_bench::{
+    System,
     Target::{AtLeast, AtMost},
     judge, mean_of, show, show_each, side_by_side,
 };
 use byname_math::type1::{Curve, Point, Scalar};
 use byname_schemes::{
-    RandomError, RandomSource,
     rfc5091::{Dialect, EncodedParameters, Parameters},
     type1::{FixedCurve, Level, SS512, SS1024, SS1536, SS3840},
 };
@@ -19,14 +19,6 @@ use gmp::Gmp;
 use pari::Pari;
 
 const ROUNDS: usize = 31;
-
-struct System;
-
-impl RandomSource for System {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        rand::RngCore::try_fill_bytes(&mut rand::rngs::OsRng, bytes).map_err(|_| RandomError)
-    }
-}
 
 struct Case {
     level: Level,

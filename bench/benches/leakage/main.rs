@@ -1,0 +1,150 @@
+//! Whether the time of a decapsulation tells a damaged ciphertext from a valid one, natively and in
+//! WebAssembly. The last row of each has a planted leak, which the test must find.
+
+mod welch;
+
+use std::{
+    hint::black_box,
+    time::{Duration, Instant},
+};
+
+use byname_bench::{NodeScript, System, Target, judge};
+use byname_schemes::{
+    Binding, Context, Decapsulator, Encapsulator, Error, Kem,
+    boneh_franklin::BonehFranklin,
+    lattice::{LATTICE_1024, LATTICE_2048},
+    pairing::Bls12381,
+    random_bytes,
+    type1::SS1536,
+};
+
+const BATCH_LEN: usize = 100;
+const TIME_FOR_EACH: Duration = Duration::from_secs(30);
+/// The usual bound for such tests. By chance, one test in 150,000 exceeds it.
+const MAX_T: f64 = 4.5;
+
+/// With the module of the npm package that has it.
+const SCHEMES: [(&str, &str, &dyn Kem); 4] = [
+    ("bf-bls12381", "bls12-381", &BonehFranklin(Bls12381)),
+    ("bf-ss1536", "type1", &BonehFranklin(&SS1536)),
+    ("lattice-2048", "lattice", &LATTICE_2048),
+    ("lattice-1024", "lattice", &LATTICE_1024),
+];
+
+struct Sample {
+    is_damaged: bool,
+    ciphertext: Vec<u8>,
+    /// What the planted leak compares it with.
+    original: Vec<u8>,
+}
+
+struct Subject {
+    context: Context<'static>,
+    ciphertext_len: usize,
+    public: Box<dyn Encapsulator>,
+    key: Box<dyn Decapsulator>,
+    wasm: NodeScript,
+}
+
+impl Subject {
+    fn new((name, module, scheme): (&'static str, &str, &dyn Kem)) -> Self {
+        let binding = Binding { scheme: name, authority: &[0; 32], identity: b"kim" };
+        let master = scheme.setup(&mut System).unwrap();
+        let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&binding).unwrap();
+        let keys = [hex::encode(&master.public), hex::encode(&key)];
+        Self {
+            context: Context { binding, purpose: b"file" },
+            ciphertext_len: scheme.sizes().output,
+            public: scheme.encapsulator(&master.public).unwrap(),
+            key: scheme.decapsulator(&master.public, &key).unwrap(),
+            wasm: NodeScript::start("leakage.js", &[module, name, &keys[0], &keys[1]]),
+        }
+    }
+
+    /// A fresh ciphertext, of a class that a coin chooses.
+    fn sample(&self) -> Sample {
+        let mut original = vec![0; self.ciphertext_len];
+        self.public.encapsulate(&self.context, &mut System, &mut original).unwrap();
+        // Made for both classes, so that they leave the same traces in the caches and the heap.
+        let (damaged, is_damaged) = (self.damage(&original), random_below(2) == 1);
+        let ciphertext = if is_damaged { &damaged } else { &original }.clone();
+        Sample { is_damaged, ciphertext, original }
+    }
+
+    /// Turns one bit. Anyone can see that a ciphertext is malformed, so it must stay well formed.
+    fn damage(&self, original: &[u8]) -> Vec<u8> {
+        loop {
+            let (mut damaged, bit) = (original.to_vec(), random_below(8 * original.len()));
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            if let Ok(_) | Err(Error::Rejected) = self.key.decapsulate(&self.context, &damaged) {
+                return damaged;
+            }
+        }
+    }
+
+    fn time_natively(&self, batch: &[Sample], leaks: bool) -> Vec<f64> {
+        let time = |Sample { ciphertext, original, .. }: &Sample| {
+            let start = Instant::now();
+            let outcome = black_box(self.key.decapsulate(&self.context, black_box(ciphertext)));
+            black_box(leaks && ciphertext.iter().zip(original).all(|(a, b)| black_box(a) == b));
+            (start.elapsed().as_secs_f64(), outcome).0
+        };
+        batch.iter().map(time).collect()
+    }
+
+    fn time_in_wasm(&self, batch: &[Sample], leaks: bool) -> Vec<f64> {
+        let encode = |Sample { ciphertext, original, .. }: &Sample| {
+            format!(
+                "{}:{}",
+                hex::encode(ciphertext),
+                hex::encode(&original[..if leaks { original.len() } else { 0 }])
+            )
+        };
+        self.wasm.ask(&batch.iter().map(encode).collect::<Vec<_>>().join(" "))
+    }
+
+    fn test(&self, leaks: bool, time: fn(&Self, &[Sample], bool) -> Vec<f64>) {
+        let (mut classes, start) = ([vec![], vec![]], Instant::now());
+        while start.elapsed() < TIME_FOR_EACH {
+            let batch: Vec<_> = (0..BATCH_LEN).map(|_| self.sample()).collect();
+            let times = time(self, &batch, leaks);
+            // The start warms the caches and the compiler.
+            if start.elapsed() > TIME_FOR_EACH / 10 {
+                for (sample, seconds) in batch.iter().zip(times) {
+                    classes[usize::from(sample.is_damaged)].push(seconds);
+                }
+            }
+        }
+        let (name, found) = (self.context.binding.scheme, welch::compare(&classes));
+        if leaks {
+            judge(
+                &format!("{name}, with a comparison that ends early"),
+                found.t,
+                Target::AtLeast(MAX_T),
+            );
+        } else {
+            let (count, seen) = (classes[0].len() + classes[1].len(), MAX_T * found.error * 1e9);
+            judge(
+                &format!("{name}: {count} calls, would show {seen:.0} ns"),
+                found.t,
+                Target::AtMost(MAX_T),
+            );
+        }
+    }
+}
+
+fn random_below(limit: usize) -> usize {
+    usize::from_le_bytes(*random_bytes(&mut System).unwrap()) % limit
+}
+
+fn main() {
+    let subjects = SCHEMES.map(Subject::new);
+    let [.., last] = &subjects;
+    for (place, time) in
+        [("natively", Subject::time_natively as _), ("in WebAssembly", Subject::time_in_wasm as _)]
+    {
+        println!("\nThe largest |t| between valid and damaged ciphertexts, {place}");
+        subjects.iter().for_each(|subject| subject.test(false, time));
+        last.test(true, time);
+    }
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# test-constant-time.sh [BACK_END [CHECK...]]: runs the checks of tests/constant_time under Valgrind.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+cd "$root"
+scripts/require.sh cc cargo valgrind
+
+export RUSTFLAGS='--cfg byname_memcheck'
+# AWS-LC then marks its own verdicts.
+export AWS_LC_SYS_CFLAGS=-DBORINGSSL_CONSTANT_TIME_VALIDATION
+program=${CARGO_TARGET_DIR:-target}/memcheck/byname-constant-time
+# A panic ends with another status, so it cannot pass for a planted leak.
+reported=99
+
+check() {
+    local report status=0 expected=0 start=$SECONDS
+    [[ $1 != leak-* ]] || expected=$reported
+    report=$(valgrind --quiet --error-exitcode=$reported --leak-check=no --num-callers=30 \
+        --suppressions=tests/constant_time/exceptions.supp "$program" "$1" 2>&1) || status=$?
+    if ((status != expected)); then
+        printf '%s\nFAILED %s, with status %s in place of %s\n' "$report" "$1" "$status" "$expected"
+        return 1
+    fi
+    echo "ok $1 ($((SECONDS - start)) s)"
+}
+export -f check
+export program reported
+
+for back_end in ${1:-fastest portable unsaturated}; do
+    echo "The $back_end back end"
+    cargo build --quiet --locked --profile memcheck -p byname-constant-time --features "$back_end"
+    # shellcheck disable=SC2016 # The inner shell expands it.
+    if (($# > 1)); then printf '%s\n' "${@:2}"; else "$program"; fi |
+        xargs --max-procs "$(nproc)" --max-args 1 bash -c 'check "$1"' bash
+done
