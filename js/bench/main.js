@@ -47,7 +47,7 @@ const vectors = join(HERE, "../test/vectors/cryptid.json");
 const stored = JSON.parse(readFileSync(vectors, "utf8")).stored;
 const vector = stored.find(({ level }) => level === "MEDIUM");
 if (!vector) throw new Error("there is no vector at MEDIUM");
-const inputs = { vector, comparisons: [...compile("comparisons")] };
+const inputs = { vector, comparisons: [...compile("comparisons").wasm] };
 
 await printSizes();
 for (const engine of ENGINES) {

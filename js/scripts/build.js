@@ -2,14 +2,18 @@
 // Builds dist/. `make js` installs the tools, and then runs this.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 
+import { notices } from "./notices.js";
 import { compile } from "./wasm.js";
 
 /** The scheme families that the main module lacks. Each is a cargo feature of crates/wasm. */
 const FAMILIES = ["bls12-381", "curves", "lattice", "shamir", "type1"];
+
+/** @type {Set<string>} */
+const linkedCrates = new Set();
 
 /**
  * Writes a module as the script that src/wasm/lazy-module.ts loads.
@@ -18,7 +22,8 @@ const FAMILIES = ["bls12-381", "curves", "lattice", "shamir", "type1"];
  * @returns {WebAssembly.Module}
  */
 function embed(name) {
-  const wasm = compile(name);
+  const { wasm, crates } = compile(name);
+  for (const folder of crates) linkedCrates.add(folder);
   const gzipped = gzipSync(wasm, { level: 9 }).toString("base64");
   writeFileSync(`src/generated/${name}.ts`, `export const gzipped: string = "${gzipped}";\n`);
   return new WebAssembly.Module(wasm);
@@ -89,3 +94,4 @@ emit("dist/esm", "module");
 emit("dist/cjs", "commonjs");
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"])
   copyFileSync(`../${licence}`, `dist/${licence}`);
+writeFileSync("dist/NOTICES.txt", notices(linkedCrates) + readFileSync("../LICENSE-APACHE", "utf8"));

@@ -4,7 +4,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, renameSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -27,16 +27,18 @@ const FEATURES = ["simd", "bulk-memory", "sign-ext", "nontrapping-float-to-int",
 
 /**
  * @param {string} name
- * @returns {Buffer<ArrayBuffer>}
+ * @returns {{ wasm: Buffer<ArrayBuffer>, crates: string[] }} With the folders of others' crates in it.
  */
 export function compile(name) {
   const profile = BUILT_FOR_SPEED.includes(name) ? "wasm-fast" : "wasm";
   const build = ["rustc", "-p", "byname-wasm", "--profile", profile, "--target", TARGET];
   // JavaScript wipes the whole stack after each call, so it is small.
   const linking = ["--", `-Clink-arg=-zstack-size=${1024 * (name === "primitives" ? 16 : 128)}`];
-  execFileSync(join(ROOT, "scripts/cargo-wasm.sh"), [...build, "--features", name, ...linking], {
-    stdio: "inherit",
-  });
+  const messages = execFileSync(
+    join(ROOT, "scripts/cargo-wasm.sh"),
+    [...build, "--features", name, "--message-format=json-render-diagnostics", ...linking],
+    { stdio: ["inherit", "pipe", "inherit"], encoding: "utf8" },
+  );
 
   const linked = join(OUTPUT, profile, "byname_wasm.wasm");
   const options = [
@@ -54,5 +56,17 @@ export function compile(name) {
     execFileSync("wasm-opt", [...options, linked, "-o", `${optimized}.part`], { stdio: "inherit" });
     renameSync(`${optimized}.part`, optimized);
   }
-  return readFileSync(optimized);
+  return { wasm: readFileSync(optimized), crates: foreignCrates(messages) };
+}
+
+/**
+ * @param {string} messages What cargo says of a build.
+ * @returns {string[]}
+ */
+function foreignCrates(messages) {
+  /** @type {{ package_id?: string, manifest_path: string, filenames?: string[] }[]} */
+  const parsed = messages.trim().split("\n").map((line) => JSON.parse(line));
+  return parsed
+    .filter(({ package_id: id, filenames }) => !id?.startsWith("path+") && filenames?.[0]?.includes(TARGET))
+    .map(({ manifest_path: manifest }) => dirname(manifest));
 }

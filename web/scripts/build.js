@@ -7,6 +7,8 @@ import { gzipSync } from "node:zlib";
 
 import { build } from "esbuild";
 
+import { notices } from "../../js/scripts/notices.js";
+
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 // The folder itself stays, as cargo watches it.
 for (const name of readdirSync("dist").filter((name) => !name.startsWith("."))) {
@@ -33,6 +35,10 @@ await build({
   entryPoints: { download: "src/download/main.ts", login: "src/login.ts" },
 });
 cpSync("public", "dist", { recursive: true });
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const bundled = notices(Object.keys(dependencies).map((name) => `node_modules/${name}`));
+writeFileSync("dist/NOTICES.txt", bundled + readFileSync("../js/dist/NOTICES.txt", "utf8"));
 
 for (const name of readdirSync("dist", { recursive: true, encoding: "utf8" })) {
   if (!/\.(js|css)$/.test(name)) continue;

@@ -25,7 +25,7 @@ const ROWS = {
   ],
 };
 
-const inputs = { comparisons: [...compile("comparisons")] };
+const inputs = { comparisons: [...compile("comparisons").wasm] };
 for (const engine of ENGINES) {
   const times = await measureIn(engine, "./primitives/workloads.js", inputs);
   console.log(`\nMicroseconds in ${engine}, and each peer's time over that`);

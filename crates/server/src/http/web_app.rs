@@ -15,11 +15,12 @@ use include_dir::{Dir, include_dir};
 static BUILT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../web/dist");
 
 const PAGE: &str = "index.html";
-const TYPES: [(&str, &str); 4] = [
+const TYPES: [(&str, &str); 5] = [
     (".html", "text/html; charset=utf-8"),
     (".js", "text/javascript"),
     (".css", "text/css"),
     (".svg", "image/svg+xml"),
+    (".txt", "text/plain; charset=utf-8"),
 ];
 /// The page's policy stands in the page, where it also holds on other web servers.
 const POLICY_START: &str = "default-src ";
