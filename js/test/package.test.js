@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
@@ -166,5 +166,7 @@ test("npm builds and installs it from a git URL", () => {
     "-m",
     "test",
   );
+  // What `make js` has compiled of the dependencies spares this minutes.
+  process.env.CARGO_TARGET_DIR = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
   assertRunsInNode(project(`git+${pathToFileURL(copy.folder)}`));
 });

@@ -26,7 +26,8 @@ pub fn address() -> Outcome {
     let (params, kim) = (key.public_params(), key.identity());
     let sealed = byname::seal_with_rng(params, kim, b"!", SealOptions::new(), &mut Seeded::new(5))?;
     let table = black_box([0u8; 256]);
-    println!("{}", table[usize::from(byname::open(&key, &sealed, b"")?[0])]);
+    // Valgrind drops a load whose value nothing uses.
+    println!("{}", black_box(table[usize::from(byname::open(&key, &sealed, b"")?[0])]));
     Ok(())
 }
 

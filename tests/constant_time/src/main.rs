@@ -5,6 +5,7 @@
 
 mod cryptid;
 mod leaks;
+mod long_fields;
 mod memcheck;
 mod primitives;
 mod protocols;
@@ -23,6 +24,7 @@ fn checks() -> Vec<Check> {
     checks.extend::<[Check; _]>([
         ("rfc5091", |_| cryptid::check(Dialect::Rfc5091).map_err(|error| error.describe().into())),
         ("cryptid", |_| cryptid::check(Dialect::CryptId).map_err(|error| error.describe().into())),
+        ("long-fields", |_| long_fields::check()),
         ("key-files", |_| protocols::key_files()),
         ("files", |_| protocols::files()),
         ("channel", |_| protocols::channel()),

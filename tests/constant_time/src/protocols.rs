@@ -106,7 +106,8 @@ pub fn renewal() -> Outcome {
 }
 
 pub fn split() -> Outcome {
-    let (authority, kim) = (authority(SetupOptions::new())?, "kim".parse()?);
+    let authority = authority(SetupOptions::new().signature("hess-bls12381"))?;
+    let kim = "kim".parse()?;
     let dealt = split::deal_with_rng(&authority, 2, 3, &mut SecretRandom::new())?;
     let shares = [Share::parse(&*dealt[0].serialize())?, Share::parse(&*dealt[2].serialize())?];
     let part = |share: &Share| {

@@ -77,6 +77,8 @@ impl Armor {
         };
         ensure!(rest.is_empty(), InvalidArmor, "this is {kind} with more text after its END line");
 
+        // These are padding, or bits of the checksum.
+        declassify::bytes(&base64.as_bytes()[base64.len().saturating_sub(2)..]);
         let mut bytes = Zeroizing::new(vec![0; base64.len()]);
         let object_len = Base64::decode(base64, &mut bytes)
             .ok()
