@@ -3,12 +3,20 @@
 #
 # Programs come from Debian's packages. Rust comes from rustup, or else from conda-forge into
 # target/toolchain, which the Makefile puts on the PATH, or else from Debian's newer -web packages.
-# Debian's Node is too old, so that comes from conda-forge too.
+# Debian's Node is too old and it has no cargo-deny, so those come from conda-forge too.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 
+# Parts of the test suite run side by side, and no installer expects that.
+if type -P flock >/dev/null; then
+    exec 9<"$0"
+    flock 9
+fi
+
 is_at_least() { printf '%s\n' "$1" "$2" | sort --version-sort --check=quiet; }
+
+is_rust_tool() { [[ $1 == cargo || $1 == cargo-clippy || $1 == cargo-fmt ]]; }
 
 is_rust_target() { [[ $1 == wasm32-* || $1 == thumbv* || $1 == *-unknown-linux-* ]]; }
 
@@ -102,6 +110,14 @@ install_rust_target() {
     fi
 }
 
+install_cargo_deny() {
+    if has micromamba; then
+        install_from_conda cargo-deny
+    else
+        cargo install cargo-deny --locked --debug --root "$root/target/toolchain"
+    fi
+}
+
 packages=()
 for program in "$@"; do
     if [[ $program == node ]] && ! has node; then
@@ -114,7 +130,8 @@ done
 ((${#packages[@]} == 0)) || install_from_debian "${packages[@]}"
 
 for program in "$@"; do
-    [[ $program != cargo* ]] || install_rust_tool "$program"
+    if is_rust_tool "$program"; then install_rust_tool "$program"; fi
+    if [[ $program == cargo-deny ]] && ! has cargo-deny; then install_cargo_deny; fi
     if is_rust_target "$program"; then install_rust_target "$program"; fi
     has "$program" || fail "$program is still missing"
 done
