@@ -9,11 +9,18 @@ WASM_CARGO := scripts/cargo-wasm.sh
 WASM_CC := $(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_unknown),llvm-ar-19)
 
 .PHONY: build demo js js-tools test test-tools lint lint-js test-no-std test-rust test-wasm test-js
-.PHONY: test-programs test-server test-demo fuzz bench bench-rust bench-js
+.PHONY: test-programs test-server test-demo test-constant-time lint-dependencies fuzz
+.PHONY: bench bench-rust bench-js
 .PHONY: web serve lint-web test-web bench-web
 .PHONY: c c-header firmware-tools lint-firmware test-firmware bench-firmware
 .PHONY: rtl-tools lint-rtl test-rtl bench-rtl
+
+# Only the whole suite runs side by side: benchmarks must not. Cargo keeps its own count of jobs.
+ifdef WHOLE_SUITE
+unexport MAKEFLAGS MFLAGS WHOLE_SUITE
+else
 .NOTPARALLEL:
+endif
 
 build:
 	@scripts/require.sh cc cargo
@@ -50,9 +57,16 @@ js/node_modules web/node_modules: %/node_modules: %/package-lock.json | js-tools
 		--ignore-scripts --no-audit --no-fund
 	@touch $@
 
-# The app comes first, so that the server is built only once.
-test: web lint lint-js lint-web test-no-std test-rust test-wasm test-js test-server test-web test-demo
-test: lint-firmware test-firmware test-rtl
+# Two parts run at once, since each has stretches that use one core.
+SUITE := web test-constant-time lint lint-js lint-web lint-dependencies test-no-std test-rust test-firmware
+SUITE += test-js test-rtl test-server test-web test-wasm lint-firmware test-demo
+test:
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync=target WHOLE_SUITE=1 $(SUITE)
+
+# The server embeds the app. With the app there first, it is built only once.
+ifdef WHOLE_SUITE
+lint test-programs test-rust: | web
+endif
 
 test-tools:
 	@scripts/require.sh cc cargo cargo-clippy cargo-fmt shellcheck age gp node npm script setsid time
@@ -62,7 +76,7 @@ tests/node_modules: tests/package-lock.json | test-tools
 	@touch $@
 
 lint: test-tools
-	@scripts/require.sh pkg-config libssl-dev
+	@scripts/require.sh pkg-config libssl-dev valgrind
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps -p byname
@@ -70,11 +84,16 @@ lint: test-tools
 
 lint-js: js test-tools
 	$(WASM_CARGO) clippy -p byname-wasm --target wasm32-unknown-unknown --all-features -- -D warnings
-	cd js && npx prettier --check . && npx tsc -p scripts && npx eslint --max-warnings 0
+	cd js && npx prettier --check . && npx eslint --max-warnings 0
+	cd js && npx tsc -p scripts && npx tsc -p test/reader
 
 lint-web: js web/node_modules
 	cd web && npx prettier --check . && npx eslint --max-warnings 0
 	cd web && npx tsc && npx tsc -p src/download && npx tsc -p scripts
+
+lint-dependencies:
+	@scripts/require.sh cargo cargo-deny
+	cargo deny --locked --workspace --all-features check --hide-inclusion-graph bans licenses
 
 # blst takes std on any target that has it, unless it is told otherwise.
 STANDALONE := --locked -p byname-no-std-check --profile bare --features standalone
@@ -101,6 +120,9 @@ test-wasm: js-tools test-tools
 	$(WASM_CARGO) clippy $(WASI) --profile test -p byname --features std -- -D warnings
 	$(WASM_CARGO) test $(WASI) -p byname --features std aead
 	$(WASM_CARGO) test $(WASI) -p byname-math -p byname-schemes -- unsaturated simd128 lattice::tests cham::
+
+test-constant-time:
+	scripts/test-constant-time.sh
 
 test-programs: test-tools
 	cargo build --locked --bins --example identities
@@ -135,9 +157,9 @@ lint-firmware: firmware-tools test-tools
 	cd firmware/sensor-rust && cargo fmt --check && BUNDLE=/dev/null cargo clippy --locked \
 		--target thumbv6m-none-eabi --target-dir "$(TARGET)/sensor-rust" -- -D warnings
 
-# The known answers run here, and on 32-bit and 64-bit Arm, with the tests of each one's transform.
+# The known answers also run on 32-bit and 64-bit Arm, with the tests of each one's transform.
 test-firmware: firmware-tools test-programs
-	BYNAME_BUILD="$(TARGET)/debug" cargo test --locked -p byname-lab -p byname-known-answers
+	BYNAME_BUILD="$(TARGET)/debug" cargo test --locked --test firmware
 	for bits in 32 64; do \
 		scripts/cargo-arm.sh $$bits test -p byname-known-answers -p byname-math --lib --tests -- \
 			known_answers ring:: bls12_381:: || exit; \
@@ -153,7 +175,7 @@ lint-rtl: rtl-tools
 	done
 
 test-rtl: lint-rtl test-programs
-	BYNAME_BUILD="$(TARGET)/debug" cargo test --locked -p byname-rtl
+	BYNAME_BUILD="$(TARGET)/debug" cargo test --locked --test core
 
 # Every parser for five minutes, or: make fuzz FUZZ_SECONDS=60 FUZZ_TARGET=keys
 FUZZ_SECONDS ?= 300
