@@ -94,4 +94,7 @@ emit("dist/esm", "module");
 emit("dist/cjs", "commonjs");
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"])
   copyFileSync(`../${licence}`, `dist/${licence}`);
-writeFileSync("dist/NOTICES.txt", notices(linkedCrates) + readFileSync("../LICENSE-APACHE", "utf8"));
+writeFileSync(
+  "dist/NOTICES.txt",
+  notices(linkedCrates) + readFileSync("../LICENSE-APACHE", "utf8"),
+);

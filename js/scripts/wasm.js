@@ -65,8 +65,14 @@ export function compile(name) {
  */
 function foreignCrates(messages) {
   /** @type {{ package_id?: string, manifest_path: string, filenames?: string[] }[]} */
-  const parsed = messages.trim().split("\n").map((line) => JSON.parse(line));
+  const parsed = messages
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   return parsed
-    .filter(({ package_id: id, filenames }) => !id?.startsWith("path+") && filenames?.[0]?.includes(TARGET))
+    .filter(
+      ({ package_id: id, filenames }) =>
+        !id?.startsWith("path+") && filenames?.[0]?.includes(TARGET),
+    )
     .map(({ manifest_path: manifest }) => dirname(manifest));
 }

@@ -67,6 +67,13 @@ test("the tarball needs nothing else, and runs in Node", () => {
   assertRunsInNode(app);
 });
 
+test("it carries the notices of the code in its modules", () => {
+  const notices = textOf(app.read("node_modules/byname/dist/NOTICES.txt"));
+  assert.match(notices, /^=+ blst-/m);
+  assert.match(notices, /^=+ curve25519-dalek-[^=]*Copyright.*Henry de Valence/m);
+  assert.match(notices, /TERMS AND CONDITIONS FOR USE/);
+});
+
 test("import and require give the same classes", () => {
   const program = `
     import { createRequire } from "node:module";
