@@ -27,10 +27,18 @@ check() {
 export -f check
 export program reported
 
+usual_checks() {
+    # The third back end differs from the first only in Montgomery arithmetic.
+    local wanted=.
+    [[ $1 != unsaturated ]] || wanted='-ss|shamir|rfc5091|cryptid|long-fields|leak'
+    echo "Of ss3840 and ss7680, only the fields: their schemes take an hour, and run if they are named." >&2
+    "$program" | grep --extended-regexp -- "$wanted" | grep --invert-match --extended-regexp 'ss(3840|7680)'
+}
+
 for back_end in ${1:-fastest portable unsaturated}; do
     echo "The $back_end back end"
     cargo build --quiet --locked --profile memcheck -p byname-constant-time --features "$back_end"
     # shellcheck disable=SC2016 # The inner shell expands it.
-    if (($# > 1)); then printf '%s\n' "${@:2}"; else "$program"; fi |
+    if (($# > 1)); then printf '%s\n' "${@:2}"; else usual_checks "$back_end"; fi |
         xargs --max-procs "$(nproc)" --max-args 1 bash -c 'check "$1"' bash
 done
