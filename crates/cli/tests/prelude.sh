@@ -88,11 +88,23 @@ peak_kib() { command time -f %M -o "$@"; }
 plugin_commands() {
     {
         sed 's/.*/-> add-recipient &\n/' "$1"
-        printf -- '-> %s\n%s\n' wrap-file-key AAAAAAAAAAAAAAAAAAAAAA "$2" '' 'done' ''
-        printf -- '-> ok\n\n%.0s' {1..100}
-    } >request
-    age-plugin-byname --age-plugin recipient-v1 <request |
-        grep -oP '^-> \K(labels( \w+)?|recipient-stanza \d|error [a-z0-9 ]+|done)( |$)' |
+        printf -- '-> %s\n%s\n' wrap-file-key AAAAAAAAAAAAAAAAAAAAAA "$2" ''
+    } | plugin_answers recipient-v1
+}
+
+# plugin_unwraps STANZA...: the same, for Kim's key and a header of these stanzas and that of note.age.
+plugin_unwraps() {
+    {
+        sed -n 's/^AGE-PLUGIN.*/-> add-identity &\n/p' kim.key
+        { printf -- '-> %s\n\n' "$@" && sed '1d; /^--- /Q' note.age; } | sed 's/^->/& recipient-stanza 0/'
+    } | plugin_answers identity-v1
+}
+
+# plugin_answers STATE_MACHINE: what the plugin answers to the commands on standard input.
+plugin_answers() {
+    { cat && printf -- '-> done\n\n' && printf -- '-> ok\n\n%.0s' {1..100}; } >request
+    age-plugin-byname --age-plugin "$1" <request |
+        grep -oP '^-> \K(labels( \w+)?|(recipient-stanza|file-key) \d|error [a-z0-9 ]+|done)( |$)' |
         sed 's/ $//' | paste -sd ,
 }
 

@@ -3,9 +3,14 @@
 //! The `age-core` crate cannot serve here: it reads without a bound, and parses a stanza anew for
 //! each of its lines. A file chooses how long its stanzas are.
 
-use std::io::{self, BufRead, Read, StdinLock, Take, Write};
+use std::{
+    fs::File,
+    io::{self, Read, Take, Write},
+    ops::Range,
+};
 
 use base64ct::{Base64Unpadded, Encoding};
+use same_file::Handle;
 use zeroize::Zeroizing;
 
 /// Of all that a client sends.
@@ -29,6 +34,10 @@ impl Refusal {
     pub fn internal(message: impl Into<String>) -> Self {
         Self("internal".into(), message.into())
     }
+
+    pub fn of_stanza(file: usize, place: usize, message: String) -> Self {
+        Self(format!("stanza {file} {place}"), message)
+    }
 }
 
 impl From<byname::Error> for Refusal {
@@ -49,15 +58,24 @@ pub fn read_each<T>(
     texts.map(|(index, text)| read(text).map_err(|error| refuse(index, error))).collect()
 }
 
+/// It has handles of its own, as the buffers in `Stdin` and `Stdout` would keep secrets.
 pub struct Connection {
-    input: Take<StdinLock<'static>>,
-    line: Zeroizing<String>,
+    input: Take<File>,
+    output: File,
+    buffer: Zeroizing<Vec<u8>>,
+    unread: Range<usize>,
+    line: Zeroizing<Vec<u8>>,
 }
 
 impl Connection {
-    pub fn accept() -> Self {
-        let line = String::with_capacity(USUAL_CAPACITY).into();
-        Self { input: io::stdin().lock().take(MAX_INPUT_LEN), line }
+    pub fn accept() -> io::Result<Self> {
+        Ok(Self {
+            input: Handle::stdin()?.as_file().try_clone()?.take(MAX_INPUT_LEN),
+            output: Handle::stdout()?.as_file().try_clone()?,
+            buffer: vec![0; USUAL_CAPACITY].into(),
+            unread: 0..0,
+            line: Vec::with_capacity(USUAL_CAPACITY).into(),
+        })
     }
 
     /// The client's next command of the first phase, or none at its end.
@@ -67,7 +85,7 @@ impl Connection {
 
     /// Sends a command of the second phase, and tells whether the client took it.
     pub fn send(&mut self, words: &str, body: &[u8]) -> io::Result<bool> {
-        write(words, body)?;
+        self.write(words, body)?;
         Ok(self.receive()?.name == "ok")
     }
 
@@ -75,13 +93,11 @@ impl Connection {
         self.send(&format!("error {arguments}"), message.as_bytes()).map(drop)
     }
 
-    pub fn finish(self) -> io::Result<()> {
-        drop(self);
-        write("done", &[])
+    pub fn finish(mut self) -> io::Result<()> {
+        self.write("done", &[])
     }
 
     fn receive(&mut self) -> io::Result<Command> {
-        let malformed = || io::Error::other("the client sent a malformed command");
         let words = self.read_line()?.strip_prefix("-> ").ok_or_else(malformed)?;
         let (name, arguments) = words.split_once(' ').unwrap_or((words, ""));
         let (name, arguments) = (name.to_owned(), arguments.to_owned().into());
@@ -99,13 +115,33 @@ impl Connection {
 
     fn read_line(&mut self) -> io::Result<&str> {
         self.line.clear();
-        self.input.read_line(&mut self.line)?;
-        self.line.strip_suffix('\n').ok_or_else(|| {
-            io::Error::other(match self.input.limit() {
-                0 => "a client sends at most 16 MiB",
-                _ => "the client hung up",
-            })
-        })
+        loop {
+            if self.unread.is_empty() {
+                self.unread = 0..self.input.read(&mut self.buffer)?;
+            }
+            let unread = &self.buffer[self.unread.clone()];
+            let Some(piece) = unread.split_inclusive(|&byte| byte == b'\n').next() else {
+                return Err(io::Error::other(match self.input.limit() {
+                    0 => "a client sends at most 16 MiB",
+                    _ => "the client hung up",
+                }));
+            };
+            self.unread.start += piece.len();
+            self.line.extend(piece);
+            if piece.ends_with(b"\n") {
+                return str::from_utf8(&self.line[..self.line.len() - 1]).map_err(|_| malformed());
+            }
+        }
+    }
+
+    fn write(&mut self, words: &str, body: &[u8]) -> io::Result<()> {
+        let text = Zeroizing::new(Base64Unpadded::encode_string(body));
+        let mut command = Zeroizing::new(Vec::with_capacity(stanza_len(words, body)));
+        writeln!(command, "-> {words}")?;
+        for start in (0..=text.len()).step_by(LINE_LEN) {
+            writeln!(command, "{}", &text[start..text.len().min(start + LINE_LEN)])?;
+        }
+        self.output.write_all(&command)
     }
 }
 
@@ -115,12 +151,6 @@ pub fn stanza_len(words: &str, body: &[u8]) -> usize {
     "-> \n".len() + words.len() + text_len + text_len / LINE_LEN + 1
 }
 
-fn write(words: &str, body: &[u8]) -> io::Result<()> {
-    let (mut output, text) =
-        (io::stdout().lock(), Zeroizing::new(Base64Unpadded::encode_string(body)));
-    writeln!(output, "-> {words}")?;
-    for start in (0..=text.len()).step_by(LINE_LEN) {
-        writeln!(output, "{}", &text[start..text.len().min(start + LINE_LEN)])?;
-    }
-    output.flush()
+fn malformed() -> io::Error {
+    io::Error::other("the client sent a malformed command")
 }

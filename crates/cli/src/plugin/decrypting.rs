@@ -12,11 +12,21 @@ use crate::{
     weakness,
 };
 
+/// A plugin must pass over every other type of stanza, however many or malformed they are.
+const OWN_TAG: &str = "byname";
 /// As in a header that Byname reads itself.
 const MAX_ARGUMENTS: usize = 128;
 
-/// The stanzas of one file, until one of them is refused.
-type File = Result<Vec<Stanza>, Refusal>;
+/// What the client has sent of one file's header.
+#[derive(Default)]
+struct Header {
+    /// Of all its stanzas.
+    count: usize,
+    own: Vec<Stanza>,
+    /// Where each of those stands among all.
+    places: Vec<usize>,
+    refusal: Option<Refusal>,
+}
 
 pub fn run(connection: &mut Connection) -> io::Result<()> {
     let (mut identities, mut files) = (Vec::new(), BTreeMap::new());
@@ -34,10 +44,10 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
     for warning in keys.iter().filter_map(|key| weakness(key.public_params())) {
         connection.send("msg", warning.as_bytes())?;
     }
-    for (index, file) in files {
-        match file.and_then(|stanzas| unwrap(&keys, &stanzas)) {
+    for (file, header) in files {
+        match header.file_key(file, &keys) {
             Ok(Some(key)) => {
-                _ = connection.send(&format!("file-key {index}"), key.expose_secret())?;
+                connection.send(&format!("file-key {file}"), key.expose_secret())?;
             }
             Ok(None) => {}
             Err(refusal) => connection.refuse(&refusal)?,
@@ -46,37 +56,53 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
     Ok(())
 }
 
-fn add_stanza(files: &mut BTreeMap<usize, File>, command: &Command) -> io::Result<()> {
+fn add_stanza(files: &mut BTreeMap<usize, Header>, command: &Command) -> io::Result<()> {
     let mut words = command.arguments.split(' ');
-    let index = words.next().and_then(|word| word.parse().ok());
-    let (index, tag) = (index.zip(words.next()))
+    let file = words.next().and_then(|word| word.parse().ok());
+    let (file, tag) = (file.zip(words.next()))
         .ok_or_else(|| io::Error::other("the client sent a stanza without its file or its type"))?;
-    let arguments = words.by_ref().take(MAX_ARGUMENTS).map(Into::into).collect();
+    let header = files.entry(file).or_default();
+    let place = header.count;
+    header.count += 1;
+    if tag != OWN_TAG || header.refusal.is_some() {
+        return Ok(());
+    }
 
-    let (file, most) =
-        (files.entry(index).or_insert(Ok(Vec::new())), EncryptOptions::MAX_RECIPIENTS);
-    let Ok(stanzas) = file else { return Ok(()) };
+    let arguments = words.by_ref().take(MAX_ARGUMENTS).map(Into::into).collect();
+    let most = EncryptOptions::MAX_RECIPIENTS;
     if words.next().is_some() {
-        *file = Err(Refusal::internal(format!("a stanza has at most {MAX_ARGUMENTS} arguments")));
-    } else if stanzas.len() == most {
-        *file = Err(Refusal::internal(format!("a file has at most {most} recipients")));
+        let cause = format!("a stanza has at most {MAX_ARGUMENTS} arguments");
+        header.refusal = Some(Refusal::of_stanza(file, place, cause));
+    } else if header.own.len() == most {
+        header.refusal = Some(Refusal::internal(format!("a file has at most {most} recipients")));
     } else {
-        stanzas.push(Stanza::new(tag.into(), arguments, command.body.to_vec()));
+        header.own.push(Stanza::new(tag.into(), arguments, command.body.to_vec()));
+        header.places.push(place);
     }
     Ok(())
 }
 
-fn unwrap(keys: &[IdentityKey], stanzas: &[Stanza]) -> Result<Option<FileKey>, Refusal> {
-    match Keys::from(keys).unwrap_file_key(stanzas) {
-        // An error would stop age from trying its other identities.
-        Err(error) if is_for_another_key(error.kind()) => Ok(None),
-        outcome => Ok(Some(outcome?)),
+impl Header {
+    fn file_key(self, file: usize, keys: &[IdentityKey]) -> Result<Option<FileKey>, Refusal> {
+        if let Some(refusal) = self.refusal {
+            return Err(refusal);
+        }
+        unwrap(keys, &self.own).map_err(|error| {
+            // The client is to be told which stanza it is.
+            let at_fault = self.own.chunks(1).zip(self.places).find_map(|(stanza, place)| {
+                Some(Refusal::of_stanza(file, place, unwrap(keys, stanza).err()?.to_string()))
+            });
+            at_fault.unwrap_or_else(|| error.into())
+        })
     }
 }
 
-fn is_for_another_key(kind: ErrorKind) -> bool {
-    matches!(
-        kind,
-        ErrorKind::NoMatchingKey | ErrorKind::WrongKeyUse | ErrorKind::PassphraseRequired
-    )
+fn unwrap(keys: &[IdentityKey], stanzas: &[Stanza]) -> byname::Result<Option<FileKey>> {
+    match Keys::from(keys).unwrap_file_key(stanzas) {
+        // An error would stop age from trying its other identities.
+        Err(error) if matches!(error.kind(), ErrorKind::NoMatchingKey | ErrorKind::WrongKeyUse) => {
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
 }

@@ -38,10 +38,11 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
             _ => {}
         }
     }
-    let (recipients, notes) = match request.recipients_and_notes() {
-        Ok(found) => found,
-        Err(refusal) => return connection.refuse(&refusal),
-    };
+    let (file_keys, (recipients, notes)) =
+        match (request.file_keys(), request.recipients_and_notes()) {
+            (Ok(file_keys), Ok(found)) => (file_keys, found),
+            (Err(refusal), _) | (_, Err(refusal)) => return connection.refuse(&refusal),
+        };
     for note in &notes {
         connection.send("msg", note.as_bytes())?;
     }
@@ -50,7 +51,8 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
     if has_label && !connection.send("labels postquantum", &[])? {
         return Err(io::Error::other("the client refused the label postquantum"));
     }
-    for (file, file_key) in request.file_keys.iter().enumerate() {
+    // No stanza may come before an error. All the headers are as long, so the first shows if they fit.
+    for (file, file_key) in file_keys.iter().enumerate() {
         let stanzas = match wrap(file_key, &recipients) {
             Ok(stanzas) => stanzas,
             Err(refusal) => return connection.refuse(&refusal),
@@ -64,6 +66,11 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
 }
 
 impl Request {
+    fn file_keys(&self) -> Result<Vec<FileKey>, Refusal> {
+        let keys = self.file_keys.iter().map(|key| key[..].try_into().map(FileKey::from_bytes));
+        keys.collect::<Result<_, _>>().map_err(|_| Refusal::internal("a file key has 16 bytes"))
+    }
+
     fn recipients_and_notes(&self) -> Result<(Vec<Recipient>, Vec<String>), Refusal> {
         let most = EncryptOptions::MAX_RECIPIENTS;
         if self.recipients.len() + self.identities.len() > most {
@@ -96,11 +103,10 @@ fn resolve(recipients: &mut [Recipient]) -> byname::Result<Vec<String>> {
     Ok(notes)
 }
 
-fn wrap(file_key: &[u8], recipients: &[Recipient]) -> Result<Vec<Stanza>, Refusal> {
-    let bytes = file_key.try_into().map_err(|_| Refusal::internal("a file key has 16 bytes"))?;
-    let (file_key, mut header_len) = (FileKey::from_bytes(bytes), HEADER_OVERHEAD);
+fn wrap(file_key: &FileKey, recipients: &[Recipient]) -> Result<Vec<Stanza>, Refusal> {
+    let mut header_len = HEADER_OVERHEAD;
     let wrap_for = |recipient: &Recipient| {
-        let stanza = recipient.wrap(&file_key)?;
+        let stanza = recipient.wrap(file_key)?;
         header_len += stanza_len(&words(&stanza), stanza.body());
         if header_len > MAX_HEADER_LEN {
             let cause = "a file's header, with all its recipients, has at most 2 MiB";

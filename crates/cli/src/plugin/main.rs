@@ -39,7 +39,7 @@ fn main() -> ExitCode {
 }
 
 fn run(state_machine: &str) -> io::Result<()> {
-    let mut connection = Connection::accept();
+    let mut connection = Connection::accept()?;
     match state_machine {
         "recipient-v1" => encrypting::run(&mut connection)?,
         "identity-v1" => decrypting::run(&mut connection)?,
