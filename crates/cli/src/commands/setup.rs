@@ -66,12 +66,12 @@ pub struct Setup {
     #[arg(long)]
     passphrase: bool,
 
-    /// Protect them with the passphrase in this file; with --master, unlock that with it
+    /// Unlock --master with the passphrase in this file; without that, as --new-passphrase-file
     #[arg(long, value_name = "FILE")]
     passphrase_file: Option<PathBuf>,
 
-    /// With --master, protect the new shares with the passphrase in this file
-    #[arg(long, value_name = "FILE", requires = "masters")]
+    /// Protect each secret file with the passphrase in this file
+    #[arg(long, value_name = "FILE")]
     new_passphrase_file: Option<PathBuf>,
 
     /// Replace an authority that is in DIR, losing its secret for good
@@ -89,6 +89,7 @@ fn count(text: &str) -> std::result::Result<u8, ParseIntError> {
 
 impl Setup {
     pub fn run(&self) -> Result<()> {
+        let protecting_file = self.protecting_file()?;
         let secret_paths = match self.shares {
             Some(count) => (1..=count).map(|number| self.share_path(number)).collect(),
             None => vec![self.dir.join(SECRET_NAME)],
@@ -102,8 +103,8 @@ impl Setup {
 
         let (params, mut secrets) = self.make()?;
         warn_if_weak(&params);
-        if self.passphrase || self.protecting_file().is_some() {
-            self.protect(&mut secrets, &secret_paths)?;
+        if self.passphrase || protecting_file.is_some() {
+            self.protect(&mut secrets, &secret_paths, protecting_file)?;
         } else if self.passphrase_file.is_some() {
             terminal::warn("the new shares have no passphrase; add --passphrase to protect them");
         }
@@ -152,9 +153,12 @@ impl Setup {
         Ok((shares[0].public_params().clone(), shares.iter().map(Share::serialize).collect()))
     }
 
-    fn protecting_file(&self) -> Option<&Path> {
-        if self.masters.is_empty() { &self.passphrase_file } else { &self.new_passphrase_file }
-            .as_deref()
+    fn protecting_file(&self) -> Result<Option<&Path>> {
+        let spare = self.passphrase_file.as_deref().filter(|_| self.masters.is_empty());
+        match (self.new_passphrase_file.as_deref(), spare) {
+            (Some(_), Some(_)) => Err(Failure::usage("without --master, give one passphrase file")),
+            (new, spare) => Ok(new.or(spare)),
+        }
     }
 
     /// A whole secret beside its shares would defeat them.
@@ -173,8 +177,13 @@ impl Setup {
     }
 
     /// On a terminal, each share's holder types a passphrase of their own.
-    fn protect(&self, secrets: &mut [Zeroizing<String>], paths: &[PathBuf]) -> Result<()> {
-        let common = self.protecting_file().map(|path| passphrase::read(&Inputs::default(), path));
+    fn protect(
+        &self,
+        secrets: &mut [Zeroizing<String>],
+        paths: &[PathBuf],
+        file: Option<&Path>,
+    ) -> Result<()> {
+        let common = file.map(|path| passphrase::read(&Inputs::default(), path));
         let common = common.transpose()?;
         for (secret, path) in secrets.iter_mut().zip(paths) {
             if self.shares.is_some() && common.is_none() {
