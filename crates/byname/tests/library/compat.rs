@@ -1,0 +1,100 @@
+//! The protocols' messages as the first release sent them. See `tests/compat/README.md`.
+
+use std::{fs, path::Path};
+
+use byname::{
+    Authority, Cipher, ErrorKind, IdentityKey, KeyUse,
+    channel::{ChannelOptions, Initiator, Receiver, Responder, Sender},
+    renewal::{self, Challenge},
+    split::{self, PartialKey, Share},
+    transport::TransportKey,
+};
+
+use crate::fixture::*;
+
+/// One for each kind of exchange, and for each cipher.
+const SETS: [(&str, Cipher); 2] = [
+    ("bf-bls12381+vbnn-ristretto255", Cipher::ChaCha20Poly1305),
+    ("hybrid+vbnn-ristretto255", Cipher::ChamHmacSha256),
+];
+const GATEWAY: &str = r#"{"id":"gateway","epoch":"2026"}"#;
+
+fn stored(path: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/compat").join(path)).unwrap()
+}
+
+fn kims_key(set: &str) -> IdentityKey {
+    IdentityKey::parse(stored(&format!("v1/{set}/both.key"))).unwrap()
+}
+
+/// Kim calls the gateway. Gives every frame, in the order in which they are sent.
+fn converse(set: &str, cipher: Cipher, is_allowed: bool) -> Vec<u8> {
+    let authority = Authority::parse(stored(&format!("v1/{set}/authority.key"))).unwrap();
+    let (kim, gateway) = (kims_key(set), authority.extract(&id(GATEWAY), KeyUse::Decrypt).unwrap());
+    let options = ChannelOptions::at(time("2026-06-01")).cipher(cipher);
+    let (mut room, mut opened, rng) = (vec![0; 1 << 15], [0; 8], &mut Seeded(1));
+
+    let to = gateway.identity().to_ref();
+    let (initiator, len) = Initiator::start(&kim, to, options, rng, &mut room).unwrap();
+    let hello = room[..len].to_vec();
+    let started = Responder::start([&gateway], &hello, |_| is_allowed, options, rng, &mut room);
+    let len = started.as_ref().map_or_else(|refusal| refusal.reply_len, |(_, len)| *len);
+    let answer = room[..len].to_vec();
+    let finished = initiator.finish(&kim, &answer, &mut room);
+    let mut frames = [hello, answer].concat();
+    if !is_allowed {
+        assert_fails(finished.map(drop), ErrorKind::WrongPeer, "does not allow");
+        return frames;
+    }
+
+    let (sender, receiver, len) = finished.unwrap();
+    frames.extend(&room[..len]);
+    let mut sides = [(sender, receiver), started.unwrap().0.finish(&room[..len]).unwrap()];
+    let steps: [fn(&mut (Sender, Receiver), &mut [u8]) -> byname::Result<usize>; 3] = [
+        |(sender, _), room| sender.send(b"21.5", room),
+        |(sender, _), room| sender.close(room),
+        |(sender, receiver), room| sender.confirm(receiver, room),
+    ];
+    for step in steps {
+        for from in 0..2 {
+            let len = step(&mut sides[from], &mut room).unwrap();
+            sides[1 - from].1.receive(&room[..len], &mut opened).unwrap();
+            frames.extend(&room[..len]);
+        }
+    }
+    frames
+}
+
+#[test]
+fn a_channel_has_the_same_frames() {
+    for (set, cipher) in SETS {
+        for (file, is_allowed) in [("channel", true), ("refused-channel", false)] {
+            let path = format!("protocols-v1/{set}/{file}");
+            assert!(converse(set, cipher, is_allowed) == stored(&path), "{path}");
+        }
+    }
+}
+
+#[test]
+fn a_saved_transport_key_unwraps_its_reply_and_its_renewal_holds() {
+    for (set, _) in SETS {
+        let file = |name| stored(&format!("protocols-v1/{set}/{name}"));
+        let (key, transport) = (kims_key(set), TransportKey::from_bytes(&file("transport-key")));
+        let transport = transport.unwrap();
+        assert!(transport.unwrap_key(&file("wrapped-key")).unwrap() == key.to_bytes());
+
+        let challenge = Challenge { nonce: b"example", transport_key: transport.public_key() };
+        renewal::verify(key.public_params(), key.identity(), challenge, &file("renewal")).unwrap();
+    }
+}
+
+#[test]
+fn a_partial_key_combines_with_a_new_one() {
+    let key = IdentityKey::parse(stored("server-v1/split/kim.key")).unwrap();
+    let share = Share::parse(stored("server-v1/split/share-3.key")).unwrap();
+    let parts = [
+        PartialKey::from_bytes(share.public_params(), &stored("protocols-v1/partial-key-1")),
+        share.extract(key.identity(), KeyUse::Both),
+    ];
+    assert!(split::combine(&parts.map(Result::unwrap)).unwrap().to_bytes() == key.to_bytes());
+}
