@@ -8,11 +8,15 @@ export function decodeBase64(text: string): Uint8Array<ArrayBuffer> {
 }
 
 export function encodeBase64(bytes: Uint8Array): string {
-  // Each byte is an argument, and engines limit those.
+  // Each byte is an argument, and engines limit those. Spreading them takes several times as long.
   const step = 8192;
   let binary = "";
   for (let start = 0; start < bytes.length; start += step) {
-    binary += String.fromCharCode(...bytes.subarray(start, start + step));
+    binary += Reflect.apply(
+      String.fromCharCode,
+      null,
+      bytes.subarray(start, start + step),
+    ) as string;
   }
   return btoa(binary);
 }

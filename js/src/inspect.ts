@@ -7,7 +7,7 @@ import type { Period } from "./identity/time.js";
 import { Keyring, type KeyUse } from "./key.js";
 import { paramsFrom, PublicParams } from "./params.js";
 import { readRecipient } from "./recipients.js";
-import { MAX_SEALED_LENGTH } from "./sealed.js";
+import { MAX_SEALED_LENGTH, sealedFileOf } from "./sealed.js";
 import { detect, type ParseOptions, withSecretFile } from "./secret.js";
 import { readClaims, type SignatureClaims } from "./verify.js";
 import { type Input, STREAM_OPTIONS, withInput } from "./stream/input.js";
@@ -91,7 +91,7 @@ async function describeInput(input: Input, passphrase: string | undefined): Prom
     if (type !== "passphrase-protected") {
       return await describe(
         type,
-        type === "" ? start : await readUpTo(input, collected, MAX_SEALED_LENGTH),
+        type === "" ? start : await readUpTo(input, collected, MAX_SEALED_LENGTH + 1),
       );
     }
     if (passphrase === undefined) return { type };
@@ -145,7 +145,7 @@ async function describe(type: string, file: Uint8Array): Promise<Description> {
     case "signature":
       return { type, ...(await readClaims(file)) };
     case "sealed-message":
-      return describeSealed(file);
+      return describeSealed(sealedFileOf(file));
     default:
       throw new BynameError(
         "malformed",

@@ -24,9 +24,16 @@ export interface SealOptions extends OpenOptions {
   cipher?: Cipher | undefined;
 }
 
-/** These are past the module's limits, so that it refuses a longer input without getting it all. */
+/** This is past the module's limit, so that it refuses a longer message without getting it all. */
 const MAX_MESSAGE_LENGTH = 16 * 2 ** 20 + 1;
+/** Room for the largest sealed message, armored and then saved as UTF-16. */
 export const MAX_SEALED_LENGTH = 48 * 2 ** 20;
+
+export function sealedFileOf(file: unknown): Uint8Array {
+  const bytes = bytesOf(file, "the sealed message");
+  if (bytes.length <= MAX_SEALED_LENGTH) return bytes;
+  throw new BynameError("too-large", "a sealed message's file has at most 48 MiB");
+}
 
 /**
  * Encrypts a message of up to 16 MiB to one identity, with little overhead.
@@ -68,7 +75,7 @@ export async function open(
   options?: OpenOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
   const keyFields = keysOf(keys);
-  const message = bytesOf(sealed, "the sealed message").subarray(0, MAX_SEALED_LENGTH);
+  const message = sealedFileOf(sealed);
   const { aad } = optionsOf(options, { aad: shortBytesOf });
   const request = () => ["open", message, aad, ...keyFields()];
   const read = (reply: Fields) => reply.bytes();

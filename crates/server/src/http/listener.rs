@@ -106,7 +106,9 @@ async fn converse(
         router.call(request)
     });
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_LEN);
+    builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT);
+    // One read can overshoot the buffer's limit, so that alone is not exact.
+    builder.max_buf_size(MAX_HEAD_LEN).max_header_size(MAX_HEAD_LEN);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
         _ = &mut connection => return,
