@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use base64ct::{Base64Unpadded, Encoding};
 use byname::{
     Keyring, Keys, Passphrase,
-    file::{Addressee, FileKey, HeaderProgress, HeaderReader, LockedFile, Stanza},
+    file::{FileKey, HeaderProgress, HeaderReader, LockedFile, RecipientInfo, Stanza},
 };
 
 use crate::{
@@ -53,14 +53,14 @@ fn check(input: &[u8]) -> Outcome {
     file.starts_with(b"age").then_some(())?;
     let (locked, in_pieces) = (read(file, file.len()), read(file, 1 + file.len() % 67));
     let [whole, in_pieces] =
-        [&locked, &in_pieces].map(|it| Some(it.as_ref()?.header().addressees()));
+        [&locked, &in_pieces].map(|it| Some(it.as_ref()?.header().recipients()));
     assert_eq!(whole, in_pieces);
     let locked = locked?;
 
     let mut header = Header::read(file).unwrap();
     let payload = file.strip_prefix(&header.encode()[..]).expect("a header has a second encoding");
-    assert_eq!(locked.header().addressees().len(), header.stanzas.len());
-    for (addressee, stanza) in locked.header().addressees().iter().zip(&header.stanzas) {
+    assert_eq!(locked.header().recipients().len(), header.stanzas.len());
+    for (addressee, stanza) in locked.header().recipients().iter().zip(&header.stanzas) {
         check_addressee(addressee, stanza);
     }
 
@@ -70,9 +70,9 @@ fn check(input: &[u8]) -> Outcome {
     assert!(read(&mended, mended.len()).unwrap().unlock(&any_key).is_ok());
 
     let passphrase = Passphrase::new("wrong").unwrap();
-    let keys: Keys<'_> = match locked.header().addressees() {
-        [Addressee::Passphrase] if is_slow(&header.stanzas[0]) => return Some(()),
-        [Addressee::Passphrase] => (&passphrase).into(),
+    let keys: Keys<'_> = match locked.header().recipients() {
+        [RecipientInfo::Passphrase] if is_slow(&header.stanzas[0]) => return Some(()),
+        [RecipientInfo::Passphrase] => (&passphrase).into(),
         _ => (&KEYRINGS[usize::from(set.number)]).into(),
     };
     let unlocked = locked.header().file_key(keys).and_then(|file_key| locked.unlock(&file_key));
@@ -85,20 +85,20 @@ fn check(input: &[u8]) -> Outcome {
     Some(())
 }
 
-fn check_addressee(addressee: &Addressee, stanza: &Stanza) {
+fn check_addressee(addressee: &RecipientInfo, stanza: &Stanza) {
     let words = [&[stanza.tag().into()], stanza.arguments()].concat();
     let base64 = Base64Unpadded::encode_string;
     match addressee {
-        Addressee::Named { scheme, authority, identity, .. } => {
+        RecipientInfo::Identity { scheme, authority, identity, .. } => {
             let name = [authority.as_bytes(), identity.as_str().as_bytes()].map(base64);
             assert_eq!(words, ["byname", "v1", scheme, &name[0], &name[1]]);
         }
-        Addressee::Hidden { scheme, .. } => assert_eq!(words, ["byname", "v1", scheme]),
-        Addressee::X25519 => assert_eq!((stanza.tag(), words.len()), ("X25519", 2)),
-        Addressee::Passphrase => {
+        RecipientInfo::Hidden { scheme, .. } => assert_eq!(words, ["byname", "v1", scheme]),
+        RecipientInfo::X25519 => assert_eq!((stanza.tag(), words.len()), ("X25519", 2)),
+        RecipientInfo::Passphrase => {
             assert_eq!(words, ["scrypt", &words[1], &log_work(stanza).to_string()]);
         }
-        Addressee::Other { tag, .. } => assert_eq!(tag, stanza.tag()),
+        RecipientInfo::Other { tag, .. } => assert_eq!(tag, stanza.tag()),
         _ => panic!("a new kind of addressee needs a property"),
     }
     assert!(!addressee.to_string().contains(char::is_control));

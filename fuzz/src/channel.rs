@@ -5,7 +5,9 @@ use std::{io, iter, sync::LazyLock};
 
 use byname::{
     Cipher, IdentityKey, KeyUse,
-    channel::{self, ChannelOptions, Initiator, PREFIX_LEN, Received, Receiver, Responder, Sender},
+    channel::{
+        self, ChannelOptions, FRAME_PREFIX_LEN, Initiator, Received, Receiver, Responder, Sender,
+    },
     transport::TransportPublicKey,
 };
 use byname_schemes::{Binding, Context, Kem, Public, lattice};
@@ -25,7 +27,7 @@ const TO_INITIATOR: u8 = 1;
 const HELLO_PLAINTEXT: u8 = 2;
 
 /// A frame's prefix, a sealed message's header, and its encapsulation's length.
-const HELLO_PREFIX_LEN: usize = PREFIX_LEN + 12 + 2;
+const HELLO_PREFIX_LEN: usize = FRAME_PREFIX_LEN + 12 + 2;
 const TAG_LEN: usize = 16;
 const BUFFER_LEN: usize = 64 * 1024;
 
@@ -160,8 +162,8 @@ impl Conversation {
         let tag =
             cipher.encrypt_inout_detached(&[0; 12].into(), &[], ciphertext.as_mut_slice().into());
         hello.extend(ciphertext.into_iter().chain(tag.unwrap()));
-        let body_len = u32::try_from(hello.len() - PREFIX_LEN).unwrap();
-        hello[1..PREFIX_LEN].copy_from_slice(&body_len.to_be_bytes()[1..]);
+        let body_len = u32::try_from(hello.len() - FRAME_PREFIX_LEN).unwrap();
+        hello[1..FRAME_PREFIX_LEN].copy_from_slice(&body_len.to_be_bytes()[1..]);
 
         let mut name = String::new();
         let (_, answer) = self.answer(&hello, |claimed| (name = claimed.into(), true).1).ok()?;
@@ -189,7 +191,7 @@ impl Conversation {
         let encapsulation = &hello[HELLO_PREFIX_LEN..self.ciphertext_start()];
         let shared =
             scheme.decapsulate(Public::of(master), secret, &context, encapsulation).unwrap();
-        let key = binding.hash("byname/v1/sealed", &[&*shared, &hello[PREFIX_LEN..][..12]]);
+        let key = binding.hash("byname/v1/sealed", &[&*shared, &hello[FRAME_PREFIX_LEN..][..12]]);
         ChaCha20Poly1305::new(&(*key).into())
     }
 

@@ -31,7 +31,7 @@ static TRANSPORT_KEYS: LazyLock<[TransportKey; 2]> = LazyLock::new(|| {
 });
 
 static RENEWAL: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let challenge = Challenge { nonce: NONCE, transport_key: TRANSPORT_KEYS[0].public_key() };
+    let challenge = Challenge::new(NONCE, TRANSPORT_KEYS[0].public_key());
     renewal::sign_with_rng(&Set::get(0).key, challenge, &mut Repeatable::default()).unwrap()
 });
 
@@ -81,7 +81,7 @@ fn check(body: &[u8]) -> Outcome {
     match &request.credential {
         Credential::Invitation(typed) => check_invitation(typed),
         Credential::Renewal { signer, nonce, signature } => {
-            check_renewal(signer, Challenge { nonce: &nonce.0, transport_key }, &signature.0);
+            check_renewal(signer, Challenge::new(&nonce.0, transport_key), &signature.0);
         }
         // The crate `jsonwebtoken` parses these.
         Credential::Token(_) => {}

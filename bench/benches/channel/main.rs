@@ -83,9 +83,7 @@ fn main() {
     throughput::compare(&pairing, &pki);
     let (cham, mut data) =
         (Cham::new(ChamVariant::Cham128_256, &[1; 32]).unwrap(), vec![0; 1 << 20]);
-    let [seconds] = side_by_side(
-        21,
-        [&mut mean_of(8, || cham.counter_mode(&[0; 16]).unwrap().apply(&mut data))],
-    );
+    let [seconds] =
+        side_by_side(21, [&mut mean_of(8, || cham.ctr(&[0; 16]).unwrap().apply(&mut data))]);
     show("CHAM-128/256's counter mode alone", 1.0 / seconds, "MiB/s");
 }

@@ -37,7 +37,8 @@
 //! | leave lattice arithmetic to an FPGA | [`fpga`] |
 //!
 //! The library opens no file and reads no clock. With `std` it takes randomness from the operating
-//! system; without, use the functions and methods whose names end in `_with_rng`.
+//! system; without, use the functions and methods whose names end in `_with_rng`. [`OsRandom`] has an
+//! example.
 //!
 //! # Features
 //!
@@ -66,6 +67,7 @@
 
 #![no_std]
 #![forbid(unsafe_code)]
+#![cfg_attr(not(byname_hosted), warn(missing_debug_implementations))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -156,6 +158,7 @@ pub use {
         encryptor::encrypt,
         stream::{decrypt_stream, encrypt_stream},
     },
+    os_random::OsRandom,
     sealed::owned::seal,
     signature::{
         embed::{embed, embed_compact},

@@ -2,7 +2,9 @@
 
 use crate::{RandomError, RandomSource};
 
-pub(crate) struct OsRandom;
+/// The operating system's randomness, for the functions that take a [`RandomSource`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OsRandom;
 
 impl RandomSource for OsRandom {
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {

@@ -11,7 +11,7 @@
 //! # let (params, nonce) = (authority.public_params(), b"from the server");
 //!
 //! let transport = TransportKey::generate(params)?;
-//! let challenge = renewal::Challenge { nonce, transport_key: transport.public_key() };
+//! let challenge = renewal::Challenge::new(nonce, transport.public_key());
 //! let proof = renewal::sign(&key, challenge)?;
 //! renewal::verify(params, key.identity(), challenge, &proof)?;
 //! # Ok::<(), byname::Error>(())
@@ -31,13 +31,16 @@ use crate::{
 /// What is signed.
 #[derive(Clone, Copy, Debug)]
 pub struct Challenge<'a> {
-    /// The server's.
-    pub nonce: &'a [u8],
-    /// The public half of the transport key.
-    pub transport_key: &'a [u8],
+    nonce: &'a [u8],
+    transport_key: &'a [u8],
 }
 
-impl Challenge<'_> {
+impl<'a> Challenge<'a> {
+    /// The server's nonce, and the public half of the transport key.
+    pub fn new(nonce: &'a [u8], transport_key: &'a [u8]) -> Self {
+        Self { nonce, transport_key }
+    }
+
     pub(crate) fn statement(self) -> Digest {
         hash("byname/v1/renewal", &[self.nonce, self.transport_key])
     }

@@ -17,9 +17,9 @@ pub const BYNAME_RECORD_OVERHEAD: usize = 20;
 pub const BYNAME_MAX_RECORD_DATA_LEN: usize = 65536;
 
 const _: () = assert!(
-    BYNAME_FRAME_PREFIX_LEN == channel::PREFIX_LEN
+    BYNAME_FRAME_PREFIX_LEN == channel::FRAME_PREFIX_LEN
         && BYNAME_RECORD_OVERHEAD == channel::RECORD_OVERHEAD
-        && BYNAME_MAX_RECORD_DATA_LEN == channel::MAX_DATA_LEN
+        && BYNAME_MAX_RECORD_DATA_LEN == channel::MAX_RECORD_DATA_LEN
 );
 
 /// An open channel. Each direction carries data, then a close, then a receipt, as frames that must arrive in
@@ -35,7 +35,7 @@ impl Slot for ChannelSlot {
     const MARK: u64 = u64::from_le_bytes(*b"byrecord");
 }
 
-/// What an authentic record held.
+/// What an authentic record held. A later release may add kinds.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub enum Event {
@@ -99,24 +99,24 @@ pub unsafe extern "C" fn byname_channel_confirm(
 pub unsafe extern "C" fn byname_channel_receive(
     channel: *mut ChannelSlot,
     frame: Bytes,
-    event: *mut Event,
+    received: *mut Event,
     output: *mut Buffer,
 ) -> Status {
     // SAFETY: the header's rules.
     unsafe {
-        let mut received = None;
+        let mut event = None;
         let status = step(channel, [frame], output, |(_, receiver), [frame], output| {
-            checked(event)?;
+            checked(received)?;
             let (kind, len) = match receiver.receive(frame, output)? {
                 Received::Data(len) => (Event::Data, len),
                 Received::Close => (Event::Close, 0),
                 Received::Receipt => (Event::Receipt, 0),
                 _ => return Err(Status::Unsupported),
             };
-            received = Some(kind);
+            event = Some(kind);
             Ok(len)
         });
-        received.map_or(status, |kind| Status::of(|| store(event, kind)))
+        event.map_or(status, |kind| Status::of(|| store(received, kind)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use byname::{
     Result,
-    primitives::{Cham, ChamCounterMode, EcdhP256, HmacSha256, Sha256},
+    primitives::{Cham, EcdhP256, HmacSha256, Keystream, Sha256},
 };
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 enum Stream {
     Hash(Sha256),
     Hmac(HmacSha256),
-    Keystream(ChamCounterMode),
+    Keystream(Keystream),
 }
 
 static STREAMS: Global<Handles<Stream>> = Global::new(Handles::new());
@@ -76,7 +76,7 @@ impl Stream {
         Ok(match request.bytes() {
             b"sha256" => Self::Hash(Sha256::new()),
             b"hmac" => Self::Hmac(HmacSha256::new(request.bytes())),
-            b"ctr" => Self::Keystream(cham(request)?.counter_mode(request.bytes())?),
+            b"ctr" => Self::Keystream(cham(request)?.ctr(request.bytes())?),
             _ => unreachable!(),
         })
     }

@@ -18,9 +18,9 @@ pub fn cham() -> Outcome {
         let mut data = message.clone();
         cham.encrypt_block(&mut data[..block_len])?;
         cham.decrypt_block(&mut data[..block_len])?;
-        cham.counter_mode(&[0; 16][..block_len])?.apply(&mut data)?;
+        cham.ctr(&[0; 16][..block_len])?.apply(&mut data)?;
         data = sent(&data);
-        cham.counter_mode(&[0; 16][..block_len])?.apply(&mut data)?;
+        cham.ctr(&[0; 16][..block_len])?.apply(&mut data)?;
         assert_same_secret(&data, &message);
     }
     Ok(())

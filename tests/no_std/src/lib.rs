@@ -29,7 +29,7 @@ pub fn exercise(key: &[u8], epoch: Epoch, rng: &mut dyn RandomSource) -> Result<
 
     let (own, options) = (EcdhP256::generate_with_rng(rng)?, ChannelOptions::since(epoch));
     let secret = hmac_sha256(&*own.vartime_atomic_shared_secret(&own.public_key())?, b"");
-    Cham::new(ChamVariant::Cham128_256, &secret)?.counter_mode(&[0; 16])?.apply(&mut reading)?;
+    Cham::new(ChamVariant::Cham128_256, &secret)?.ctr(&[0; 16])?.apply(&mut reading)?;
 
     let (mut there, mut back) = ([0; 512], [0; 512]);
     let (initiator, len) = Initiator::start(&key, identity, options, rng, &mut there)?;

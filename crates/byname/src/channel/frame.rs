@@ -8,11 +8,11 @@ use crate::{
 };
 
 /// How many bytes [`frame_len`] needs.
-pub const PREFIX_LEN: usize = 4;
+pub const FRAME_PREFIX_LEN: usize = 4;
 /// The most data that one record holds.
-pub const MAX_DATA_LEN: usize = 64 * 1024;
+pub const MAX_RECORD_DATA_LEN: usize = 64 * 1024;
 /// By how much a record is longer than its data.
-pub const RECORD_OVERHEAD: usize = PREFIX_LEN + TAG_LEN;
+pub const RECORD_OVERHEAD: usize = FRAME_PREFIX_LEN + TAG_LEN;
 
 /// No hello is longer, under any scheme and with any name.
 const MAX_HANDSHAKE_LEN: usize = 16 * 1024;
@@ -34,7 +34,7 @@ impl Kind {
         (Self::Answer, "an answer", MAX_HANDSHAKE_LEN),
         (Self::Refusal, "a refusal", 1 + TAG_LEN),
         (Self::Proof, "a proof", TAG_LEN),
-        (Self::Data, "data", MAX_DATA_LEN + TAG_LEN),
+        (Self::Data, "data", MAX_RECORD_DATA_LEN + TAG_LEN),
         (Self::Close, "a close", TAG_LEN),
         (Self::Receipt, "a receipt", TAG_LEN),
     ];
@@ -49,15 +49,15 @@ impl Kind {
         error!(Malformed, "the peer sent {sent} where {due} was due: it was reflected or reordered")
     }
 
-    pub(super) fn prefix(self, body_len: usize) -> [u8; PREFIX_LEN] {
+    pub(super) fn prefix(self, body_len: usize) -> [u8; FRAME_PREFIX_LEN] {
         let [.., high, middle, low] = (body_len as u64).to_be_bytes();
         [self as u8, high, middle, low]
     }
 
     /// Begins a frame at the start of `output`, and gives all of it.
     pub(super) fn begin(self, output: &mut [u8], body_len: usize) -> Result<&mut [u8]> {
-        let frame = start_of(output, PREFIX_LEN + body_len)?;
-        frame[..PREFIX_LEN].copy_from_slice(&self.prefix(body_len));
+        let frame = start_of(output, FRAME_PREFIX_LEN + body_len)?;
+        frame[..FRAME_PREFIX_LEN].copy_from_slice(&self.prefix(body_len));
         Ok(frame)
     }
 
@@ -69,12 +69,12 @@ impl Kind {
 }
 
 /// The length of the whole frame that starts with these bytes. It is at most
-/// [`MAX_DATA_LEN`] + [`RECORD_OVERHEAD`].
-pub fn frame_len(prefix: [u8; PREFIX_LEN]) -> Result<usize> {
-    read_prefix(prefix).map(|(_, body_len)| PREFIX_LEN + body_len)
+/// [`MAX_RECORD_DATA_LEN`] + [`RECORD_OVERHEAD`].
+pub fn frame_len(prefix: [u8; FRAME_PREFIX_LEN]) -> Result<usize> {
+    read_prefix(prefix).map(|(_, body_len)| FRAME_PREFIX_LEN + body_len)
 }
 
-fn read_prefix([code, high, middle, low]: [u8; PREFIX_LEN]) -> Result<(Kind, usize)> {
+fn read_prefix([code, high, middle, low]: [u8; FRAME_PREFIX_LEN]) -> Result<(Kind, usize)> {
     let len = usize::from(high) << 16 | usize::from(middle) << 8 | usize::from(low);
     let found = Kind::ALL.into_iter().find(|&(kind, _, most)| kind as u8 == code && len <= most);
     found.map(|(kind, ..)| (kind, len)).ok_or_else(|| {
@@ -83,7 +83,7 @@ fn read_prefix([code, high, middle, low]: [u8; PREFIX_LEN]) -> Result<(Kind, usi
 }
 
 pub(super) fn split(frame: &[u8]) -> Result<(Kind, &[u8])> {
-    let (&prefix, body) = frame.split_first_chunk().unwrap_or((&[0; PREFIX_LEN], &[]));
+    let (&prefix, body) = frame.split_first_chunk().unwrap_or((&[0; FRAME_PREFIX_LEN], &[]));
     let (kind, len) = read_prefix(prefix)?;
     ensure!(len == body.len(), Malformed, "the frame is not as long as it says");
     Ok((kind, body))

@@ -6,7 +6,7 @@ use byname_schemes::exchange::SecretKey;
 
 use super::{
     ChannelKey, ChannelOptions, Receiver, Sender,
-    frame::{self, Kind, PREFIX_LEN},
+    frame::{self, FRAME_PREFIX_LEN, Kind},
     handshake_buffer_len,
     key::{answer_context, suite_of},
     options::check_identity,
@@ -50,9 +50,9 @@ impl Initiator {
         let (hello, plaintext) = output.split_at_mut(output.len() - public.len() - name.len());
         plaintext[..public.len()].copy_from_slice(public);
         plaintext[public.len()..].copy_from_slice(name);
-        let hello = Kind::Hello.begin(hello, hello.len() - PREFIX_LEN)?;
+        let hello = Kind::Hello.begin(hello, hello.len() - FRAME_PREFIX_LEN)?;
         let sealing = SealOptions::new().cipher(options.cipher).purpose(Purpose::CHANNEL_HELLO);
-        let body = &mut hello[PREFIX_LEN..];
+        let body = &mut hello[FRAME_PREFIX_LEN..];
         let na = sealed::write(&params, to, plaintext, sealing, body, |context, encapsulation| {
             key.encapsulate(context, rng, encapsulation)
         })?;
@@ -83,7 +83,7 @@ impl Initiator {
             (other, _) => return Err(other.instead_of(Kind::Answer)),
         };
         let proof = Kind::Proof.begin(output, TAG_LEN)?;
-        proof[PREFIX_LEN..].copy_from_slice(secrets.proof_tag.bytes());
+        proof[FRAME_PREFIX_LEN..].copy_from_slice(secrets.proof_tag.bytes());
         let (sender, receiver) = secrets.of_initiator();
         Ok((sender, receiver, proof.len()))
     }

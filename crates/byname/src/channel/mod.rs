@@ -53,7 +53,7 @@ mod secrets;
 #[cfg(feature = "std")]
 mod stream;
 
-pub use frame::{MAX_DATA_LEN, PREFIX_LEN, RECORD_OVERHEAD, frame_len};
+pub use frame::{FRAME_PREFIX_LEN, MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, frame_len};
 pub use initiator::Initiator;
 pub use key::{ChannelKey, handshake_buffer_len};
 pub use options::{ChannelOptions, check_identity};

@@ -5,7 +5,7 @@
 
 use core::fmt;
 
-use super::frame::{self, Kind, MAX_DATA_LEN, PREFIX_LEN};
+use super::frame::{self, FRAME_PREFIX_LEN, Kind, MAX_RECORD_DATA_LEN};
 use crate::{
     Result,
     aead::{Keyed, Nonce, TAG_LEN},
@@ -46,9 +46,9 @@ impl Sender {
         Self(Direction::new(cipher))
     }
 
-    /// At most [`MAX_DATA_LEN`] bytes. The peer needs room for them all at once.
+    /// At most [`MAX_RECORD_DATA_LEN`] bytes. The peer needs room for them all at once.
     pub fn send(&mut self, data: &[u8], output: &mut [u8]) -> Result<usize> {
-        ensure!(data.len() <= MAX_DATA_LEN, TooLarge, "a record holds at most 64 KiB");
+        ensure!(data.len() <= MAX_RECORD_DATA_LEN, TooLarge, "a record holds at most 64 KiB");
         ensure!(!self.is_closed(), OutOfTurn, "this side of the channel is closed");
         self.write(Kind::Data, data, output)
     }
@@ -73,7 +73,7 @@ impl Sender {
 
     fn write(&mut self, kind: Kind, data: &[u8], output: &mut [u8]) -> Result<usize> {
         let frame = kind.begin(output, data.len() + TAG_LEN)?;
-        let (prefix, body) = frame.split_at_mut(PREFIX_LEN);
+        let (prefix, body) = frame.split_at_mut(FRAME_PREFIX_LEN);
         let nonce = self.0.next_nonce()?;
         self.0.cipher.seal(nonce, prefix, data, body);
         self.0.last = kind;
@@ -124,7 +124,7 @@ impl Receiver {
             (Kind::Close, _) => return Err(kind.instead_of(Kind::Receipt)),
             _ => return Err(error!(Malformed, "the peer sent more after the channel's end")),
         };
-        let ((prefix, body), nonce) = (frame.split_at(PREFIX_LEN), direction.next_nonce()?);
+        let ((prefix, body), nonce) = (frame.split_at(FRAME_PREFIX_LEN), direction.next_nonce()?);
         ensure!(
             direction.cipher.open(nonce, prefix, body, output),
             DecryptionFailed,

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::{
-    frame::{Kind, PREFIX_LEN},
+    frame::{FRAME_PREFIX_LEN, Kind},
     secrets::AfterHello,
 };
 use crate::{Error, ErrorKind, aead::TAG_LEN, error::error};
@@ -31,8 +31,8 @@ impl Refusal {
             _ => NOT_ALLOWED,
         };
         let written = Kind::Refusal.begin(output, 1 + TAG_LEN).map(|frame| {
-            frame[PREFIX_LEN] = reason;
-            frame[PREFIX_LEN + 1..].copy_from_slice(state.refusal_tag(reason).bytes());
+            frame[FRAME_PREFIX_LEN] = reason;
+            frame[FRAME_PREFIX_LEN + 1..].copy_from_slice(state.refusal_tag(reason).bytes());
             frame.len()
         });
         Self { error, reply_len: written.unwrap_or(0) }

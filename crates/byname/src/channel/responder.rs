@@ -6,7 +6,7 @@ use byname_schemes::{SharedSecret, declassify, exchange::PublicKey};
 
 use super::{
     ChannelKey, ChannelOptions, Receiver, Refusal, Sender,
-    frame::{Kind, PREFIX_LEN},
+    frame::{FRAME_PREFIX_LEN, Kind},
     key::{answer_context, suite_of},
     options::check_identity,
     secrets::{AfterHello, Secrets},
@@ -63,7 +63,7 @@ impl Responder {
         let encapsulation_len = params.encryption()?.scheme.sizes().output;
         let tagged_len = encapsulation_len + suite.reply_len();
         let answer = Kind::Answer.begin(output, tagged_len + TAG_LEN)?;
-        let (tagged, tag) = answer[PREFIX_LEN..].split_at_mut(tagged_len);
+        let (tagged, tag) = answer[FRAME_PREFIX_LEN..].split_at_mut(tagged_len);
         let (encapsulation, reply) = tagged.split_at_mut(encapsulation_len);
         let nb = (key.encapsulate(&answer_context(&params, peer)?, rng, encapsulation))
             .map_err(bad_key("the authority's public key"))?;

@@ -46,7 +46,7 @@ impl Renewal {
         let mut renewal = Self { secret: [0; _].into(), transport_key: [0; _] };
         renewal.secret.copy_from_slice(transport.secret());
         renewal.transport_key.copy_from_slice(transport.public());
-        let statement = Challenge { nonce, transport_key: transport.public() }.statement();
+        let statement = Challenge::new(nonce, transport.public()).statement();
         Ok((renewal, key.sign(Purpose::RENEWAL, &statement, rng, output)?))
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec};
 
-use super::{Addressee, FileKey, Stanza, stanza};
+use super::{FileKey, RecipientInfo, Stanza, stanza};
 use crate::{
     Error, ErrorKind, Fingerprint, Identity, IdentityKey, PublicParams, RandomSource, Result,
     registry::{ENCRYPTION, Purpose},
@@ -37,8 +37,8 @@ pub(super) fn wrap(
 
 /// A stanza that a later release may have written is someone else's, and must not keep this
 /// reader from its own.
-pub(super) fn addressee(stanza: &Stanza) -> Result<Addressee> {
-    let other = || Addressee::Other { tag: TAG.into() };
+pub(super) fn recipient_info(stanza: &Stanza) -> Result<RecipientInfo> {
+    let other = || RecipientInfo::Other { tag: TAG.into() };
     let (scheme, name) = match stanza.arguments() {
         [version, ..] if version != VERSION => return Ok(other()),
         [_, scheme, name @ ..] => (scheme.clone(), name),
@@ -46,12 +46,12 @@ pub(super) fn addressee(stanza: &Stanza) -> Result<Addressee> {
     };
     let body_len = (ENCRYPTION.by_name(&scheme).ok())
         .map(|entry| entry.scheme.sizes().output + FileKey::WRAPPED_LEN);
-    let addressee = match name {
-        [] => Some(Addressee::Hidden { scheme }),
+    let recipient = match name {
+        [] => Some(RecipientInfo::Hidden { scheme }),
         [authority, identity] => stanza::decode_array(authority).zip(stanza::decode(identity)).map(
             |(authority, identity)| match Identity::from_canonical(&identity) {
                 Ok(identity) => {
-                    Addressee::Named { scheme, authority: Fingerprint(authority), identity }
+                    RecipientInfo::Identity { scheme, authority: Fingerprint(authority), identity }
                 }
                 Err(_) => other(),
             },
@@ -60,9 +60,9 @@ pub(super) fn addressee(stanza: &Stanza) -> Result<Addressee> {
     };
     match body_len {
         Some(len) => {
-            addressee.filter(|_| stanza.body().len() == len).ok_or_else(|| stanza.malformed())
+            recipient.filter(|_| stanza.body().len() == len).ok_or_else(|| stanza.malformed())
         }
-        None => Ok(addressee.unwrap_or_else(other)),
+        None => Ok(recipient.unwrap_or_else(other)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Decrypting a file, without I/O. Each state consumes itself and gives the next.
 
 use alloc::{boxed::Box, vec::Vec};
-use core::mem;
+use core::{fmt, mem};
 
 use zeroize::Zeroizing;
 
@@ -46,6 +46,7 @@ struct Reading {
 }
 
 /// How far a [`HeaderReader`] has come.
+#[derive(Debug)]
 #[must_use]
 pub enum HeaderProgress {
     /// Give it the next piece, or [finish](HeaderReader::finish) it.
@@ -211,4 +212,22 @@ fn append_chunk(key: &PayloadKey, chunk: Run<'_>, plaintext: &mut Vec<u8>) -> Re
     let (written, outcome) = key.open(chunk, &mut plaintext[start..]);
     plaintext.truncate(start + written);
     outcome
+}
+
+impl fmt::Debug for HeaderReader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HeaderReader").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for LockedFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LockedFile").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Decryptor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Decryptor").finish_non_exhaustive()
+    }
 }

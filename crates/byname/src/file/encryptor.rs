@@ -1,7 +1,7 @@
 //! Encrypting a file, without I/O.
 
 use alloc::{vec, vec::Vec};
-use core::convert::Infallible;
+use core::{convert::Infallible, fmt};
 
 use byname_schemes::random_bytes;
 
@@ -154,5 +154,11 @@ impl Output {
         if let Some(armor) = &mut self.armor {
             armor.update(&file.split_off(start), file);
         }
+    }
+}
+
+impl fmt::Debug for Encryptor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Encryptor").finish_non_exhaustive()
     }
 }

@@ -8,7 +8,7 @@ use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
 use super::{
-    Addressee, FileKey, Stanza,
+    FileKey, RecipientInfo, Stanza,
     file_key::derive_key,
     stanza::{self, LINE_LEN},
 };
@@ -29,21 +29,21 @@ const END_MARK: &[u8] = b"---";
 #[derive(Debug)]
 pub struct Header {
     stanzas: Vec<Stanza>,
-    addressees: Vec<Addressee>,
+    recipients: Vec<RecipientInfo>,
     authenticated: Vec<u8>,
     mac: [u8; 32],
 }
 
 impl Header {
     /// One for each stanza, in the file's order.
-    pub fn addressees(&self) -> &[Addressee] {
-        &self.addressees
+    pub fn recipients(&self) -> &[RecipientInfo] {
+        &self.recipients
     }
 
     /// Recovers the file's key with whichever of `keys` it is for. The error says what was given
     /// and what is needed.
     pub fn file_key<'k>(&self, keys: impl Into<Keys<'k>>) -> Result<FileKey> {
-        keys.into().find_file_key(&self.stanzas, &self.addressees)
+        keys.into().find_file_key(&self.stanzas, &self.recipients)
     }
 
     pub(super) fn authenticate(&self, file_key: &FileKey) -> Result<()> {
@@ -150,7 +150,7 @@ impl Parser {
         let Self { text: mut authenticated, line_start, stanzas, .. } = core::mem::take(self);
         ensure!(!stanzas.is_empty(), InvalidHeader, "the file has no recipients");
         authenticated.truncate(line_start + END_MARK.len());
-        Ok(Header { addressees: Addressee::of_each(&stanzas)?, stanzas, authenticated, mac })
+        Ok(Header { recipients: RecipientInfo::of_each(&stanzas)?, stanzas, authenticated, mac })
     }
 }
 

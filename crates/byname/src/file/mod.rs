@@ -4,7 +4,7 @@
 //! no I/O, and the header, which says which key to get.
 //!
 //! ```
-//! use byname::file::{Addressee, Encryptor, HeaderProgress, HeaderReader};
+//! use byname::file::{RecipientInfo, Encryptor, HeaderProgress, HeaderReader};
 //! # use byname::{Authority, EncryptOptions, KeyUse, Recipient, SetupOptions};
 //! # let authority = Authority::generate(SetupOptions::new())?;
 //! # let kim = Recipient::new(authority.public_params(), &"kim".parse()?)?;
@@ -18,7 +18,7 @@
 //!     HeaderProgress::Done(locked) => locked,
 //!     HeaderProgress::NeedsMore(reader) => reader.finish()?,
 //! };
-//! let [Addressee::Named { identity, .. }] = locked.header().addressees() else { panic!() };
+//! let [RecipientInfo::Identity { identity, .. }] = locked.header().recipients() else { panic!() };
 //! let key = authority.extract(identity, KeyUse::Decrypt)?;
 //!
 //! let mut plaintext = Vec::new();
@@ -28,7 +28,6 @@
 //! # Ok::<(), byname::Error>(())
 //! ```
 
-mod addressee;
 pub(crate) mod armor;
 mod byname_stanza;
 mod decoder;
@@ -41,17 +40,18 @@ mod payload;
 #[cfg(feature = "std")]
 mod pipeline;
 pub(crate) mod recipient;
+mod recipient_info;
 mod stanza;
 #[cfg(feature = "std")]
 pub(crate) mod stream;
 mod unlock;
 pub(crate) mod x25519;
 
-pub use addressee::Addressee;
 pub use decryptor::{Decryptor, HeaderProgress, HeaderReader, LockedFile};
 pub use encryptor::Encryptor;
 pub use file_key::FileKey;
 pub use header::Header;
+pub use recipient_info::RecipientInfo;
 pub use stanza::Stanza;
 #[cfg(feature = "std")]
 pub use stream::FileReader;

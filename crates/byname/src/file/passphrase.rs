@@ -12,7 +12,7 @@ use byname_schemes::random_bytes;
 use zeroize::Zeroizing;
 
 use super::{
-    Addressee, Encryptor, FileKey, Stanza,
+    Encryptor, FileKey, RecipientInfo, Stanza,
     armor::{self, BEGIN_LINE},
     decryptor::decrypt_into,
     encryptor::Preamble,
@@ -72,7 +72,7 @@ impl Passphrase {
             return false;
         }
         let header = Parser::default().update(&mut &start[..]);
-        matches!(header, Ok(Some(header)) if header.addressees() == [Addressee::Passphrase])
+        matches!(header, Ok(Some(header)) if header.recipients() == [RecipientInfo::Passphrase])
     }
 
     /// Encrypts a secret file, giving armored text.

@@ -6,52 +6,56 @@ use alloc::{
     vec::Vec,
 };
 
-use super::{Addressee, FileKey, Stanza, byname_stanza};
+use super::{FileKey, RecipientInfo, Stanza, byname_stanza};
 use crate::{Error, IdentityKey, Keys, Result, embedded::key::cannot_decrypt, error::error};
 
 impl Keys<'_> {
     /// Recovers a file key from the stanzas that an age client handed to a plugin.
     pub fn unwrap_file_key(self, stanzas: &[Stanza]) -> Result<FileKey> {
-        self.find_file_key(stanzas, &Addressee::of_each(stanzas)?)
+        self.find_file_key(stanzas, &RecipientInfo::of_each(stanzas)?)
     }
 
     pub(super) fn find_file_key(
         self,
         stanzas: &[Stanza],
-        addressees: &[Addressee],
+        recipients: &[RecipientInfo],
     ) -> Result<FileKey> {
         // A named stanza costs nothing unless it is ours, so those go before the guessing.
         for is_named in [true, false] {
-            for (stanza, addressee) in stanzas.iter().zip(addressees) {
-                if matches!(addressee, Addressee::Named { .. }) == is_named
-                    && let Some(file_key) = self.try_stanza(stanza, addressee)?
+            for (stanza, recipient) in stanzas.iter().zip(recipients) {
+                if matches!(recipient, RecipientInfo::Identity { .. }) == is_named
+                    && let Some(file_key) = self.try_stanza(stanza, recipient)?
                 {
                     return Ok(file_key);
                 }
             }
         }
-        Err(self.explain_failure(addressees))
+        Err(self.explain_failure(recipients))
     }
 
-    fn try_stanza(self, stanza: &Stanza, addressee: &Addressee) -> Result<Option<FileKey>> {
-        let found = match addressee {
-            Addressee::Named { .. } | Addressee::Hidden { .. } => (self.identity.iter())
-                .filter(|key| key.key_use().decrypts() && fits(key, addressee))
+    fn try_stanza(self, stanza: &Stanza, recipient: &RecipientInfo) -> Result<Option<FileKey>> {
+        let found = match recipient {
+            RecipientInfo::Identity { .. } | RecipientInfo::Hidden { .. } => (self.identity.iter())
+                .filter(|key| key.key_use().decrypts() && fits(key, recipient))
                 .find_map(|key| byname_stanza::unwrap(key, stanza).transpose()),
-            Addressee::X25519 => self.x25519.iter().find_map(|key| key.unwrap(stanza).transpose()),
-            Addressee::Passphrase => self.passphrase.map(|passphrase| passphrase.unwrap(stanza)),
-            Addressee::Other { .. } => None,
+            RecipientInfo::X25519 => {
+                self.x25519.iter().find_map(|key| key.unwrap(stanza).transpose())
+            }
+            RecipientInfo::Passphrase => {
+                self.passphrase.map(|passphrase| passphrase.unwrap(stanza))
+            }
+            RecipientInfo::Other { .. } => None,
         };
         found.transpose()
     }
 
-    fn explain_failure(self, addressees: &[Addressee]) -> Error {
-        if addressees == [Addressee::Passphrase] {
+    fn explain_failure(self, recipients: &[RecipientInfo]) -> Error {
+        if recipients == [RecipientInfo::Passphrase] {
             return error!(PassphraseRequired, "this file is encrypted to a passphrase");
         }
         let mut foreign = None;
-        for addressee in addressees {
-            let Addressee::Named { authority, identity, .. } = addressee else { continue };
+        for recipient in recipients {
+            let RecipientInfo::Identity { authority, identity, .. } = recipient else { continue };
             for key in self.identity.iter().filter(|key| key.identity() == identity) {
                 match (key.public_params().fingerprint(), key.key_use().decrypts()) {
                     (given, _) if given != authority => {
@@ -75,7 +79,7 @@ impl Keys<'_> {
             );
         }
 
-        let needed = first_few(addressees.iter().map(ToString::to_string));
+        let needed = first_few(recipients.iter().map(ToString::to_string));
         let given = (self.identity.iter().map(|key| {
             let limit = if key.key_use().decrypts() { "" } else { " (for signing only)" };
             format!("the key of {}{limit}", key.identity())
@@ -90,15 +94,15 @@ impl Keys<'_> {
 }
 
 /// Whether the stanza's own words allow that it is for `key`.
-fn fits(key: &IdentityKey, addressee: &Addressee) -> bool {
+fn fits(key: &IdentityKey, recipient: &RecipientInfo) -> bool {
     let params = key.public_params();
-    match addressee {
-        Addressee::Named { scheme, authority, identity } => {
+    match recipient {
+        RecipientInfo::Identity { scheme, authority, identity } => {
             scheme == params.encryption().name
                 && authority == params.fingerprint()
                 && identity == key.identity()
         }
-        Addressee::Hidden { scheme } => scheme == params.encryption().name,
+        RecipientInfo::Hidden { scheme } => scheme == params.encryption().name,
         _ => false,
     }
 }

@@ -61,8 +61,8 @@ impl FromStr for ChamVariant {
 ///
 /// let (cham, iv) = (Cham::new(ChamVariant::Cham128_256, &[7; 32])?, b"never again!\0\0\0\0");
 /// let mut data = *b"hello";
-/// cham.counter_mode(iv)?.apply(&mut data)?;
-/// cham.counter_mode(iv)?.apply(&mut data)?;
+/// cham.ctr(iv)?.apply(&mut data)?;
+/// cham.ctr(iv)?.apply(&mut data)?;
 /// assert_eq!(&data, b"hello");
 /// # Ok::<(), byname::Error>(())
 /// ```
@@ -89,14 +89,14 @@ impl Cham {
 
     /// Counter mode, from the counter block `iv`. Its last four bytes count, big-endian, and the others are
     /// a nonce. **No counter block may ever come twice under one key**, and nothing is authenticated.
-    pub fn counter_mode(&self, iv: &[u8]) -> Result<ChamCounterMode> {
+    pub fn ctr(&self, iv: &[u8]) -> Result<Keystream> {
         self.check_len("counter block", iv)?;
         let (nonce, counter) = iv.split_last_chunk().unwrap_or((&[], &[0; COUNTER_LEN]));
         let (block_len, first) = (iv.len() as u64, u64::from(u32::from_be_bytes(*counter)));
         let mut padded = [0; MAX_BLOCK_LEN];
         padded[..nonce.len()].copy_from_slice(nonce);
         let position = first * block_len;
-        Ok(ChamCounterMode { cham: self.0.clone(), nonce: padded, start: position, position })
+        Ok(Keystream { cham: self.0.clone(), nonce: padded, start: position, position })
     }
 
     fn check_len(&self, what: &str, block: &[u8]) -> Result<()> {
@@ -107,7 +107,7 @@ impl Cham {
 }
 
 /// A keystream, which encrypts and decrypts alike.
-pub struct ChamCounterMode {
+pub struct Keystream {
     cham: cham::Cham,
     nonce: [u8; MAX_BLOCK_LEN],
     /// In bytes, from the counter 0.
@@ -115,7 +115,7 @@ pub struct ChamCounterMode {
     position: u64,
 }
 
-impl ChamCounterMode {
+impl Keystream {
     /// 2²⁰ blocks, as NIST allowed for Triple DES. Telling them from random then succeeds with 2⁻²⁵.
     const MAX_LEN_OF_CHAM_64: u64 = 8 << 20;
 
@@ -152,8 +152,8 @@ impl fmt::Debug for Cham {
     }
 }
 
-impl fmt::Debug for ChamCounterMode {
+impl fmt::Debug for Keystream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ChamCounterMode").finish_non_exhaustive()
+        f.debug_struct("Keystream").finish_non_exhaustive()
     }
 }

@@ -7,6 +7,6 @@ mod cham;
 mod ecdh;
 mod hashes;
 
-pub use cham::{Cham, ChamCounterMode, ChamVariant};
+pub use cham::{Cham, ChamVariant, Keystream};
 pub use ecdh::EcdhP256;
 pub use hashes::{HmacSha256, Sha256, hmac_sha256, sha256};

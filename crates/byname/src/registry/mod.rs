@@ -32,7 +32,7 @@ pub struct SchemeInfo {
     /// Its name, such as `bf-bls12381`.
     pub name: &'static str,
     /// Whether an authority gets it unless another is named.
-    pub is_default: bool,
+    pub default: bool,
     /// Its estimated strength against classical attacks.
     pub security_bits: u16,
     /// Whether it is believed to withstand a quantum computer.
@@ -148,7 +148,7 @@ impl<S: Scheme + ?Sized> Registry<S> {
         let sizes = entry.scheme.sizes();
         SchemeInfo {
             name: entry.name,
-            is_default: entry.name == self.default,
+            default: entry.name == self.default,
             security_bits: entry.security_bits,
             post_quantum: entry.post_quantum,
             weak: entry.weak,

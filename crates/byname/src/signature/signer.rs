@@ -1,6 +1,7 @@
 //! Making signatures.
 
 use alloc::{vec, vec::Vec};
+use core::fmt;
 
 use byname_schemes::Digest;
 
@@ -126,4 +127,10 @@ pub(crate) fn sign_statement(
     let mut value = vec![0; params.signature().scheme.sizes().output];
     key.signer()?.sign(&context, &**statement, rng, &mut value).map_err(bad_signing_key)?;
     Ok(value)
+}
+
+impl fmt::Debug for Signer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Signer").finish_non_exhaustive()
+    }
 }

@@ -1,5 +1,7 @@
 //! Checking signatures.
 
+use core::fmt;
+
 use super::{Signature, recover::message_of};
 use crate::{
     Identity, PublicParams, Result, VerifyOptions,
@@ -116,5 +118,11 @@ impl<'a> Verifier<'a> {
                 self.options.check_validity(signer.to_ref(), None).map(|()| signer)
             }
         }
+    }
+}
+
+impl fmt::Debug for Verifier<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Verifier").finish_non_exhaustive()
     }
 }

@@ -4,7 +4,7 @@ use byname::{
     EncryptOptions,
     ErrorKind::*,
     KeyUse, Keyring, Keys, Recipient, SealOptions,
-    file::{Addressee, Encryptor, FileKey, FileReader, HeaderProgress, HeaderReader, Stanza},
+    file::{Encryptor, FileKey, FileReader, HeaderProgress, HeaderReader, RecipientInfo, Stanza},
 };
 
 use crate::fixture::*;
@@ -28,13 +28,13 @@ fn each_recipient_can_decrypt_and_the_header_says_who() {
 
     let reader = FileReader::new(&file[..]).unwrap();
     let [
-        Addressee::Hidden { .. },
-        Addressee::Named { authority, identity, .. },
+        RecipientInfo::Hidden { .. },
+        RecipientInfo::Identity { authority, identity, .. },
         _,
-        Addressee::X25519,
-    ] = reader.header().addressees()
+        RecipientInfo::X25519,
+    ] = reader.header().recipients()
     else {
-        panic!("{:?}", reader.header().addressees());
+        panic!("{:?}", reader.header().recipients());
     };
     assert_eq!((authority, identity), (params().fingerprint(), &id("kim")));
 }

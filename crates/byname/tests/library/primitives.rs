@@ -26,12 +26,12 @@ fn a_keystream_is_the_encrypted_counters_however_it_is_cut() {
         };
         let expected: Vec<u8> = (250..).flat_map(block).take(1000).collect();
         for piece_len in (1..=50).chain([383, 1000]) {
-            let (mut keystream, mut bytes) = (cham.counter_mode(&iv(250)).unwrap(), [0; 1000]);
+            let (mut keystream, mut bytes) = (cham.ctr(&iv(250)).unwrap(), [0; 1000]);
             bytes.chunks_mut(piece_len).for_each(|piece| keystream.apply(piece).unwrap());
             assert_eq!(bytes[..], expected);
         }
 
-        let (mut keystream, mut bytes) = (cham.counter_mode(&iv(u32::MAX)).unwrap(), [0; 17]);
+        let (mut keystream, mut bytes) = (cham.ctr(&iv(u32::MAX)).unwrap(), [0; 17]);
         assert_fails(keystream.apply(&mut bytes[..=block_len]), ErrorKind::TooLarge, "would wrap");
         keystream.apply(&mut bytes[..3]).unwrap();
         keystream.apply(&mut bytes[3..block_len]).unwrap();
@@ -47,7 +47,7 @@ fn a_keystream_is_the_encrypted_counters_however_it_is_cut() {
 #[test]
 fn cham_64_stops_at_8_mib() {
     let cham = Cham::new(ChamVariant::Cham64_128, &[1; 16]).unwrap();
-    let mut keystream = cham.counter_mode(&[1; 8]).unwrap();
+    let mut keystream = cham.ctr(&[1; 8]).unwrap();
     keystream.apply(&mut vec![0; 8 << 20]).unwrap();
     assert_fails(keystream.apply(&mut [0]), ErrorKind::TooLarge, "at most 8 MiB");
 }
@@ -61,7 +61,7 @@ fn wrong_lengths_and_numbers_are_named() {
             (Cham::new(variant, &data(key_len)).unwrap(), format!("has {block_len}"));
         assert_fails(cham.encrypt_block(&mut [0; 12]), ErrorKind::Malformed, &needed);
         assert_fails(cham.decrypt_block(&mut []), ErrorKind::Malformed, &needed);
-        assert_fails(cham.counter_mode(&[0; 12]), ErrorKind::Malformed, &needed);
+        assert_fails(cham.ctr(&[0; 12]), ErrorKind::Malformed, &needed);
     }
     assert_fails(EcdhP256::from_bytes(&[1; 31]), ErrorKind::InvalidKey, "32 bytes, not 31");
     for byte in [0, 0xff] {

@@ -67,7 +67,7 @@ fn bad_transport_keys_are_refused() {
 
 #[test]
 fn a_renewal_holds_for_nothing_else() {
-    let of = |nonce, transport_key| renewal::Challenge { nonce, transport_key };
+    let of = renewal::Challenge::new;
     let (kim, proof) = (id("kim"), renewal::sign(&key("kim"), of(b"ab", b"c")).unwrap());
     renewal::verify(params(), &kim, of(b"ab", b"c"), &proof).unwrap();
 

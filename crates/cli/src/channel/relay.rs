@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use byname::channel::{ChannelReader, ChannelWriter, Connection, MAX_DATA_LEN};
+use byname::channel::{ChannelReader, ChannelWriter, Connection, MAX_RECORD_DATA_LEN};
 use zeroize::Zeroizing;
 
 use super::{Established, Socket, explain, explain_io, socket::TICK};
@@ -80,7 +80,7 @@ impl Terminals {
 }
 
 fn send(mut input: Input, mut writer: ChannelWriter<Socket>) -> Result<ChannelWriter<Socket>> {
-    let mut buffer = Zeroizing::new(vec![0; MAX_DATA_LEN]);
+    let mut buffer = Zeroizing::new(vec![0; MAX_RECORD_DATA_LEN]);
     loop {
         let len = input.read_some(&mut buffer)?;
         if len == 0 {

@@ -56,8 +56,7 @@ impl Credential {
             Self::Invitation(code) => protocol::Credential::Invitation(code.text()),
             Self::Renewal(key) => {
                 let nonce = server.nonce().await?;
-                let challenge =
-                    renewal::Challenge { nonce: &nonce.0, transport_key: transport.public_key() };
+                let challenge = renewal::Challenge::new(&nonce.0, transport.public_key());
                 let signature = renewal::sign(key, challenge).map_err(Failure::from)?;
                 let signer = key.identity().as_str().into();
                 protocol::Credential::Renewal { signer, nonce, signature: Base64(signature) }

@@ -2,7 +2,7 @@
 
 use byname::{
     Identity, IdentityKey, KeyUse, PublicParams,
-    file::{Addressee, FileKey, Header},
+    file::{FileKey, Header, RecipientInfo},
 };
 
 use super::{
@@ -27,7 +27,7 @@ impl Session {
         header: &Header,
         pattern: Option<&Identity>,
     ) -> Result<(IdentityKey, FileKey)> {
-        let mut candidates = self.candidates(header.addressees(), pattern)?;
+        let mut candidates = self.candidates(header.recipients(), pattern)?;
         if candidates.iter().any(|(_, other)| other.id() != candidates[0].1.id()) {
             self.keep_own(&mut candidates).await?;
         }
@@ -53,12 +53,12 @@ impl Session {
 
     fn candidates(
         &self,
-        addressees: &[Addressee],
+        addressees: &[RecipientInfo],
         pattern: Option<&Identity>,
     ) -> Result<Vec<Candidate>> {
         let (mut found, mut foreign) = (Vec::new(), None);
         for addressee in addressees {
-            let Addressee::Named { authority, identity, .. } = addressee else { continue };
+            let RecipientInfo::Identity { authority, identity, .. } = addressee else { continue };
             if pattern.is_none_or(|pattern| identity.matches(pattern)) {
                 match self.trust.served.iter().find(|params| params.fingerprint() == authority) {
                     Some(params) => found.push((params.clone(), identity.clone())),
@@ -66,7 +66,7 @@ impl Session {
                 }
             }
         }
-        let has_hidden = addressees.iter().any(|it| matches!(it, Addressee::Hidden { .. }));
+        let has_hidden = addressees.iter().any(|it| matches!(it, RecipientInfo::Hidden { .. }));
         Err(match (pattern, foreign) {
             _ if !found.is_empty() => return Ok(found),
             (Some(whole), _) if has_hidden => {

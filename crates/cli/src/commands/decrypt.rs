@@ -3,7 +3,7 @@ use std::{collections::HashSet, path::PathBuf};
 use byname::{
     Identity, IdentityKey, Keys,
     embedded::IdentityKeyRef,
-    file::{Addressee, FileKey, FileReader, Header},
+    file::{FileKey, FileReader, Header, RecipientInfo},
 };
 
 use crate::{
@@ -91,8 +91,8 @@ impl Decrypt {
     }
 
     fn file_key(&self, inputs: &Inputs, name: &str, header: &Header) -> Result<FileKey> {
-        let addressees = header.addressees();
-        if addressees == [Addressee::Passphrase] {
+        let addressees = header.recipients();
+        if addressees == [RecipientInfo::Passphrase] {
             return self
                 .keys
                 .passphrase
@@ -100,7 +100,7 @@ impl Decrypt {
         }
         let named = || {
             addressees.iter().filter_map(|addressee| match addressee {
-                Addressee::Named { identity, .. } => Some(identity),
+                RecipientInfo::Identity { identity, .. } => Some(identity),
                 _ => None,
             })
         };
@@ -122,7 +122,7 @@ impl Decrypt {
 
         // Keys of the right id but another epoch or authority are loaded too, for the error's sake.
         let ids: HashSet<String> = named().map(Identity::id).collect();
-        let any_is_hidden = addressees.iter().any(|to| matches!(to, Addressee::Hidden { .. }));
+        let any_is_hidden = addressees.iter().any(|to| matches!(to, RecipientInfo::Hidden { .. }));
         let wanted = |key: &IdentityKeyRef<'_>| {
             any_is_hidden || ids.contains(&Identity::from(key.identity()).id())
         };

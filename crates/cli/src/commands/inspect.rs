@@ -4,7 +4,7 @@ use byname::{
     Authority, Identity, Keyring, ObjectKind, Passphrase, PublicParams, Recipient, SealedHeader,
     Signature,
     embedded::Bundle,
-    file::{Addressee, FileReader},
+    file::{FileReader, RecipientInfo},
     split::{Quorum, Share},
 };
 
@@ -157,14 +157,14 @@ fn sealed_message(header: &SealedHeader) -> Report {
 
 fn encrypted_file(file: impl Read + Send) -> byname::Result<Report> {
     let reader = FileReader::new(file)?;
-    let recipients = reader.header().addressees().iter().map(|addressee| match addressee {
-        Addressee::Named { scheme, authority, identity: name, .. } => {
+    let recipients = reader.header().recipients().iter().map(|addressee| match addressee {
+        RecipientInfo::Identity { scheme, authority, identity: name, .. } => {
             identity(of_type("identity"), name).text("authority", authority).text("scheme", scheme)
         }
-        Addressee::Hidden { scheme, .. } => of_type("hidden").text("scheme", scheme),
-        Addressee::X25519 => of_type("x25519"),
-        Addressee::Passphrase => of_type("passphrase"),
-        Addressee::Other { tag, .. } => of_type("other").text("tag", tag),
+        RecipientInfo::Hidden { scheme, .. } => of_type("hidden").text("scheme", scheme),
+        RecipientInfo::X25519 => of_type("x25519"),
+        RecipientInfo::Passphrase => of_type("passphrase"),
+        RecipientInfo::Other { tag, .. } => of_type("other").text("tag", tag),
         _ => of_type("other"),
     });
     Ok(of_type("encrypted-file")

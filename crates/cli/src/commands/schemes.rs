@@ -34,7 +34,7 @@ impl Schemes {
 fn facts(scheme: SchemeInfo) -> Report {
     Report::default()
         .text("name", scheme.name)
-        .json("default", scheme.is_default)
+        .json("default", scheme.default)
         .json("security_bits", scheme.security_bits)
         .json("post_quantum", scheme.post_quantum)
         .json("weak", scheme.weak)
@@ -50,7 +50,7 @@ fn table([kind, output]: [&str; 2], schemes: impl Iterator<Item = SchemeInfo>) -
     };
     let rows = schemes.map(|scheme| {
         let mark = match scheme {
-            SchemeInfo { is_default: true, .. } => " (default)",
+            SchemeInfo { default: true, .. } => " (default)",
             SchemeInfo { weak: true, .. } => " (weak)",
             _ => "",
         };

@@ -24,7 +24,7 @@ impl Desk {
         let (master, transport_key) = (Arc::clone(&request.master), request.transport_key.clone());
         let claimed = signer.clone();
         let verify = move || {
-            let challenge = renewal::Challenge { nonce: &nonce, transport_key: &transport_key };
+            let challenge = renewal::Challenge::new(&nonce, &transport_key);
             renewal::verify(master.public_params(), &claimed, challenge, &signature)
         };
         let holds = self.compute(verify).await?.is_ok();

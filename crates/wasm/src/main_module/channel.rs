@@ -5,8 +5,8 @@ use alloc::{boxed::Box, vec, vec::Vec};
 use byname::{
     IdentityKey, Result, Timestamp,
     channel::{
-        ChannelOptions, Initiator, MAX_DATA_LEN, RECORD_OVERHEAD, Received, Receiver, Responder,
-        Sender, check_identity, frame_len, handshake_buffer_len,
+        ChannelOptions, Initiator, MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, Received, Receiver,
+        Responder, Sender, check_identity, frame_len, handshake_buffer_len,
     },
 };
 
@@ -101,7 +101,7 @@ fn on_records(
     input: &[u8],
     reply: &mut Message,
 ) -> Result<()> {
-    let mut output = vec![0; input.len().min(MAX_DATA_LEN) + RECORD_OVERHEAD];
+    let mut output = vec![0; input.len().min(MAX_RECORD_DATA_LEN) + RECORD_OVERHEAD];
     let (len, event) = match operation {
         "send" => (sender.send(input, &mut output)?, ""),
         "close" => (sender.close(&mut output)?, ""),

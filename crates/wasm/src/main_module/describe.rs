@@ -5,7 +5,7 @@ use core::fmt::Display;
 
 use byname::{
     IdentityKey, ObjectKind, Passphrase, Period, PublicParams, SchemeInfo,
-    file::{Addressee, LockedFile},
+    file::{LockedFile, RecipientInfo},
 };
 
 use crate::message::Message;
@@ -21,7 +21,7 @@ pub fn schemes(reply: &mut Message) {
 }
 
 fn scheme(info: &SchemeInfo, reply: &mut Message) {
-    reply.put(info.name).flag(info.is_default).number(info.security_bits.into());
+    reply.put(info.name).flag(info.default).number(info.security_bits.into());
     reply.flag(info.post_quantum).flag(info.weak);
     for len in [info.public_key_len, info.identity_key_len, info.output_len, info.recoverable_len] {
         reply.number(len as u64);
@@ -59,15 +59,15 @@ pub fn key(key: &IdentityKey, reply: &mut Message) {
 /// Whether it is armored, and then each stanza: its type, and what that type tells.
 pub fn header(file: &LockedFile, reply: &mut Message) {
     reply.flag(file.is_armored());
-    for addressee in file.header().addressees() {
+    for addressee in file.header().recipients() {
         match addressee {
-            Addressee::Named { scheme, authority, identity, .. } => {
+            RecipientInfo::Identity { scheme, authority, identity, .. } => {
                 reply.put("identity").put(scheme).put(shown(authority)).put(identity.as_str())
             }
-            Addressee::Hidden { scheme, .. } => reply.put("hidden").put(scheme),
-            Addressee::X25519 => reply.put("x25519"),
-            Addressee::Passphrase => reply.put("passphrase"),
-            Addressee::Other { tag, .. } => reply.put("other").put(tag),
+            RecipientInfo::Hidden { scheme, .. } => reply.put("hidden").put(scheme),
+            RecipientInfo::X25519 => reply.put("x25519"),
+            RecipientInfo::Passphrase => reply.put("passphrase"),
+            RecipientInfo::Other { tag, .. } => reply.put("other").put(tag),
             _ => reply.put("other").put(""),
         };
     }

@@ -165,7 +165,7 @@ pub fn read(request: &mut Fields<'_>, reply: &mut Message) -> Result<()> {
 
 pub fn renewal(request: &mut Fields<'_>, reply: &mut Message) -> Result<()> {
     let key = cache::key(request.number(), request.bytes())?;
-    let challenge = renewal::Challenge { nonce: request.bytes(), transport_key: request.bytes() };
+    let challenge = renewal::Challenge::new(request.bytes(), request.bytes());
     reply.put(renewal::sign_with_rng(&key, challenge, &mut HostRandom)?);
     Ok(())
 }

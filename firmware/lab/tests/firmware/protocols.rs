@@ -20,7 +20,7 @@ fn check_renewal(probe: &Probe, fleet: &Fleet, kept: KeyUse) {
         |wrapped: &[u8]| probe.run(request("renew", 7, &fleet.bundle, "", [b"nonce", wrapped]));
     let steps = renew(b"");
     let (signature, transport_key) = (steps[1].succeeded(), steps[2].succeeded());
-    let challenge = Challenge { nonce: b"nonce", transport_key };
+    let challenge = Challenge::new(b"nonce", transport_key);
     renewal::verify(fleet.params(), &identity(SENSOR), challenge, signature).unwrap();
 
     let [sensor, gateway] = [SENSOR, GATEWAY].map(|name| name.replace("-03", "-04"));

@@ -90,10 +90,10 @@ static byname_status run_send(call c) {
 }
 
 static byname_status run_receive(call c) {
-    byname_event event;
+    byname_received received;
     EXPECT(OK, run_accept((call){&gateway, {hello}, STEADY, scratch()}));
     EXPECT(OK, byname_handshake_finish(&handshake, NULL, proof, &channel, scratch()));
-    return byname_channel_receive(c.bundle ? &channel : NULL, c.inputs[0], &event, c.output);
+    return byname_channel_receive(c.bundle ? &channel : NULL, c.inputs[0], &received, c.output);
 }
 
 typedef byname_status operation(call);
@@ -252,11 +252,11 @@ static void try_objects(byname_bytes sealed) {
 }
 
 // Passes the frame that `from` has just written, and gives what it held.
-static byname_event pass(const byname_buffer *frame, byname_channel *to) {
-    byname_event event = 0;
+static byname_received pass(const byname_buffer *frame, byname_channel *to) {
+    byname_received received = 0;
     byname_bytes copy = guarded_copy(frame->data, frame->len);
-    EXPECT(OK, byname_channel_receive(to, copy, &event, scratch()));
-    return event;
+    EXPECT(OK, byname_channel_receive(to, copy, &received, scratch()));
+    return received;
 }
 
 static void try_ending(void) {
@@ -273,11 +273,11 @@ static void try_ending(void) {
 
     byname_buffer *frame;
     EXPECT(OK, byname_channel_close(&caller, frame = scratch()));
-    CHECK(pass(frame, &channel) == BYNAME_EVENT_CLOSE);
+    CHECK(pass(frame, &channel) == BYNAME_RECEIVED_CLOSE);
     EXPECT(OK, byname_channel_close(&channel, frame = scratch()));
-    CHECK(pass(frame, &caller) == BYNAME_EVENT_CLOSE);
+    CHECK(pass(frame, &caller) == BYNAME_RECEIVED_CLOSE);
     EXPECT(OK, byname_channel_confirm(&channel, frame = scratch()));
-    CHECK(pass(frame, &caller) == BYNAME_EVENT_RECEIPT);
+    CHECK(pass(frame, &caller) == BYNAME_RECEIVED_RECEIPT);
     EXPECT(OK, byname_channel_end(&caller));
     EXPECT(CUT, byname_channel_end(&channel));
     EXPECT(OUT_OF_TURN, byname_channel_end(&channel));

@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Error, Result,
-    channel::{PREFIX_LEN, frame_len},
+    channel::{FRAME_PREFIX_LEN, frame_len},
 };
 
 /// It reads no further than the next frame's prefix, so a frame costs one call and is never moved. A read
@@ -36,7 +36,7 @@ impl<R: Read> Frames<R> {
                 self.used = len;
                 return Ok(Some(&self.buffer[..len]));
             }
-            let wanted = len.unwrap_or(0) + PREFIX_LEN;
+            let wanted = len.unwrap_or(0) + FRAME_PREFIX_LEN;
             self.buffer.resize(self.buffer.len().max(wanted), 0);
             match self.input.read(&mut self.buffer[self.filled..wanted]) {
                 Ok(0) => return Ok(None),

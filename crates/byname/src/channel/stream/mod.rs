@@ -49,8 +49,8 @@ pub fn connect<R: Read, W: Write>(
     mut output: W,
 ) -> Result<Connection<R, W>> {
     to.check_canonical()?;
-    let name_len = key.identity().as_str().len();
-    let mut buffer = vec![0; handshake_buffer_len(&key.public_params().to_ref(), name_len)?];
+    let identity_len = key.identity().as_str().len();
+    let mut buffer = vec![0; handshake_buffer_len(&key.public_params().to_ref(), identity_len)?];
     let (initiator, len) = Initiator::start(key, to.to_ref(), options, &mut OsRandom, &mut buffer)?;
     send(&mut output, &buffer[..len])?;
 

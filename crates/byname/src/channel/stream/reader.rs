@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 use super::Frames;
 use crate::{
     Result,
-    channel::{MAX_DATA_LEN, Received, Receiver},
+    channel::{MAX_RECORD_DATA_LEN, Received, Receiver},
 };
 
 /// Gives only authentic bytes, and ends only where the peer closed.
@@ -27,7 +27,7 @@ pub struct ChannelReader<R> {
 
 impl<R: Read> ChannelReader<R> {
     pub(super) fn new(receiver: Receiver, frames: Frames<R>) -> Self {
-        Self { receiver, frames, data: vec![0; MAX_DATA_LEN].into(), unread: 0..0 }
+        Self { receiver, frames, data: vec![0; MAX_RECORD_DATA_LEN].into(), unread: 0..0 }
     }
 
     pub(super) fn has_unread(&self) -> bool {

@@ -10,7 +10,7 @@ use std::{
 use super::ChannelReader;
 use crate::{
     Error, Result,
-    channel::{MAX_DATA_LEN, RECORD_OVERHEAD, Sender},
+    channel::{MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, Sender},
     error::ensure,
 };
 
@@ -25,7 +25,7 @@ pub struct ChannelWriter<W> {
 
 impl<W: Write> ChannelWriter<W> {
     pub(super) fn new(sender: Sender, output: W) -> Self {
-        Self { sender, output, frame: vec![0; MAX_DATA_LEN + RECORD_OVERHEAD], unsent: 0..0 }
+        Self { sender, output, frame: vec![0; MAX_RECORD_DATA_LEN + RECORD_OVERHEAD], unsent: 0..0 }
     }
 
     /// Tells the peer that no more data will come, unless that was done. The peer can still send.
@@ -66,7 +66,7 @@ impl<W: Write> ChannelWriter<W> {
 impl<W: Write> Write for ChannelWriter<W> {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         self.drain()?;
-        let data = &data[..data.len().min(MAX_DATA_LEN)];
+        let data = &data[..data.len().min(MAX_RECORD_DATA_LEN)];
         if !data.is_empty() {
             self.unsent = 0..self.sender.send(data, &mut self.frame).map_err(Error::into_io)?;
             // The data is taken. If the stream fails now, the next call says so.

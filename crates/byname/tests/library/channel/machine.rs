@@ -3,8 +3,8 @@
 use byname::{
     Authority, ErrorKind, KeyUse, SetupOptions,
     channel::{
-        ChannelKey, ChannelOptions, Initiator, MAX_DATA_LEN, RECORD_OVERHEAD, Received, Receiver,
-        Responder, Sender, handshake_buffer_len,
+        ChannelKey, ChannelOptions, Initiator, MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, Received,
+        Receiver, Responder, Sender, handshake_buffer_len,
     },
     embedded::IdentityKeyRef,
     encryption_schemes,
@@ -62,15 +62,20 @@ fn a_callers_mistake_spoils_nothing_and_a_peers_spoils_all() {
     let keys = [key("kim"), key("bank")];
     let ([(mut sender, own), (_, mut receiver)], _) =
         shake_hands(keys.each_ref().map(Into::into), 999);
-    let (mut record, mut text) = (vec![0; MAX_DATA_LEN + RECORD_OVERHEAD], vec![0; MAX_DATA_LEN]);
+    let (mut record, mut text) =
+        (vec![0; MAX_RECORD_DATA_LEN + RECORD_OVERHEAD], vec![0; MAX_RECORD_DATA_LEN]);
 
-    assert_fails(sender.send(&data(MAX_DATA_LEN + 1), &mut record), ErrorKind::TooLarge, "64 KiB");
+    assert_fails(
+        sender.send(&data(MAX_RECORD_DATA_LEN + 1), &mut record),
+        ErrorKind::TooLarge,
+        "64 KiB",
+    );
     assert_fails(sender.send(b"x", &mut [0; 20]), ErrorKind::BufferTooSmall, "21 bytes");
     assert_fails(sender.confirm(&own, &mut record), ErrorKind::OutOfTurn, "both sides have closed");
-    sender.send(&data(MAX_DATA_LEN), &mut record).unwrap();
+    sender.send(&data(MAX_RECORD_DATA_LEN), &mut record).unwrap();
     assert_fails(receiver.receive(&record, &mut text[1..]), ErrorKind::BufferTooSmall, "65536");
     receiver.receive(&record, &mut text).unwrap();
-    assert_eq!(text, data(MAX_DATA_LEN));
+    assert_eq!(text, data(MAX_RECORD_DATA_LEN));
 
     let len = sender.close(&mut record).unwrap();
     assert_fails(sender.send(b"x", &mut [0; 21]), ErrorKind::OutOfTurn, "closed");

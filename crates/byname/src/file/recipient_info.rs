@@ -9,10 +9,10 @@ use crate::{Fingerprint, Identity, Result, error::ensure, text::Printable};
 /// One recipient of a file, as far as its header tells.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Addressee {
+pub enum RecipientInfo {
     /// An identity.
     #[non_exhaustive]
-    Named {
+    Identity {
         /// The name of the encryption scheme.
         scheme: String,
         /// The authority to ask for the key.
@@ -38,11 +38,11 @@ pub enum Addressee {
     },
 }
 
-impl Addressee {
+impl RecipientInfo {
     /// Also checks every stanza of a known type.
     pub(super) fn of_each(stanzas: &[Stanza]) -> Result<Vec<Self>> {
         let of = |stanza: &Stanza| match stanza.tag() {
-            byname_stanza::TAG => byname_stanza::addressee(stanza),
+            byname_stanza::TAG => byname_stanza::recipient_info(stanza),
             x25519::TAG => x25519::ephemeral_share(stanza).map(|_| Self::X25519),
             passphrase::TAG => {
                 // A passphrase also vouches for the sender, which other recipients would undo.
@@ -60,10 +60,10 @@ impl Addressee {
 }
 
 /// A phrase that is safe to show.
-impl fmt::Display for Addressee {
+impl fmt::Display for RecipientInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Named { identity, .. } => identity.fmt(f),
+            Self::Identity { identity, .. } => identity.fmt(f),
             Self::Hidden { .. } => f.write_str("a hidden identity"),
             Self::X25519 => f.write_str("an X25519 key"),
             Self::Passphrase => f.write_str("a passphrase"),
