@@ -8,6 +8,8 @@
 //   checked. After a failure its len is 0, except where stated.
 // - A callback must not touch what was passed to the call that it serves.
 // - Threads may share a bundle. Other objects serve one call at a time.
+//
+// No struct here will change its size or its layout. A later release adds functions instead.
 
 #ifndef BYNAME_H
 #define BYNAME_H
@@ -70,24 +72,24 @@ typedef int32_t byname_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What an authentic record held.
-enum byname_event
+// What an authentic record held. A later release may add kinds.
+enum byname_received
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint8_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
     // It is in the output.
-    BYNAME_EVENT_DATA = 1,
+    BYNAME_RECEIVED_DATA = 1,
     // The peer will send no more data.
-    BYNAME_EVENT_CLOSE = 2,
+    BYNAME_RECEIVED_CLOSE = 2,
     // The peer got all that was sent to it. The channel has ended cleanly.
-    BYNAME_EVENT_RECEIPT = 3,
+    BYNAME_RECEIVED_RECEIPT = 3,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum byname_event byname_event;
+typedef enum byname_received byname_received;
 #else
-typedef uint8_t byname_event;
+typedef uint8_t byname_received;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -254,7 +256,7 @@ byname_status byname_channel_confirm(byname_channel *channel, byname_buffer *out
 // short can a frame be tried again.
 byname_status byname_channel_receive(byname_channel *channel,
                                      byname_bytes frame,
-                                     byname_event *event,
+                                     byname_received *received,
                                      byname_buffer *output);
 
 // Wipes a channel whose connection has ended. This succeeds only if the peer's receipt has come, and

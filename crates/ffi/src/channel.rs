@@ -141,8 +141,8 @@ unsafe fn step<const N: usize>(
 ) -> Status {
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
-        let (output, mut place) = (Output::new(output)?, Place::new(channel)?);
-        output.apart(place.bytes())?;
+        let output = Output::new(output)?;
+        let place = Place::beside(channel, &output)?;
         let (inputs, directions) = (output.inputs(inputs)?, place.get_mut()?);
         output.fill(|output| work(directions, inputs, output))
     })

@@ -79,8 +79,8 @@ pub unsafe extern "C" fn byname_handshake_connect(
 ) -> Status {
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
-        let (output, mut place) = (Output::new(output)?, Place::new(handshake)?);
-        output.apart(place.bytes())?;
+        let output = Output::new(output)?;
+        let mut place = Place::beside(handshake, &output)?;
         place.wipe();
         let (key, [to]) = (BundleSlot::beside(bundle, &output)?.key()?, output.inputs([to])?);
         let (options, mut rng) = (time.for_peer()?.cipher(cipher_of(cipher)?), random.source()?);
@@ -108,8 +108,8 @@ pub unsafe extern "C" fn byname_handshake_accept(
 ) -> Status {
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
-        let (output, mut place) = (Output::new(output)?, Place::new(handshake)?);
-        output.apart(place.bytes())?;
+        let output = Output::new(output)?;
+        let mut place = Place::beside(handshake, &output)?;
         place.wipe();
         let (keys, [hello]) = (keys_of(bundles, bundle_count, &output)?, output.inputs([hello])?);
         let (options, mut rng) = (time.for_peer()?, random.source()?);
@@ -164,9 +164,8 @@ pub unsafe extern "C" fn byname_handshake_finish(
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
         let output = Output::new(output)?;
-        let (mut place, mut channel) = (Place::new(handshake)?, Place::new(channel)?);
-        output.apart(place.bytes())?;
-        output.apart(channel.bytes())?;
+        let (mut place, mut channel) =
+            (Place::beside(handshake, &output)?, Place::beside(channel, &output)?);
         let side = place.take();
         channel.wipe();
         let (bundle, [frame]) = (BundleSlot::beside(bundle, &output), output.inputs([frame])?);

@@ -34,8 +34,8 @@ pub unsafe extern "C" fn byname_renewal_start(
 ) -> Status {
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
-        let (output, mut place) = (Output::new(output)?, Place::new(renewal)?);
-        output.apart(place.bytes())?;
+        let output = Output::new(output)?;
+        let mut place = Place::beside(renewal, &output)?;
         place.wipe();
         let (bundle, [nonce]) = (BundleSlot::beside(bundle, &output)?, output.inputs([nonce])?);
         let mut rng = random.source()?;
@@ -73,10 +73,10 @@ pub unsafe extern "C" fn byname_renewal_finish(
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
         let output = Output::new(output)?;
-        output.apart(Place::new(renewal)?.bytes())?;
+        let place = Place::beside(renewal, &output)?;
         let (bundle, [wrapped]) =
             (BundleSlot::beside(bundle, &output)?, output.inputs([wrapped_key])?);
-        let (started, mut rng) = (Place::new(renewal)?.get()?, random.source()?);
+        let (started, mut rng) = (place.get()?, random.source()?);
         output.fill(|output| Ok(started.finish(bundle, wrapped, &mut rng, output)?))?;
         slot::wipe(renewal);
         Ok(())

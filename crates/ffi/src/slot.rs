@@ -8,7 +8,7 @@ use core::{mem::MaybeUninit, ptr::NonNull, slice};
 use zeroize::Zeroize;
 
 use crate::{
-    memory::checked,
+    memory::{Output, checked},
     status::{Result, Status},
 };
 
@@ -40,6 +40,14 @@ impl<'a, S: Slot<Held: 'a>> Place<'a, S> {
             assert!(align_of::<Marked<S::Held>>() <= align_of::<S>());
         }
         Ok(Self(checked(slot.cast_mut())?.cast(), core::marker::PhantomData))
+    }
+
+    /// The same, for a call that writes to `output`.
+    pub(crate) unsafe fn beside(slot: *const S, output: &Output) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let mut place = unsafe { Self::new(slot) }?;
+        output.apart(place.bytes())?;
+        Ok(place)
     }
 
     fn mark(&self) -> u64 {
@@ -79,8 +87,7 @@ impl<'a, S: Slot<Held: 'a>> Place<'a, S> {
         self.bytes().zeroize();
     }
 
-    /// To tell whether a buffer overlaps it.
-    pub(crate) fn bytes(&mut self) -> &mut [MaybeUninit<u8>] {
+    fn bytes(&mut self) -> &mut [MaybeUninit<u8>] {
         // SAFETY: see `new`.
         unsafe { slice::from_raw_parts_mut(self.0.as_ptr().cast(), size_of::<S>()) }
     }
