@@ -1,9 +1,17 @@
 //! The library for this machine, from C.
 
-use std::{fs, process::Command};
+use std::{
+    fs,
+    io::{Read, Write},
+    path::PathBuf,
+    process::{Command, Stdio},
+};
 
 use byname::{
-    KeyUse, RandomError, RandomSource, embedded::Bundle, embedded::Renewal,
+    KeyUse, RandomError, RandomSource,
+    embedded::Bundle,
+    embedded::Renewal,
+    renewal::{self, Challenge},
     transport::TransportPublicKey,
 };
 use byname_lab::{
@@ -42,17 +50,24 @@ fn files_for(schemes: [&str; 2]) -> TempDir {
     folder
 }
 
+/// Links sources of the repository into a program, under the sanitizers.
+fn compile(library: &Library, sources: &[&str]) -> PathBuf {
+    let (mut cc, program) = (Command::new("cc"), library.prefix().join("program"));
+    cc.args(["-std=c11", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]);
+    // Some kernels put a relocatable program where older sanitizers keep their own memory.
+    cc.args(["-no-pie", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-o"])
+        .arg(&program);
+    run(cc.args(sources.iter().map(|source| in_repository(source))).args(library.flags()));
+    program
+}
+
 #[test]
 fn misuse_gives_a_status_and_touches_nothing_else() {
-    let (library, sources) = (Library::for_host(), in_repository("firmware/lab/tests/host"));
-    let (program, libraries) = (library.prefix().join("misuse"), library.prefix().join("lib"));
+    let library = Library::for_host();
+    let libraries = library.prefix().join("lib");
     let check = |schemes, arguments: &[&str]| {
-        let mut cc = Command::new("cc");
-        cc.args(["-std=c11", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]);
-        // Some kernels put a relocatable program where older sanitizers keep their own memory.
-        cc.args(["-no-pie", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-o"])
-            .arg(&program);
-        run(cc.args(["misuse.c", "harness.c"]).current_dir(&sources).args(library.flags()));
+        let sources = ["firmware/lab/tests/host/misuse.c", "firmware/lab/tests/host/harness.c"];
+        let program = compile(&library, &sources);
         let folder = files_for(schemes);
         let mut misuse = Command::new(&program);
         run(misuse.args(arguments).current_dir(&folder).env("LD_LIBRARY_PATH", &libraries));
@@ -62,6 +77,49 @@ fn misuse_gives_a_status_and_touches_nothing_else() {
     fs::remove_file(libraries.join("libbyname.so")).unwrap();
     fs::remove_file(libraries.join("libbyname.so.0")).unwrap();
     check(["lattice-1024", "vbnn-ristretto255"], &[]);
+}
+
+const TOUR: &str = "crates/ffi/examples/tour.c";
+
+#[test]
+fn the_tour_calls_every_function() {
+    let [header, tour] = ["crates/ffi/include/byname.h", TOUR]
+        .map(|path| fs::read_to_string(in_repository(path)).unwrap());
+    let words = header.split_inclusive([' ', '*', '(', '\n']);
+    let calls: Vec<_> = words.filter(|it| it.starts_with("byname_") && it.ends_with('(')).collect();
+    assert!(calls.contains(&"byname_status_message("));
+    for call in calls {
+        assert!(tour.contains(call), "the tour lacks {call})");
+    }
+}
+
+#[test]
+fn the_tour_runs() {
+    let (library, fleet) = (Library::for_host(), Fleet::new(["bf-bls12381", "tso-bls12381"], 1));
+    let folder = library.prefix();
+    fs::write(folder.join("sensor"), &fleet.bundle).unwrap();
+    fs::write(folder.join("gateway"), bundle_of(&fleet.gateway, SENSOR)).unwrap();
+    let mut tour = Command::new(compile(&library, &[TOUR]));
+    tour.args(["sensor", "gateway", "renew"]).current_dir(folder);
+    tour.env("LD_LIBRARY_PATH", folder.join("lib")).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut tour = tour.spawn().unwrap();
+
+    // From here on, this is the key server.
+    let (nonce, signature_len) = ([7; 16], fleet.params().signature_scheme().output_len);
+    let mut request = vec![0; Renewal::TRANSPORT_KEY_LEN + signature_len];
+    tour.stdin.as_ref().unwrap().write_all(&nonce).unwrap();
+    tour.stdout.as_mut().unwrap().read_exact(&mut request).unwrap();
+    let (transport_key, signature) = request.split_at(Renewal::TRANSPORT_KEY_LEN);
+    let challenge = Challenge::new(&nonce, transport_key);
+    renewal::verify(fleet.params(), &identity(SENSOR), challenge, signature).unwrap();
+
+    let in_april = SENSOR.replace("-03", "-04");
+    let next = fleet.authority.extract(&identity(&in_april), KeyUse::Both).unwrap();
+    let wrapped = TransportPublicKey::from_bytes(transport_key).unwrap().wrap_key(&next.to_bytes());
+    tour.stdin.as_ref().unwrap().write_all(&wrapped.unwrap()).unwrap();
+    let output = tour.wait_with_output().unwrap();
+    assert!(output.status.success());
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), in_april + "\n");
 }
 
 #[test]

@@ -1,0 +1,201 @@
+// Every function of byname.h, with a sensor and its gateway in one program.
+//
+//     tour SENSOR.bin GATEWAY.bin [renew]
+//
+// Both are raw bundles under an authority with a period and a tso-* scheme. The sensor's has the gateway as
+// its recipient. With `renew`, standard input and output stand for a relay to the key server.
+
+#define _DEFAULT_SOURCE
+
+#include <byname.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TRY(call) succeed(call, #call)
+#define EXPECT(condition) ((condition) ? (void)0 : fail(#condition, "not so"))
+
+enum { ROOM = 1 << 16, NONCE_LEN = 16 };
+
+static void fail(const char *what, const char *why) {
+    fprintf(stderr, "%s: %s\n", what, why);
+    exit(1);
+}
+
+static void succeed(byname_status status, const char *call) {
+    if (status != BYNAME_STATUS_OK) {
+        fail(call, byname_status_message(status));
+    }
+}
+
+static byname_bytes written(byname_buffer buffer) { return byname_bytes_of(buffer.data, buffer.len); }
+
+static bool same(byname_bytes a, byname_bytes b) {
+    return a.len == b.len && memcmp(a.data, b.data, a.len) == 0;
+}
+
+// A device asks its hardware generator here. getentropy gives at most 256 bytes at a time.
+static int32_t fill(void *context, uint8_t *bytes, size_t len) {
+    (void)context;
+    for (size_t done = 0; done < len; done += 256) {
+        if (getentropy(bytes + done, len - done < 256 ? len - done : 256) != 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static const byname_random rng = {fill, NULL};
+static const byname_bytes nothing = {NULL, 0};
+
+static byname_bundle sensor, gateway;
+static byname_bundle_info about_sensor;
+static byname_bytes gateway_name;
+// These devices have no clock, so they go by the epoch of the sensor's key.
+static byname_time now;
+
+// What the sensor sends, what the gateway sends, and what either reads.
+static uint8_t up_room[ROOM], down_room[ROOM], text_room[ROOM];
+static byname_buffer up = BYNAME_BUFFER(up_room), down = BYNAME_BUFFER(down_room),
+                     text = BYNAME_BUFFER(text_room);
+
+// The bundle points into `flash` from now on.
+static void load(byname_bundle *bundle, uint8_t flash[ROOM], const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (file == NULL) {
+        fail(path, "cannot be opened");
+    }
+    TRY(byname_bundle_load(bundle, byname_bytes_of(flash, fread(flash, 1, ROOM, file))));
+    fclose(file);
+}
+
+static void epochs(void) {
+    byname_epoch epoch;
+    TRY(byname_epoch_at(&sensor, 1803859200, &epoch)); // 2027-03-01
+    EXPECT(epoch.year == 2027);
+
+    TRY(byname_identity_with_epoch(BYNAME_TEXT("{\"id\":\"gateway\"}"), about_sensor.epoch, &text));
+    EXPECT(same(written(text), gateway_name));
+}
+
+static void sealed_messages(void) {
+    byname_bytes reading = BYNAME_TEXT("21.5"), aad = BYNAME_TEXT("port 7");
+    TRY(byname_seal(&sensor, gateway_name, reading, aad, BYNAME_CIPHER_CHACHA20_POLY1305, rng, &up));
+    EXPECT(up.len == reading.len + about_sensor.sealed_overhead);
+
+    // A gateway with the bundles of several epochs chooses one by the header.
+    byname_sealed_header header;
+    TRY(byname_sealed_header_parse(written(up), &header));
+    EXPECT(header.epoch.year == about_sensor.epoch.year);
+    TRY(byname_open(&gateway, written(up), aad, &text));
+    EXPECT(same(written(text), reading));
+}
+
+static void signatures(void) {
+    byname_bytes reading = BYNAME_TEXT("21.5"), signer = about_sensor.identity;
+    TRY(byname_sign_compact(&sensor, reading, nothing, rng, &up));
+    TRY(byname_verify_compact(&gateway, signer, reading, nothing, written(up), now));
+    EXPECT(byname_verify_compact(&gateway, signer, BYNAME_TEXT("99.9"), nothing, written(up), now) ==
+           BYNAME_STATUS_BAD_SIGNATURE);
+
+    // A short message travels inside its signature.
+    TRY(byname_embed_compact(&sensor, reading, nothing, rng, &up));
+    EXPECT(up.len == about_sensor.signature_len);
+    TRY(byname_recover_compact(&gateway, signer, written(up), nothing, now, &text));
+    EXPECT(same(written(text), reading));
+}
+
+static bool is_expected(void *expected, byname_bytes identity) {
+    return same(identity, *(byname_bytes *)expected);
+}
+
+// On a stream, a frame's first bytes say how many more to read.
+static byname_received deliver(byname_buffer frame, byname_channel *to) {
+    size_t len;
+    TRY(byname_frame_len(byname_bytes_of(frame.data, BYNAME_FRAME_PREFIX_LEN), &len));
+    byname_received received;
+    TRY(byname_channel_receive(to, byname_bytes_of(frame.data, len), &received, &text));
+    return received;
+}
+
+static void channels(void) {
+    size_t needed;
+    TRY(byname_handshake_buffer_len(&sensor, about_sensor.identity.len, &needed));
+    EXPECT(needed <= ROOM);
+
+    byname_handshake calling, listening;
+    byname_channel at_sensor, at_gateway;
+    byname_admission admission = {is_expected, &about_sensor.identity};
+    uint8_t cipher = BYNAME_CIPHER_CHACHA20_POLY1305;
+    // A call that gets no answer is abandoned, and made again.
+    TRY(byname_handshake_connect(&calling, &sensor, gateway_name, now, cipher, rng, &up));
+    byname_handshake_wipe(&calling);
+
+    TRY(byname_handshake_connect(&calling, &sensor, gateway_name, now, cipher, rng, &up));
+    TRY(byname_handshake_accept(&listening, &gateway, 1, written(up), admission, now, rng, &down));
+    TRY(byname_handshake_finish(&calling, &sensor, written(down), &at_sensor, &up));
+    TRY(byname_handshake_finish(&listening, NULL, written(up), &at_gateway, &down));
+
+    TRY(byname_channel_send(&at_sensor, BYNAME_TEXT("21.5"), &up));
+    EXPECT(deliver(up, &at_gateway) == BYNAME_RECEIVED_DATA);
+    EXPECT(same(written(text), BYNAME_TEXT("21.5")));
+
+    // Both sides close, and then each confirms that it has all of the other's data.
+    TRY(byname_channel_close(&at_sensor, &up));
+    TRY(byname_channel_close(&at_gateway, &down));
+    EXPECT(deliver(up, &at_gateway) == BYNAME_RECEIVED_CLOSE);
+    EXPECT(deliver(down, &at_sensor) == BYNAME_RECEIVED_CLOSE);
+    TRY(byname_channel_confirm(&at_sensor, &up));
+    TRY(byname_channel_confirm(&at_gateway, &down));
+    EXPECT(deliver(up, &at_gateway) == BYNAME_RECEIVED_RECEIPT);
+    EXPECT(deliver(down, &at_sensor) == BYNAME_RECEIVED_RECEIPT);
+    TRY(byname_channel_end(&at_sensor));
+    TRY(byname_channel_end(&at_gateway));
+}
+
+// The relay gives a nonce, takes the transport key and the signature, and gives the wrapped key.
+static void renewal(void) {
+    byname_renewal request;
+    byname_bytes transport_key;
+    down.len = fread(down.data, 1, NONCE_LEN, stdin);
+    TRY(byname_renewal_start(&request, &sensor, written(down), rng, &up));
+    TRY(byname_renewal_transport_key(&request, &transport_key));
+    fwrite(transport_key.data, 1, transport_key.len, stdout);
+    fwrite(up.data, 1, up.len, stdout);
+    fflush(stdout);
+
+    down.len = fread(down.data, 1, down.capacity, stdin);
+    byname_status status = byname_renewal_finish(&request, &sensor, written(down), rng, &text);
+    // After a failure, the request would still wait for another reply.
+    byname_renewal_wipe(&request);
+    succeed(status, "the renewal");
+
+    // A device writes this to flash, and wipes it from RAM.
+    byname_bundle next;
+    byname_bundle_info about_next;
+    TRY(byname_bundle_load(&next, written(text)));
+    TRY(byname_bundle_describe(&next, &about_next));
+    printf("%.*s\n", (int)about_next.identity.len, (const char *)about_next.identity.data);
+}
+
+int main(int count, char **arguments) {
+    if (count < 3) {
+        fail("usage", "tour SENSOR.bin GATEWAY.bin [renew]");
+    }
+    static uint8_t sensor_flash[ROOM], gateway_flash[ROOM];
+    load(&sensor, sensor_flash, arguments[1]);
+    load(&gateway, gateway_flash, arguments[2]);
+    TRY(byname_bundle_describe(&sensor, &about_sensor));
+    TRY(byname_bundle_recipient(&sensor, 0, &gateway_name));
+    now.epoch = about_sensor.epoch;
+
+    epochs();
+    sealed_messages();
+    signatures();
+    channels();
+    if (count > 3) {
+        renewal();
+    }
+    return 0;
+}
