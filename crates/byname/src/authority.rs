@@ -18,6 +18,19 @@ use crate::{
 };
 
 /// The choices that are fixed for an authority's life.
+///
+/// ```
+/// use byname::{Authority, ErrorKind, Period, SetupOptions};
+///
+/// let options = SetupOptions::new().signature("vbnn-p256").period(Period::Year);
+/// let authority = Authority::generate(options)?;
+/// assert_eq!(authority.public_params().signature_scheme().name, "vbnn-p256");
+///
+/// let weak = SetupOptions::new().encryption("bf-ss512");
+/// assert_eq!(Authority::generate(weak).unwrap_err().kind(), ErrorKind::WeakScheme);
+/// assert!(Authority::generate(weak.allow_weak(true))?.public_params().encryption_scheme().weak);
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct SetupOptions<'a> {
@@ -57,6 +70,17 @@ impl<'a> SetupOptions<'a> {
 /// Issues identities their keys, and so can read and forge everything of theirs.
 ///
 /// Its secrets are wiped when it is dropped.
+///
+/// ```
+/// use byname::{Authority, KeyUse, SetupOptions};
+///
+/// let authority = Authority::generate(SetupOptions::new())?;
+/// let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+///
+/// let restarted = Authority::parse(authority.serialize())?;
+/// assert_eq!(restarted.extract(key.identity(), KeyUse::Both)?.to_bytes(), key.to_bytes());
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub struct Authority {
     params: PublicParams,
     bytes: SecretBytes,

@@ -61,8 +61,15 @@ impl fmt::Display for Period {
 /// One year, month or day of UTC, written `2027`, `2027-01` or `2027-01-31`.
 ///
 /// ```
-/// let epoch: byname::Epoch = "2028-02".parse()?;
+/// use byname::{Epoch, Period};
+///
+/// let epoch: Epoch = "2028-02".parse()?;
+/// assert_eq!(epoch.period().name(), "month");
 /// assert_eq!(epoch.last_second().to_string(), "2028-02-29T23:59:59Z");
+/// assert_eq!(epoch.next()?.parts(), (2028, Some(3), None));
+///
+/// let year = Epoch::containing(epoch.first_second(), Period::Year);
+/// assert_eq!(year, Epoch::from_parts(2028, None, None)?);
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -133,6 +133,15 @@ impl ErrorKind {
 /// The message holds no secret and no control character. Its wording may change; the
 /// [`kind`](Self::kind) does not. Without `alloc`, a message that would quote values is replaced
 /// by the kind's code.
+///
+/// ```
+/// use byname::{Error, ErrorKind, Identity};
+///
+/// let result: byname::Result<Identity> = "kim@example.org, lee@example.org".parse();
+/// let error: Error = result.unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::SeveralAddresses);
+/// assert_eq!(error.kind().code(), "several-addresses");
+/// ```
 #[derive(Debug)]
 pub struct Error(Held);
 
@@ -205,13 +214,16 @@ impl Error {
         }
     }
 
-    /// Reports a scheme's refusal of `subject` as `kind`, unless the random source is to blame.
+    /// Reports a scheme's refusal of `subject` as `kind`, unless the random source or an FPGA core is to
+    /// blame.
     pub(crate) fn refusing(
         kind: ErrorKind,
         subject: &'static str,
     ) -> impl Fn(byname_schemes::Error) -> Self {
         move |cause| match cause {
             byname_schemes::Error::Random => RandomError.into(),
+            #[cfg(feature = "fpga")]
+            byname_schemes::Error::Core(cause) => error!(Hardware, "{cause}"),
             _ => Self::new(kind, format_args!("{subject} is invalid: {}", cause.describe())),
         }
     }

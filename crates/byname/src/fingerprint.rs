@@ -4,6 +4,15 @@ use core::fmt;
 
 /// The hash of an authority's schemes, period and master public keys. It is shown as 64
 /// hexadecimal digits.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let params = authority.public_params();
+/// let fingerprint: &Fingerprint = params.fingerprint();
+/// assert!(fingerprint.to_string().starts_with(&format!("{:02x}", fingerprint.as_bytes()[0])));
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Fingerprint(pub(crate) [u8; 32]);
 

@@ -2,18 +2,84 @@
 //!
 //! The results are those of [`seal`](crate::seal) and [`open`](crate::open), under any `lattice-*` scheme for
 //! which the core was built. Each call loads its keys into the core, and wipes it afterwards.
+//!
+//! A fault of the core or of the way to it is never blamed on the message:
+//!
+//! ```
+//! use byname::fpga::{self, Port, PortError};
+//! # use byname::{Authority, ErrorKind, KeyUse, OsRandom, SealOptions, SetupOptions, seal};
+//! # let authority = Authority::generate(SetupOptions::new().encryption("lattice-1024"))?;
+//! # let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+//! # let (params, kim, options) = (key.public_params(), key.identity(), SealOptions::new());
+//! # let sealed = seal(params, kim, b"21.5", options)?;
+//!
+//! /// A real one would start its DMA engines here, and wait for the reply.
+//! struct Unplugged;
+//!
+//! impl Port for Unplugged {
+//!     fn exchange(&mut self, _: &[u32], _: &[u32], _: &mut [u32]) -> Result<usize, PortError> {
+//!         Err(PortError::new("DMA timed out"))
+//!     }
+//! }
+//!
+//! let port = &mut Unplugged;
+//! for result in [
+//!     fpga::seal(port, params, kim, b"21.5", options),
+//!     fpga::seal_with_rng(port, params, kim, b"21.5", options, &mut OsRandom),
+//!     fpga::open(port, &key, &sealed, b""),
+//! ] {
+//!     let error = result.unwrap_err();
+//!     assert_eq!((error.kind(), &*error.to_string()), (ErrorKind::Hardware, "DMA timed out"));
+//! }
+//! # Ok::<(), byname::Error>(())
+//! ```
 
 use alloc::{vec, vec::Vec};
+use core::fmt;
 
-pub use byname_schemes::lattice::fpga::{Port, PortError};
-use byname_schemes::lattice::{self, fpga::Offloaded};
+use byname_schemes::lattice::fpga::Offloaded;
 
 use crate::{
     Identity, IdentityKey, PublicParams, RandomSource, Result, SealOptions,
-    embedded::IdentityKeyRef,
     error::error,
-    sealed::{self, Received},
+    registry::lattices::LATTICES,
+    sealed::{Received, owned::seal_by},
 };
+
+/// The way to a core: a DMA engine, a serial link or a simulator. Keys and secrets cross it unprotected.
+pub trait Port {
+    /// Sends `frame` to `s_axis`, with `tlast` on its last word. Puts the frame from `m_axis` at the start of
+    /// `reply`, and gives its length.
+    ///
+    /// `random` goes to `s_random`, but only once the reply's first word has come, with a low byte of 0.
+    /// Otherwise it would be left over for the next frame. For that reason too, a port that fails should reset
+    /// the core and its own queues.
+    fn exchange(
+        &mut self,
+        frame: &[u32],
+        random: &[u32],
+        reply: &mut [u32],
+    ) -> core::result::Result<usize, PortError>;
+}
+
+/// A [`Port`] has failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PortError(&'static str);
+
+impl PortError {
+    /// The cause becomes the message of the operation's error.
+    pub const fn new(cause: &'static str) -> Self {
+        Self(cause)
+    }
+}
+
+impl fmt::Display for PortError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl core::error::Error for PortError {}
 
 /// Seals a message.
 #[cfg(feature = "std")]
@@ -36,49 +102,46 @@ pub fn seal_with_rng(
     options: SealOptions<'_>,
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>> {
-    to.check_canonical()?;
-    let (mut core, mut fault) = (offloaded(port, params)?, None);
-    let mut sealed = vec![0; sealed::len(params.encryption(), plaintext.len())?];
-    let params = params.to_ref();
-    let written =
-        sealed::write(&params, to.to_ref(), plaintext, options, &mut sealed, |context, output| {
-            core.encapsulate(params.encryption_key, context, rng, output)
-                .inspect_err(|&it| fault = Some(it))
-        });
-    blame_core(fault).and(written).map(|_| sealed)
+    with_core(port, params, |core| {
+        seal_by(params, to, plaintext, options, |context, encapsulation| {
+            core.encapsulate(params.to_ref().encryption_key, context, rng, encapsulation)
+        })
+    })
 }
 
 /// Opens a sealed message.
 pub fn open(port: &mut dyn Port, key: &IdentityKey, sealed: &[u8], aad: &[u8]) -> Result<Vec<u8>> {
-    let (mut core, mut fault) = (offloaded(port, key.public_params())?, None);
-    let (bytes, message) = (key.to_bytes(), Received::parse(sealed)?);
-    let key = IdentityKeyRef::from_bytes(&bytes)?;
-    let (params, secret) = (key.public_params(), key.decryption_key()?);
-    let (mut plaintext, options) = (vec![0; message.plaintext_len()], SealOptions::new().aad(aad));
-    let opened = message.open(params, key.identity(), options, &mut plaintext, |context, input| {
-        core.decapsulate(params.encryption_key, secret, context, input)
-            .inspect_err(|&it| fault = Some(it))
-    });
-    blame_core(fault).and(opened).map(|_| plaintext)
+    with_core(port, key.public_params(), |core| {
+        let (key, message) = (key.to_ref(), Received::parse(sealed)?);
+        let (params, secret) = (key.public_params(), key.decryption_key()?);
+        let (mut plaintext, options) =
+            (vec![0; message.plaintext_len()], SealOptions::new().aad(aad));
+        message.open(
+            params,
+            key.identity(),
+            options,
+            &mut plaintext,
+            |context, encapsulation| {
+                core.decapsulate(params.encryption_key, secret, context, encapsulation)
+            },
+        )?;
+        Ok(plaintext)
+    })
 }
 
-fn offloaded<'a>(port: &'a mut dyn Port, params: &PublicParams) -> Result<Offloaded<'a>> {
-    let scheme = match params.encryption_scheme().name {
-        "lattice-2048" => &lattice::LATTICE_2048,
-        "lattice-1024" => &lattice::LATTICE_1024,
-        "lattice-legacy-512" => &lattice::LEGACY_512,
-        "lattice-legacy-1024" => &lattice::LEGACY_1024,
-        other => {
-            return Err(error!(Unsupported, "the core has the lattice schemes, and not {other}"));
-        }
-    };
-    Ok(Offloaded { scheme, code: params.to_ref().summary.encryption_code, port })
-}
-
-/// A fault of the core is not the message's, or the key's.
-fn blame_core(fault: Option<byname_schemes::Error>) -> Result<()> {
-    match fault {
-        Some(byname_schemes::Error::Core(cause)) => Err(error!(Hardware, "{cause}")),
-        _ => Ok(()),
-    }
+fn with_core<T>(
+    port: &mut dyn Port,
+    params: &PublicParams,
+    work: impl FnOnce(&mut Offloaded<'_>) -> Result<T>,
+) -> Result<T> {
+    let (name, code) = (params.encryption().name, params.encryption().code);
+    let entry = (LATTICES.iter().find(|entry| entry.code == code))
+        .ok_or_else(|| error!(Unsupported, "the core has the lattice schemes, and not {name}"))?;
+    work(&mut Offloaded {
+        scheme: entry.scheme,
+        code,
+        exchange: &mut |frame, random, reply| {
+            port.exchange(frame, random, reply).map_err(|PortError(cause)| cause)
+        },
+    })
 }

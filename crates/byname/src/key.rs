@@ -16,6 +16,19 @@ use crate::{
 ///
 /// It was verified against that authority when it was read. Its clones share one secret, which is
 /// wiped when the last is dropped.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// let issued = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+/// let key = IdentityKey::parse(issued.serialize())?;
+/// assert_eq!((&*key.identity().id(), key.key_use()), ("kim", KeyUse::Sign));
+///
+/// // A key names its own authority, so see that it is the one that you trust.
+/// assert_eq!(key.public_params().fingerprint(), authority.public_params().fingerprint());
+/// assert_eq!(IdentityKey::from_bytes(&key.to_bytes())?.serialize(), issued.serialize());
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct IdentityKey(Arc<Loaded>);
 
@@ -59,6 +72,22 @@ impl IdentityKey {
     /// The binary form, for a device.
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
         self.0.bytes.clone()
+    }
+
+    /// The borrowed form.
+    #[cfg(not(byname_hosted))]
+    #[expect(clippy::missing_panics_doc, reason = "it cannot")]
+    pub fn to_ref(&self) -> IdentityKeyRef<'_> {
+        use crate::encoding::{object::Format, wire::Reader};
+
+        let Loaded { params, identity, bytes, .. } = &*self.0;
+        let view = Reader::new(Format::KEY, bytes).and_then(|mut reader| {
+            // The authority and the identity, which need no second reading.
+            _ = (reader.field()?, reader.field()?);
+            let secrets = [reader.secret_field()?, reader.secret_field()?];
+            IdentityKeyRef::new(params.to_ref(), identity.to_ref(), secrets)
+        });
+        view.expect("these bytes were read when the key was loaded")
     }
 
     /// The authority that issued it.

@@ -14,6 +14,24 @@ use crate::{
 };
 
 /// The keys of any number of key files: identities' keys, and age's X25519 keys.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let [kim, lee] = ["kim", "lee"].map(|id| authority.extract(&id.parse()?, KeyUse::Both));
+/// # let (kim, lee) = (kim?, lee?);
+/// let file = format!("{}{}", *kim.serialize(), *lee.serialize());
+/// let keyring = Keyring::parse(&file)?;
+/// assert_eq!((keyring.identity_keys().len(), keyring.x25519_key_count()), (2, 0));
+///
+/// let mut keyring = Keyring::new();
+/// keyring.add_file(&file, |key| key.identity() == lee.identity().to_ref())?;
+/// assert_eq!(keyring.identity_keys().len(), 1);
+/// let to_kim = byname::encrypt(&[Recipient::new(kim.public_params(), kim.identity())?], b"hello")?;
+/// keyring.add(kim);
+/// assert_eq!(byname::decrypt(&keyring, &to_kim)?, b"hello");
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Keyring {
     identity_keys: Vec<IdentityKey>,

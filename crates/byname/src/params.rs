@@ -15,6 +15,16 @@ use crate::{
 /// All that anyone needs to encrypt to an authority's identities and to verify their signatures.
 ///
 /// Loading checks the public keys and builds tables, so load once. A clone shares them.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// let params = PublicParams::parse(authority.public_params().serialize())?;
+/// assert_eq!(params.fingerprint(), authority.public_params().fingerprint());
+/// assert_eq!((params.encryption_scheme().name, params.period()), ("bf-bls12381", None));
+/// assert_eq!(PublicParams::from_bytes(params.as_bytes())?.fingerprint(), params.fingerprint());
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct PublicParams(Arc<Loaded>, Option<Arc<Prepared>>);
 
@@ -127,15 +137,16 @@ impl PublicParams {
     /// faster under a lattice scheme. Each takes 8 to 24 KiB, or up to 304 on a Type-1 curve.
     ///
     /// ```
-    /// # use byname::{Authority, KeyUse, SetupOptions, VerifyOptions};
+    /// # use byname::*;
     /// # let authority = Authority::generate(SetupOptions::new())?;
-    /// # let options = VerifyOptions::at("2027-03-01".parse()?);
-    /// let sensor = "sensor-17".parse()?;
-    /// # let key = authority.extract(&sensor, KeyUse::Sign)?;
-    /// let params = authority.public_params().prepared_for(&sensor);
+    /// # let params = authority.public_params();
+    /// # let key = authority.extract(&"sensor-17".parse()?, KeyUse::Sign)?;
+    /// # let (sensor, options) = (key.identity().clone(), VerifyOptions::at("2027-03-01".parse()?));
+    /// let for_sensor = params.prepared_for(&sensor);
     /// for reading in [b"21.5", b"21.6"] {
-    ///     # let signature = byname::sign_compact(&key, reading, b"")?;
-    ///     byname::verify_compact(&params, &sensor, reading, &signature, options)?;
+    ///     let signature = byname::sign_compact(&key, reading, b"")?;
+    ///     byname::verify_compact(&for_sensor, &sensor, reading, &signature, options)?;
+    ///     assert!(byname::verify_compact(&for_sensor, &sensor, b"99.9", &signature, options).is_err());
     /// }
     /// # Ok::<(), byname::Error>(())
     /// ```

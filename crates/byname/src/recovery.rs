@@ -4,6 +4,15 @@ use crate::{Result, error::ensure, registry::SignatureEntry};
 
 /// The most bytes of a message that is embedded in its signature. Any such signature, armored and
 /// saved as UTF-16, stays within the limit on signature files.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new().signature("tso-bls12381"))?;
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+/// let too_long = vec![0; byname::MAX_EMBEDDED_LEN + 1];
+/// assert_eq!(byname::embed_compact(&key, &too_long, b"").unwrap_err().kind(), ErrorKind::TooLarge);
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub const MAX_EMBEDDED_LEN: usize = 4 * 1024 * 1024;
 
 /// The most bytes that any scheme carries.

@@ -4,16 +4,20 @@
 //! so it gets a key only for whoever made it.
 //!
 //! ```
-//! use byname::{renewal, transport::TransportKey};
-//! # use byname::{Authority, KeyUse, SetupOptions};
+//! use byname::{renewal::{self, Challenge}, transport::TransportKey};
+//! # use byname::*;
 //! # let authority = Authority::generate(SetupOptions::new())?;
+//! # let params = authority.public_params();
 //! # let key = authority.extract(&r#"{"id":"sensor","epoch":"2027"}"#.parse()?, KeyUse::Sign)?;
-//! # let (params, nonce) = (authority.public_params(), b"from the server");
 //!
 //! let transport = TransportKey::generate(params)?;
-//! let challenge = renewal::Challenge::new(nonce, transport.public_key());
+//! let challenge = Challenge::new(b"the server's nonce", transport.public_key());
 //! let proof = renewal::sign(&key, challenge)?;
 //! renewal::verify(params, key.identity(), challenge, &proof)?;
+//!
+//! let older = Challenge::new(b"an older nonce", transport.public_key());
+//! let proof = renewal::sign_with_rng(&key, older, &mut OsRandom)?;
+//! assert!(renewal::verify(params, key.identity(), challenge, &proof).is_err());
 //! # Ok::<(), byname::Error>(())
 //! ```
 

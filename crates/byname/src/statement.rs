@@ -52,6 +52,23 @@ pub(crate) fn bad_signature(cause: byname_schemes::Error) -> Error {
 }
 
 /// When a signer must be valid, and the context that the signature must have.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let params = authority.public_params();
+/// let key = authority.extract(&r#"{"id":"kim","epoch":"2027"}"#.parse()?, KeyUse::Sign)?;
+/// let options = SignOptions::at("2027-03-01".parse()?).context(b"invoices");
+/// let signature = byname::sign(&key, b"pay", options)?;
+/// let verify = |options: VerifyOptions| {
+///     byname::verify(params, None, b"pay", &signature, options.context(b"invoices"))
+/// };
+///
+/// verify(VerifyOptions::during("2027-12".parse()?))?;
+/// verify(VerifyOptions::at_signing_time())?;
+/// assert_eq!(verify(VerifyOptions::at("2028-01-01".parse()?)).unwrap_err().kind(), ErrorKind::Expired);
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct VerifyOptions<'a> {

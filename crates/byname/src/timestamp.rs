@@ -15,8 +15,11 @@ use crate::{
 /// UTC. A fraction of a second is dropped.
 ///
 /// ```
-/// let time: byname::Timestamp = "2027-03-01T09:00+01:00".parse()?;
+/// use byname::Timestamp;
+///
+/// let time: Timestamp = "2027-03-01T09:00+01:00".parse()?;
 /// assert_eq!(time.to_string(), "2027-03-01T08:00:00Z");
+/// assert_eq!(Timestamp::from_unix(time.to_unix() + 60)?.to_string(), "2027-03-01T08:01:00Z");
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -62,6 +62,21 @@ impl TransportKey {
 
     /// The secret. Save it before asking for a key that is issued only once: if the reply is lost, the
     /// server repeats it for this transport key alone.
+    ///
+    /// ```
+    /// # use byname::transport::{TransportKey, TransportPublicKey};
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let params = authority.public_params();
+    /// let transport = TransportKey::generate_with_rng(params, &mut OsRandom)?;
+    /// let saved = transport.secret_bytes().to_vec();
+    ///
+    /// let public = TransportPublicKey::from_bytes(transport.public_key())?;
+    /// assert_eq!(public.is_post_quantum(), params.encryption_scheme().post_quantum);
+    /// let repeated = public.wrap_key_with_rng(b"a key", &mut OsRandom)?;
+    /// assert_eq!(*TransportKey::from_bytes(&saved)?.unwrap_key(&repeated)?, b"a key");
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     pub fn secret_bytes(&self) -> &[u8] {
         self.0.secret()
     }

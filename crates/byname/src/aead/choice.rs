@@ -8,6 +8,14 @@ use super::{ChaCha, Nonce};
 use crate::{Error, Result, error::error};
 
 /// What encrypts and authenticates the data of a sealed message or of a channel.
+///
+/// ```
+/// use byname::Cipher;
+///
+/// assert_eq!(Cipher::default().name(), "chacha20-poly1305");
+/// assert_eq!("cham-hmac-sha256".parse::<Cipher>()?, Cipher::ChamHmacSha256);
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cipher {

@@ -49,6 +49,15 @@ impl ChannelOptions {
 /// Checks that an identity has only `id`, `epoch`, `after` and `until`, as both sides' must. A key server may
 /// issue a decryption key with any free-form attribute, so holding one vouches for none. A key with `once`
 /// is for one message, and may have been handed on with it.
+///
+/// ```
+/// use byname::{Identity, channel::check_identity};
+///
+/// let kim = Identity::parse("kim")?.with_epoch("2027".parse()?)?;
+/// check_identity(kim.to_ref())?;
+/// assert!(check_identity(kim.with_attribute("role", "admin")?.to_ref()).is_err());
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub fn check_identity(identity: IdentityRef<'_>) -> Result<()> {
     ensure!(
         identity.has_only_id_and_times(),

@@ -9,6 +9,24 @@ use super::{
 use crate::{Error, ErrorKind, aead::TAG_LEN, error::error};
 
 /// Why [`Responder::start`](super::Responder::start) fails, and what to tell the initiator.
+///
+/// ```
+/// # use byname::channel::{ChannelKey, ChannelOptions, Initiator, Refusal, Responder};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let sensor = authority.extract(&"sensor".parse()?, KeyUse::Decrypt)?;
+/// # let gateway = authority.extract(&"gateway".parse()?, KeyUse::Decrypt)?;
+/// # let (params, to, rng) = (sensor.public_params().to_ref(), gateway.identity().to_ref(), &mut OsRandom);
+/// # let (options, mut up, mut down) = (ChannelOptions::since("2027".parse()?), [0; 1024], [0; 1024]);
+/// let (initiator, len) = Initiator::start(&sensor, to, options, rng, &mut up)?;
+/// let (keys, nobody) = ([ChannelKey::from(&gateway)], |_: embedded::IdentityRef| false);
+/// let Refusal { error, reply_len, .. } =
+///     Responder::start(keys, &up[..len], nobody, options, rng, &mut down).unwrap_err();
+///
+/// let told = initiator.finish(&sensor, &down[..reply_len], &mut up).unwrap_err();
+/// assert_eq!([error.kind(), told.kind()], [ErrorKind::WrongPeer; 2]);
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Refusal {

@@ -38,6 +38,20 @@ impl ExportOptions {
 
 /// Verified parts as a [`Bundle`](super::Bundle). Each recipient needs the epoch that the authority's period
 /// calls for.
+///
+/// ```
+/// use byname::embedded::{self, Bundle, ExportOptions};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let params = authority.public_params();
+///
+/// let flash = embedded::export(params, None, &["gateway".parse()?], ExportOptions::new().small(true))?;
+/// let page = [&flash[..], &[0xff; 100]].concat();
+/// let bundle = Bundle::load(&page)?;
+/// assert_eq!((bundle.as_bytes(), bundle.recipients().count()), (&flash[..], 1));
+/// assert_eq!(bundle.key().unwrap_err().kind(), ErrorKind::NoMatchingKey);
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub fn export(
     params: &crate::PublicParams,
@@ -47,8 +61,7 @@ pub fn export(
 ) -> Result<zeroize::Zeroizing<alloc::vec::Vec<u8>>> {
     // The tag, the version, five lengths, the extensions and the checksum.
     const FRAMING_LEN: usize = 2 + 5 * 4 + 1 + 32;
-    let (params, key) = (params.to_ref(), key.map(crate::IdentityKey::to_bytes));
-    let key = key.as_deref().map(|bytes| IdentityKeyRef::from_bytes(bytes)).transpose()?;
+    let (params, key) = (params.to_ref(), key.map(crate::IdentityKey::to_ref));
     if let Some(issuer) = key.as_ref().map(|key| key.public_params().fingerprint()) {
         let given = params.fingerprint();
         crate::error::ensure!(

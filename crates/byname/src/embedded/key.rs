@@ -10,6 +10,15 @@ use crate::{
 };
 
 /// What a key can do.
+///
+/// ```
+/// use byname::KeyUse;
+///
+/// let signing: KeyUse = "sign".parse()?;
+/// assert_eq!((signing.name(), signing.signs(), signing.decrypts()), ("sign", true, false));
+/// assert!(KeyUse::Both.includes(signing) && !signing.includes(KeyUse::Both));
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum KeyUse {
@@ -66,6 +75,17 @@ impl FromStr for KeyUse {
 }
 
 /// An identity's key, borrowed. Wiping the bytes is up to their owner.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let issued = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+/// let flash = issued.to_bytes();
+/// let key = embedded::IdentityKeyRef::from_bytes(&flash)?;
+/// assert_eq!((key.identity().as_str(), key.key_use()), (r#"{"id":"kim"}"#, KeyUse::Sign));
+/// assert_eq!(key.public_params().fingerprint(), authority.public_params().fingerprint());
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct IdentityKeyRef<'a> {
     params: PublicParamsRef<'a>,
@@ -87,7 +107,7 @@ impl<'a> IdentityKeyRef<'a> {
         Self::new(params, identity, secrets)
     }
 
-    pub(super) fn new(
+    pub(crate) fn new(
         params: PublicParamsRef<'a>,
         identity: IdentityRef<'a>,
         [decryption_key, signing_key]: [&'a [u8]; 2],

@@ -9,21 +9,29 @@
 //!
 //! ```
 //! use byname::embedded::{self, Bundle};
-//! use byname::{RandomSource, SealOptions};
+//! # use byname::*;
+//! # let authority = Authority::generate(SetupOptions::new())?;
+//! # let key = authority.extract(&"sensor-17".parse()?, KeyUse::Both)?;
+//! # let gateway_key = authority.extract(&"gateway".parse()?, KeyUse::Decrypt)?;
+//! # let recipients = [gateway_key.identity().clone()];
+//! # let flash = embedded::export(key.public_params(), Some(&key), &recipients, Default::default())?;
+//! # let (rng, gateway_key) = (&mut OsRandom, gateway_key.to_ref());
 //!
-//! /// `flash` holds what `byname export` wrote.
-//! fn report(flash: &[u8], rng: &mut dyn RandomSource, packet: &mut [u8]) -> byname::Result<usize> {
-//!     let bundle = Bundle::load(flash)?;
-//!     let gateway = bundle.recipients().next().expect("it was exported with one");
-//!     embedded::seal(bundle.public_params(), gateway, b"21.5", SealOptions::new(), rng, packet)
-//! }
-//! # struct Fixed;
-//! # impl RandomSource for Fixed {
-//! #     fn fill(&mut self, _: &mut [u8]) -> Result<(), byname::RandomError> { Ok(()) }
-//! # }
-//! # let authority = byname::Authority::generate(byname::SetupOptions::new())?;
-//! # let flash = embedded::export(authority.public_params(), None, &["gateway".parse()?], Default::default())?;
-//! # assert_eq!(report(&flash, &mut Fixed, &mut [0; 256])?, 162);
+//! // The sensor, whose flash holds what `byname export` wrote:
+//! let bundle = Bundle::load(&flash)?;
+//! let (params, gateway) = (bundle.public_params(), bundle.recipients().next().unwrap());
+//! let (mut sealed, mut signature) = ([0; 162], [0; 96]);
+//! let len = embedded::seal(params, gateway, b"21.5", SealOptions::new(), rng, &mut sealed)?;
+//! assert_eq!(len, embedded::sealed_len(params, 4)?);
+//! let len = embedded::sign_compact(bundle.key()?, &sealed, b"", rng, &mut signature)?;
+//! assert_eq!(len, embedded::signature_len(params)?);
+//!
+//! // The gateway:
+//! let sensor = embedded::IdentityRef::from_canonical(br#"{"id":"sensor-17"}"#)?;
+//! let (options, mut reading) = (VerifyOptions::during("2027".parse()?), [0; 16]);
+//! embedded::verify_compact(params, sensor, &sealed, &signature[..len], options)?;
+//! let len = embedded::open(&gateway_key, &sealed, b"", &mut reading)?;
+//! assert_eq!(&reading[..len], b"21.5");
 //! # Ok::<(), byname::Error>(())
 //! ```
 

@@ -14,6 +14,15 @@ use crate::{
 ///
 /// A scheme is looked up, and its public key checked, each time it is used. A build with only one
 /// of the authority's two schemes can thus use that one.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new().period(Period::Day))?;
+/// let flash = authority.public_params().as_bytes();
+/// let params = embedded::PublicParamsRef::from_bytes(flash)?;
+/// assert_eq!((params.as_bytes(), params.period()), (flash, Some(Period::Day)));
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct PublicParamsRef<'a> {
     pub(crate) bytes: &'a [u8],

@@ -25,6 +25,31 @@ use crate::{
 /// A request for the next epoch's key, which waits for its reply. Its secret is wiped on drop.
 ///
 /// A renewal never gets a post-quantum decryption key, so ECDH alone protects the reply.
+///
+/// ```
+/// use byname::embedded::{Bundle, Renewal};
+/// use byname::{renewal::Challenge, transport::TransportPublicKey};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let params = authority.public_params();
+/// # let in_year = |year: &str| Identity::parse("sensor-17")?.with_epoch(year.parse()?);
+/// # let key = authority.extract(&in_year("2027")?, KeyUse::Sign)?;
+/// # let flash = embedded::export(params, Some(&key), &[], Default::default())?;
+/// # let (rng, nonce) = (&mut OsRandom, b"from the server");
+///
+/// let (bundle, mut room) = (Bundle::load(&flash)?, [0; 2048]);
+/// let (request, len) = Renewal::start(bundle.key()?, nonce, rng, &mut room)?;
+/// let transport_key: &[u8; Renewal::TRANSPORT_KEY_LEN] = request.transport_key();
+///
+/// // The server:
+/// renewal::verify(params, key.identity(), Challenge::new(nonce, transport_key), &room[..len])?;
+/// let next = authority.extract(&in_year("2028")?, KeyUse::Sign)?;
+/// let wrapped = TransportPublicKey::from_bytes(transport_key)?.wrap_key(&next.to_bytes())?;
+///
+/// let len = request.finish(&bundle, &wrapped, rng, &mut room)?;
+/// assert_eq!(Bundle::load(&room[..len])?.key()?.identity().epoch(), Some("2028".parse()?));
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub struct Renewal {
     secret: Zeroizing<[u8; Suite::Classical.secret_len()]>,
     transport_key: [u8; Self::TRANSPORT_KEY_LEN],

@@ -60,6 +60,19 @@ pub fn verify_compact(
 
 /// Writes a compact signature that holds its message to the start of `output`, and returns its length.
 /// The authority must have a `tso-*` scheme.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new().signature("tso-bls12381"))?;
+/// # let key = authority.extract(&"sensor-17".parse()?, KeyUse::Sign)?;
+/// # let (key, rng, options) = (key.to_ref(), &mut OsRandom, VerifyOptions::during("2027".parse()?));
+/// # let (params, sensor) = (key.public_params(), key.identity());
+/// let (mut packet, mut reading) = ([0; 80], [0; 80]);
+/// let len = embedded::embed_compact(&key, b"21.5", b"", rng, &mut packet)?;
+/// let len = embedded::recover_compact(params, sensor, &packet[..len], options, &mut reading)?;
+/// assert_eq!(&reading[..len], b"21.5");
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub fn embed_compact(
     key: &IdentityKeyRef<'_>,
     message: &[u8],

@@ -18,9 +18,21 @@ use crate::{
 
 impl ObjectKind {
     /// How much of the start of a file [`detect`](Self::detect) looks at.
+    ///
+    /// ```
+    /// # use byname::ObjectKind;
+    /// let file = [b"age-encryption.org/v1\n".as_slice(), &[0; 100_000]].concat();
+    /// assert_eq!(ObjectKind::detect(&file[..ObjectKind::DETECT_LEN]), Some(ObjectKind::EncryptedFile));
+    /// ```
     pub const DETECT_LEN: usize = 64 * 1024;
 
     /// The most bytes of a key file, an authority's file or a signature.
+    ///
+    /// ```
+    /// # use byname::{ErrorKind, Keyring, ObjectKind};
+    /// let too_long = vec![b'#'; ObjectKind::MAX_TEXT_LEN + 1];
+    /// assert_eq!(Keyring::parse(too_long).unwrap_err().kind(), ErrorKind::TooLarge);
+    /// ```
     pub const MAX_TEXT_LEN: usize = 16 * 1024 * 1024;
 
     /// What a file claims to be, judged by its start. Nothing is verified.

@@ -161,6 +161,32 @@ impl LockedFile {
 /// Decrypts the rest of a file as it arrives.
 ///
 /// All that it gives out is authentic, but only [`finish`](Self::finish) shows that it is complete.
+///
+/// ```
+/// use byname::file::{Encryptor, HeaderProgress, HeaderReader};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+/// # let kim = Recipient::new(authority.public_params(), key.identity())?;
+///
+/// let (data, mut file) = (vec![7; 100_000], Vec::new());
+/// let mut encryptor = Encryptor::new_with_rng(&[kim], EncryptOptions::new(), &mut OsRandom)?;
+/// let file_len = encryptor.remaining_len(100_000);
+/// encryptor.update(&data, &mut file);
+/// encryptor.finish(&mut file);
+/// assert_eq!(file_len, Some(file.len() as u64));
+///
+/// let (start, rest) = file.split_at(1000);
+/// let HeaderProgress::Done(locked) = HeaderReader::new().update(start)? else { panic!() };
+/// assert!(!locked.is_armored());
+/// let file_key = locked.header().file_key(&key)?;
+/// let (mut decryptor, mut plaintext) = (locked.unlock(&file_key)?, Vec::new());
+/// assert_eq!(decryptor.remaining_len(rest.len() as u64), Some(100_000));
+/// decryptor.update(rest, &mut plaintext)?;
+/// decryptor.finish(&mut plaintext)?;
+/// assert_eq!(plaintext, data);
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[must_use = "the file may be cut short until `finish` succeeds"]
 pub struct Decryptor {
     file: UnlockedFile,

@@ -22,6 +22,15 @@ pub struct EncryptOptions {
 
 impl EncryptOptions {
     /// The most recipients of one file.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// let kim = Recipient::new(authority.public_params(), &"kim".parse()?)?;
+    /// let too_many = vec![kim; EncryptOptions::MAX_RECIPIENTS + 1];
+    /// assert_eq!(byname::encrypt(&too_many, b"hello").unwrap_err().kind(), ErrorKind::TooLarge);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     pub const MAX_RECIPIENTS: usize = header::MAX_STANZAS;
 
     /// A binary file.

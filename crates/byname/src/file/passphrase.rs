@@ -44,7 +44,7 @@ type Salt = [u8; 16];
 /// let file = passphrase.protect(authority.serialize())?;
 ///
 /// assert!(Passphrase::protects(&file));
-/// Authority::parse(passphrase.unprotect(&file)?)?;
+/// assert_eq!(Authority::parse(passphrase.unprotect(&file)?)?.serialize(), authority.serialize());
 /// # Ok::<(), byname::Error>(())
 /// ```
 pub struct Passphrase(Zeroizing<String>);
@@ -82,6 +82,13 @@ impl Passphrase {
     }
 
     /// Encrypts a secret file with the caller's randomness.
+    ///
+    /// ```
+    /// # use byname::{OsRandom, Passphrase};
+    /// let file = Passphrase::new("correct horse")?.protect_with_rng("a secret", &mut OsRandom)?;
+    /// assert!(Passphrase::protects(file));
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     pub fn protect_with_rng(
         &self,
         secret: impl AsRef<[u8]>,

@@ -19,13 +19,17 @@ use crate::{
 /// An identity under an authority, or an ordinary age recipient.
 ///
 /// ```
-/// # use byname::{Authority, Recipient, SetupOptions};
-/// # let authority = Authority::generate(SetupOptions::new())?;
-/// let kim = Recipient::new(authority.public_params(), &"kim@example.org".parse()?)?;
-/// assert!(kim.serialize().starts_with("age1byname1"));
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new().period(Period::Year))?;
+/// let text = Recipient::new(authority.public_params(), &"kim".parse()?)?.hidden(true).serialize();
+/// assert!(text.starts_with("age1byname1"));
+/// let kim = Recipient::parse(text)?.resolve("2027-03-01".parse()?)?;
+/// assert_eq!(kim.identity().unwrap().1.as_str(), r#"{"epoch":"2027","id":"kim"}"#);
+/// assert!(kim.is_hidden() && !kim.is_post_quantum());
 ///
 /// let backup = Recipient::parse("age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj")?;
-/// let file = byname::encrypt(&[kim.hidden(true), backup], b"hello")?;
+/// assert!(backup.identity().is_none());
+/// Recipient::check_together(&[kim, backup])?;
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -82,6 +86,15 @@ impl Recipient {
     }
 
     /// Reads the data of an `age1byname1…` string, as an age plugin receives it.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let text = Recipient::new(authority.public_params(), &"kim".parse()?)?.serialize();
+    /// let (_, data) = bech32::decode(&text).unwrap();
+    /// assert_eq!(Recipient::from_bytes(&data)?.serialize(), text);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(Format::RECIPIENT, bytes)?;
         let [flags] = *reader.array()?;

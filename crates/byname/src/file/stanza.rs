@@ -14,6 +14,23 @@ pub(super) const LINE_LEN: usize = 64;
 const MAX_ARGUMENTS: usize = 128;
 
 /// A file key, wrapped for one recipient. Only an age plugin needs to handle these.
+///
+/// ```
+/// use byname::file::{FileKey, Stanza};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+/// # let kim = Recipient::new(authority.public_params(), key.identity())?;
+///
+/// let file_key = FileKey::from_bytes(b"from the client.");
+/// let sent = kim.wrap(&file_key)?;
+/// assert_eq!(sent.tag(), "byname");
+/// assert_ne!(kim.wrap_with_rng(&file_key, &mut OsRandom)?, sent);
+///
+/// let received = Stanza::new(sent.tag().into(), sent.arguments().into(), sent.body().into());
+/// assert_eq!(Keys::from(&key).unwrap_file_key(&[received])?.expose_secret(), b"from the client.");
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stanza {
     tag: String,

@@ -71,6 +71,21 @@ pub fn decrypt_stream<'k>(
 }
 
 /// [`decrypt_stream`] in two steps, for choosing a key after seeing the header.
+///
+/// ```
+/// use byname::file::{FileReader, RecipientInfo};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let file = encrypt(&[Recipient::new(authority.public_params(), &"kim".parse()?)?], b"hello")?;
+///
+/// let (reader, mut plaintext) = (FileReader::new(&file[..])?, Vec::new());
+/// assert!(!reader.is_armored());
+/// let [RecipientInfo::Identity { identity, .. }] = reader.header().recipients() else { panic!() };
+/// let file_key = reader.header().file_key(&authority.extract(identity, KeyUse::Decrypt)?)?;
+/// reader.decrypt(&file_key, &mut plaintext)?;
+/// assert_eq!(plaintext, b"hello");
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub struct FileReader<R> {
     file: R,
     locked: LockedFile,

@@ -23,6 +23,7 @@ use crate::{
 ///
 /// let gateway = IdentityRef::from_canonical(br#"{"epoch":"2027","id":"gateway"}"#)?;
 /// assert_eq!(gateway.epoch(), Some("2027".parse()?));
+/// assert_eq!((gateway.after(), gateway.until()), (None, None));
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -24,8 +24,27 @@ use crate::{Epoch, Error, RandomSource, Result, Timestamp, error::ensure};
 /// ```
 /// use byname::Identity;
 ///
-/// let kim = Identity::parse("Kim Lee <Kim@Example.ORG>")?.with_epoch("2027-01".parse()?)?;
-/// assert_eq!(kim.as_str(), r#"{"epoch":"2027-01","id":"kim@example.org"}"#);
+/// let kim = Identity::parse("Kim Lee <Kim@Example.ORG>")?;
+/// assert_eq!(kim, Identity::from_id("kim@example.org")?);
+///
+/// let in_sales = kim.with_attribute("dept", "sales")?;
+/// assert_eq!(in_sales.as_str(), r#"{"dept":"sales","id":"kim@example.org"}"#);
+/// assert_eq!(in_sales.attributes().next(), Some(("dept".into(), r#""sales""#)));
+/// assert!(in_sales.matches(&kim) && !kim.matches(&in_sales));
+/// assert_eq!(in_sales.without_attribute("dept")?, kim);
+/// # Ok::<(), byname::Error>(())
+/// ```
+///
+/// Some attributes say when its key may be issued and used:
+///
+/// ```
+/// # use byname::{ErrorKind, Identity};
+/// let (year, march, may) = ("2027".parse()?, "2027-03-01".parse()?, "2027-05-01".parse()?);
+/// let kim = Identity::parse("kim")?.with_epoch(year)?.with_after(march)?.with_until(may)?;
+/// assert_eq!((kim.epoch(), kim.after(), kim.until()), (Some(year), Some(march), Some(may)));
+/// kim.check_valid_at("2027-04-01".parse()?)?;
+/// assert_eq!(kim.check_valid_at("2027-06-01".parse()?).unwrap_err().kind(), ErrorKind::Expired);
+/// assert!(kim.with_once()?.is_once());
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]

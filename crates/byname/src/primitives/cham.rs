@@ -59,11 +59,17 @@ impl FromStr for ChamVariant {
 /// ```
 /// use byname::primitives::{Cham, ChamVariant};
 ///
+/// assert_eq!(ChamVariant::Cham128_256.name(), "cham-128/256");
 /// let (cham, iv) = (Cham::new(ChamVariant::Cham128_256, &[7; 32])?, b"never again!\0\0\0\0");
-/// let mut data = *b"hello";
-/// cham.ctr(iv)?.apply(&mut data)?;
-/// cham.ctr(iv)?.apply(&mut data)?;
-/// assert_eq!(&data, b"hello");
+/// let mut block = [0; 16];
+/// cham.ctr(iv)?.apply(&mut block)?;
+///
+/// // The keystream begins with the first counter block, encrypted.
+/// let mut expected = *iv;
+/// cham.encrypt_block(&mut expected)?;
+/// assert_eq!(block, expected);
+/// cham.decrypt_block(&mut block)?;
+/// assert_eq!(&block, iv);
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone)]

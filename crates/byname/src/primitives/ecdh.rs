@@ -13,10 +13,12 @@ use crate::{
 /// A secret key for ECDH on P-256, as `WebCrypto` has it. It is wiped on drop.
 ///
 /// ```
-/// use byname::primitives::EcdhP256;
+/// use byname::{OsRandom, primitives::EcdhP256};
 ///
-/// let (kim, lee) = (EcdhP256::generate()?, EcdhP256::generate()?);
-/// assert_eq!(kim.shared_secret(&lee.public_key())?, lee.shared_secret(&kim.public_key())?);
+/// let (kim, lee) = (EcdhP256::generate()?, EcdhP256::generate_with_rng(&mut OsRandom)?);
+/// let shared = kim.shared_secret(&lee.public_key())?;
+/// assert_eq!(lee.vartime_atomic_shared_secret(&kim.public_key())?, shared);
+/// assert_eq!(EcdhP256::from_bytes(&*kim.secret_bytes())?.public_key(), kim.public_key());
 /// # Ok::<(), byname::Error>(())
 /// ```
 pub struct EcdhP256(Secret);

@@ -27,6 +27,15 @@ pub fn hmac_sha256(key: &[u8], data: &[u8]) -> [u8; 32] {
 }
 
 /// SHA-256 of data that comes in pieces. It is wiped on drop.
+///
+/// ```
+/// use byname::primitives::{Sha256, sha256};
+///
+/// let mut hash = Sha256::new();
+/// hash.update(b"two ");
+/// hash.update(b"pieces");
+/// assert_eq!(hash.finish(), sha256(b"two pieces"));
+/// ```
 #[derive(Clone, Default)]
 pub struct Sha256(sha2::Sha256);
 
@@ -55,7 +64,9 @@ impl Sha256 {
 /// let mut hmac = HmacSha256::new(b"key");
 /// hmac.update(b"two ");
 /// hmac.update(b"pieces");
-/// hmac.verify(&hmac_sha256(b"key", b"two pieces"))?;
+/// let tag = hmac.clone().finish();
+/// assert_eq!(tag, hmac_sha256(b"key", b"two pieces"));
+/// hmac.verify(&tag)?;
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone)]

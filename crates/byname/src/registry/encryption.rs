@@ -40,41 +40,13 @@ pub(crate) static ENCRYPTION: Registry<dyn Kem> = Registry {
             },
         },
         #[cfg(feature = "lattice-2048")]
-        Entry {
-            name: "lattice-2048",
-            code: 8,
-            security_bits: 267,
-            post_quantum: true,
-            weak: false,
-            scheme: &byname_schemes::lattice::LATTICE_2048,
-        },
+        super::lattices::erased(&super::lattices::LATTICE_2048),
         #[cfg(feature = "lattice-1024")]
-        Entry {
-            name: "lattice-1024",
-            code: 9,
-            security_bits: 120,
-            post_quantum: true,
-            weak: false,
-            scheme: &byname_schemes::lattice::LATTICE_1024,
-        },
+        super::lattices::erased(&super::lattices::LATTICE_1024),
         #[cfg(feature = "lattice-legacy-512")]
-        Entry {
-            name: "lattice-legacy-512",
-            code: 10,
-            security_bits: 38,
-            post_quantum: false,
-            weak: true,
-            scheme: &byname_schemes::lattice::LEGACY_512,
-        },
+        super::lattices::erased(&super::lattices::LEGACY_512),
         #[cfg(feature = "lattice-legacy-1024")]
-        Entry {
-            name: "lattice-legacy-1024",
-            code: 11,
-            security_bits: 91,
-            post_quantum: false,
-            weak: true,
-            scheme: &byname_schemes::lattice::LEGACY_1024,
-        },
+        super::lattices::erased(&super::lattices::LEGACY_1024),
         #[cfg(feature = "type1")]
         Entry {
             name: "bf-ss512",

@@ -1,6 +1,13 @@
 //! The two tables that map a scheme's name and wire code to its implementation.
 
 mod encryption;
+#[cfg(any(
+    feature = "lattice-2048",
+    feature = "lattice-1024",
+    feature = "lattice-legacy-512",
+    feature = "lattice-legacy-1024"
+))]
+pub(crate) mod lattices;
 mod signature;
 
 use byname_schemes::{Binding, Context, Scheme};
@@ -26,6 +33,16 @@ pub fn signature_schemes() -> impl Iterator<Item = SchemeInfo> {
 }
 
 /// The facts about a scheme that help to choose it.
+///
+/// ```
+/// use byname::SchemeInfo;
+///
+/// let default: SchemeInfo = byname::encryption_schemes().find(|scheme| scheme.default).unwrap();
+/// assert_eq!((default.name, default.post_quantum), ("bf-bls12381", false));
+///
+/// let mut recovering = byname::signature_schemes().filter(|scheme| scheme.recoverable_len > 0);
+/// assert_eq!(recovering.next().unwrap().name, "tso-bls12381");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchemeInfo {

@@ -12,6 +12,20 @@ use crate::{
 };
 
 /// What a sealed message says of the key that opens it. Until it is opened, this is only a claim.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let params = authority.public_params();
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+/// let options = SealOptions::new().cipher(Cipher::ChamHmacSha256);
+/// let header = SealedHeader::parse(&byname::seal(params, key.identity(), b"21.5", options)?)?;
+/// assert_eq!((header.scheme()?, header.cipher()), (params.encryption_scheme(), Cipher::ChamHmacSha256));
+/// assert!(params.fingerprint().as_bytes().starts_with(&header.authority_hint()));
+/// assert_eq!(header.epoch(), key.identity().epoch());
+/// assert!(header.could_be_for(&key.to_ref()));
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SealedHeader {
     scheme_code: u8,

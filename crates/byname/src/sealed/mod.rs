@@ -38,6 +38,15 @@ impl Default for SealOptions<'_> {
 
 impl<'a> SealOptions<'a> {
     /// The most bytes that one message holds. Anything larger is a file.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let params = authority.public_params().to_ref();
+    /// let refusal = embedded::sealed_len(&params, SealOptions::MAX_PLAINTEXT_LEN + 1).unwrap_err();
+    /// assert_eq!(refusal.kind(), ErrorKind::TooLarge);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     pub const MAX_PLAINTEXT_LEN: usize = 16 * 1024 * 1024;
 
     /// No associated data, and ChaCha20-Poly1305.
@@ -144,7 +153,12 @@ impl<'a> Received<'a> {
     ) -> Result<SharedSecret> {
         self.header.check_matches(&SealedHeader::new(params, identity, self.header.cipher()))?;
         let context = params.encryption()?.context(params.fingerprint(), identity, options.purpose);
-        let opened = decapsulate(&context, self.encapsulation).ok().filter(|secret| {
+        let secret = decapsulate(&context, self.encapsulation);
+        #[cfg(feature = "fpga")]
+        if let Err(byname_schemes::Error::Core(cause)) = secret {
+            return Err(error!(Hardware, "{cause}"));
+        }
+        let opened = secret.ok().filter(|secret| {
             let cipher = cipher(&context, secret, &self.header);
             cipher.open(ZERO_NONCE, options.aad, self.ciphertext, plaintext)
         });

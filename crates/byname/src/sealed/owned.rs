@@ -2,6 +2,8 @@
 
 use alloc::{string::String, vec, vec::Vec};
 
+use byname_schemes::{Context, SharedSecret};
+
 use super::{Received, SealOptions};
 use crate::{
     ErrorKind, Identity, Keys, ObjectKind, PublicParams, RandomSource, Result,
@@ -46,16 +48,21 @@ pub fn seal_with_rng(
     options: SealOptions<'_>,
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>> {
+    seal_by(params, to, plaintext, options, |context, encapsulation| {
+        params.encapsulator().encapsulate(context, rng, encapsulation)
+    })
+}
+
+pub(crate) fn seal_by(
+    params: &PublicParams,
+    to: &Identity,
+    plaintext: &[u8],
+    options: SealOptions<'_>,
+    encapsulate: impl FnOnce(&Context<'_>, &mut [u8]) -> byname_schemes::Result<SharedSecret>,
+) -> Result<Vec<u8>> {
     to.check_canonical()?;
     let mut sealed = vec![0; super::len(params.encryption(), plaintext.len())?];
-    super::write(
-        &params.to_ref(),
-        to.to_ref(),
-        plaintext,
-        options,
-        &mut sealed,
-        |context, out| params.encapsulator().encapsulate(context, rng, out),
-    )?;
+    super::write(&params.to_ref(), to.to_ref(), plaintext, options, &mut sealed, encapsulate)?;
     Ok(sealed)
 }
 
@@ -83,6 +90,16 @@ pub fn open<'k>(keys: impl Into<Keys<'k>>, sealed: &[u8], aad: &[u8]) -> Result<
 }
 
 /// A sealed message as text.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let sealed = seal(authority.public_params(), &"kim".parse()?, b"21.5", SealOptions::new())?;
+/// let text = byname::armor_sealed(&sealed);
+/// assert!(text.starts_with("-----BEGIN BYNAME SEALED MESSAGE-----"));
+/// assert_eq!(byname::dearmor_sealed(text.as_bytes())?, sealed);
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub fn armor_sealed(sealed: &[u8]) -> String {
     Armor::SEALED_MESSAGE.encode(sealed)
 }

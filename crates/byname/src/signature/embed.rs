@@ -25,7 +25,8 @@ use crate::{
 /// let key = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
 /// let signature = byname::embed(&key, b"approved", SignOptions::at(now))?;
 ///
-/// let found = byname::recover(authority.public_params(), None, &signature, VerifyOptions::at(now))?;
+/// let options = VerifyOptions::at(now);
+/// let found: byname::Recovered = byname::recover(authority.public_params(), None, &signature, options)?;
 /// assert_eq!((found.signer.id().as_ref(), &found.message[..]), ("kim", &b"approved"[..]));
 /// # Ok::<(), byname::Error>(())
 /// ```

@@ -20,6 +20,21 @@ use crate::{
 
 /// A signature that names its signer: a detached one, or one that [holds its message](crate::embed).
 /// All that it says is only a claim until it is verified.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let params = authority.public_params();
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+/// # let now = "2027-03-01".parse()?;
+/// let file = byname::sign(&key, b"report", SignOptions::at(now))?.serialize();
+///
+/// let signature = Signature::parse(file)?;
+/// assert_eq!((signature.claimed_signer(), signature.claimed_time()), (key.identity(), now));
+/// assert_eq!(signature.authority(), params.fingerprint());
+/// assert_eq!((signature.scheme()?.name, signature.holds_message()), ("vbnn-ristretto255", false));
+/// # Ok::<(), byname::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     scheme_code: u8,

@@ -105,6 +105,22 @@ impl<'a> Signer<'a> {
     }
 
     /// Makes a compact signature.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let params = authority.public_params();
+    /// # let key = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+    /// # let options = VerifyOptions::at("2027-03-01".parse()?);
+    /// let mut signer = Signer::new(&key, b"")?;
+    /// signer.update(b"report");
+    /// let signature = signer.finish_compact()?;
+    ///
+    /// let mut verifier = Verifier::compact(params, key.identity(), &signature, options);
+    /// verifier.update(b"report");
+    /// assert_eq!(verifier.finish()?.id(), "kim");
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     #[cfg(feature = "std")]
     pub fn finish_compact(self) -> Result<Vec<u8>> {
         self.finish_compact_with_rng(&mut OsRandom)

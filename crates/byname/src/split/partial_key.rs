@@ -17,6 +17,17 @@ use crate::{
 };
 
 /// One share's part of an identity's key, known to be right. It is wiped when it is dropped.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new().signature("hess-bls12381"))?;
+/// let (shares, kim) = (split::deal(&authority, 2, 2)?, "kim".parse()?);
+/// let part = shares[1].extract(&kim, KeyUse::Sign)?;
+/// assert_eq!((part.number(), part.identity(), part.key_use()), (2, &kim, KeyUse::Sign));
+/// assert!(part.fits(&shares[0].extract(&kim, KeyUse::Sign)?));
+/// assert_eq!(split::combine(&[part]).unwrap_err().kind(), ErrorKind::TooFewShares);
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub struct PartialKey {
     pub(super) params: PublicParams,
     pub(super) number: u8,

@@ -22,6 +22,19 @@ use crate::{
 };
 
 /// A share of an authority. Its secrets are wiped when it is dropped.
+///
+/// ```
+/// use byname::split::{self, Quorum, Share};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new().signature("hess-bls12381"))?;
+///
+/// let shares = split::deal_with_rng(&authority, 2, split::MAX_SHARES, &mut OsRandom)?;
+/// let (first, last) = (Share::parse(shares[0].serialize())?, Share::parse(shares[15].serialize())?);
+/// let quorum = Quorum::of(last.public_params())?.unwrap();
+/// assert_eq!((last.number(), quorum.threshold, quorum.shares), (16, 2, 16));
+/// assert_eq!(split::restore(&[first, last])?.serialize(), authority.serialize());
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub struct Share {
     params: PublicParams,
     number: u8,

@@ -4,6 +4,7 @@ mod age_vectors;
 mod bundles;
 mod canonical_properties;
 mod channel;
+mod documents;
 mod embedded;
 mod every_signature;
 mod files;

@@ -3,52 +3,21 @@
 //! `docs/fpga.md` has the frames. Each operation loads the keys that it needs, so the core may have served
 //! someone else, or have been reset, since the last.
 
-use alloc::{vec, vec::Vec};
-use core::fmt;
+use alloc::vec;
 
 use byname_math::{Keystream, WipedBox, ring::Packing};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use super::{Dlp, MESSAGE_BITS, Message, choose_secret, coins, shared_secret};
-use crate::{
-    Context, Error, Kem, Public, RandomSource, Result, Scheme, SharedSecret, random_bytes,
+use super::{
+    Dlp, MESSAGE_BITS, Message, Values, choose_secret, coins, shared_secret, with_identity,
 };
+use crate::{Context, Error, Public, RandomSource, Result, SharedSecret, random_bytes};
 
-/// The way to a core: a DMA engine, a serial link or a simulator. Keys and secrets cross it unprotected.
-pub trait Port {
-    /// Sends `frame` to `s_axis`, with `tlast` on its last word. Puts the frame from `m_axis` at the start of
-    /// `reply`, and gives its length.
-    ///
-    /// `random` goes to `s_random`, but only once the reply's first word has come, with a low byte of 0.
-    /// Otherwise it would be left over for the next frame. For that reason too, a port that fails should reset
-    /// the core and its own queues.
-    fn exchange(
-        &mut self,
-        frame: &[u32],
-        random: &[u32],
-        reply: &mut [u32],
-    ) -> core::result::Result<usize, PortError>;
-}
-
-/// A [`Port`] has failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PortError(&'static str);
-
-impl PortError {
-    /// The cause becomes the message of the operation's error.
-    pub const fn new(cause: &'static str) -> Self {
-        Self(cause)
-    }
-}
-
-impl fmt::Display for PortError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
-impl core::error::Error for PortError {}
+/// Sends a frame and its random words, and gives the reply's length or the cause of a failure. It is
+/// `byname::fpga::Port::exchange`.
+pub type Exchange<'a> =
+    dyn FnMut(&[u32], &[u32], &mut [u32]) -> core::result::Result<usize, &'static str> + 'a;
 
 #[derive(Clone, Copy)]
 enum Command {
@@ -69,11 +38,11 @@ pub struct Offloaded<'a> {
     /// Its code, which the core repeats in each reply.
     pub code: u8,
     /// The way there.
-    pub port: &'a mut dyn Port,
+    pub exchange: &'a mut Exchange<'a>,
 }
 
 impl Offloaded<'_> {
-    /// As [`Kem::encapsulate`]. The core is wiped afterwards.
+    /// As [`Kem::encapsulate`](crate::Kem::encapsulate). The core is wiped afterwards.
     pub fn encapsulate(
         &mut self,
         master: &[u8],
@@ -86,7 +55,7 @@ impl Offloaded<'_> {
         outcome.and(self.wipe()).map(|()| shared_secret(context, &message))
     }
 
-    /// As [`Kem::decapsulate`]. The core is wiped afterwards.
+    /// As [`Kem::decapsulate`](crate::Kem::decapsulate). The core is wiped afterwards.
     pub fn decapsulate(
         &mut self,
         master: &[u8],
@@ -113,21 +82,8 @@ impl Offloaded<'_> {
         coins: &[u8; 32],
         ciphertext: &mut [u8],
     ) -> Result<()> {
-        let (scheme, n) = (self.scheme, self.scheme.ring.n());
-        scheme.check_len(ciphertext)?;
-        self.load(Command::LoadMaster, public.master)?;
-        self.load(Command::LoadRecipient, public.prepared)?;
-
-        let (count, mut stream) = (n + scheme.v_count(), Keystream::new(coins));
-        let random = WipedBox::from_fn(scheme.noise.words_for(n + count), |_| {
-            let mut bytes = Zeroizing::new([0; 4]);
-            stream.fill(&mut *bytes);
-            u32::from_le_bytes(*bytes)
-        });
-        let words = WipedBox::mapped(message.as_chunks().0, i32::from_le_bytes);
-        let reply = self.ask(Command::Encrypt, &words, &random, count)?;
-        let (u, v) = ciphertext.split_at_mut(scheme.polynomial_len());
-        pack(&scheme.whole, &reply[..n], u).and(pack(&scheme.v, &reply[n..], v))
+        let t = Values::packed(self.scheme, public.prepared)?;
+        self.encrypt(public.master, t, message, coins, ciphertext)
     }
 
     /// As [`Dlp::decrypt_cpa`].
@@ -140,7 +96,7 @@ impl Offloaded<'_> {
         let is_reduced = scheme.v.unpack_below(v, scheme.ring.q(), &mut words[n..]);
         is_reduced.then_some(()).ok_or(Error::Coefficient)?;
 
-        self.load(Command::LoadKey, scheme.split_key(key)?.0)?;
+        self.load(Command::LoadKey, Values::Packed(scheme.split_key(key)?.0))?;
         let reply = self.ask(Command::Decrypt, &words, &[], MESSAGE_WORDS)?;
         let mut message = Zeroizing::new(Message::default());
         for (bytes, word) in message.as_chunks_mut().0.iter_mut().zip(&**reply) {
@@ -156,14 +112,37 @@ impl Offloaded<'_> {
         message: &Message,
         ciphertext: &mut [u8],
     ) -> Result<()> {
-        let mut prepared: Vec<u8> = vec![0; self.scheme.sizes().public];
-        self.scheme.prepare(&context.binding, &mut prepared)?;
-        let public = Public { master, prepared: &prepared };
-        self.encrypt_cpa(public, message, &coins(context, message), ciphertext)
+        let coins = coins(context, message);
+        with_identity(&context.binding, |t| self.encrypt(master, t, message, &coins, ciphertext))
     }
 
-    fn load(&mut self, command: Command, packed: &[u8]) -> Result<()> {
-        let values = super::Values::packed(self.scheme, packed)?.load(self.scheme)?;
+    fn encrypt(
+        &mut self,
+        master: &[u8],
+        t: Values<'_>,
+        message: &Message,
+        coins: &[u8; 32],
+        ciphertext: &mut [u8],
+    ) -> Result<()> {
+        let (scheme, n) = (self.scheme, self.scheme.ring.n());
+        scheme.check_len(ciphertext)?;
+        self.load(Command::LoadMaster, Values::packed(scheme, master)?)?;
+        self.load(Command::LoadRecipient, t)?;
+
+        let (count, mut stream) = (n + scheme.v_count(), Keystream::new(coins));
+        let random = WipedBox::from_fn(scheme.noise.words_for(n + count), |_| {
+            let mut bytes = Zeroizing::new([0; 4]);
+            stream.fill(&mut *bytes);
+            u32::from_le_bytes(*bytes)
+        });
+        let words = WipedBox::mapped(message.as_chunks().0, i32::from_le_bytes);
+        let reply = self.ask(Command::Encrypt, &words, &random, count)?;
+        let (u, v) = ciphertext.split_at_mut(scheme.polynomial_len());
+        pack(&scheme.whole, &reply[..n], u).and(pack(&scheme.v, &reply[n..], v))
+    }
+
+    fn load(&mut self, command: Command, values: Values<'_>) -> Result<()> {
+        let values = values.load(self.scheme)?;
         self.ask(command, &values, &[], 0).map(drop)
     }
 
@@ -184,8 +163,7 @@ impl Offloaded<'_> {
         let (mut frame, mut reply) = (WipedBox::zeros(1 + words.len()), WipedBox::zeros(1 + len));
         frame[0] = command as u32;
         frame[1..].iter_mut().zip(words).for_each(|(sent, word)| *sent = word.cast_unsigned());
-        let received = self.port.exchange(&frame, random, &mut reply);
-        let received = received.map_err(|PortError(cause)| Error::Core(cause))?;
+        let received = (self.exchange)(&frame, random, &mut reply).map_err(Error::Core)?;
 
         let cause = match reply[0].to_le_bytes() {
             [_, code, ..] if received > 0 && code != self.code => {

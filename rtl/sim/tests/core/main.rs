@@ -6,6 +6,7 @@ mod secrets;
 mod synthesis;
 mod vectors;
 
+use byname::fpga::Port;
 use byname_known_answers::Seeded;
 use byname_rtl::{Set, simulator::Simulator};
 use byname_schemes::{Public, Scheme, lattice::fpga::Offloaded};
@@ -66,7 +67,11 @@ impl Inputs {
     #[track_caller]
     fn check(&self, set: Set, core: &mut Simulator) {
         let (scheme, bits) = (set.scheme, set.q.ilog2() as usize + 1);
-        let mut core = Offloaded { scheme, code: set.code, port: core };
+        let mut core = Offloaded {
+            scheme,
+            code: set.code,
+            exchange: &mut |frame, random, reply| Ok(core.exchange(frame, random, reply).unwrap()),
+        };
         let [h, t, s, u] = [&self.h, &self.t, &self.s, &self.u].map(|numbers| pack(numbers, bits));
 
         let (public, mut expected) =

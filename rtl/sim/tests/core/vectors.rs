@@ -1,7 +1,7 @@
 //! The core's results are Rust's, bit for bit.
 
+use byname::fpga::Port;
 use byname_rtl::{SETS, command::*, simulator::Simulator};
-use byname_schemes::lattice::fpga::Port;
 
 use crate::{Dice, Inputs, frame, v_bound};
 
