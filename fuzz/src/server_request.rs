@@ -81,7 +81,7 @@ fn check(body: &[u8]) -> Outcome {
     match &request.credential {
         Credential::Invitation(typed) => check_invitation(typed),
         Credential::Renewal { signer, nonce, signature } => {
-            check_renewal(signer, Challenge::new(&nonce.0, transport_key), &signature.0);
+            check_renewal(signer, &nonce.0, transport_key, &signature.0);
         }
         // The crate `jsonwebtoken` parses these.
         Credential::Token(_) => {}
@@ -104,9 +104,10 @@ fn check_invitation(typed: &str) {
     assert!(dense(typed).ends_with(&dense(&code.text())));
 }
 
-fn check_renewal(signer: &str, challenge: Challenge<'_>, signature: &[u8]) {
+fn check_renewal(signer: &str, nonce: &[u8], transport_key: &[u8], signature: &[u8]) {
     let (key, Ok(signer)) = (&Set::get(0).key, Identity::parse(signer)) else { return };
-    let is_true = (&signer, challenge.nonce, challenge.transport_key, signature)
+    let challenge = Challenge::new(nonce, transport_key);
+    let is_true = (&signer, nonce, transport_key, signature)
         == (key.identity(), NONCE, TRANSPORT_KEYS[0].public_key(), &RENEWAL[..]);
     assert_eq!(
         renewal::verify(key.public_params(), &signer, challenge, signature).is_ok(),
