@@ -12,6 +12,9 @@ use byname::{
 
 use crate::fixture::*;
 
+/// Writes one side's next frame.
+type Step = fn(&mut (Sender, Receiver), &mut [u8]) -> byname::Result<usize>;
+
 /// One for each kind of exchange, and for each cipher.
 const SETS: [(&str, Cipher); 2] = [
     ("bf-bls12381+vbnn-ristretto255", Cipher::ChaCha20Poly1305),
@@ -50,7 +53,7 @@ fn converse(set: &str, cipher: Cipher, is_allowed: bool) -> Vec<u8> {
     let (sender, receiver, len) = finished.unwrap();
     frames.extend(&room[..len]);
     let mut sides = [(sender, receiver), started.unwrap().0.finish(&room[..len]).unwrap()];
-    let steps: [fn(&mut (Sender, Receiver), &mut [u8]) -> byname::Result<usize>; 3] = [
+    let steps: [Step; 3] = [
         |(sender, _), room| sender.send(b"21.5", room),
         |(sender, _), room| sender.close(room),
         |(sender, receiver), room| sender.confirm(receiver, room),
