@@ -4,16 +4,20 @@
 //! so it gets a key only for whoever made it.
 //!
 //! ```
-//! use byname::{renewal, transport::TransportKey};
-//! # use byname::{Authority, KeyUse, SetupOptions};
+//! use byname::{renewal::{self, Challenge}, transport::TransportKey};
+//! # use byname::*;
 //! # let authority = Authority::generate(SetupOptions::new())?;
+//! # let params = authority.public_params();
 //! # let key = authority.extract(&r#"{"id":"sensor","epoch":"2027"}"#.parse()?, KeyUse::Sign)?;
-//! # let (params, nonce) = (authority.public_params(), b"from the server");
 //!
 //! let transport = TransportKey::generate(params)?;
-//! let challenge = renewal::Challenge { nonce, transport_key: transport.public_key() };
+//! let challenge = Challenge::new(b"the server's nonce", transport.public_key());
 //! let proof = renewal::sign(&key, challenge)?;
 //! renewal::verify(params, key.identity(), challenge, &proof)?;
+//!
+//! let older = Challenge::new(b"an older nonce", transport.public_key());
+//! let proof = renewal::sign_with_rng(&key, older, &mut OsRandom)?;
+//! assert!(renewal::verify(params, key.identity(), challenge, &proof).is_err());
 //! # Ok::<(), byname::Error>(())
 //! ```
 
@@ -31,13 +35,16 @@ use crate::{
 /// What is signed.
 #[derive(Clone, Copy, Debug)]
 pub struct Challenge<'a> {
-    /// The server's.
-    pub nonce: &'a [u8],
-    /// The public half of the transport key.
-    pub transport_key: &'a [u8],
+    nonce: &'a [u8],
+    transport_key: &'a [u8],
 }
 
-impl Challenge<'_> {
+impl<'a> Challenge<'a> {
+    /// The server's nonce, and the public half of the transport key.
+    pub fn new(nonce: &'a [u8], transport_key: &'a [u8]) -> Self {
+        Self { nonce, transport_key }
+    }
+
     pub(crate) fn statement(self) -> Digest {
         hash("byname/v1/renewal", &[self.nonce, self.transport_key])
     }

@@ -1,7 +1,7 @@
 //! Encrypting a file, without I/O.
 
 use alloc::{vec, vec::Vec};
-use core::convert::Infallible;
+use core::{convert::Infallible, fmt};
 
 use byname_schemes::random_bytes;
 
@@ -22,6 +22,15 @@ pub struct EncryptOptions {
 
 impl EncryptOptions {
     /// The most recipients of one file.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// let kim = Recipient::new(authority.public_params(), &"kim".parse()?)?;
+    /// let too_many = vec![kim; EncryptOptions::MAX_RECIPIENTS + 1];
+    /// assert_eq!(byname::encrypt(&too_many, b"hello").unwrap_err().kind(), ErrorKind::TooLarge);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     pub const MAX_RECIPIENTS: usize = header::MAX_STANZAS;
 
     /// A binary file.
@@ -154,5 +163,11 @@ impl Output {
         if let Some(armor) = &mut self.armor {
             armor.update(&file.split_off(start), file);
         }
+    }
+}
+
+impl fmt::Debug for Encryptor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Encryptor").finish_non_exhaustive()
     }
 }

@@ -1,6 +1,7 @@
 //! Files through `Read` and `Write`.
 
 use std::{
+    fmt,
     io::{self, Read, Write},
     vec,
     vec::Vec,
@@ -70,6 +71,21 @@ pub fn decrypt_stream<'k>(
 }
 
 /// [`decrypt_stream`] in two steps, for choosing a key after seeing the header.
+///
+/// ```
+/// use byname::file::{FileReader, RecipientInfo};
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let file = encrypt(&[Recipient::new(authority.public_params(), &"kim".parse()?)?], b"hello")?;
+///
+/// let (reader, mut plaintext) = (FileReader::new(&file[..])?, Vec::new());
+/// assert!(!reader.is_armored());
+/// let [RecipientInfo::Identity { identity, .. }] = reader.header().recipients() else { panic!() };
+/// let file_key = reader.header().file_key(&authority.extract(identity, KeyUse::Decrypt)?)?;
+/// reader.decrypt(&file_key, &mut plaintext)?;
+/// assert_eq!(plaintext, b"hello");
+/// # Ok::<(), byname::Error>(())
+/// ```
 pub struct FileReader<R> {
     file: R,
     locked: LockedFile,
@@ -138,4 +154,10 @@ fn read_some(reader: &mut impl Read, buffer: &mut [u8]) -> Result<usize> {
 
 fn write_all(writer: &mut impl Write, bytes: &[u8]) -> Result<()> {
     writer.write_all(bytes).map_err(Error::writing)
+}
+
+impl<R> fmt::Debug for FileReader<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FileReader").finish_non_exhaustive()
+    }
 }

@@ -1,6 +1,7 @@
 //! Making signatures.
 
 use alloc::{vec, vec::Vec};
+use core::fmt;
 
 use byname_schemes::Digest;
 
@@ -104,6 +105,22 @@ impl<'a> Signer<'a> {
     }
 
     /// Makes a compact signature.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let params = authority.public_params();
+    /// # let key = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+    /// # let options = VerifyOptions::at("2027-03-01".parse()?);
+    /// let mut signer = Signer::new(&key, b"")?;
+    /// signer.update(b"report");
+    /// let signature = signer.finish_compact()?;
+    ///
+    /// let mut verifier = Verifier::compact(params, key.identity(), &signature, options);
+    /// verifier.update(b"report");
+    /// assert_eq!(verifier.finish()?.id(), "kim");
+    /// # Ok::<(), byname::Error>(())
+    /// ```
     #[cfg(feature = "std")]
     pub fn finish_compact(self) -> Result<Vec<u8>> {
         self.finish_compact_with_rng(&mut OsRandom)
@@ -126,4 +143,10 @@ pub(crate) fn sign_statement(
     let mut value = vec![0; params.signature().scheme.sizes().output];
     key.signer()?.sign(&context, &**statement, rng, &mut value).map_err(bad_signing_key)?;
     Ok(value)
+}
+
+impl fmt::Debug for Signer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Signer").finish_non_exhaustive()
+    }
 }

@@ -12,6 +12,9 @@ use byname::{
 
 use crate::fixture::*;
 
+/// Writes one side's next frame.
+type Step = fn(&mut (Sender, Receiver), &mut [u8]) -> byname::Result<usize>;
+
 /// One for each kind of exchange, and for each cipher.
 const SETS: [(&str, Cipher); 2] = [
     ("bf-bls12381+vbnn-ristretto255", Cipher::ChaCha20Poly1305),
@@ -50,7 +53,7 @@ fn converse(set: &str, cipher: Cipher, is_allowed: bool) -> Vec<u8> {
     let (sender, receiver, len) = finished.unwrap();
     frames.extend(&room[..len]);
     let mut sides = [(sender, receiver), started.unwrap().0.finish(&room[..len]).unwrap()];
-    let steps: [fn(&mut (Sender, Receiver), &mut [u8]) -> byname::Result<usize>; 3] = [
+    let steps: [Step; 3] = [
         |(sender, _), room| sender.send(b"21.5", room),
         |(sender, _), room| sender.close(room),
         |(sender, receiver), room| sender.confirm(receiver, room),
@@ -83,7 +86,7 @@ fn a_saved_transport_key_unwraps_its_reply_and_its_renewal_holds() {
         let transport = transport.unwrap();
         assert!(transport.unwrap_key(&file("wrapped-key")).unwrap() == key.to_bytes());
 
-        let challenge = Challenge { nonce: b"example", transport_key: transport.public_key() };
+        let challenge = Challenge::new(b"example", transport.public_key());
         renewal::verify(key.public_params(), key.identity(), challenge, &file("renewal")).unwrap();
     }
 }

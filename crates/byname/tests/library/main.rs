@@ -5,6 +5,7 @@ mod bundles;
 mod canonical_properties;
 mod channel;
 mod compat;
+mod documents;
 mod embedded;
 mod every_signature;
 mod files;
