@@ -101,6 +101,7 @@ test-no-std: export BLST_TEST_NO_STD := 1
 test-no-std: test-tools
 	cargo rustc $(STANDALONE) --crate-type cdylib -- -C link-arg=-Wl,--no-undefined
 	cargo rustc $(STANDALONE),every-scheme --crate-type cdylib -- -C link-arg=-Wl,--no-undefined
+	cargo clippy $(STANDALONE) -- -D warnings
 	cargo clippy $(STANDALONE),every-scheme -- -D warnings
 	cargo clippy $(STANDALONE),every-scheme,alloc -- -D warnings
 

@@ -8,8 +8,10 @@
 use ml_kem::{Decapsulate, DecapsulationKey768, EncapsulationKey768, KeyExport};
 use zeroize::Zeroizing;
 
+#[cfg(feature = "ml-kem")]
+use crate::declassify;
 use crate::{
-    Error, RandomSource, Result, SharedSecret, declassify,
+    Error, RandomSource, Result, SharedSecret,
     ecdh::{POINT_LEN, Point, SECRET_LEN, Secret},
     hash, random_bytes, write_parts,
 };

@@ -10,7 +10,9 @@ use alloc::{boxed::Box, vec::Vec};
 
 use zeroize::Zeroizing;
 
-use crate::{Binding, Error, RandomSource, Result, declassify};
+#[cfg(feature = "alloc")]
+use crate::declassify;
+use crate::{Binding, Error, RandomSource, Result};
 
 /// The key that an encapsulation carries.
 pub type SharedSecret = Zeroizing<[u8; 32]>;

@@ -9,9 +9,8 @@ use subtle::ConstantTimeEq;
 #[cfg(feature = "alloc")]
 use super::identity_scalar;
 use super::{as_scalar, commitment_hash, redundancy};
-use crate::declassify;
 #[cfg(feature = "alloc")]
-use crate::{Binding, Digest, KeyChecker, Verifier};
+use crate::{Binding, Digest, KeyChecker, Verifier, declassify};
 use crate::{Context, Error, Result, pairing::Inversion};
 
 /// Recovers the carried bytes, given the signer's `P_ID` = H(ID)·P + `P_pub`.
