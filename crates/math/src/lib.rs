@@ -20,6 +20,8 @@ pub mod curves;
 pub mod declassify;
 #[cfg(any(all(feature = "alloc", feature = "lattice"), feature = "modular"))]
 mod divsteps;
+#[cfg(test)]
+mod fixture;
 pub mod group;
 #[cfg(feature = "lattice")]
 mod keystream;

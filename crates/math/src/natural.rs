@@ -122,7 +122,7 @@ mod tests {
     use num_bigint::BigUint;
 
     use super::Natural;
-    use crate::modular::tests::seeded;
+    use crate::fixture::seeded;
 
     #[test]
     fn agrees_with_num_bigint() {

@@ -78,7 +78,7 @@ mod tests {
     use num_bigint::BigUint;
 
     use super::{GroupLaw, multiple, odd_multiples, vartime_sum};
-    use crate::{group::Comb, modular::tests::seeded};
+    use crate::{fixture::seeded, group::Comb};
 
     /// The integers modulo a prime of 61 bits, in which a multiple is a product.
     struct Integers<const BITS: usize>;

@@ -8,7 +8,7 @@ mod element;
 mod encoding;
 pub(crate) mod power;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 use backend::{Backend, Modulus, Native};
 pub use element::Element;

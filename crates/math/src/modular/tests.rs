@@ -3,20 +3,10 @@
 use alloc::vec::Vec;
 
 use num_bigint::BigUint;
-use sha2::{Digest, Sha512};
 
 use super::{Element, Field, MAX_BITS, backend};
+use crate::fixture::{power_of_two, seeded};
 use backend::Backend;
-
-pub(crate) fn seeded(seed: usize, bits: usize) -> BigUint {
-    let blocks = (0..bits.div_ceil(512))
-        .flat_map(|block| Sha512::digest([seed, block].map(|n| (n as u64).to_be_bytes()).concat()));
-    BigUint::from_bytes_be(&blocks.collect::<Vec<_>>()) % power_of_two(bits)
-}
-
-fn power_of_two(bit: usize) -> BigUint {
-    BigUint::from(1u8) << bit
-}
 
 /// A random modulus, and those whose limbs are all ones or almost all zeros.
 fn moduli(bits: usize) -> [BigUint; 3] {

@@ -22,13 +22,7 @@ mod tree;
 pub use basis::Basis;
 pub use trapdoor::{Trapdoor, is_short_preimage};
 
-use crate::{
-    WipedBox,
-    ring::{self, Ring},
-};
-
-/// Coefficients, or the values of a transform.
-pub type Polynomial = WipedBox<i32>;
+use crate::ring::{self, Polynomial, Ring};
 
 /// No Gram-Schmidt norm of a basis is more than this times √q.
 const QUALITY: f64 = 1.17;

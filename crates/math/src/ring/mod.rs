@@ -2,7 +2,7 @@
 //!
 //! A polynomial is a slice of n coefficients. Its transform holds, at place i, its value at
 //! ψ^(2·rev(i) + 1), where ψ is a root of xⁿ + 1 and rev reverses log₂ n bits. Every result lies in
-//! 0..q. Nothing here allocates.
+//! 0..q. Only what gives a `Polynomial` allocates.
 
 // Arithmetic here is modulo 2³² or on signed words, by design.
 #![allow(clippy::cast_possible_truncation, clippy::cast_possible_wrap, clippy::cast_sign_loss)]
@@ -22,8 +22,12 @@ pub(crate) use tables::inverse_modulo_2_32;
 use tables::{Factor, Twiddles};
 
 #[cfg(feature = "alloc")]
-use crate::ntru::Polynomial;
+use crate::WipedBox;
 use crate::opaque::sign_mask;
+
+/// Coefficients, or the values of a transform.
+#[cfg(feature = "alloc")]
+pub type Polynomial = WipedBox<i32>;
 
 /// The length of what [`Ring::forward_part`] gives.
 pub const PART: usize = 256;

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::{
     E, Factors, Powers, pow_e, primes::passes_miller_rabin, random_prime, vartime_pow_e_times,
 };
-use crate::modular::{Field, tests::seeded};
+use crate::{fixture::seeded, modular::Field};
 
 fn source(mut seed: usize) -> impl FnMut(&mut [u8]) {
     move |bytes| {

@@ -113,7 +113,7 @@ mod tests {
     use super::{
         Field, Natural, is_prime_vartime, passes_lucas, passes_miller_rabin, small_primes,
     };
-    use crate::modular::tests::seeded;
+    use crate::fixture::seeded;
 
     /// Each half passes every prime, and just the composites that the literature lists for it.
     #[test]

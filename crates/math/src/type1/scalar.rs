@@ -25,11 +25,6 @@ impl Zeroize for Scalar {
 }
 
 impl Curve {
-    /// The bytes of an encoded scalar.
-    pub fn scalar_len(&self) -> usize {
-        self.fq.byte_len()
-    }
-
     /// A big-endian integer in 1..q.
     pub fn decode_scalar(&self, bytes: &[u8]) -> Option<Scalar> {
         self.fq.decode(bytes).filter(|value| declassify::verdict(!value.is_zero())).map(Scalar)

@@ -12,7 +12,7 @@ use num_bigint::BigUint;
 use subtle::ConstantTimeEq;
 
 use super::*;
-use crate::{PointError, modular::tests::seeded};
+use crate::{PointError, fixture::seeded};
 
 /// The curve of RFC 5091, §7.1 and §7.3.
 const P: &str = "bffffffffffffffffffffffffffcffff3";

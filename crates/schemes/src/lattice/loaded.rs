@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 
-use byname_math::ntru::{Polynomial, is_short_preimage};
+use byname_math::{ntru::is_short_preimage, ring::Polynomial};
 use once_cell::race::OnceBox;
 use zeroize::Zeroizing;
 

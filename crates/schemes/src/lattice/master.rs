@@ -7,7 +7,8 @@ use alloc::{vec, vec::Vec};
 
 use byname_math::{
     Keystream,
-    ntru::{Basis, Polynomial, Trapdoor},
+    ntru::{Basis, Trapdoor},
+    ring::Polynomial,
 };
 use sha2::{Digest as _, Sha256};
 use subtle::ConstantTimeEq;

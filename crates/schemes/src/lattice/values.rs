@@ -1,5 +1,7 @@
 //! A transform, read a piece at a time from wherever it is, so that a device never holds one whole.
 
+#[cfg(feature = "alloc")]
+use byname_math::{Wiped, ring::Polynomial};
 use shake::{ExtendableOutput, Shake128, Shake128Reader, Update, XofReader};
 
 use super::{Dlp, PIECE};
@@ -53,9 +55,8 @@ impl<'a> Values<'a> {
 
     /// All of it.
     #[cfg(feature = "alloc")]
-    pub(super) fn load(mut self, scheme: &Dlp) -> Result<byname_math::ntru::Polynomial> {
-        let (mut values, mut room) =
-            (byname_math::ntru::Polynomial::zeros(scheme.ring.n()), byname_math::Wiped([0; PIECE]));
+    pub(super) fn load(mut self, scheme: &Dlp) -> Result<Polynomial> {
+        let (mut values, mut room) = (Polynomial::zeros(scheme.ring.n()), Wiped([0; PIECE]));
         for piece in values.chunks_mut(PIECE) {
             piece.copy_from_slice(self.next(scheme, &mut room)?);
         }

@@ -13,7 +13,7 @@ fn the_search_finds_the_stored_curves() {
     for fixed in [&SS512, &SS1024, &SS1536, &SS3840, &SS7680] {
         assert_eq!(FixedCurve::search(fixed.level).unwrap(), fixed.text);
         assert_eq!(fixed.curve().field().bits(), fixed.level.field_bits());
-        assert_eq!(8 * fixed.curve().scalar_len(), fixed.level.order_bits());
+        assert_eq!(8 * fixed.curve().order().len(), fixed.level.order_bits());
     }
 }
 
