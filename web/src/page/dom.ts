@@ -29,6 +29,10 @@ export function button(label: string, onclick: () => unknown, className = ""): H
   return make("button", { type: "button", className, onclick }, label);
 }
 
+export function successCard(title: string, ...children: Child[]): HTMLElement {
+  return make("div", { className: "card good" }, make("h2", {}, title), ...children);
+}
+
 /** Someone else's text, which can neither hide anything nor turn the text around it. */
 export function foreign(text: string): HTMLElement {
   const escape = (character: string) => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`;

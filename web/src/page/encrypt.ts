@@ -2,13 +2,14 @@ import type { EncryptOptions, Identity } from "byname";
 
 import { problem } from "../problem.js";
 import type { Job } from "../worker/files.js";
-import { button, find, foreign, make, onSubmit } from "./dom.js";
+import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
 import { engine } from "./engine.js";
 import type { Wording } from "./errors.js";
 import { showIdentity } from "./identity.js";
 import { Picker, showSize } from "./picker.js";
-import { copyButton, MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
+import { MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
 import { forget, run, type Task } from "./task.js";
+import { copyButton } from "./text.js";
 
 const MAX_COPIED = 2 ** 20;
 
@@ -119,10 +120,8 @@ async function armored(file: Blob): Promise<string> {
 
 function showResult(rows: HTMLElement[]): HTMLElement {
   const { href } = new URL("#open", location.origin + location.pathname);
-  return make(
-    "div",
-    { className: "card good" },
-    make("h2", {}, "Encrypted"),
+  return successCard(
+    "Encrypted",
     make("ul", { className: "files" }, ...rows),
     make("p", {}, "Send it any way you like, with this link: ", make("a", { href }, href)),
     make("p", { className: "hint" }, "Its name, its size and its recipients are not secret."),

@@ -2,14 +2,15 @@ import type { RecipientInfo } from "byname";
 
 import type { Job } from "../worker/files.js";
 import type { SiteDescription } from "../worker/site.js";
-import { button, find, foreign, make } from "./dom.js";
+import { button, find, foreign, make, successCard } from "./dom.js";
 import { engine } from "./engine.js";
 import { codeOf, forEachOf, type Wording } from "./errors.js";
 import { showIdentity } from "./identity.js";
 import { addKeyChooser } from "./key-chooser.js";
 import { Picker, showSize } from "./picker.js";
-import { MAX_IN_MEMORY, saveBlob, saveJob, showText, textOf } from "./save.js";
+import { MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
 import { forget, irreplaceable, isBusy, run, type Task } from "./task.js";
+import { showText, textOf } from "./text.js";
 
 const WORDING: Wording = {
   ...forEachOf(
@@ -116,10 +117,8 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
   const card = (length: number, save: () => unknown, text?: string) => {
     keyStep.hidden = true;
     const size = make("span", { className: "hint" }, showSize(length));
-    return make(
-      "div",
-      { className: "card good" },
-      make("h2", {}, "Opened"),
+    return successCard(
+      "Opened",
       !!text && showText(text, "What it says"),
       make(
         "ul",

@@ -1,4 +1,4 @@
-// Getting a result out of the page: as a download, or on the clipboard.
+// Getting a result out of the page, as a download.
 
 import { proxy, transfer } from "comlink";
 
@@ -6,12 +6,11 @@ import type { Offer } from "../handover.js";
 import { problem } from "../problem.js";
 import type { Job } from "../worker/files.js";
 import type { OnProgress } from "../worker/watch.js";
-import { button, make, withoutInvisible } from "./dom.js";
+import { make, withoutInvisible } from "./dom.js";
 import { engine, scriptUrl } from "./engine.js";
 
 /** Longer files are streamed. */
 export const MAX_IN_MEMORY = 32 * 2 ** 20;
-const MAX_SHOWN = 2 ** 20;
 /** Browsers stop a service worker that hears nothing for half a minute. */
 const HEARTBEAT_MILLISECONDS = 5000;
 
@@ -79,37 +78,4 @@ async function startService(): Promise<ServiceWorker | undefined> {
     await new Promise((resolve) => (service.onstatechange = resolve));
   }
   return service?.state === "activated" ? service : undefined;
-}
-
-/** The text of a result that is short, and is text. */
-export async function textOf(blob: Blob): Promise<string | undefined> {
-  if (blob.size > MAX_SHOWN) return undefined;
-  try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(await blob.arrayBuffer());
-    return /[^\P{Cc}\s]/u.test(text) ? undefined : text;
-  } catch {
-    return undefined;
-  }
-}
-
-export function showText(text: string, ariaLabel: string): HTMLTextAreaElement {
-  const rows = Math.min(12, text.split("\n").length + 1);
-  const quiet = { spellcheck: false, autocomplete: "off", translate: false } as const;
-  return make("textarea", { readOnly: true, value: text, rows, ariaLabel, ...quiet });
-}
-
-/** If the browser will not copy, the text is shown and selected. */
-export function copyButton(text: string): HTMLElement {
-  const copy = button("Copy as text", async () => {
-    try {
-      await navigator.clipboard.writeText(text);
-      copy.textContent = "Copied";
-    } catch {
-      const shown = showText(text, "Text to copy");
-      copy.replaceWith(shown);
-      shown.select();
-    }
-  });
-  copy.ariaLive = "polite";
-  return copy;
 }

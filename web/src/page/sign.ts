@@ -1,13 +1,14 @@
 import { problem } from "../problem.js";
 import type { SiteDescription } from "../worker/site.js";
-import { button, find, foreign, make, onSubmit } from "./dom.js";
+import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
 import { engine } from "./engine.js";
 import type { Wording } from "./errors.js";
 import { showIdentity } from "./identity.js";
 import { addKeyChooser } from "./key-chooser.js";
 import { Picker } from "./picker.js";
-import { copyButton, saveBlob } from "./save.js";
+import { saveBlob } from "./save.js";
 import { forget, run } from "./task.js";
+import { copyButton } from "./text.js";
 
 const WORDING: Wording = {
   "nothing-chosen": ["There is nothing to sign", "Choose a file, or type a text."],
@@ -69,10 +70,8 @@ function showResult(file: File, signature: string): HTMLElement {
   };
   const actions = [button("Download", save, "main"), copyButton(signature)];
   const row = make("li", {}, foreign(name), make("span", { className: "actions" }, ...actions));
-  return make(
-    "div",
-    { className: "card good" },
-    make("h2", {}, "Signed"),
+  return successCard(
+    "Signed",
     make("ul", { className: "files" }, row),
     make("p", {}, "Send this signature with what you signed, and leave that exactly as it is."),
   );

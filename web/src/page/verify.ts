@@ -1,12 +1,13 @@
 import { problem } from "../problem.js";
 import type { Verdict } from "../worker/signatures.js";
-import { button, find, foreign, make, onSubmit } from "./dom.js";
+import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
 import { engine } from "./engine.js";
 import { forEachOf, type Wording } from "./errors.js";
 import { showIdentity, showTime } from "./identity.js";
 import { Picker } from "./picker.js";
-import { saveBlob, showText, textOf } from "./save.js";
+import { saveBlob } from "./save.js";
 import { forget, run } from "./task.js";
+import { showText, textOf } from "./text.js";
 
 const WORDING: Wording = {
   "nothing-chosen": ["Something is missing", "Give both what was signed and its signature."],
@@ -56,10 +57,8 @@ export function startVerify(): void {
 async function showVerdict(verdict: Verdict): Promise<HTMLElement> {
   const { signer, canonical, claimedTime, isOfEarlierAuthority, message } = verdict;
   const text = message && (await textOf(message));
-  return make(
-    "div",
-    { className: "card good" },
-    make("h2", {}, "The signature holds"),
+  return successCard(
+    "The signature holds",
     make("p", {}, "Signed by ", showIdentity(signer)),
     make("p", { className: "hint" }, "In full: ", make("code", {}, foreign(canonical))),
     make("p", {}, "The signer claims to have signed on ", showTime(claimedTime), "."),
