@@ -6,7 +6,7 @@ use byname_bench::{Target, judge};
 use byname_lab::{
     Core,
     build::Library,
-    fleet::{Fleet, GATEWAY, SENSOR, sign},
+    fleet::{Fleet, GATEWAY, SENSOR, VBNN, sign},
     linux,
     paper::{self, SETS, Trial},
     probe::{Probe, Request},
@@ -22,9 +22,6 @@ const PAPER: [[[(u32, f64); 2]; 2]; 2] = [
     [[(3_297_380, 10.6), (1_155_000, 6.4)], [(6_202_910, 18.7), (2_171_000, 10.5)]],
     [[(972_744, 11.5), (318_539, 7.2)], [(1_719_444, 18.1), (557_015, 9.9)]],
 ];
-
-const VBNN: [&str; 5] =
-    ["vbnn-ristretto255", "vbnn-p256", "vbnn-curve1174", "vbnn-p384", "vbnn-curve383187"];
 
 fn beside_the_paper() {
     println!("The paper's operations, in modelled cycles");

@@ -11,6 +11,10 @@ pub const SENSOR: &str = r#"{"epoch":"2027-03","id":"sensor-17"}"#;
 /// Likewise.
 pub const GATEWAY: &str = r#"{"epoch":"2027-03","id":"gateway"}"#;
 
+/// vBNN on each curve that a device can have, with the default first.
+pub const VBNN: [&str; 5] =
+    ["vbnn-ristretto255", "vbnn-p256", "vbnn-curve1174", "vbnn-p384", "vbnn-curve383187"];
+
 /// The three.
 pub struct Fleet {
     /// Its period is a month.
@@ -26,6 +30,11 @@ pub struct Fleet {
 /// Parses one that must be valid.
 pub fn identity(text: &str) -> Identity {
     text.parse().unwrap()
+}
+
+/// [`SENSOR`] or [`GATEWAY`], a month later.
+pub fn in_next_epoch(name: &str) -> String {
+    name.replace("2027-03", "2027-04")
 }
 
 impl Fleet {

@@ -8,7 +8,7 @@ use byname::{
 };
 use byname_lab::{
     build::Library,
-    fleet::{Fleet, GATEWAY, SENSOR, bundle_of, identity},
+    fleet::{Fleet, GATEWAY, SENSOR, bundle_of, identity, in_next_epoch},
     in_repository, run,
 };
 use tempfile::TempDir;
@@ -28,7 +28,7 @@ fn files_for(schemes: [&str; 2]) -> TempDir {
     let bundle = Bundle::load(&fleet.bundle).unwrap();
     let (renewal, _) =
         Renewal::start(bundle.key().unwrap(), b"nonce", &mut Steady, &mut [0; 200]).unwrap();
-    let [sensor, gateway] = [SENSOR, GATEWAY].map(|name| name.replace("-03", "-04"));
+    let [sensor, gateway] = [SENSOR, GATEWAY].map(in_next_epoch);
     let next = fleet.authority.extract(&identity(&sensor), KeyUse::Both).unwrap();
     let transport = TransportPublicKey::from_bytes(renewal.transport_key()).unwrap();
     for (name, bytes) in [

@@ -9,7 +9,7 @@ use byname::{
 };
 use byname_lab::{
     Core,
-    fleet::{Fleet, GATEWAY, SENSOR, Seeded, bundle_of, identity},
+    fleet::{Fleet, GATEWAY, SENSOR, Seeded, bundle_of, identity, in_next_epoch},
     probe::Probe,
 };
 
@@ -23,7 +23,7 @@ fn check_renewal(probe: &Probe, fleet: &Fleet, kept: KeyUse) {
     let challenge = Challenge { nonce: b"nonce", transport_key };
     renewal::verify(fleet.params(), &identity(SENSOR), challenge, signature).unwrap();
 
-    let [sensor, gateway] = [SENSOR, GATEWAY].map(|name| name.replace("-03", "-04"));
+    let [sensor, gateway] = [SENSOR, GATEWAY].map(in_next_epoch);
     let key = fleet.authority.extract(&identity(&sensor), KeyUse::Both).unwrap();
     let transport = TransportPublicKey::from_bytes(transport_key).unwrap();
     let finish = |key: &[u8]| renew(&transport.wrap_key(key).unwrap()).pop().unwrap();

@@ -3,16 +3,13 @@
 use byname::KeyUse;
 use byname_lab::{
     Core,
-    fleet::{Fleet, GATEWAY, SENSOR, bundle_of, identity},
+    fleet::{Fleet, GATEWAY, SENSOR, Seeded, VBNN, bundle_of, identity, in_next_epoch},
     paper::{self, SETS, Trial},
     probe::{Probe, Request},
     trace::Detail,
 };
 
 use crate::{DECRYPTION_FAILED, damaged, request};
-
-const SIGNATURES: [&str; 5] =
-    ["vbnn-ristretto255", "vbnn-p256", "vbnn-curve1174", "vbnn-p384", "vbnn-curve383187"];
 
 /// Of the step after the bundle's loading. Gives where the runs part ways, if they do.
 fn difference(probe: &Probe, requests: [Request<'_>; 2], status: u32) -> Option<String> {
@@ -41,21 +38,21 @@ fn of_the_lattice_arithmetic() {
 
 #[test]
 fn of_the_library_on_cortex_m0() {
-    let probe = Probe::of_library(Core::M0, &[&["lattice-1024", "cham"], &SIGNATURES[..]].concat());
-    let bundle = Fleet::new(["lattice-1024", SIGNATURES[0]], 1).bundle;
+    let probe = Probe::of_library(Core::M0, &[&["lattice-1024", "cham"], &VBNN[..]].concat());
+    let bundle = Fleet::new(["lattice-1024", VBNN[0]], 1).bundle;
     let leaking = [&[0; 8], &[0xff; 8]].map(|words| request("leak", 0, &bundle, "", [words, b""]));
     let place = difference(&probe, leaking, 0).expect("GCC's multiplication branches");
     assert!(place.contains("__muldi3") || place.contains("__aeabi_lmul"), "{place}");
 
     // Two authorities give two keys of one identity.
-    for signature in SIGNATURES {
+    for signature in VBNN {
         let [one, other] = [1, 2].map(|seed| Fleet::new(["lattice-1024", signature], seed).bundle);
         let signing = [(1, &one), (2, &other)]
             .map(|(seed, bundle)| request("sign", seed, bundle, "", [b"21.5", b""]));
         assert_eq!(difference(&probe, signing, 0), None, "{signature}");
     }
 
-    let [one, other] = [1, 2].map(|seed| Fleet::new(["lattice-1024", SIGNATURES[0]], seed));
+    let [one, other] = [1, 2].map(|seed| Fleet::new(["lattice-1024", VBNN[0]], seed));
     let both = |operation, inputs| both(operation, [&one, &other], inputs);
     assert_eq!(difference(&probe, both("seal", [b"21.5", b"-4.0"]), 0), None);
     assert_eq!(difference(&probe, both("renew", [b"nonce"; 2]), 0), None);
@@ -67,19 +64,18 @@ fn of_the_library_on_cortex_m0() {
     assert_eq!(difference(&probe, both("open", [&wrong[0], &wrong[1]]), DECRYPTION_FAILED), None);
 
     // The same key unwraps and checks the same reply, under two transport secrets.
-    let next = identity(&SENSOR.replace("-03", "-04"));
+    let next = identity(&in_next_epoch(SENSOR));
     let next = one.authority.extract(&next, KeyUse::Decrypt).unwrap();
     let [first, second] = [1, 2].map(|seed| {
         let start = request("renew", seed, &one.bundle, "", [b"nonce", b""]);
         let transport_key = probe.run(start).remove(2).output;
         let transport = byname::transport::TransportPublicKey::from_bytes(&transport_key).unwrap();
-        let wrapped =
-            transport.wrap_key_with_rng(&next.to_bytes(), &mut byname_lab::fleet::Seeded::new(3));
+        let wrapped = transport.wrap_key_with_rng(&next.to_bytes(), &mut Seeded::new(3));
         let wrapped = wrapped.unwrap();
         let (step, span) = probe
             .trace(request("renew", seed, &one.bundle, "", [b"nonce", &wrapped]), Detail::Blocks)
             .remove(3);
-        assert!(step.succeeded() == bundle_of(&next, &GATEWAY.replace("-03", "-04")));
+        assert!(step.succeeded() == bundle_of(&next, &in_next_epoch(GATEWAY)));
         span
     });
     assert_eq!(first.difference(&second), None);
