@@ -6,6 +6,10 @@ pub mod atomic;
 mod edwards;
 #[cfg(any(feature = "p256", feature = "p384"))]
 mod nist;
+#[cfg(any(feature = "edwards", feature = "p256"))]
+mod power;
+#[cfg(feature = "p256")]
+pub mod unsaturated;
 
 #[cfg(feature = "edwards")]
 pub use edwards::{Curve1174, Curve383187};

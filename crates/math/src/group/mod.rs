@@ -31,6 +31,10 @@ pub trait GroupLaw: 'static {
     fn add(a: &Self::Element, b: &Self::Element) -> Self::Element;
     /// 2a.
     fn double(a: &Self::Element) -> Self::Element;
+    /// 16a, which some laws find faster than by four doublings.
+    fn times_16(a: &Self::Element) -> Self::Element {
+        (0..4).fold(*a, |a, _| Self::double(&a))
+    }
     /// −a.
     fn negate(a: &Self::Element) -> Self::Element;
 }

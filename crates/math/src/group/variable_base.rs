@@ -13,7 +13,7 @@ pub fn multiple<G: GroupLaw>(base: &G::Element, k: &[u8]) -> G::Element {
         for (entry, count) in table.iter().zip(0u8..) {
             term.conditional_assign(entry, count.ct_eq(&digit));
         }
-        G::add(&(0..4).fold(sum, |sum, _| G::double(&sum)), &term)
+        G::add(&G::times_16(&sum), &term)
     })
 }
 

@@ -1,7 +1,6 @@
 //! The multiples, in AWS-LC's assembly. It wipes its copies of a secret.
 
 use aws_lc_rs::agreement::{self, ECDH_P256, PrivateKey, UnparsedPublicKey};
-use byname_math::curves::P256;
 use zeroize::Zeroizing;
 
 use super::{POINT_LEN, Point, Secret};
@@ -17,7 +16,7 @@ pub fn public(secret: &Secret) -> Result<[u8; POINT_LEN]> {
 }
 
 pub fn agree(secret: &Secret, peer: &Point) -> Result<SharedSecret> {
-    let peer = UnparsedPublicKey::new(&ECDH_P256, P256::encode_uncompressed(&peer.0)?);
+    let peer = UnparsedPublicKey::new(&ECDH_P256, &peer.uncompressed);
     agreement::agree(&load(secret)?, peer, Error::Scalar, |x| Ok(Zeroizing::new(x.try_into()?)))
 }
 

@@ -2,8 +2,10 @@
 
 #[cfg(feature = "aws-lc")]
 mod aws_lc;
-#[cfg(any(test, not(feature = "aws-lc")))]
+#[cfg(all(any(test, not(feature = "aws-lc")), not(target_arch = "wasm32")))]
 mod portable;
+#[cfg(target_arch = "wasm32")]
+mod unsaturated;
 
 #[cfg(feature = "aws-lc")]
 use aws_lc as backend;
@@ -11,9 +13,11 @@ use byname_math::{
     curves::{P256, atomic},
     group::PrimeOrder,
 };
-#[cfg(not(feature = "aws-lc"))]
+#[cfg(not(any(feature = "aws-lc", target_arch = "wasm32")))]
 use portable as backend;
 use subtle::ConstantTimeEq;
+#[cfg(target_arch = "wasm32")]
+use unsaturated as backend;
 use zeroize::Zeroizing;
 
 use crate::{Error, RandomSource, Result, SharedSecret, declassify, random_bytes};
@@ -24,17 +28,23 @@ pub const SECRET_LEN: usize = P256::SCALAR_LEN;
 pub const POINT_LEN: usize = P256::UNCOMPRESSED_LEN;
 
 /// A point on the curve, and not the neutral element.
-pub struct Point(<P256 as PrimeOrder>::Point);
+pub struct Point {
+    element: <P256 as PrimeOrder>::Point,
+    /// Encoding it again would take an inversion.
+    #[cfg_attr(not(any(feature = "aws-lc", target_arch = "wasm32")), expect(dead_code))]
+    uncompressed: [u8; POINT_LEN],
+}
 
 impl Point {
     /// Reads the uncompressed form.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        Ok(Self(P256::decode_uncompressed_vartime(bytes)?))
+        let element = P256::decode_uncompressed_vartime(bytes)?;
+        Ok(Self { element, uncompressed: bytes.try_into()? })
     }
 
     /// Reads the compressed form.
     pub fn decompress(bytes: &[u8]) -> Result<Self> {
-        Ok(Self(P256::decode_point_vartime(bytes)?))
+        Self::decode(&P256::encode_uncompressed(&P256::decode_point_vartime(bytes)?)?)
     }
 }
 
@@ -74,6 +84,6 @@ impl Secret {
 
     /// The same secret, by [`atomic`] blocks.
     pub fn vartime_agree(&self, peer: &Point) -> SharedSecret {
-        Zeroizing::new((*atomic::vartime_x_of_multiple(&peer.0, &self.0)).into())
+        Zeroizing::new((*atomic::vartime_x_of_multiple(&peer.element, &self.0)).into())
     }
 }

@@ -11,7 +11,7 @@ pub fn public(secret: &Secret) -> Result<[u8; POINT_LEN]> {
 }
 
 pub fn agree(secret: &Secret, peer: &Point) -> Result<SharedSecret> {
-    let shared = Zeroizing::new(peer.0 * *secret.0);
+    let shared = Zeroizing::new(peer.element * *secret.0);
     let shared = Zeroizing::new(P256::encode_uncompressed(&shared)?);
     Ok(Zeroizing::new(shared[1..=SECRET_LEN].try_into()?))
 }

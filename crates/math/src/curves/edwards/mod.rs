@@ -21,7 +21,7 @@ pub use parameters::{Curve1174, Curve383187};
 use subtle::ConstantTimeLess;
 use zeroize::Zeroizing;
 
-use super::Curve;
+use super::{Curve, power::power};
 use crate::declassify;
 #[cfg(feature = "alloc")]
 use crate::group::Comb;
@@ -46,7 +46,9 @@ impl<C: Parameters<L>, const L: usize> Edwards<C, L> {
     /// is one up to a factor of √−1.
     fn sqrt_vartime(square: ConstMontyForm<C, L>) -> Option<ConstMontyForm<C, L>> {
         let shift = if C::SQRT_MINUS_ONE.is_some() { 3 } else { 2 };
-        let root = square.pow_vartime(&(C::PARAMS.modulus().shr_vartime(shift) + Uint::ONE));
+        let exponent = (C::PARAMS.modulus().shr_vartime(shift) + Uint::ONE).to_le_bytes();
+        let one = ConstMontyForm::ONE;
+        let root = power(&square, &exponent, one, ConstMontyForm::square, ConstMontyForm::mul);
         let turned = C::SQRT_MINUS_ONE.map(|i| root * ConstMontyForm::new(&i));
         [root].into_iter().chain(turned).find(|root| root.square() == square)
     }
