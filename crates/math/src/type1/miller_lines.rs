@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{Curve, Point, projective::Projective};
-use crate::modular::{Element, Field, power::bits_of};
+use super::{Curve, Point, digits::non_adjacent_form, projective::Projective};
+use crate::modular::{Element, Field};
 
 /// The line `of_y`·y + `of_x`·x + `constant` = 0.
 pub(super) struct Line {
@@ -43,23 +43,4 @@ fn chord(f: &Field, t: &Projective, a: &Point) -> Line {
     let fall = f.sub(f.mul(&a.y, &t.z), &t.y);
     let constant = f.neg(&f.add(f.mul(&fall, &a.x), &f.mul(&run, &a.y)));
     Line { is_tangent: false, of_y: run, of_x: fall, constant }
-}
-
-/// The digits of a public integer in {−1, 0, 1}, from the lowest. A Solinas prime has three that
-/// are not 0.
-fn non_adjacent_form(integer: &[u8]) -> Vec<i8> {
-    let mut bits: Vec<u8> = [0, 0].into_iter().chain(bits_of(integer)).collect();
-    bits.reverse();
-    let (mut digits, mut carry) = (Vec::new(), 0);
-    for pair in bits.windows(2) {
-        let (digit, next_carry) = match (pair[0] + carry, pair[1]) {
-            (1, 0) => (1, 0),
-            (1, _) => (-1, 1),
-            (even, _) => (0, even / 2),
-        };
-        digits.push(digit);
-        carry = next_carry;
-    }
-    digits.truncate(digits.iter().rposition(|&digit| digit != 0).map_or(0, |top| top + 1));
-    digits
 }

@@ -3,6 +3,7 @@
 //! Such a curve has p + 1 points. Its work is done in a subgroup of prime order q, whose cofactor
 //! h = (p + 1)/q is most of p.
 
+mod digits;
 mod fixed_base;
 mod fp2;
 mod miller_lines;

@@ -83,7 +83,7 @@ impl Curve {
 
     /// Passes a point on only if its order is q.
     pub fn in_subgroup(&self, point: Point) -> Result<Point, PointError> {
-        let has_order_q = self.multiple(&point, &self.order()).is_neutral();
+        let has_order_q = variable_base::has_order(&self.fp, &point, &self.order());
         declassify::verdict(has_order_q).then_some(point).ok_or(PointError::NotInSubgroup)
     }
 

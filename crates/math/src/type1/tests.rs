@@ -220,6 +220,28 @@ fn bad_points_are_refused_with_their_cause() {
 }
 
 #[test]
+fn of_all_the_points_of_a_small_curve_just_those_of_order_q_have_it() {
+    // Sparse orders and dense ones, whose last digit has either sign.
+    for (q, cofactor) in [(5u16, 84), (257, 12), (263, 24), (347, 36), (683, 48)] {
+        let p = cofactor * q - 1;
+        let f: Field = Field::new(&p.to_be_bytes()).unwrap();
+        let third = (2 * u32::from(p) - 1) / 3;
+        let points = (0..p).map(|y| f.reduce(&y.to_be_bytes())).map(|y| Point {
+            x: f.pow_vartime(&f.sub(f.square(&y), f.one()), &third.to_be_bytes()),
+            y,
+        });
+        let passed: Vec<_> =
+            points.filter(|it| variable_base::has_order(&f, it, &q.to_be_bytes()).into()).collect();
+        assert_eq!(passed.len(), usize::from(q) - 1);
+        for point in passed {
+            let first = projective::Projective::from_affine(&f, &point);
+            let multiple = (1..q).fold(first, |sum, _| sum.add_affine(&f, &point));
+            assert_eq!(multiple.to_affine(&f).err(), Some(PointError::Neutral));
+        }
+    }
+}
+
+#[test]
 fn bad_curves_are_refused_with_their_cause() {
     let refuse = |p: &[u8], q: &[u8]| Curve::validate_vartime(p, q).err().unwrap();
     let (p, q) = (BigUint::from_bytes_be(&int(P)), BigUint::from_bytes_be(&int(Q)));

@@ -11,7 +11,7 @@ use core::iter;
 use subtle::{Choice, ConstantTimeEq};
 use zeroize::Zeroizing;
 
-use super::{Point, projective::Projective};
+use super::{Point, digits::non_adjacent_form, projective::Projective};
 use crate::{
     declassify,
     modular::{Element, Field, power::bits_of},
@@ -58,6 +58,20 @@ pub(super) fn multiple(f: &Field, point: &Point, multiplier: &[u8]) -> Projectiv
         coordinate.assign_if(next, !is_zero);
     }
     sum
+}
+
+/// Whether the multiple by a public, big-endian prime is neutral. A sparse one takes little but doublings.
+///
+/// For a point of that order no addition fails, and the last one joins opposite points.
+pub(super) fn has_order(f: &Field, point: &Point, prime: &[u8]) -> Choice {
+    let negated = Point { x: point.x.clone(), y: f.neg(&point.y) };
+    let top = Jacobian { x: point.x.clone(), y: point.y.clone(), z: f.one().clone() };
+    let digits = non_adjacent_form(prime).into_iter().rev().skip(1);
+    let multiple = digits.fold(top, |sum, digit| match (sum.double(f), digit) {
+        (twice, 0) => twice,
+        (twice, _) => twice.add_affine(f, if digit > 0 { point } else { &negated }),
+    });
+    multiple.is_neutral()
 }
 
 /// Sets `term` to the multiple by a window's digit, unless that is 0, and says whether it is.
