@@ -16,13 +16,16 @@ const [[issuer], [encapsulator]] = [
 const [decapsulator] = call("decapsulator", publicKey, use("extract", issuer, "kim")[0]);
 const [, ciphertext] = use("encapsulate", encapsulator, "kim");
 
-let names = 0;
+const counter = new Uint32Array(1);
+const name = new Uint8Array(counter.buffer);
+const newName = () => (counter[0]++, name);
+
 /** @type {Record<string, () => unknown>} */
 const WORKS = {
   "encapsulate, prepared": () => use("encapsulate", encapsulator, "kim"),
-  "encapsulate, new identity": () => use("encapsulate", encapsulator, String(names++)),
+  "encapsulate, new identity": () => use("encapsulate", encapsulator, newName()),
   decapsulate: () => use("decapsulate", decapsulator, "kim", ciphertext),
-  extract: () => use("extract", issuer, String(names++)),
+  extract: () => use("extract", issuer, newName()),
   setup: () => call("setup"),
 };
 
