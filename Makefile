@@ -10,7 +10,7 @@ WASM_CC := $(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_
 
 .PHONY: build demo js js-tools test test-tools lint lint-js test-no-std test-rust test-wasm test-js
 .PHONY: test-programs test-server test-demo test-constant-time lint-dependencies fuzz
-.PHONY: bench bench-rust bench-js
+.PHONY: bench bench-rust bench-js plots
 .PHONY: web serve lint-web test-web bench-web
 .PHONY: c c-header firmware-tools lint-firmware test-firmware bench-firmware
 .PHONY: rtl-tools lint-rtl test-rtl bench-rtl
@@ -193,6 +193,11 @@ bench-js: js
 	@scripts/require.sh chromium firefox-esr
 	node js/bench/main.js
 	node js/bench/primitives/main.js
+
+# After a change to the figures in docs/.
+plots:
+	@scripts/require.sh node
+	node js/bench/plots/main.js
 
 bench-web: web build
 	@scripts/require.sh chromium
