@@ -13,7 +13,7 @@ pub fn multiple<G: GroupLaw>(base: &G::Element, k: &[u8]) -> G::Element {
         for (entry, count) in table.iter().zip(0u8..) {
             term.conditional_assign(entry, count.ct_eq(&digit));
         }
-        G::add(&(0..4).fold(sum, |sum, _| G::double(&sum)), &term)
+        G::add(&G::times_16(&sum), &term)
     })
 }
 
@@ -78,7 +78,7 @@ mod tests {
     use num_bigint::BigUint;
 
     use super::{GroupLaw, multiple, odd_multiples, vartime_sum};
-    use crate::{group::Comb, modular::tests::seeded};
+    use crate::{fixture::seeded, group::Comb};
 
     /// The integers modulo a prime of 61 bits, in which a multiple is a product.
     struct Integers<const BITS: usize>;
