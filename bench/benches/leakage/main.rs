@@ -144,7 +144,9 @@ fn main() {
         [("natively", Subject::time_natively as _), ("in WebAssembly", Subject::time_in_wasm as _)]
     {
         println!("\nThe largest |t| between valid and damaged ciphertexts, {place}");
-        subjects.iter().for_each(|subject| subject.test(false, time));
+        for subject in &subjects {
+            subject.test(false, time);
+        }
         last.test(true, time);
     }
 }
