@@ -66,6 +66,8 @@ test:
 # The server embeds the app. With the app there first, it is built only once.
 ifdef WHOLE_SUITE
 lint test-programs test-rust: | web
+# This may install another Rust, which must not happen under a build.
+test-tools firmware-tools rtl-tools test-constant-time lint-dependencies: | js-tools
 endif
 
 test-tools:

@@ -23,14 +23,14 @@ type -P cargo-fuzz >/dev/null ||
 cd "$root/fuzz"
 # cargo-fuzz has no --locked.
 cargo fetch --locked
-targets=("$@")
-(($# > 0)) || mapfile -t targets < <(cargo fuzz list)
+targets=${*:-$(cargo fuzz list)}
+: "${targets:?there are no targets}"
 
 # A sanitizer would need nightly Rust. Debug assertions bring overflow checks with them.
 # A dependency may weaken its checks under cfg(fuzzing).
 build=(--sanitizer none --debug-assertions --no-cfg-fuzzing --features libfuzzer --target-dir "$target_dir")
 # Some schemes take a hundred times as long as others, and would otherwise get nearly all the time.
 search=(-max_total_time="$seconds" -entropic_scale_per_exec_time=1 -timeout=60 -print_final_stats=1)
-for target in "${targets[@]}"; do
+for target in $targets; do
     cargo fuzz run "${build[@]}" "$target" -- "${search[@]}"
 done

@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 cd "$root"
+export PATH=$root/target/toolchain/bin:$HOME/.cargo/bin:$PATH
 scripts/require.sh cc cargo valgrind
 
 export RUSTFLAGS='--cfg byname_memcheck'
@@ -31,7 +32,7 @@ usual_checks() {
     # The third back end differs from the first only in Montgomery arithmetic.
     local wanted=.
     [[ $1 != unsaturated ]] || wanted='-ss|shamir|rfc5091|cryptid|long-fields|leak'
-    echo "Of ss3840 and ss7680, only the fields: their schemes take an hour, and run if they are named." >&2
+    echo "Of ss3840 and ss7680, only the fields: their schemes are slow, and run if they are named." >&2
     "$program" | grep --extended-regexp -- "$wanted" | grep --invert-match --extended-regexp 'ss(3840|7680)'
 }
 

@@ -71,7 +71,17 @@ fn seeds() -> Vec<Vec<u8>> {
         seeds.extend(["authority.pub", "authority.key"].map(|name| text::dearmor(set.file(name))));
         seeds.extend([set.key.to_bytes().to_vec(), bundle_of(set)]);
     }
+    seeds.push(with_another_rejection_key());
     seeds
+}
+
+fn with_another_rejection_key() -> Vec<u8> {
+    let mut key = Set::get(2).key.to_bytes().to_vec();
+    let [_, _, decryption, _] = Object::<4>::of(&key, KEY, 0).fields;
+    let end =
+        key.windows(decryption.len()).position(|it| it == decryption).unwrap() + decryption.len();
+    key[end - 1] ^= 1;
+    key
 }
 
 fn bundle_of(set: &Set) -> Vec<u8> {
@@ -128,8 +138,13 @@ fn check_authority(bytes: &[u8]) -> Outcome {
     let file = text::armor(text::AUTHORITY, bytes);
     let authority = Authority::parse(&file).ok()?;
     assert_eq!(*authority.serialize(), file);
-    let [params, _, _] = Object::of(bytes, AUTHORITY, 0).fields;
+    let [params, secrets @ ..] = Object::<3>::of(bytes, AUTHORITY, 0).fields;
     assert_eq!(authority.public_params().as_bytes(), params);
+    if let Some(set) = set_under(authority.public_params()) {
+        let stored = text::dearmor(set.file("authority.key"));
+        let [_, stored @ ..] = Object::<3>::of(&stored, AUTHORITY, 0).fields;
+        assert_eq!(secrets, stored, "a master secret has a second encoding");
+    }
 
     let key = authority.extract(&anyone_under(authority.public_params()), KeyUse::Both).unwrap();
     IdentityKey::from_bytes(&key.to_bytes()).unwrap();
@@ -140,8 +155,13 @@ fn check_share(bytes: &[u8]) -> Outcome {
     let file = text::armor(text::SHARE, bytes);
     let share = Share::parse(&file).ok()?;
     assert_eq!(*share.serialize(), file);
-    let Object { fixed, fields: [params, _, _] } = Object::of(bytes, SHARE, 1);
+    let Object { fixed, fields: [params, secrets @ ..] } = Object::<3>::of(bytes, SHARE, 1);
     assert_eq!((&[share.number()][..], share.public_params().as_bytes()), (fixed, params));
+    if params == SHARES[0].public_params().as_bytes() {
+        let stored = text::dearmor(&share_file(share.number()));
+        let [_, stored @ ..] = Object::<3>::of(&stored, SHARE, 1).fields;
+        assert_eq!(secrets, stored, "a share has a second encoding");
+    }
 
     let part = share.extract(&anyone_under(share.public_params()), KeyUse::Both).unwrap();
     PartialKey::from_bytes(share.public_params(), &part.to_bytes()).unwrap();
@@ -156,16 +176,27 @@ fn check_key(bytes: &[u8]) -> Outcome {
     assert_eq!(key.public_params().as_bytes(), params);
     assert_eq!(key.identity().as_str().as_bytes(), identity);
 
-    let is_issuer =
-        |set: &&Set| set.key.public_params().fingerprint() == key.public_params().fingerprint();
-    let set = Set::ALL.map(Set::get).into_iter().find(is_issuer).expect("a key was forged");
+    let set = set_under(key.public_params()).expect("a key was forged");
     let is_issued = ["both.key", "rich.key"].into_iter().any(|name| {
         let stored = text::unbech32(set.file(name));
         let [_, owner, issued @ ..] = Object::<4>::of(&stored, KEY, 0).fields;
+        let [secrets, issued] = [secrets, issued].map(|it| verifiable(set, it));
         owner == identity && secrets.iter().zip(issued).all(|(it, own)| it.is_empty() || *it == own)
     });
     assert!(is_issued, "a key was forged, or has a second encoding");
     Some(())
+}
+
+fn set_under(params: &PublicParams) -> Option<&'static Set> {
+    let is_under = |set: &&Set| set.key.public_params().fingerprint() == params.fingerprint();
+    Set::ALL.map(Set::get).into_iter().find(is_under)
+}
+
+/// A lattice key ends in its rejection key, and any value of that is valid.
+fn verifiable<'a>(set: &Set, [encryption, signature]: [&'a [u8]; 2]) -> [&'a [u8]; 2] {
+    let is_pairing = set.key.public_params().encryption_scheme().name.starts_with("bf-");
+    let free = if is_pairing { 0 } else { 32 };
+    [&encryption[..encryption.len().saturating_sub(free)], signature]
 }
 
 fn check_partial_key(bytes: &[u8]) -> Outcome {

@@ -9,18 +9,19 @@ import { loadScheme } from "./family.js";
 /** @type {(text: string) => Buffer} */
 const fromHex = (text) => Buffer.from(text, "hex");
 
-const [family, scheme, ...keys] = process.argv.slice(2);
-const { call, attempt } = await loadScheme(family, scheme);
-const [key] = call("decapsulator", ...keys.map(fromHex));
+const [family, scheme, ...values] = process.argv.slice(2);
+const [publicKey, secretKey, trial, secret] = values.map(fromHex);
+const { call, use, attempt } = await loadScheme(family, scheme);
+const [key] = call("decapsulator", publicKey, secretKey);
+if (!secret.equals(use("decapsulate", key, "kim", trial)[0])) throw new Error("the key is wrong");
 
 for await (const line of createInterface(process.stdin)) {
   const batch = line.split(" ").map((sample) => sample.split(":").map(fromHex));
-  const calls = batch.map(([ciphertext, original]) => {
+  const times = batch.map(([ciphertext, original]) => {
     const start = performance.now();
-    const works = attempt("decapsulate", key, "kim", ciphertext);
+    attempt("decapsulate", key, "kim", ciphertext);
     original.every((byte, index) => byte === ciphertext[index]);
-    return { works, seconds: (performance.now() - start) / 1000 };
+    return (performance.now() - start) / 1000;
   });
-  if (!calls.some(({ works }) => works)) throw new Error("the key opens nothing");
-  console.log(calls.map(({ seconds }) => seconds).join(" "));
+  console.log(times.join(" "));
 }

@@ -17,11 +17,10 @@ use byname_schemes::{
     random_bytes,
     type1::SS1536,
 };
+use welch::MAX_T;
 
 const BATCH_LEN: usize = 100;
 const TIME_FOR_EACH: Duration = Duration::from_secs(30);
-/// The usual bound for such tests. By chance, one test in 150,000 exceeds it.
-const MAX_T: f64 = 4.5;
 
 /// With the module of the npm package that has it.
 const SCHEMES: [(&str, &str, &dyn Kem); 4] = [
@@ -51,14 +50,19 @@ impl Subject {
         let binding = Binding { scheme: name, authority: &[0; 32], identity: b"kim" };
         let master = scheme.setup(&mut System).unwrap();
         let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&binding).unwrap();
-        let keys = [hex::encode(&master.public), hex::encode(&key)];
-        Self {
-            context: Context { binding, purpose: b"file" },
-            ciphertext_len: scheme.sizes().output,
-            public: scheme.encapsulator(&master.public).unwrap(),
-            key: scheme.decapsulator(&master.public, &key).unwrap(),
-            wasm: NodeScript::start("leakage.js", &[module, name, &keys[0], &keys[1]]),
-        }
+        let context = Context { binding, purpose: b"file" };
+        let public = scheme.encapsulator(&master.public).unwrap();
+        let loaded = scheme.decapsulator(&master.public, &key).unwrap();
+
+        // A lattice key refuses nothing, so only the secret shows that the valid class is valid.
+        let mut trial = vec![0; scheme.sizes().output];
+        let secret = public.encapsulate(&context, &mut System, &mut trial).unwrap();
+        assert_eq!(loaded.decapsulate(&context, &trial).unwrap(), secret);
+        let [master, key, ciphertext, secret] =
+            [&master.public[..], &key, &trial, &*secret].map(hex::encode);
+        let arguments = [module, name, &master, &key, &ciphertext, &secret];
+        let wasm = NodeScript::start("leakage.js", &arguments);
+        Self { context, ciphertext_len: trial.len(), public, key: loaded, wasm }
     }
 
     /// A fresh ciphertext, of a class that a coin chooses.
@@ -115,18 +119,15 @@ impl Subject {
                 }
             }
         }
-        let (name, found) = (self.context.binding.scheme, welch::compare(&classes));
+        let (name, t) = (self.context.binding.scheme, welch::largest_t(&classes));
         if leaks {
-            judge(
-                &format!("{name}, with a comparison that ends early"),
-                found.t,
-                Target::AtLeast(MAX_T),
-            );
+            judge(&format!("{name}, with a comparison that ends early"), t, Target::AtLeast(MAX_T));
         } else {
-            let (count, seen) = (classes[0].len() + classes[1].len(), MAX_T * found.error * 1e9);
+            let count = classes[0].len() + classes[1].len();
+            let seen = welch::least_visible_delay(&classes) * 1e9;
             judge(
                 &format!("{name}: {count} calls, would show {seen:.0} ns"),
-                found.t,
+                t,
                 Target::AtMost(MAX_T),
             );
         }

@@ -1,19 +1,16 @@
 //! The statistics of Reparaz, Balasch and Verbauwhede, "Dude, is my code constant time?"
 
+use std::iter::successors;
+
 /// Measured times of one class.
 type Times = Vec<f64>;
 
-/// How far two classes of times are apart.
-pub struct Comparison {
-    /// The largest |t| of all the tests.
-    pub t: f64,
-    /// The least standard error of a difference of means.
-    pub error: f64,
-}
+/// The usual bound for such tests. By chance, one test in 150,000 exceeds it.
+pub const MAX_T: f64 = 4.5;
 
 /// Interruptions only ever add time, so the test is repeated with ever more of the slow tail cut off.
 /// One more test compares the classes' spreads.
-pub fn compare(classes: &[Times; 2]) -> Comparison {
+pub fn largest_t(classes: &[Times; 2]) -> f64 {
     let mut all = classes.concat();
     all.sort_by(f64::total_cmp);
     // Half of the times, then three quarters, seven eighths and so on, and at last all.
@@ -25,16 +22,27 @@ pub fn compare(classes: &[Times; 2]) -> Comparison {
         let (mean, _) = mean_and_its_variance(times.iter().copied());
         times.iter().map(move |time| (time - mean).powi(2))
     }));
-    cropped.fold(Comparison { t: spreads.t, error: f64::INFINITY }, |worst, test| Comparison {
-        t: worst.t.max(test.t),
-        error: worst.error.min(test.error),
-    })
+    cropped.fold(spreads, f64::max)
 }
 
-fn welch(classes: [impl Iterator<Item = f64> + Clone; 2]) -> Comparison {
+/// The least delay of either class that the test would find in these times, to within a quarter.
+pub fn least_visible_delay(classes: &[Times; 2]) -> f64 {
+    let is_visible = |delay: &f64| {
+        [0, 1].into_iter().all(|slower| {
+            let mut delayed = classes.clone();
+            for time in &mut delayed[slower] {
+                *time += delay;
+            }
+            largest_t(&delayed) > MAX_T
+        })
+    };
+    let mut delays = successors(Some(1e-9), |delay| (*delay < 1.0).then_some(delay * 1.25));
+    delays.find(is_visible).expect("a second is visible")
+}
+
+fn welch(classes: [impl Iterator<Item = f64> + Clone; 2]) -> f64 {
     let [a, b] = classes.map(mean_and_its_variance);
-    let error = (a.1 + b.1).sqrt();
-    Comparison { t: (a.0 - b.0).abs() / error, error }
+    (a.0 - b.0).abs() / (a.1 + b.1).sqrt()
 }
 
 fn mean_and_its_variance(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {

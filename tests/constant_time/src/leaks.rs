@@ -31,6 +31,14 @@ pub fn address() -> Outcome {
     Ok(())
 }
 
+/// As a careless decoder would, with routines that reading a key's text may use.
+pub fn search() -> Outcome {
+    let text = key_of(&authority(SetupOptions::new())?, "kim", KeyUse::Sign)?.serialize();
+    let digit = text.trim_end().chars().next_back().ok_or("a key has no text")?;
+    black_box(black_box("QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L").find(|letter| letter == digit));
+    Ok(())
+}
+
 /// Within the library, where its name warns of it.
 pub fn atomic_blocks() -> Outcome {
     let key = EcdhP256::from_bytes(&secret(32))?;

@@ -36,6 +36,7 @@ fn checks() -> Vec<Check> {
         ("ecdh", |_| primitives::ecdh()),
         ("leak-by-branch", |_| leaks::branch()),
         ("leak-by-address", |_| leaks::address()),
+        ("leak-by-search", |_| leaks::search()),
         ("leak-by-atomic-blocks", |_| leaks::atomic_blocks()),
     ]);
     checks

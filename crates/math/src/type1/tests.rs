@@ -242,6 +242,16 @@ fn of_all_the_points_of_a_small_curve_just_those_of_order_q_have_it() {
 }
 
 #[test]
+fn the_limits_on_size_are_exact() {
+    let fits = |p_bits: u32, q_bits: u32| {
+        let [p, q] = [p_bits, q_bits].map(|bits| BigUint::from(1u8) << (bits - 1));
+        Curve::validate_vartime(&p.to_bytes_be(), &q.to_bytes_be()).err() != Some(CurveError::Size)
+    };
+    assert!(fits(7681, 128) && fits(7681, 513));
+    assert!(!fits(7682, 128) && !fits(7681, 127) && !fits(7681, 514) && !fits(1 << 24, 128));
+}
+
+#[test]
 fn bad_curves_are_refused_with_their_cause() {
     let refuse = |p: &[u8], q: &[u8]| Curve::validate_vartime(p, q).err().unwrap();
     let (p, q) = (BigUint::from_bytes_be(&int(P)), BigUint::from_bytes_be(&int(Q)));

@@ -4,7 +4,7 @@
 mod aws_lc;
 #[cfg(all(any(test, not(feature = "aws-lc")), not(target_arch = "wasm32")))]
 mod portable;
-#[cfg(target_arch = "wasm32")]
+#[cfg(all(target_arch = "wasm32", not(feature = "aws-lc")))]
 mod unsaturated;
 
 #[cfg(feature = "aws-lc")]
@@ -16,7 +16,7 @@ use byname_math::{
 #[cfg(not(any(feature = "aws-lc", target_arch = "wasm32")))]
 use portable as backend;
 use subtle::ConstantTimeEq;
-#[cfg(target_arch = "wasm32")]
+#[cfg(all(target_arch = "wasm32", not(feature = "aws-lc")))]
 use unsaturated as backend;
 use zeroize::Zeroizing;
 

@@ -18,8 +18,10 @@ const MODULUS: [(usize, i64); 5] =
     [(0, -1), (3, 1 << 9), (6, 1 << 18), (7, -1 << 21), (8, 1 << 24)];
 
 /// The low limbs lie in 0..2²⁹. The top one has the sign, and the whole lies within ±2p.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Element([i32; LIMBS]);
+
+impl zeroize::DefaultIsZeroes for Element {}
 
 impl Element {
     pub const ZERO: Self = Self([0; LIMBS]);

@@ -20,10 +20,11 @@ pub fn multiple(point: &Uncompressed, k: &p256::Scalar) -> Zeroizing<Uncompresse
     let [x, y] = [0, 1].map(|index| Element::decode(&coordinates[index]));
     let Point { x, y, z } =
         group::multiple::<Law>(&Point { x, y, z: Element::ONE }, &P256::multiplier(k));
+    let [x, y, inverse] = &*Zeroizing::new([x, y, z.invert()]);
 
-    let (inverse, mut result) = (z.invert(), Zeroizing::new(*point));
+    let mut result = Zeroizing::new(*point);
     for (bytes, coordinate) in result[1..].as_chunks_mut().0.iter_mut().zip([x, y]) {
-        *bytes = coordinate.mul(&inverse).encode();
+        *bytes = coordinate.mul(inverse).encode();
     }
     result
 }
