@@ -260,7 +260,7 @@ test("decrypt --server tries 8 recipients", async (t) => {
   const client = ["--server", url, "--token-file", "token"];
   function encryptTo(count) {
     const ends = Array.from({ length: count }, (_, index) => `${3000 + index}-01-01T00:00:00Z`);
-    const to = ends.flatMap((end) => ["--to", JSON.stringify({ id: KIM, notAfter: end })]);
+    const to = ends.flatMap((end) => ["--to", JSON.stringify({ id: KIM, until: end })]);
     return site.byname`encrypt ${to} -o file note`;
   }
 
