@@ -20,7 +20,7 @@ const USES_BYNAME = /(^|\| *)(byname|age) /m;
 /** Lines that build or install, or that need a CI service. */
 const OTHER_PROGRAMS = /^(make|cargo|curl)\b/;
 /** Blocks that other tests follow: those in firmware/lab, and server/split.test.js. */
-const FOLLOWED_ELSEWHERE = /\$firmware|--audience/;
+const FOLLOWED_ELSEWHERE = /\$firmware|\$tour|--audience/;
 const EXPORT = "export BYNAME_AUTHORITY=acme/authority.pub";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");

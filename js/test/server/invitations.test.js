@@ -168,7 +168,7 @@ test("a device renews its key, and keeps the old one beside it", async (t) => {
     [0, 1].map(expected),
   );
 
-  const [current, next] = keys;
+  const [current, next] = identityKeys;
   const asking = (changes) => fetch(current, { identity: { ...current.identity, ...changes } });
   await assert.rejects(fetch(next), failure("not-yet-valid", /renews once that begins/));
   await assert.rejects(asking({ epoch: month(2) }), failure("forbidden", /a renewal is for/));

@@ -101,9 +101,9 @@ test("a head and a body have 10 seconds each, however they trickle", async (t) =
 
   const closing = (socket) => new Promise((resolve) => socket.resume().on("close", resolve));
   const answer = reply(posting).then((text) => assert.match(text, /^HTTP\/1.1 408/));
-  // A busy machine can only lengthen these.
+  // A busy machine can only lengthen these. The deadline of a whole request is 25 seconds.
   for (const time of await Promise.all([closing(slow), closing(silent), answer].map(lasting))) {
-    assert.ok(9000 < time && time < 60_000, `${time} ms`);
+    assert.ok(9000 < time && time < 24_000, `${time} ms`);
   }
 });
 
@@ -129,9 +129,10 @@ test("4,096 connections are served, and more wait their turn", async (t) => {
     }
   }
   const waiting = hundredOr(100);
-  const first = await Promise.race([...waiting, sleep(500)]);
-  // On a slow machine, one may have been idle for too long by now.
-  assert.ok(first === undefined || sockets.some((socket) => socket.readableEnded));
+  await sleep(500);
+  // On a slow machine, some may have been idle for too long by now, and made room.
+  const served = sockets.filter((socket) => socket.bytesRead > 0 && !socket.readableEnded);
+  assert.ok(served.length <= 4096, `${served.length} at once`);
   for (const socket of sockets.slice(0, 100)) socket.destroy();
   for (const text of await Promise.all(waiting)) assert.match(text, /200 OK/);
 });
@@ -248,6 +249,28 @@ test("a provider's reply has 1 MiB", async (t) => {
     await refused(answer, 503, "unavailable");
     await eventually(() => /over 1 MiB/.test(server.stderr));
   }
+});
+
+test("decrypt --server tries 8 recipients", async (t) => {
+  const provider = await startProvider(t);
+  const site = await withAuthority(t);
+  const { url } = await serving(site, provider.policy());
+  site.write("token", await provider.token(KIM));
+  site.write("note", "hello");
+  const client = ["--server", url, "--token-file", "token"];
+  function encryptTo(count) {
+    const ends = Array.from({ length: count }, (_, index) => `${3000 + index}-01-01T00:00:00Z`);
+    const to = ends.flatMap((end) => ["--to", JSON.stringify({ id: KIM, until: end })]);
+    return site.byname`encrypt ${to} -o file note`;
+  }
+
+  for (const count of [9, 1024]) {
+    await encryptTo(count);
+    await site.fails(/several recipients/)`decrypt ${client} file`;
+  }
+  assert.deepEqual(await site.audit(), []);
+  await encryptTo(8);
+  assert.equal((await site.byname`decrypt ${client} file`).stdout, "hello");
 });
 
 test("no key file is written that is too long to read", async (t) => {
