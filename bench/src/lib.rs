@@ -6,19 +6,9 @@ mod timing;
 
 use std::hint::black_box;
 
-use byname_schemes::{RandomError, RandomSource};
 pub use node::NodeScript;
 pub use report::{Target, judge, show, show_each};
 pub use timing::{Contender, in_turns, mean_of, side_by_side};
-
-/// The operating system's randomness.
-pub struct System;
-
-impl RandomSource for System {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        getrandom::fill(bytes).map_err(|_| RandomError)
-    }
-}
 
 /// One bare pairing, from the same build of blst that Byname uses.
 #[expect(clippy::missing_panics_doc, reason = "the seed is long enough")]

@@ -6,11 +6,11 @@ mod throughput;
 use std::time::Instant;
 
 use byname::{
-    Authority, Identity, IdentityKey, KeyUse, SetupOptions,
+    Authority, Identity, IdentityKey, KeyUse, OsRandom, SetupOptions,
     channel::{ChannelOptions, Initiator, Responder},
     primitives::{Cham, ChamVariant},
 };
-use byname_bench::{System, Target, judge, mean_of, show, show_each, side_by_side};
+use byname_bench::{Target, judge, mean_of, show, show_each, side_by_side};
 use over_rsa::Pki;
 
 fn options() -> ChannelOptions {
@@ -43,9 +43,9 @@ fn handshakes([a, b]: &[IdentityKey; 2]) -> impl FnMut() -> f64 {
     let to: Identity = b.identity().clone();
     mean_of(10, move || {
         let (initiator, len) =
-            Initiator::start(a, to.to_ref(), options(), &mut System, &mut there).unwrap();
+            Initiator::start(a, to.to_ref(), options(), &mut OsRandom, &mut there).unwrap();
         let (responder, len) =
-            Responder::start([b], &there[..len], |_| true, options(), &mut System, &mut back)
+            Responder::start([b], &there[..len], |_| true, options(), &mut OsRandom, &mut back)
                 .unwrap();
         let (.., len) = initiator.finish(a, &back[..len], &mut there).unwrap();
         responder.finish(&there[..len]).unwrap()

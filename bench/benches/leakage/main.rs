@@ -8,7 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use byname_bench::{NodeScript, System, Target, judge};
+use byname::OsRandom;
+use byname_bench::{NodeScript, Target, judge};
 use byname_schemes::{
     Binding, Context, Decapsulator, Encapsulator, Error, Kem,
     boneh_franklin::BonehFranklin,
@@ -48,7 +49,7 @@ struct Subject {
 impl Subject {
     fn new((name, module, scheme): (&'static str, &str, &dyn Kem)) -> Self {
         let binding = Binding { scheme: name, authority: &[0; 32], identity: b"kim" };
-        let master = scheme.setup(&mut System).unwrap();
+        let master = scheme.setup(&mut OsRandom).unwrap();
         let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&binding).unwrap();
         let context = Context { binding, purpose: b"file" };
         let public = scheme.encapsulator(&master.public).unwrap();
@@ -56,7 +57,7 @@ impl Subject {
 
         // A lattice key refuses nothing, so only the secret shows that the valid class is valid.
         let mut trial = vec![0; scheme.sizes().output];
-        let secret = public.encapsulate(&context, &mut System, &mut trial).unwrap();
+        let secret = public.encapsulate(&context, &mut OsRandom, &mut trial).unwrap();
         assert_eq!(loaded.decapsulate(&context, &trial).unwrap(), secret);
         let [master, key, ciphertext, secret] =
             [&master.public[..], &key, &trial, &*secret].map(hex::encode);
@@ -68,7 +69,7 @@ impl Subject {
     /// A fresh ciphertext, of a class that a coin chooses.
     fn sample(&self) -> Sample {
         let mut original = vec![0; self.ciphertext_len];
-        self.public.encapsulate(&self.context, &mut System, &mut original).unwrap();
+        self.public.encapsulate(&self.context, &mut OsRandom, &mut original).unwrap();
         // Made for both classes, so that they leave the same traces in the caches and the heap.
         let (damaged, is_damaged) = (self.damage(&original), random_below(2) == 1);
         let ciphertext = if is_damaged { &damaged } else { &original }.clone();
@@ -135,7 +136,7 @@ impl Subject {
 }
 
 fn random_below(limit: usize) -> usize {
-    usize::from_le_bytes(*random_bytes(&mut System).unwrap()) % limit
+    usize::from_le_bytes(*random_bytes(&mut OsRandom).unwrap()) % limit
 }
 
 fn main() {

@@ -2,7 +2,7 @@
 //!
 //! r is a point's encoding and not its x, which costs the same.
 
-use byname_bench::System;
+use byname::OsRandom;
 use byname_math::{
     curves::Curve,
     group::{odd_multiples, vartime_sum},
@@ -47,7 +47,7 @@ fn ecdsa<G: Group>(
     Subject::new(
         Row { name, signature_len: 2 * G::SCALAR_LEN, ..Row::default() },
         move |message| {
-            let k = hash::<G>(&[&*random_bytes::<32>(&mut System).unwrap(), message]);
+            let k = hash::<G>(&[&*random_bytes::<32>(&mut OsRandom).unwrap(), message]);
             let r = as_scalar::<G>(&G::mul_generator(&k));
             let s = times(&invert(&k), &G::mul_add(&r, &secret, &hash::<G>(&[message])));
             [r, s]

@@ -1,7 +1,6 @@
 //! Byname's schemes, with their keys loaded and with the system's randomness.
 
-use byname::{Authority, Identity, KeyUse, PublicParams, SetupOptions, VerifyOptions};
-use byname_bench::System;
+use byname::{Authority, Identity, KeyUse, OsRandom, PublicParams, SetupOptions, VerifyOptions};
 use byname_schemes::{Binding, Context, Scheme, SignatureKeys, shamir::Shamir};
 
 use crate::{
@@ -45,7 +44,7 @@ pub fn scheme(name: &str) -> Subject {
 /// A size from the comparison that no authority can have.
 pub fn unlisted_shamir(bits: usize) -> Subject {
     let scheme = Shamir::with_bits(bits);
-    let (master, signature_len) = (scheme.setup(&mut System).unwrap(), scheme.sizes().output);
+    let (master, signature_len) = (scheme.setup(&mut OsRandom).unwrap(), scheme.sizes().output);
     let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&CONTEXT.binding);
     let signer = scheme.signer(&master.public, &key.unwrap()).unwrap();
     let verifier = scheme.verifier(&master.public).unwrap();
@@ -55,7 +54,7 @@ pub fn unlisted_shamir(bits: usize) -> Subject {
         Row { name, signature_len, introduction_len, ..Row::default() },
         move |message| {
             let mut signature = vec![0; signature_len];
-            signer.sign(&CONTEXT, message, &mut System, &mut signature).unwrap();
+            signer.sign(&CONTEXT, message, &mut OsRandom, &mut signature).unwrap();
             signature
         },
         vec![Box::new(move |message, signature: &Vec<u8>| {

@@ -5,8 +5,8 @@ mod pari;
 
 use std::{cell::RefCell, hint::black_box};
 
+use byname::OsRandom;
 use byname_bench::{
-    System,
     Target::{AtLeast, AtMost},
     judge, mean_of, show, show_each, side_by_side,
 };
@@ -115,7 +115,7 @@ impl Case {
                 Dialect::Rfc5091,
                 names.next().unwrap().as_bytes(),
                 &[0; 32],
-                &mut System,
+                &mut OsRandom,
             )
         };
         let times = side_by_side(
@@ -160,7 +160,7 @@ impl Case {
             ROUNDS,
             [
                 &mut mean_of(4, || {
-                    parameters.encrypt(Dialect::Rfc5091, b"kim", &[0; 32], &mut System)
+                    parameters.encrypt(Dialect::Rfc5091, b"kim", &[0; 32], &mut OsRandom)
                 }),
                 &mut mean_of(4, || curve.lift(&[7; 64])),
                 &mut mean_of(4, || curve.miller_loop_from_lines(&lines, b)),

@@ -1,13 +1,16 @@
 //! What `byname export` wrote, in flash.
 
-use byname::embedded::{self, Bundle};
+use byname::{
+    Epoch,
+    embedded::{self, Bundle},
+};
 
 use crate::{
     Bytes,
     memory::{Output, store},
     slot::{Place, Slot},
     status::{Result, Status},
-    time::Date,
+    time::{Date, timestamp},
 };
 
 /// An authority, perhaps a key, and perhaps some recipients. It holds no secret, only pointers to the bytes
@@ -118,5 +121,21 @@ pub unsafe extern "C" fn byname_bundle_recipient(
         let found =
             BundleSlot::get(bundle)?.recipients().nth(index).ok_or(Status::InvalidArgument)?;
         store(identity, Bytes::of(found.as_str().as_bytes()))
+    })
+}
+
+/// The epoch in which a time lies, by the period of the bundle's authority. One without a period gives
+/// BYNAME_STATUS_WRONG_PERIOD.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn byname_epoch_at(
+    bundle: *const BundleSlot,
+    unix_seconds: u64,
+    epoch: *mut Date,
+) -> Status {
+    // SAFETY: the header's rules.
+    Status::of(|| unsafe {
+        let period =
+            BundleSlot::get(bundle)?.public_params().period().ok_or(Status::WrongPeriod)?;
+        store(epoch, Some(Epoch::containing(timestamp(unix_seconds)?, period)).into())
     })
 }

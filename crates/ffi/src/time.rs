@@ -4,8 +4,7 @@ use byname::{Epoch, Timestamp, VerifyOptions, channel::ChannelOptions, embedded:
 
 use crate::{
     Buffer, Bytes,
-    bundle::BundleSlot,
-    memory::{Output, store},
+    memory::Output,
     status::{Result, Status},
 };
 
@@ -45,7 +44,7 @@ impl Date {
 }
 
 /// A clock that was never set counts from 1970 or from 2000, and by it no `until` has passed.
-fn timestamp(unix_seconds: u64) -> Result<Timestamp> {
+pub(crate) fn timestamp(unix_seconds: u64) -> Result<Timestamp> {
     const START_OF_2026: u64 = 1_767_225_600;
     if unix_seconds < START_OF_2026 {
         return Err(Status::InvalidTime);
@@ -73,22 +72,6 @@ impl When {
             _ => Err(Status::InvalidArgument),
         }
     }
-}
-
-/// The epoch in which a time lies, by the period of the bundle's authority. One without a period gives
-/// BYNAME_STATUS_WRONG_PERIOD.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn byname_epoch_at(
-    bundle: *const BundleSlot,
-    unix_seconds: u64,
-    epoch: *mut Date,
-) -> Status {
-    // SAFETY: the header's rules.
-    Status::of(|| unsafe {
-        let period =
-            BundleSlot::get(bundle)?.public_params().period().ok_or(Status::WrongPeriod)?;
-        store(epoch, Some(Epoch::containing(timestamp(unix_seconds)?, period)).into())
-    })
 }
 
 /// Writes an identity with this epoch in the place of its own, if it has one. That takes at most 21 bytes
