@@ -186,7 +186,8 @@ function askPlugin(count, name) {
 
 test("the plugin writes no header that is too long to read", async () => {
   const long = "x".repeat(4000);
-  const stanza = works(`byname encrypt --to ${long} note | sed '/^--- /Q' | tail -n +2 | wc -c`);
+  works(`byname encrypt --to ${long} -o long.age note`);
+  const stanza = works("sed '/^--- /Q' long.age | tail -n +2 | wc -c");
   const most = Math.floor((2 * MIB - 70) / stanza);
   works(askPlugin(most, long));
   for (const count of [most + 1, 1024]) refuses(/2 MiB/, askPlugin(count, long));
