@@ -238,6 +238,12 @@ byname_status byname_bundle_recipient(const byname_bundle *bundle,
                                       size_t index,
                                       byname_bytes *identity);
 
+// The epoch in which a time lies, by the period of the bundle's authority. One without a period gives
+// BYNAME_STATUS_WRONG_PERIOD.
+byname_status byname_epoch_at(const byname_bundle *bundle,
+                              uint64_t unix_seconds,
+                              byname_epoch *epoch);
+
 // The length of the whole frame that starts with these bytes, to find its end in a stream.
 byname_status byname_frame_len(byname_bytes start, size_t *len);
 
@@ -382,12 +388,6 @@ byname_status byname_recover_compact(const byname_bundle *bundle,
 
 // What a status means, in English. The text is static, and never NULL.
 const char *byname_status_message(int32_t status);
-
-// The epoch in which a time lies, by the period of the bundle's authority. One without a period gives
-// BYNAME_STATUS_WRONG_PERIOD.
-byname_status byname_epoch_at(const byname_bundle *bundle,
-                              uint64_t unix_seconds,
-                              byname_epoch *epoch);
 
 // Writes an identity with this epoch in the place of its own, if it has one. That takes at most 21 bytes
 // more. An identity is canonical JSON, as `byname identity` prints it.
