@@ -46,7 +46,7 @@ PREFIX ?= $(TARGET)/c/$(or $(CORE),host)
 c:
 	scripts/build-c.sh "$(PREFIX)" $(CORE) $(SCHEMES)
 
-C_HEADER := cargo run --quiet --locked -p byname-ffi --example header
+C_HEADER := cargo run --quiet --locked --profile tool -p byname-header
 c-header:
 	@scripts/require.sh cc cargo
 	$(C_HEADER) >"$(TARGET)/byname.h" && mv "$(TARGET)/byname.h" crates/ffi/include

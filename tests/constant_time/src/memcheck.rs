@@ -16,7 +16,8 @@ pub struct SecretRandom(Seeded);
 
 impl SecretRandom {
     pub fn new() -> Self {
-        Self(Seeded::new(1))
+        // With this seed Shamir's setups refuse few candidates for their primes, which saves minutes.
+        Self(Seeded::new(73))
     }
 }
 
