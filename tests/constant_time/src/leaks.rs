@@ -35,7 +35,7 @@ pub fn address() -> Outcome {
 pub fn search() -> Outcome {
     let text = key_of(&authority(SetupOptions::new())?, "kim", KeyUse::Sign)?.serialize();
     let digit = text.trim_end().chars().next_back().ok_or("a key has no text")?;
-    black_box(black_box("QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L").find(|letter| letter == digit));
+    black_box(black_box("QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L").find([digit]));
     Ok(())
 }
 
