@@ -75,7 +75,6 @@ impl IdentityKey {
     }
 
     /// The borrowed form.
-    #[cfg(not(byname_hosted))]
     #[expect(clippy::missing_panics_doc, reason = "it cannot")]
     pub fn to_ref(&self) -> IdentityKeyRef<'_> {
         use crate::encoding::{object::Format, wire::Reader};
@@ -133,11 +132,6 @@ impl IdentityKey {
             decapsulator: OnceBox::new(),
             signer: OnceBox::new(),
         })))
-    }
-
-    #[cfg(byname_hosted)]
-    pub(crate) fn has_decrypted(&self) -> bool {
-        self.0.decapsulator.get().is_some()
     }
 
     pub(crate) fn decapsulator(&self) -> Result<&dyn Decapsulator> {

@@ -67,7 +67,7 @@
 
 #![no_std]
 #![forbid(unsafe_code)]
-#![cfg_attr(not(byname_hosted), warn(missing_debug_implementations))]
+#![warn(missing_debug_implementations)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -84,8 +84,6 @@ mod error;
 mod fingerprint;
 #[cfg(feature = "fpga")]
 pub mod fpga;
-#[cfg(byname_hosted)]
-pub mod hosted;
 mod identity;
 #[cfg(feature = "primitives")]
 pub mod primitives;

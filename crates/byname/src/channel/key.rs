@@ -4,7 +4,6 @@ use byname_schemes::{Context, SharedSecret, exchange::Suite};
 
 #[cfg(feature = "alloc")]
 use crate::IdentityKey;
-#[cfg(not(byname_hosted))]
 use crate::embedded::IdentityKeyRef;
 use crate::{
     RandomSource, Result,
@@ -20,13 +19,11 @@ pub struct ChannelKey<'a>(Held<'a>);
 
 #[derive(Clone, Copy, Debug)]
 enum Held<'a> {
-    #[cfg(not(byname_hosted))]
     Borrowed(&'a IdentityKeyRef<'a>),
     #[cfg(feature = "alloc")]
     Loaded(&'a IdentityKey),
 }
 
-#[cfg(not(byname_hosted))]
 impl<'a> From<&'a IdentityKeyRef<'a>> for ChannelKey<'a> {
     fn from(key: &'a IdentityKeyRef<'a>) -> Self {
         Self(Held::Borrowed(key))
@@ -44,7 +41,6 @@ impl<'a> ChannelKey<'a> {
     /// Its authority and its identity, if it can decrypt.
     pub(super) fn describe(self) -> Result<(PublicParamsRef<'a>, IdentityRef<'a>)> {
         let (params, identity, key_use) = match self.0 {
-            #[cfg(not(byname_hosted))]
             Held::Borrowed(key) => (*key.public_params(), key.identity(), key.key_use()),
             #[cfg(feature = "alloc")]
             Held::Loaded(key) => {
@@ -62,7 +58,6 @@ impl<'a> ChannelKey<'a> {
         output: &mut [u8],
     ) -> byname_schemes::Result<SharedSecret> {
         match self.0 {
-            #[cfg(not(byname_hosted))]
             Held::Borrowed(key) => {
                 let params = key.public_params();
                 let scheme = params.encryption().map_err(unusable)?.scheme;
@@ -81,7 +76,6 @@ impl<'a> ChannelKey<'a> {
         encapsulation: &[u8],
     ) -> byname_schemes::Result<SharedSecret> {
         match self.0 {
-            #[cfg(not(byname_hosted))]
             Held::Borrowed(key) => {
                 let (params, secret) =
                     (key.public_params(), key.decryption_key().map_err(unusable)?);

@@ -131,7 +131,7 @@ impl<'a> IdentityKeyRef<'a> {
         self.key_use
     }
 
-    #[cfg(all(not(byname_hosted), any(feature = "alloc", feature = "renewal")))]
+    #[cfg(any(feature = "alloc", feature = "renewal"))]
     pub(super) fn secrets(&self) -> [&'a [u8]; 2] {
         [self.decryption_key, self.signing_key]
     }

@@ -35,26 +35,22 @@
 //! # Ok::<(), byname::Error>(())
 //! ```
 
-#[cfg(not(byname_hosted))]
 mod bundle;
-#[cfg(all(not(byname_hosted), any(feature = "alloc", feature = "renewal")))]
+#[cfg(any(feature = "alloc", feature = "renewal"))]
 mod export;
 pub(crate) mod key;
 pub(crate) mod params;
 #[cfg(feature = "renewal")]
 mod renewal;
-#[cfg(not(byname_hosted))]
 mod sealed;
-#[cfg(not(byname_hosted))]
 mod signatures;
 
-#[cfg(all(not(byname_hosted), feature = "alloc"))]
+#[cfg(feature = "alloc")]
 pub use export::{ExportOptions, export};
 pub use key::IdentityKeyRef;
 pub use params::PublicParamsRef;
 #[cfg(feature = "renewal")]
 pub use renewal::Renewal;
-#[cfg(not(byname_hosted))]
 pub use {
     bundle::Bundle,
     sealed::{open, seal, sealed_len},
@@ -63,7 +59,6 @@ pub use {
 
 pub use crate::identity::borrowed::IdentityRef;
 
-#[cfg(any(not(byname_hosted), feature = "channel"))]
 pub(crate) fn start_of(buffer: &mut [u8], len: usize) -> crate::Result<&mut [u8]> {
     use crate::error::error;
 

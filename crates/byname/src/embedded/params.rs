@@ -30,7 +30,6 @@ pub struct PublicParamsRef<'a> {
     pub(crate) encryption_key: &'a [u8],
     pub(crate) signature_key: &'a [u8],
     /// Those of the bundle that this came from, if any.
-    #[cfg(not(byname_hosted))]
     pub(crate) names: super::bundle::Names<'a>,
 }
 
@@ -75,7 +74,6 @@ impl<'a> PublicParamsRef<'a> {
             summary,
             encryption_key,
             signature_key,
-            #[cfg(not(byname_hosted))]
             names: super::bundle::Names::default(),
         }
     }
@@ -103,7 +101,6 @@ impl<'a> PublicParamsRef<'a> {
         SIGNATURE.by_code(self.summary.signature_code)
     }
 
-    #[cfg(not(byname_hosted))]
     pub(crate) fn public_for(
         &self,
         context: &byname_schemes::Context<'_>,

@@ -10,5 +10,4 @@ pub(crate) mod charset;
 pub(crate) mod detect;
 pub(crate) mod object;
 pub(crate) mod wire;
-#[cfg(not(byname_hosted))]
 pub(crate) mod writer;

@@ -57,7 +57,6 @@ impl<'a> Reader<'a> {
     }
 
     /// For a field that has fields of its own.
-    #[cfg(not(byname_hosted))]
     pub(crate) fn within(format: Format, field: &'a [u8]) -> Self {
         Self { kind: format.kind, rest: field }
     }

@@ -1,12 +1,11 @@
 //! Identities: JSON objects with an `id`, in one canonical form.
 
 pub(crate) mod borrowed;
-#[cfg(all(feature = "alloc", not(byname_hosted)))]
+#[cfg(feature = "alloc")]
 mod canonical;
-#[cfg(not(byname_hosted))]
 mod in_epoch;
 mod json;
-#[cfg(all(feature = "alloc", not(byname_hosted)))]
+#[cfg(feature = "alloc")]
 mod name;
 #[cfg(feature = "alloc")]
 pub(crate) mod owned;
@@ -14,11 +13,8 @@ pub(crate) mod owned;
 mod quote;
 pub(crate) mod validity;
 
-#[cfg(all(feature = "alloc", not(byname_hosted)))]
+#[cfg(feature = "alloc")]
 use canonical::{canonicalize, normalize};
-
-#[cfg(byname_hosted)]
-use crate::hosted::{canonicalize, normalize};
 
 /// The most bytes of a canonical identity.
 const MAX_LEN: usize = 4096;

@@ -12,8 +12,6 @@ pub(crate) type EncryptionEntry = Entry<dyn Kem>;
 pub(crate) static ENCRYPTION: Registry<dyn Kem> = Registry {
     kind: "encryption",
     default: "bf-bls12381",
-    #[cfg(byname_hosted)]
-    hosted: crate::hosted::foreign_encryption,
     entries: &[
         #[cfg(feature = "bls12-381")]
         Entry {

@@ -10,17 +10,11 @@ mod encryption;
 pub(crate) mod lattices;
 mod signature;
 
-use byname_schemes::{Binding, Context, Scheme};
+use byname_schemes::{Binding, Context, Kem, Scheme, SignatureScheme};
 pub(crate) use encryption::{ENCRYPTION, EncryptionEntry};
 pub(crate) use signature::{SIGNATURE, SignatureEntry};
 
 use crate::{Fingerprint, Result, embedded::IdentityRef, error::error};
-
-// The npm package always loads its keys, and is smaller without the rest.
-#[cfg(not(byname_hosted))]
-pub(crate) use byname_schemes::{Kem, SignatureScheme};
-#[cfg(byname_hosted)]
-pub use byname_schemes::{KemKeys as Kem, SignatureKeys as SignatureScheme};
 
 /// The encryption schemes of this build.
 pub fn encryption_schemes() -> impl Iterator<Item = SchemeInfo> {
@@ -133,16 +127,10 @@ pub(crate) struct Registry<S: ?Sized + 'static> {
     kind: &'static str,
     pub(crate) default: &'static str,
     entries: &'static [Entry<S>],
-    /// Those that other modules implement.
-    #[cfg(byname_hosted)]
-    hosted: fn() -> &'static [Entry<S>],
 }
 
 impl<S: Scheme + ?Sized> Registry<S> {
     pub(crate) fn all(&self) -> impl Iterator<Item = &'static Entry<S>> {
-        #[cfg(byname_hosted)]
-        return self.entries.iter().chain((self.hosted)());
-        #[cfg(not(byname_hosted))]
         self.entries.iter()
     }
 

@@ -20,8 +20,6 @@ pub(crate) type SignatureEntry = Entry<dyn SignatureScheme>;
 pub(crate) static SIGNATURE: Registry<dyn SignatureScheme> = Registry {
     kind: "signature",
     default: "vbnn-ristretto255",
-    #[cfg(byname_hosted)]
-    hosted: crate::hosted::foreign_signature,
     entries: &[
         #[cfg(feature = "ristretto255")]
         entry(1, "vbnn-ristretto255", 126, &Vbnn::<vbnn::Ristretto255>::SCHEME),
