@@ -11,7 +11,7 @@ WASM_CC := $(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_
 .PHONY: build demo js js-tools test test-tools lint lint-js test-no-std test-rust test-wasm test-js
 .PHONY: test-programs test-server test-demo test-constant-time lint-dependencies fuzz
 .PHONY: bench bench-rust bench-js plots
-.PHONY: web serve lint-web test-web bench-web
+.PHONY: web serve test-web bench-web
 .PHONY: c c-header firmware-tools lint-firmware test-firmware bench-firmware
 .PHONY: rtl-tools lint-rtl test-rtl bench-rtl
 
@@ -29,13 +29,13 @@ build:
 demo: build
 	@scripts/demo.sh "$(TARGET)/release"
 
-js: js/node_modules | js-tools
+js: node_modules | js-tools
 	node js/scripts/build.js
 
 js-tools:
 	@scripts/require.sh cc cargo node npm wasm-opt $(WASM_CC) wasm32-unknown-unknown
 
-web: js web/node_modules
+web: js
 	node web/scripts/build.js
 
 serve: web build
@@ -52,13 +52,13 @@ c-header:
 	$(C_HEADER) >"$(TARGET)/byname.h" && mv "$(TARGET)/byname.h" crates/ffi/include
 
 # This also runs within `npm install` of the repository, whose own settings must not reach it.
-js/node_modules web/node_modules: %/node_modules: %/package-lock.json | js-tools
-	cd $* && npm ci --prefix . --global=false --include=dev --include=optional --dry-run=false \
+node_modules: package-lock.json | js-tools
+	npm ci --prefix . --global=false --include=dev --include=optional --dry-run=false \
 		--ignore-scripts --no-audit --no-fund
 	@touch $@
 
 # Two parts run at once, since each has stretches that use one core.
-SUITE := web test-constant-time lint lint-js lint-web lint-dependencies test-no-std test-rust test-firmware
+SUITE := web test-constant-time lint lint-js lint-dependencies test-no-std test-rust test-firmware
 SUITE += test-js test-rtl test-server test-web test-wasm lint-firmware test-demo
 test:
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync=target WHOLE_SUITE=1 $(SUITE)
@@ -73,10 +73,6 @@ endif
 test-tools:
 	@scripts/require.sh cc cargo cargo-clippy cargo-fmt shellcheck age gp node npm script setsid time
 
-tests/node_modules: tests/package-lock.json | test-tools
-	cd tests && npm ci --no-audit --no-fund
-	@touch $@
-
 lint: test-tools
 	@scripts/require.sh pkg-config libssl-dev valgrind
 	cargo fmt --all --check
@@ -86,12 +82,9 @@ lint: test-tools
 
 lint-js: js test-tools
 	$(WASM_CARGO) clippy -p byname-wasm --target wasm32-unknown-unknown --all-features -- -D warnings
-	cd js && npx prettier --check . && npx eslint --max-warnings 0
-	cd js && npx tsc -p scripts && npx tsc -p test/reader
-
-lint-web: js web/node_modules
-	cd web && npx prettier --check . && npx eslint --max-warnings 0
-	cd web && npx tsc && npx tsc -p src/download && npx tsc -p scripts
+	npx prettier --check js web tests/system *.js *.json
+	npx eslint --max-warnings 0
+	for project in js/scripts tests/system/reader web web/src/download web/scripts; do npx tsc -p $$project || exit; done
 
 lint-dependencies:
 	@scripts/require.sh cargo cargo-deny
@@ -108,7 +101,7 @@ test-no-std: test-tools
 	cargo clippy $(STANDALONE),every-scheme,alloc -- -D warnings
 
 # The later runs force the portable cipher, and then each other arithmetic back end.
-test-rust: test-tools tests/node_modules
+test-rust: test-tools node_modules
 	cargo test --locked
 	cargo test --locked -p byname --test library --no-default-features --features std,all-schemes,channel,primitives,renewal,transport
 	for backend in portable unsaturated; do \
@@ -133,11 +126,11 @@ test-programs: test-tools
 NODE_TEST := BYNAME_BUILD="$(TARGET)/debug" node --test --test-concurrency 2 --test-reporter spec
 test-js: js test-programs
 	@scripts/require.sh chromium firefox-esr git
-	cd js && $(NODE_TEST) test/*.test.js
+	$(NODE_TEST) js/test/*.test.js tests/system/*.test.js
 
 test-server: js test-programs
 	@scripts/require.sh postgresql openssl prlimit
-	cd js && $(NODE_TEST) test/server/*.test.js
+	$(NODE_TEST) tests/system/server/*.test.js
 
 test-web: web test-programs
 	@scripts/require.sh chromium

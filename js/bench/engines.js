@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 
 import { build } from "esbuild";
 
-import { runPage } from "../test/support/browser.js";
+import { runPage } from "../../tests/system/support/browser.js";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 

@@ -18,7 +18,7 @@ import {
   verify,
 } from "byname";
 
-import { failure, kim, textOf, utf8 } from "./support/index.js";
+import { failure, kim, textOf, utf8 } from "../../tests/system/support/index.js";
 
 const { authority, params, key } = await kim();
 const identitiesOf = async (file) =>

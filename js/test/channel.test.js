@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { Authority, Channel } from "byname";
 
-import { failure, seededBytes, textOf } from "./support/index.js";
+import { failure, seededBytes, textOf } from "../../tests/system/support/index.js";
 
 async function keys(options, ...names) {
   const authority = await Authority.generate(options);

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import Original from "@cryptid/cryptid-js";
 import { getInstance, SecurityLevel } from "byname/cryptid";
 
-import { failure, ROOT, seededBytes, utf8 } from "./support/index.js";
+import { failure, ROOT, seededBytes, utf8 } from "../../tests/system/support/index.js";
 
 const json = (path) => JSON.parse(readFileSync(join(ROOT, path)));
 const [ours, theirs] = [await getInstance(), await Original.getInstance()];

@@ -20,7 +20,14 @@ import {
   verify,
 } from "byname";
 
-import { failure, kim, seeded, seededBytes, textOf, utf8 } from "./support/index.js";
+import {
+  failure,
+  kim,
+  seeded,
+  seededBytes,
+  textOf,
+  utf8,
+} from "../../tests/system/support/index.js";
 
 const { authority, params, key } = await kim();
 const [to, signature] = [key.identity, await sign(key, "report")];

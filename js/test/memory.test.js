@@ -20,7 +20,13 @@ import {
 } from "byname";
 import { getInstance } from "byname/cryptid";
 
-import { failure, kim, readAll, seededBytes, watchInstances } from "./support/index.js";
+import {
+  failure,
+  kim,
+  readAll,
+  seededBytes,
+  watchInstances,
+} from "../../tests/system/support/index.js";
 
 const instances = watchInstances();
 const TYPE1 = { encryption: "bf-ss1024", signature: "hess-ss1024" };

@@ -8,8 +8,8 @@ import { pathToFileURL } from "node:url";
 
 import { build } from "esbuild";
 
-import { runPage } from "./support/browser.js";
-import { ROOT, textOf, workspace } from "./support/index.js";
+import { runPage } from "../../tests/system/support/browser.js";
+import { ROOT, textOf, workspace } from "../../tests/system/support/index.js";
 
 const ROUND_TRIP = ["hello ", "kim@example.org", "malformed"];
 const EXPECTED = [...Array(5).fill(ROUND_TRIP).flat(), "echo", 0xba, "old program"];
@@ -145,7 +145,7 @@ test("the repository's own manifest is the package's, from one folder up", () =>
   const [outer, inner] = ["package.json", "js/package.json"].map((path) =>
     JSON.parse(textOf(readFileSync(join(ROOT, path))).replaceAll("js/dist", "dist")),
   );
-  const ownParts = { private: true, scripts: {}, devDependencies: {} };
+  const ownParts = { private: true, scripts: {}, workspaces: [], devDependencies: {} };
   assert.deepEqual({ ...outer, ...ownParts }, { ...inner, ...ownParts });
   assert.ok(
     textOf(readFileSync(join(ROOT, "Cargo.toml"))).includes(`\nversion = "${inner.version}"`),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { PLOTS } from "../bench/plots/figures.js";
-import { ROOT } from "./support/index.js";
+import { ROOT } from "../../tests/system/support/index.js";
 
 test("the plots show the figures of the manual's tables", () => {
   for (const [name, draw] of Object.entries(PLOTS)) {

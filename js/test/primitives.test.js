@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { cham, ecdhP256, hmacSha256, sha256 } from "byname/primitives";
 
-import { failure, seededBytes, watchInstances } from "./support/index.js";
+import { failure, seededBytes, watchInstances } from "../../tests/system/support/index.js";
 
 const instances = watchInstances();
 const hex = (bytes) => Buffer.from(bytes).toString("hex");

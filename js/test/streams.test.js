@@ -10,7 +10,7 @@ import { setTimeout } from "node:timers/promises";
 
 import { decrypt, encrypt, inspect, sign, verify } from "byname";
 
-import { failure, kim, readAll, seededBytes, workspace } from "./support/index.js";
+import { failure, kim, readAll, seededBytes, workspace } from "../../tests/system/support/index.js";
 
 const { authority, params, key } = await kim();
 const [to, data] = [key.identity, seededBytes("data", 300_000)];

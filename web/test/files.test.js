@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import { extname } from "node:path";
 import { test } from "node:test";
 
-import { seededBytes } from "../../js/test/support/index.js";
+import { seededBytes } from "../../tests/system/support/index.js";
 import { expect, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 

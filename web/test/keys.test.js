@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { inSeconds } from "../../js/test/server/support/deployment.js";
+import { inSeconds } from "../../tests/system/server/support/deployment.js";
 import { expect, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 

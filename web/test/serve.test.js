@@ -3,8 +3,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
 
-import { eventually } from "../../js/test/server/support/deployment.js";
-import { BUILD, ROOT } from "../../js/test/support/index.js";
+import { eventually } from "../../tests/system/server/support/deployment.js";
+import { BUILD, ROOT } from "../../tests/system/support/index.js";
 import { expect, visit } from "./support/browser.js";
 
 test("the link of `make serve` works at once, and its server ends with it", async (t) => {

@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 
 import { chromium, expect as hastyExpect } from "@playwright/test";
 
-import { CHROMIUM_OFFLINE } from "../../../js/test/support/browser.js";
+import { CHROMIUM_OFFLINE } from "../../../tests/system/support/browser.js";
 
 const PATIENCE = 60_000;
 export const expect = hastyExpect.configure({ timeout: PATIENCE });

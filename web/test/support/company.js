@@ -2,8 +2,13 @@
 
 import { join } from "node:path";
 
-import { deployment, KIM, LEE, NO_LIMITS } from "../../../js/test/server/support/deployment.js";
-import { startProvider } from "../../../js/test/server/support/provider.js";
+import {
+  deployment,
+  KIM,
+  LEE,
+  NO_LIMITS,
+} from "../../../tests/system/server/support/deployment.js";
+import { startProvider } from "../../../tests/system/server/support/provider.js";
 
 export { KIM, LEE };
 export const SECRET = "The merger is on Tuesday. Grüße! 🔑";

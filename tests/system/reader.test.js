@@ -18,7 +18,7 @@ const { folder, byname, read, write } = workspace();
 
 const parts = ["index", "hashes", "pairing", "text"].map((name) => `export * from "./${name}.js";`);
 buildSync({
-  stdin: { contents: parts.join(""), resolveDir: join(ROOT, "js/test/reader") },
+  stdin: { contents: parts.join(""), resolveDir: join(ROOT, "tests/system/reader") },
   bundle: true,
   format: "esm",
   outfile: join(folder, "reader.mjs"),
