@@ -1,7 +1,7 @@
 // @ts-check
 // Ratios as bars on a logarithmic scale, in SVG.
 
-/** @typedef {{ label: string, ratios: number[], target?: number }} Item */
+/** @typedef {{ label: string, ratios: number[] }} Item */
 
 const [WIDTH, LEFT, RIGHT, TOP] = [880, 430, 830, 56];
 const [BAR, GAP] = [12, 9];
@@ -26,7 +26,7 @@ const box = (x, y, width, height, fill) =>
  * @returns {string}
  */
 export function chart(title, series, items) {
-  const all = items.flatMap(({ ratios, target = 1 }) => [1, target, ...ratios]);
+  const all = items.flatMap(({ ratios }) => [1, ...ratios]);
   if (!all.every((ratio) => ratio > 0)) throw new Error(`${title}: a figure is missing`);
   const [least, most] = [Math.min(...all), Math.max(...all)];
   const steps = STEPS.filter((_, at) => !(STEPS[at + 1] <= least || STEPS[at - 1] >= most));
@@ -35,10 +35,10 @@ export function chart(title, series, items) {
   const xOf = (ratio) => Math.round(LEFT + ((RIGHT - LEFT) * Math.log(ratio / steps[0])) / span);
 
   let y = TOP;
-  const bars = items.flatMap(({ label, ratios, target }) => {
+  const bars = items.flatMap(({ label, ratios }) => {
     const [top, height] = [y, BAR * ratios.length];
     y += height + GAP;
-    const end = Math.max(...[1, target ?? 1, ...ratios].map(xOf));
+    const end = Math.max(...[1, ...ratios].map(xOf));
     return [
       text(LEFT - 10, top + height / 2, label, "end"),
       ...ratios.flatMap((ratio, at) => {
@@ -52,7 +52,6 @@ export function chart(title, series, items) {
           ),
         ];
       }),
-      ...(target ? [box(xOf(target) - 1, top - 2, 2, height + 3, "black")] : []),
     ];
   });
 
@@ -60,8 +59,8 @@ export function chart(title, series, items) {
     box(xOf(step), TOP - 6, 1, y - TOP + 6, step === 1 ? "gray" : "gainsboro"),
     text(xOf(step), y + 10, step, "middle"),
   ]);
-  const legend = [...series, "target"].flatMap((name, at) => [
-    box(LEFT + 100 * at, 30, series[at] ? 10 : 2, 12, series[at] ? COLOURS[at] : "black"),
+  const legend = series.flatMap((name, at) => [
+    box(LEFT + 100 * at, 30, 10, 12, COLOURS[at]),
     text(LEFT + 100 * at + 14, 36, name),
   ]);
   return [

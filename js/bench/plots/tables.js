@@ -1,5 +1,5 @@
 // @ts-check
-// Figures from the manual's tables, which are their one home.
+// Figures from the manual's tables, so that each figure is written down only once.
 
 import { readFileSync } from "node:fs";
 
@@ -24,11 +24,11 @@ export function rowsOf(page, heading) {
 }
 
 /**
- * The numbers in one column of the first row that has it, and has this text.
+ * The numbers in `column` of the first row that contains `text` and has such a column.
  *
  * @param {Row[]} rows
  * @param {string} text
- * @param {string} column The start of its heading.
+ * @param {string} column The start of the column's heading.
  * @returns {number[]}
  */
 export function find(rows, text, column) {
