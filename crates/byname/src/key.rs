@@ -69,6 +69,29 @@ impl IdentityKey {
         Self::verified(bytes.to_vec().into(), None)
     }
 
+    /// Reads the binary form of a key that this program has already verified, and shares the tables
+    /// of `params`, its authority. **The secret is not checked again**, so use
+    /// [`from_bytes`](Self::from_bytes) for bytes that come from anywhere else.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+    /// let again = IdentityKey::from_trusted_bytes(key.public_params(), &key.to_bytes())?;
+    /// assert_eq!(again.serialize(), key.serialize());
+    ///
+    /// let other = Authority::generate(SetupOptions::new())?;
+    /// let error = IdentityKey::from_trusted_bytes(other.public_params(), &key.to_bytes()).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::WrongAuthority);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn from_trusted_bytes(params: &PublicParams, bytes: &[u8]) -> Result<Self> {
+        if IdentityKeyRef::from_bytes(bytes)?.public_params().as_bytes() != params.as_bytes() {
+            return Err(error!(WrongAuthority, "the key was issued by another authority"));
+        }
+        Self::unverified(params, bytes.to_vec().into())
+    }
+
     /// The binary form, for a device.
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
         self.0.bytes.clone()

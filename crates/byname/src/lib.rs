@@ -109,6 +109,8 @@ mod params;
 #[cfg(any(feature = "alloc", feature = "renewal"))]
 pub mod renewal;
 #[cfg(feature = "alloc")]
+mod scheme_codes;
+#[cfg(feature = "alloc")]
 mod signature;
 #[cfg(all(feature = "alloc", feature = "bls12-381", feature = "hess"))]
 pub mod split;
@@ -140,6 +142,7 @@ pub use {
     key::IdentityKey,
     keyring::{Keyring, Keys},
     params::PublicParams,
+    scheme_codes::SchemeCodes,
     sealed::owned::{armor_sealed, dearmor_sealed, open, seal_with_rng},
     signature::{
         Signature,

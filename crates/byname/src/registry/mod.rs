@@ -42,6 +42,8 @@ pub fn signature_schemes() -> impl Iterator<Item = SchemeInfo> {
 pub struct SchemeInfo {
     /// Its name, such as `bf-bls12381`.
     pub name: &'static str,
+    /// The number that stands for it in files. Encryption and signature schemes are numbered apart.
+    pub code: u8,
     /// Whether an authority gets it unless another is named.
     pub default: bool,
     /// Its estimated strength against classical attacks.
@@ -153,6 +155,7 @@ impl<S: Scheme + ?Sized> Registry<S> {
         let sizes = entry.scheme.sizes();
         SchemeInfo {
             name: entry.name,
+            code: entry.code,
             default: entry.name == self.default,
             security_bits: entry.security_bits,
             post_quantum: entry.post_quantum,
