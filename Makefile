@@ -1,42 +1,62 @@
-# `make demo`, `make js`, `make web`, `make serve`, `make test`, `make fuzz` and `make bench` each install what they need.
+# Each target installs the tools that it needs. docs/testing.md describes the tests.
 
 export PATH := $(CURDIR)/target/toolchain/bin:$(HOME)/.cargo/bin:$(PATH)
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
-SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/compat/*.sh crates/cli/tests/*.sh firmware/*.sh rtl/*.sh)
-
 WASM_CARGO := scripts/cargo-wasm.sh
-# blst needs a C compiler for WebAssembly. These variables name another.
-WASM_CC := $(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_unknown),llvm-ar-19)
 
-.PHONY: build demo js js-tools test test-tools lint lint-js test-no-std test-rust test-wasm test-js
-.PHONY: test-programs test-server test-demo test-constant-time lint-dependencies fuzz
-.PHONY: bench bench-rust bench-js plots
-.PHONY: web serve test-web bench-web
-.PHONY: c c-header firmware-tools lint-firmware test-firmware bench-firmware
-.PHONY: rtl-tools lint-rtl test-rtl bench-rtl
+# What each part needs, by the names that scripts/require.sh knows.
+RUST_TOOLS := cc cargo cargo-clippy cargo-fmt pkg-config libssl-dev valgrind
+NATIVE_TEST_TOOLS := cc cargo age gp node script setsid time prlimit
+# blst needs a C compiler for WebAssembly. These two variables choose another compiler.
+WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown \
+	$(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_unknown),llvm-ar-19)
+CORTEX_M := thumbv6m-none-eabi thumbv7em-none-eabi
+FIRMWARE_TOOLS := cc c++ cargo pkg-config qemu-system-arm arm-none-eabi-gcc libnewlib-arm-none-eabi $(CORTEX_M)
+RTL_TOOLS := cc c++ cargo verilator $(if $(FULL),yosys)
+SERVER_TOOLS := postgresql openssl prlimit
+BROWSERS := chromium firefox-esr
 
-# Only the whole suite runs side by side: benchmarks must not. Cargo keeps its own count of jobs.
-ifdef WHOLE_SUITE
-unexport MAKEFLAGS MFLAGS WHOLE_SUITE
-else
-.NOTPARALLEL:
-endif
+.DELETE_ON_ERROR:
+
+### Building
+
+.PHONY: build demo js web serve c c-header
 
 build:
 	@scripts/require.sh cc cargo
 	cargo build --locked --release -p byname-cli
 
-demo: build
-	@scripts/demo.sh "$(TARGET)/release"
+demo:
+	@scripts/require.sh cc cargo
+	cargo build --locked --profile unoptimized -p byname-cli
+	@scripts/demo.sh "$(TARGET)/unoptimized"
 
-js: node_modules | js-tools
+# A stamp is an empty file whose name holds a checksum of some sources. Unlike a file's time, the checksum
+# also shows a source that was deleted, renamed, or edited during the last build.
+stamp = target/stamps/$1.$(firstword $(shell find $2 \( -name generated -o -name tests -o -name examples \) \
+	-prune -o -type f -exec cksum {} + | LC_ALL=C sort | cksum))
+target/stamps/%:
+	@mkdir -p $(@D) && rm -f $(basename $@).* && touch $@
+
+JS_SOURCES := $(filter-out crates/cli crates/ffi crates/server,$(wildcard crates/*)) Cargo.toml Cargo.lock \
+	$(WASM_CARGO) js/src js/scripts js/package.json js/tsconfig.json package-lock.json LICENSE-*
+WEB_SOURCES := web/src web/public web/scripts web/package.json web/tsconfig.json
+
+js: js/dist/NOTICES.txt
+js/dist/NOTICES.txt: $(call stamp,js,$(JS_SOURCES)) | node_modules
+	@scripts/require.sh $(WASM_TOOLS)
 	node js/scripts/build.js
 
-js-tools:
-	@scripts/require.sh cc cargo node npm wasm-opt $(WASM_CC) wasm32-unknown-unknown
-
-web: js
+web: web/dist/NOTICES.txt
+web/dist/NOTICES.txt: $(call stamp,web,$(WEB_SOURCES)) js/dist/NOTICES.txt
 	node web/scripts/build.js
+
+# This also runs inside `npm install` of the repository. The flags override that install's settings.
+node_modules: package-lock.json
+	@scripts/require.sh node npm
+	npm ci --prefix . --global=false --include=dev --include=optional --dry-run=false \
+		--ignore-scripts --no-audit --no-fund
+	@touch $@
 
 serve: web build
 	@scripts/serve.sh "$(TARGET)/release"
@@ -46,132 +66,196 @@ PREFIX ?= $(TARGET)/c/$(or $(CORE),host)
 c:
 	scripts/build-c.sh "$(PREFIX)" $(CORE) $(SCHEMES)
 
-C_HEADER := cargo run --quiet --locked --profile tool -p byname-header
+C_HEADER := cargo run --quiet --locked --profile unoptimized -p byname-header
 c-header:
 	@scripts/require.sh cc cargo
 	$(C_HEADER) >"$(TARGET)/byname.h" && mv "$(TARGET)/byname.h" crates/ffi/include
 
-# This also runs within `npm install` of the repository, whose own settings must not reach it.
-node_modules: package-lock.json | js-tools
-	npm ci --prefix . --global=false --include=dev --include=optional --dry-run=false \
-		--ignore-scripts --no-audit --no-fund
-	@touch $@
+### The three tiers of tests
 
-# Two parts run at once, since each has stretches that use one core.
-SUITE := web test-constant-time lint lint-js lint-dependencies test-no-std test-rust test-firmware
-SUITE += test-js test-rtl test-server test-web test-wasm lint-firmware test-demo
+LINTS := lint-rust lint-cross lint-docs lint-js lint-scripts lint-rtl lint-dependencies
+# Long parts come first, so that no core is idle at the end.
+TESTS := test-constant-time test-firmware test-rust test-system test-web test-server test-js test-rtl \
+	test-no-std test-examples
+FULL_TESTS := test-arm-linux test-back-ends test-wasi
+.PHONY: check test test-full lint compilers tools programs $(LINTS) $(TESTS) $(FULL_TESTS)
+
+check: lint-rust test-rust
+
+RUN_SUITE := --no-print-directory --jobs 2 --output-sync=target WHOLE_SUITE=1 web $(LINTS) $(TESTS)
 test:
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync=target WHOLE_SUITE=1 $(SUITE)
+	@$(MAKE) $(RUN_SUITE)
 
-# The server embeds the app. With the app there first, it is built only once.
+test-full:
+	@$(MAKE) $(RUN_SUITE) $(FULL_TESTS) FULL=1
+
+# A slow Rust test has `slow_` in its name, and slow JavaScript tests are in files named *.slow.test.js.
+# They run only with FULL=1. Every cargo run here selects the default members: a run with other packages
+# would build the dependencies again, with other features.
+CARGO_TEST = BYNAME_BUILD="$(TARGET)/debug" cargo test --locked $1 $(if $(FULL),,-- --skip slow_)
+NODE_TEST = BYNAME_BUILD="$(TARGET)/debug" node --test --test-concurrency 2 --test-reporter spec \
+	$(filter-out $(if $(FULL),,%.slow.test.js),$(or $(wildcard $1/*.test.js),$(error $1 has no tests)))
+
+# Only a whole suite runs two parts at once. Benchmarks must run alone.
 ifdef WHOLE_SUITE
-lint test-programs test-rust: | web
-# This may install another Rust, which must not happen under a build.
-test-tools firmware-tools rtl-tools test-constant-time lint-dependencies: | js-tools
+# Cargo keeps its own count of jobs, and a make that a test starts is not part of the suite.
+unexport MAKEFLAGS MFLAGS WHOLE_SUITE FULL
+
+# Rust must not be installed while a build runs. All other tools are installed beside the first builds.
+compilers:
+	@scripts/require.sh $(RUST_TOOLS) node npm wasm32-unknown-unknown wasm32-wasip1 $(CORTEX_M)
+tools: | compilers
+	@scripts/require.sh $(NATIVE_TEST_TOOLS) $(WASM_TOOLS) $(FIRMWARE_TOOLS) $(RTL_TOOLS) $(SERVER_TOOLS) \
+		$(BROWSERS) shellcheck cargo-deny
+node_modules lint-rust lint-docs test-constant-time test-no-std: | compilers
+js/dist/NOTICES.txt lint-cross lint-scripts lint-rtl lint-dependencies: | tools
+
+# These parts lock target/debug, so they take turns. The server embeds the app, so the app is built after
+# clippy has read the server, and before the programs are built.
+lint-docs web/dist/NOTICES.txt: | lint-rust
+lint-cross: | lint-docs
+programs: | lint-cross web
+test-rust $(FULL_TESTS): | programs
+else
+.NOTPARALLEL:
 endif
 
-test-tools:
-	@scripts/require.sh cc cargo cargo-clippy cargo-fmt shellcheck age gp node npm script setsid time
+### Linters
 
-lint: test-tools
-	@scripts/require.sh pkg-config libssl-dev valgrind
+lint: $(LINTS)
+
+# --all-targets leaves out the tests that have `test = false`.
+lint-rust:
+	@scripts/require.sh $(RUST_TOOLS)
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps -p byname
-	shellcheck $(SCRIPTS)
+	cargo clippy --locked --workspace --test '*' -- -D warnings
 
-lint-js: js test-tools
-	$(WASM_CARGO) clippy -p byname-wasm --target wasm32-unknown-unknown --all-features -- -D warnings
-	npx prettier --check js web tests/system *.js *.json
-	npx eslint --max-warnings 0
-	for project in js/scripts tests/system/reader web web/src/download web/scripts; do npx tsc -p $$project || exit; done
-
-lint-dependencies:
-	@scripts/require.sh cargo cargo-deny
-	cargo deny --locked --workspace --all-features check --hide-inclusion-graph bans licenses
-
-# blst takes std on any target that has it, unless it is told otherwise.
-STANDALONE := --locked -p byname-no-std-check --profile bare --features standalone
-test-no-std: export BLST_TEST_NO_STD := 1
-test-no-std: test-tools
-	cargo rustc $(STANDALONE) --crate-type cdylib -- -C link-arg=-Wl,--no-undefined
-	cargo rustc $(STANDALONE),every-scheme --crate-type cdylib -- -C link-arg=-Wl,--no-undefined
-	cargo clippy $(STANDALONE) -- -D warnings
-	cargo clippy $(STANDALONE),every-scheme -- -D warnings
-	cargo clippy $(STANDALONE),every-scheme,alloc -- -D warnings
-
-# The later runs force the portable cipher, and then each other arithmetic back end.
-test-rust: test-tools node_modules
-	cargo test --locked
-	cargo test --locked -p byname --test library --no-default-features --features std,all-schemes,channel,primitives,renewal,transport
-	for backend in portable unsaturated; do \
-		cargo test --locked -p byname-math -p byname-schemes --features byname-math/force-$$backend \
-			-- type1::tests rsa::tests rfc5091 lattice::tests cham:: || exit; \
-	done
-
-# The unit tests of the back ends that only WebAssembly has.
 WASI := --target wasm32-wasip1 --lib --no-default-features
-test-wasm: js-tools test-tools
-	@scripts/require.sh wasm32-wasip1
+NO_STD := --locked -p byname-no-std-check --profile bare --features standalone
+# blst uses std on any target that has std, unless this variable is set.
+NO_STD_CARGO := BLST_TEST_NO_STD=1 cargo
+
+# The code that a native build with std leaves out. The C is checked wherever a test compiles it.
+lint-cross:
+	@scripts/require.sh cargo-clippy cargo-fmt $(WASM_TOOLS) wasm32-wasip1 $(FIRMWARE_TOOLS)
+	$(WASM_CARGO) clippy -p byname-wasm --target wasm32-unknown-unknown --all-features -- -D warnings
 	$(WASM_CARGO) clippy $(WASI) --profile test -p byname --features std -- -D warnings
-	$(WASM_CARGO) test $(WASI) -p byname --features std aead
-	$(WASM_CARGO) test $(WASI) -p byname-math -p byname-schemes -- unsaturated simd128 lattice::tests cham::
-
-test-constant-time:
-	scripts/test-constant-time.sh
-
-test-programs: test-tools
-	cargo build --locked --bins --example identities
-
-NODE_TEST := BYNAME_BUILD="$(TARGET)/debug" node --test --test-concurrency 2 --test-reporter spec
-test-js: js test-programs
-	@scripts/require.sh chromium firefox-esr git
-	$(NODE_TEST) js/test/*.test.js tests/system/*.test.js
-
-test-server: js test-programs
-	@scripts/require.sh postgresql openssl prlimit
-	$(NODE_TEST) tests/system/server/*.test.js
-
-test-web: web test-programs
-	@scripts/require.sh chromium
-	cd web && $(NODE_TEST) test/*.test.js
-
-test-demo: test-programs
-	scripts/demo.sh "$(TARGET)/debug"
-
-firmware-tools:
-	@scripts/require.sh cc c++ cargo pkg-config qemu-system-arm arm-none-eabi-gcc libnewlib-arm-none-eabi \
-		thumbv6m-none-eabi thumbv7em-none-eabi
-
-# The compiler checks the C, with warnings denied, wherever a test builds it.
-lint-firmware: firmware-tools test-tools
-	$(C_HEADER) | diff crates/ffi/include/byname.h -
-	cd firmware && for target in thumbv6m-none-eabi thumbv7em-none-eabi; do \
-		cargo clippy --locked --target $$target -p byname-ffi -p byname-paper --no-default-features \
-			--features lattice-1024,vbnn-ristretto255 -- -D warnings || exit; \
+	for features in '' every-scheme every-scheme,alloc; do \
+		$(NO_STD_CARGO) clippy $(NO_STD),$$features -- -D warnings || exit; \
 	done
+	cd firmware && cargo clippy --locked $(CORTEX_M:%=--target %) -p byname-ffi -p byname-paper \
+		--no-default-features --features lattice-1024,vbnn-ristretto255 -- -D warnings
 	cd firmware/sensor-rust && cargo fmt --check && BUNDLE=/dev/null cargo clippy --locked \
 		--target thumbv6m-none-eabi --target-dir "$(TARGET)/sensor-rust" -- -D warnings
 
-# The known answers also run on 32-bit and 64-bit Arm, with the tests of each one's transform.
-test-firmware: firmware-tools test-programs
-	BYNAME_BUILD="$(TARGET)/debug" cargo test --locked --test firmware
-	for bits in 32 64; do \
-		scripts/cargo-arm.sh $$bits test -p byname-known-answers -p byname-math --lib --tests -- \
-			known_answers ring:: bls12_381:: || exit; \
+lint-docs:
+	@scripts/require.sh cc cargo
+	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps -p byname
+	$(C_HEADER) | diff crates/ffi/include/byname.h -
+
+lint-js: js
+	npx prettier --check js web tests/system *.js *.json
+	npx eslint --max-warnings 0
+	for project in js/scripts tests/system/reader web web/src/download web/scripts; do \
+		npx tsc -p $$project || exit; \
 	done
 
-rtl-tools:
-	@scripts/require.sh cc c++ cargo verilator yosys
+lint-scripts:
+	@scripts/require.sh shellcheck
+	shellcheck .ci/run scripts/*.sh tests/compat/*.sh crates/cli/tests/*.sh firmware/*.sh rtl/*.sh
 
-lint-rtl: rtl-tools
+lint-rtl:
+	@scripts/require.sh verilator
 	rtl/twiddles.sh | cmp - rtl/src/byname_twiddles.v
 	for scheme in 8 9 10 11; do \
 		verilator --lint-only -Wall --default-language 1364-2005 -GSCHEME=$$scheme rtl/src/*.v || exit; \
 	done
 
-test-rtl: lint-rtl test-programs
-	BYNAME_BUILD="$(TARGET)/debug" cargo test --locked --test core
+lint-dependencies:
+	@scripts/require.sh cargo cargo-deny
+	cargo deny --locked --workspace --all-features check --hide-inclusion-graph bans licenses
+
+### The parts of `make test`
+
+programs:
+	@scripts/require.sh cc cargo
+	cargo build --locked --bins --examples
+
+test-rust: node_modules
+	@scripts/require.sh $(NATIVE_TEST_TOOLS)
+	$(call CARGO_TEST)
+
+# `identities` is a tool of tests/system.
+EXAMPLES := $(filter-out identities,$(basename $(notdir $(wildcard crates/byname/examples/*.rs))))
+test-examples: programs
+	for example in $(EXAMPLES); do "$(TARGET)/debug/examples/$$example" || exit; done
+	scripts/demo.sh "$(TARGET)/debug"
+
+test-js: js
+	@scripts/require.sh $(BROWSERS) git
+	$(call NODE_TEST,js/test)
+
+test-system: js programs
+	@scripts/require.sh $(NATIVE_TEST_TOOLS)
+	$(call NODE_TEST,tests/system)
+
+test-server: js programs
+	@scripts/require.sh $(SERVER_TOOLS)
+	$(call NODE_TEST,tests/system/server)
+
+test-web: web programs
+	@scripts/require.sh chromium
+	$(call NODE_TEST,web/test)
+
+test-firmware: programs
+	@scripts/require.sh $(FIRMWARE_TOOLS)
+	$(call CARGO_TEST,--test firmware)
+
+test-rtl: programs
+	@scripts/require.sh $(RTL_TOOLS)
+	$(call CARGO_TEST,--test core)
+
+test-no-std:
+	@scripts/require.sh cc cargo
+	for features in every-scheme $(if $(FULL),''); do \
+		$(NO_STD_CARGO) rustc $(NO_STD),$$features --crate-type cdylib -- -C link-arg=-Wl,--no-undefined || exit; \
+	done
+
+# The default and post-quantum schemes, all that is built on them, and two leaks that Valgrind must report.
+MAIN_CHECKS := hybrid lattice-2048 lattice-1024 bf-bls12381 vbnn-ristretto255 \
+	key-files files channel transport renewal split cham hashes ecdh leak-by-branch leak-by-address
+test-constant-time:
+	scripts/test-constant-time.sh $(if $(FULL),,fastest $(MAIN_CHECKS))
+
+### The parts that only `make test-full` has
+
+# The portable cipher, and then each arithmetic back end that this machine would not choose.
+test-back-ends: node_modules
+	@scripts/require.sh $(NATIVE_TEST_TOOLS)
+	cargo test --locked -p byname --test library --no-default-features \
+		--features std,all-schemes,channel,primitives,renewal,transport
+	for back_end in portable unsaturated; do \
+		cargo test --locked -p byname-math -p byname-schemes --features byname-math/force-$$back_end || exit; \
+	done
+
+# The back ends that only WebAssembly has.
+test-wasi:
+	@scripts/require.sh $(WASM_TOOLS) wasm32-wasip1
+	scripts/test-matching.sh aead $(WASM_CARGO) test $(WASI) -p byname --features std
+	scripts/test-matching.sh 'unsaturated simd128 lattice::tests cham::' \
+		$(WASM_CARGO) test $(WASI) -p byname-math -p byname-schemes
+
+# The known answers, and the arithmetic that differs on Arm.
+test-arm-linux:
+	for bits in 32 64; do \
+		scripts/test-matching.sh 'known_answers ring:: bls12_381::' \
+			scripts/cargo-arm.sh $$bits test -p byname-known-answers -p byname-math --lib --tests || exit; \
+	done
+
+### Fuzzing and benchmarks
+
+.PHONY: fuzz bench bench-rust bench-js bench-web bench-firmware bench-rtl plots
 
 # Every parser for five minutes, or: make fuzz FUZZ_SECONDS=60 FUZZ_TARGET=keys
 FUZZ_SECONDS ?= 300
@@ -185,11 +269,11 @@ bench-rust: build js
 	BYNAME="$(TARGET)/release/byname" cargo bench --locked -p byname-bench
 
 bench-js: js
-	@scripts/require.sh chromium firefox-esr
+	@scripts/require.sh $(BROWSERS)
 	node js/bench/main.js
 	node js/bench/primitives/main.js
 
-# After a change to the figures in docs/.
+# Run this after changing the figures in docs/.
 plots:
 	@scripts/require.sh node
 	node js/bench/plots/main.js
@@ -198,8 +282,10 @@ bench-web: web build
 	@scripts/require.sh chromium
 	BYNAME="$(TARGET)/release/byname" node web/bench/main.js
 
-bench-firmware: firmware-tools build
+bench-firmware: build
+	@scripts/require.sh $(FIRMWARE_TOOLS)
 	BYNAME_BUILD="$(TARGET)/release" cargo bench --locked -p byname-lab
 
-bench-rtl: rtl-tools
+bench-rtl:
+	@scripts/require.sh $(RTL_TOOLS) yosys
 	cargo bench --locked -p byname-rtl

@@ -18,7 +18,7 @@ show() {
 
 show_failure() {
     if show "$@"; then
-        echo "demo.sh: that should have failed" >&2
+        echo "demo.sh: the last command should have failed" >&2
         exit 1
     fi
 }
@@ -36,7 +36,7 @@ show byname extract -m acme/authority.key kim@example.org -o kim.key
 show byname decrypt -k kim.key -o received.txt contract.age
 show cmp contract.txt received.txt
 
-explain "Lee's key does not open it."
+explain "Lee's key does not open Kim's file."
 show byname extract -m acme/authority.key lee@example.org -o lee.key
 show_failure byname decrypt -k lee.key contract.age
 
@@ -44,7 +44,7 @@ explain "Kim signs, and anyone verifies with only the name."
 show byname sign -k kim.key -o contract.sig contract.txt
 show byname verify -a acme/authority.pub --from kim@example.org -s contract.sig contract.txt
 
-explain "The signature holds for no other file."
+explain "The signature is not valid for any other file."
 show_failure byname verify -a acme/authority.pub --from kim@example.org -s contract.sig contract.age
 
 explain "To install the programs: cargo install --locked --path crates/cli"

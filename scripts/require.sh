@@ -8,12 +8,6 @@ set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-# Parts of the test suite run side by side, and no installer expects that.
-if type -P flock >/dev/null; then
-    exec 9<"$0"
-    flock 9
-fi
-
 is_at_least() { printf '%s\n' "$1" "$2" | sort --version-sort --check=quiet; }
 
 is_rust_tool() { [[ $1 == cargo || $1 == cargo-clippy || $1 == cargo-fmt ]]; }
@@ -57,7 +51,7 @@ debian_package() {
 }
 
 install_from_debian() {
-    has apt-get || fail "install these, which are named as in Debian, and try again: $*"
+    has apt-get || fail "install these Debian packages, or their equivalents, and try again: $*"
     local as_root=(env DEBIAN_FRONTEND=noninteractive)
     ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
     "${as_root[@]}" apt-get update -qq
@@ -91,7 +85,7 @@ install_rust_tool() {
         install_from_debian cargo-web rustc-web rust-web-clippy rustfmt-web
     fi
     hash -r
-    has_rust_tool "$1" || fail "this Rust is older than Cargo.toml asks for; try: rustup update"
+    has_rust_tool "$1" || fail "the installed Rust is older than rust-version in Cargo.toml; run: rustup update"
 }
 
 # A target's standard library must come from where its compiler came.
@@ -106,7 +100,7 @@ install_rust_target() {
     elif has micromamba; then
         install_from_conda rust "rust-std-$1"
     else
-        fail "this Rust lacks the target $1; install rustup or micromamba, and try again"
+        fail "the installed Rust lacks the target $1; install rustup or micromamba, and try again"
     fi
 }
 
@@ -117,6 +111,21 @@ install_cargo_deny() {
         cargo install cargo-deny --locked --debug --root "$root/target/toolchain"
     fi
 }
+
+has_all() {
+    local program
+    for program in "$@"; do
+        if is_rust_tool "$program"; then has_rust_tool "$program"; else has "$program"; fi || return 1
+    done
+}
+
+has_all "$@" && exit
+
+# Parts of the test suite run side by side, and two installers must not.
+if has flock; then
+    exec 9<"$0"
+    flock 9
+fi
 
 packages=()
 for program in "$@"; do
@@ -133,5 +142,5 @@ for program in "$@"; do
     if is_rust_tool "$program"; then install_rust_tool "$program"; fi
     if [[ $program == cargo-deny ]] && ! has cargo-deny; then install_cargo_deny; fi
     if is_rust_target "$program"; then install_rust_target "$program"; fi
-    has "$program" || fail "$program is still missing"
+    has "$program" || fail "$program could not be installed; install it and try again"
 done

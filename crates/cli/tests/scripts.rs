@@ -49,6 +49,7 @@ scripts![
     setup,
     shares,
     signatures,
+    slow_five_gib,
     terminal,
     times,
     usage,

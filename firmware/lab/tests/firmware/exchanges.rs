@@ -60,12 +60,12 @@ const ON_BOTH_CORES: [[&str; 2]; 5] = [
 ];
 
 #[test]
-fn lattices_and_vbnn_on_cortex_m4() {
+fn slow_lattices_and_vbnn_on_cortex_m4() {
     check(Core::M4, &ON_BOTH_CORES);
 }
 
 #[test]
-fn lattices_and_vbnn_on_cortex_m0() {
+fn slow_lattices_and_vbnn_on_cortex_m0() {
     let probe = check(Core::M0, &ON_BOTH_CORES);
 
     let fleet = Fleet::new(["bf-bls12381", "vbnn-ristretto255"], 1);
@@ -78,7 +78,7 @@ fn lattices_and_vbnn_on_cortex_m0() {
 }
 
 #[test]
-fn pairings_on_cortex_m4() {
+fn slow_pairings_on_cortex_m4() {
     let tso = ["bf-bls12381", "tso-bls12381"];
     let (probe, fleet) = (check(Core::M4, &[tso, ["hybrid", "hess-bls12381"]]), Fleet::new(tso, 1));
     let embed =

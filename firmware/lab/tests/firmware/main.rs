@@ -1,4 +1,6 @@
 //! The C library and the examples, on the host and under QEMU.
+//!
+//! Each set of schemes needs its own build of the library, so most sets are in `slow_` tests.
 
 mod exchanges;
 mod host;

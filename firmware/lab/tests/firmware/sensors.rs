@@ -36,7 +36,13 @@ fn check_refusals(site: &Site, sensor: &Image) {
 
 #[test]
 fn in_c_on_cortex_m0() {
-    for encryption in ["lattice-1024", "lattice-legacy-512", "lattice-legacy-1024"] {
+    let site = Site::new(["lattice-1024", "vbnn-ristretto255"]);
+    check_exchange(&site, &site.sensor_in_c(Core::M0));
+}
+
+#[test]
+fn slow_in_c_on_cortex_m0_with_the_legacy_lattices() {
+    for encryption in ["lattice-legacy-512", "lattice-legacy-1024"] {
         let site = Site::new([encryption, "vbnn-ristretto255"]);
         check_exchange(&site, &site.sensor_in_c(Core::M0));
     }
@@ -51,7 +57,7 @@ fn in_c_on_cortex_m4() {
 }
 
 #[test]
-fn in_rust_on_both_cores() {
+fn slow_in_rust_on_both_cores() {
     for core in [Core::M0, Core::M4] {
         let site = Site::new(["lattice-1024", "vbnn-ristretto255"]);
         let sensor = site.sensor_in_rust(core, "byname/lattice-1024,byname/ristretto255");

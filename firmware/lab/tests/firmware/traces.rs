@@ -21,7 +21,7 @@ fn difference(probe: &Probe, requests: [Request<'_>; 2], status: u32) -> Option<
 
 /// These traces have each load's and store's address too.
 #[test]
-fn of_the_lattice_arithmetic() {
+fn slow_traces_of_the_lattice_arithmetic() {
     for core in [Core::M0, Core::M4] {
         for (name, set) in &SETS {
             let probe = paper::probe(core, name, &[]);
@@ -37,7 +37,7 @@ fn of_the_lattice_arithmetic() {
 }
 
 #[test]
-fn of_the_library_on_cortex_m0() {
+fn slow_traces_of_the_library_on_cortex_m0() {
     let probe = Probe::of_library(Core::M0, &[&["lattice-1024", "cham"], &VBNN[..]].concat());
     let bundle = Fleet::new(["lattice-1024", VBNN[0]], 1).bundle;
     let leaking = [&[0; 8], &[0xff; 8]].map(|words| request("leak", 0, &bundle, "", [words, b""]));

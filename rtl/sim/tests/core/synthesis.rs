@@ -1,10 +1,10 @@
-//! The core is not only for simulators.
+//! Yosys can map the core to an FPGA.
 
 use byname_rtl::{SETS, synthesis::synthesise};
 
 /// Any latch, loop or unexpected cell also fails.
 #[test]
-fn its_memories_and_multipliers_are_inferred() {
+fn slow_synthesis_infers_the_memories_and_multipliers() {
     let area = synthesise(SETS[2]);
     assert!(area.dsps == 12 && area.half_block_rams >= 16 && area.luts < 2500, "{area:?}");
 }
