@@ -7,7 +7,7 @@ use byname::{
     renewal::{self, Challenge},
     transport::{TransportKey, TransportPublicKey},
 };
-use byname_server::{
+use byname_client::{
     InvitationCode,
     protocol::{Base64, Credential, KeyRequest, Use},
 };

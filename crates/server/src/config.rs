@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use byname_client::http::secure_url;
 use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
 
@@ -14,7 +15,6 @@ use crate::{
     error::ensure,
     oidc::ProviderConfig,
     policy::{AllowRule, RecoverRule, RenewRule},
-    remote::secure_url,
     store::Location,
 };
 
@@ -95,7 +95,8 @@ impl Config {
 
     fn check(&self) -> Result<()> {
         for origin in &self.allowed_origins {
-            let url = secure_url(origin).map_err(|error| error.about("allowed_origins"))?;
+            let url = secure_url(origin)
+                .map_err(|error| crate::Error::from(error).about("allowed_origins"))?;
             let exact = url.origin().ascii_serialization();
             ensure!(*origin == exact, "allowed_origins: write {origin} as {exact}");
             ensure!(!origin.contains('*'), "allowed_origins: name each origin; * matches nothing");

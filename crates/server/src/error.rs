@@ -45,6 +45,12 @@ impl From<byname::Error> for Error {
     }
 }
 
+impl From<byname_client::Error> for Error {
+    fn from(error: byname_client::Error) -> Self {
+        Self::new(error)
+    }
+}
+
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error {

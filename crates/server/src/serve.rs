@@ -8,6 +8,7 @@ use std::{
 };
 
 use byname::text::Printable;
+use byname_client::protocol::{AuthorityDescription, Description};
 use tracing::Level;
 use tracing_appender::non_blocking::NonBlockingBuilder;
 use tracing_subscriber::{filter::Targets, prelude::*};
@@ -21,7 +22,6 @@ use crate::{
     metrics::Metrics,
     oidc::{ProviderConfig, Providers},
     policy::Policy,
-    protocol::{AuthorityDescription, Description},
     rate_limit::RateLimit,
     store::{Ledger, Location, Store},
 };

@@ -1,16 +1,80 @@
-//! The key server's client, behind `fetch` and `decrypt --server`.
+//! The command line's side of `byname-client`: flags, credential files, storage and the terminal.
 
 mod args;
-mod credential;
-mod for_file;
-mod login;
-mod redirect;
-mod server;
-mod session;
-mod state;
-mod token;
-mod trust;
+mod credentials;
+mod host;
+
+use std::path::Path;
 
 pub use args::ClientArgs;
-pub use server::server_url;
-pub use session::{Session, Wish};
+use byname_client::{ErrorKind, Hint, ServerUrl, http::Http};
+
+use crate::{
+    failure::{About, Failure, Result},
+    output, runtime,
+};
+
+pub type Client = byname_client::Client<Http, host::Terminal>;
+
+const REPEAT_HINT: &str = "the key is not lost: repeat the command on this machine within 24 hours";
+
+pub fn server_url(typed: &str, flag: &str) -> Result<ServerUrl> {
+    typed.parse::<ServerUrl>().about(flag)
+}
+
+/// For a failure after the key has come.
+pub fn with_repeat_hint(client: &Client, failure: Failure) -> Failure {
+    if client.has_spent() { failure.hint(REPEAT_HINT) } else { failure }
+}
+
+/// Call this once the output is written. The request cannot be repeated afterwards.
+pub fn finish(client: Client, written: Option<&Path>) -> Result<()> {
+    if !client.has_spent() {
+        return Ok(());
+    }
+    output::make_lasting(written);
+    runtime::block_on(async {
+        client.finish().await;
+        Ok(())
+    })
+}
+
+impl From<byname_client::Error> for Failure {
+    fn from(error: byname_client::Error) -> Self {
+        let failure = Self::new(error.message());
+        let failure = match error.kind() {
+            ErrorKind::InvalidArgument | ErrorKind::TooFewServers => failure.into_usage(),
+            ErrorKind::Storage => {
+                failure.hint("set XDG_STATE_HOME to a folder that you can write to")
+            }
+            _ => failure,
+        };
+        let hint = match error.hint() {
+            Some(Hint::ChooseLogin(logins)) => {
+                return logins.iter().fold(failure, |failure, login| {
+                    failure.hint(format_args!(
+                        "the server has --provider {}, with the issuer {} and the audience {}",
+                        login.name, login.issuer, login.client_id
+                    ))
+                });
+            }
+            Some(Hint::Repeat) => REPEAT_HINT,
+            Some(Hint::NewLogin) => "to log in as someone else, add --new-login",
+            Some(Hint::PinLogins) => args::PIN_LOGINS_HINT,
+            Some(Hint::NameRecipient) => {
+                "choose a recipient with --as IDENTITY; `byname inspect` lists them"
+            }
+            Some(Hint::NameHiddenRecipient) => {
+                "give your whole identity with --as; include its epoch unless that is the current one"
+            }
+            Some(Hint::GetNewAuthority) => {
+                "if the authority or its shares were replaced, get the new authority.pub and give it with -a"
+            }
+            Some(Hint::GiveAllShares) => {
+                "for a split authority, give a --server for each share, and its authority.pub with -a"
+            }
+            _ => return failure,
+        };
+        failure.hint(hint)
+    }
+}

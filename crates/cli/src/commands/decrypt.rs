@@ -1,13 +1,15 @@
 use std::{collections::HashSet, path::PathBuf};
 
 use byname::{
-    Identity, IdentityKey, Keys,
+    Identity, IdentityKey, KeyUse, Keys,
     embedded::IdentityKeyRef,
     file::{FileKey, FileReader, Header, RecipientInfo},
 };
+use byname_client::RequestedKey;
 
 use crate::{
-    client::{ClientArgs, Session},
+    authority::warn_if_weak,
+    client::{self, Client, ClientArgs},
     failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM},
     keys::KeyArgs,
@@ -33,14 +35,14 @@ pub struct Decrypt {
     #[command(flatten)]
     client: ClientArgs,
 
-    /// With --server, ask for the key of the recipient that has these attributes
+    /// With --server: the recipient whose key to fetch, if the file has several or hides them
     #[arg(long = "as", value_name = "IDENTITY", requires = "servers")]
     recipient: Option<String>,
 
     #[command(flatten)]
     output: OutputArgs,
 
-    /// The encrypted file
+    /// File to decrypt
     #[arg(default_value = STANDARD_STREAM)]
     file: PathBuf,
 }
@@ -57,8 +59,8 @@ impl Decrypt {
         let (file_key, fetched) = if self.client.servers.is_empty() {
             (self.file_key(&inputs, &name, header)?, None)
         } else {
-            let (session, (key, file_key)) = self.fetch(&inputs, header)?;
-            (file_key, Some((session, key)))
+            let (client, key, file_key) = self.fetch(&inputs, header)?;
+            (file_key, Some((client, key)))
         };
 
         let written = destination.open().and_then(|mut output| {
@@ -66,40 +68,41 @@ impl Decrypt {
                 .map_err(|error| Failure::streaming(error, &name, &output.name))?;
             output.commit()
         });
-        let Some((session, key)) = fetched else { return written };
-        written.map_err(|failure| session.with_repeat_hint(failure))?;
-        if session.spends_invitation() && !key.identity().is_once() {
+        let Some((client, key)) = fetched else { return written };
+        written.map_err(|failure| client::with_repeat_hint(&client, failure))?;
+        if self.client.has_invitation() && !key.identity().is_once() {
             terminal::warn(format_args!(
                 "the invitation is spent, and its key is not stored; to keep it for other files, \
-                 run `byname fetch --use decrypt` for {} on this machine, within a day",
+                 run `byname fetch --use decrypt` for {} on this machine within 24 hours",
                 key.identity()
             ));
-        } else {
-            session.finish(self.output.output.as_deref());
+            return Ok(());
         }
-        Ok(())
+        client::finish(client, self.output.output.as_deref())
     }
 
-    fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Session, (IdentityKey, FileKey))> {
+    fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Client, IdentityKey, FileKey)> {
         let pattern = self.recipient.as_deref().map(names::parse).transpose()?;
-        let prepared = self.client.read(inputs, &self.keys.passphrase, pattern.as_ref())?;
+        let mut client = self.client.client(inputs, &self.keys.passphrase, pattern.as_ref())?;
         runtime::block_on(async {
-            let mut session = Session::open(prepared).await?;
-            let keys = session.fetch_for(header, pattern.as_ref()).await?;
-            Ok((session, keys))
+            client.discover().await?;
+            let requested = RequestedKey::new(pattern, Some(KeyUse::Decrypt));
+            let (key, file_key) = client.fetch_for_file(header, &requested).await?;
+            warn_if_weak(key.public_params());
+            Ok((client, key, file_key))
         })
     }
 
     fn file_key(&self, inputs: &Inputs, name: &str, header: &Header) -> Result<FileKey> {
-        let addressees = header.recipients();
-        if addressees == [RecipientInfo::Passphrase] {
+        let recipients = header.recipients();
+        if recipients == [RecipientInfo::Passphrase] {
             return self
                 .keys
                 .passphrase
                 .unlock(inputs, name, |passphrase| header.file_key(passphrase));
         }
         let named = || {
-            addressees.iter().filter_map(|addressee| match addressee {
+            recipients.iter().filter_map(|recipient| match recipient {
                 RecipientInfo::Identity { identity, .. } => Some(identity),
                 _ => None,
             })
@@ -109,8 +112,9 @@ impl Decrypt {
         let unlocks_at = time_locks.filter(|&(after, _)| now < after).min();
         let attempt = |keys: Keys<'_>| {
             header.file_key(keys).about(name).map_err(|failure| match &unlocks_at {
-                Some((time, identity)) => failure
-                    .hint(format_args!("for {identity} it is time-locked, and unlocks at {time}")),
+                Some((time, identity)) => failure.hint(format_args!(
+                    "the key of {identity} is time-locked, and unlocks at {time}"
+                )),
                 None => failure,
             })
         };
@@ -120,9 +124,9 @@ impl Decrypt {
             });
         }
 
-        // Keys of the right id but another epoch or authority are loaded too, for the error's sake.
+        // Keys of the right id but another epoch or authority are loaded too, so that the error can name them.
         let ids: HashSet<String> = named().map(Identity::id).collect();
-        let any_is_hidden = addressees.iter().any(|to| matches!(to, RecipientInfo::Hidden { .. }));
+        let any_is_hidden = recipients.iter().any(|to| matches!(to, RecipientInfo::Hidden { .. }));
         let wanted = |key: &IdentityKeyRef<'_>| {
             any_is_hidden || ids.contains(&Identity::from(key.identity()).id())
         };

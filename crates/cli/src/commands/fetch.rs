@@ -1,11 +1,13 @@
 use std::{iter, path::PathBuf};
 
 use byname::{Epoch, Identity, IdentityKey, KeyUse, Keyring, ObjectKind, Passphrase, PublicParams};
+use byname_client::RequestedKey;
 use zeroize::Zeroizing;
 
 use super::extract::key_use_parser;
 use crate::{
-    client::{ClientArgs, Session, Wish},
+    authority::warn_if_weak,
+    client::{self, Client, ClientArgs},
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
     names,
@@ -23,7 +25,7 @@ Examples:
   byname fetch --server https://keys.example.org --login --since 2026-01 -o archive.key
   byname fetch --server https://keys.example.org --renew sensor.key -o sensor.key")]
 pub struct Fetch {
-    /// Whose key [default: that of the invitation, the token or the key to renew]
+    /// Identity whose key to fetch [default: the one that the credential names]
     identity: Option<String>,
 
     #[command(flatten)]
@@ -33,19 +35,19 @@ pub struct Fetch {
     #[arg(long = "use", value_name = "USE", value_parser = key_use_parser())]
     key_use: Option<KeyUse>,
 
-    /// The validity period [default: the current one; for a renewal, the first that the key lacks]
+    /// Epoch of the key [default: the current epoch; for a renewal, the next one that you need]
     #[arg(long)]
     epoch: Option<Epoch>,
 
-    /// Also get the decryption key of each epoch since this one, under earlier authorities too
+    /// Also fetch the decryption key of every epoch since this one, from earlier authorities too
     #[arg(long, value_name = "EPOCH", conflicts_with_all = ["epoch", "invite", "invite_file", "renew"])]
     since: Option<Epoch>,
 
-    /// The key file. That of --renew gains the new key, and keeps its others [default: standard output]
+    /// Key file to write. If it is the --renew file, the new key is appended [default: standard output]
     #[arg(short, long, value_name = "KEY")]
     output: Option<PathBuf>,
 
-    /// Replace a file that exists
+    /// Replace the output file if it exists
     #[arg(long)]
     force: bool,
 
@@ -68,8 +70,8 @@ impl Fetch {
         let force = self.force || kept.is_some();
         let destination = Destination::new(self.output.as_deref(), Content::SecretKey, force)?;
         let inputs = if kept.is_some() { Inputs::default() } else { destination.inputs() };
-        let credentials = self.client.read(&inputs, &self.old_passphrase, identity.as_ref())?;
-        // Before anything is spent.
+        let mut client = self.client.client(&inputs, &self.old_passphrase, identity.as_ref())?;
+        // The passphrase is chosen before anything is spent.
         let file =
             self.new_passphrase_file.as_ref().or(self.old_passphrase.passphrase_file.as_ref());
         let new_passphrase = (self.passphrase || self.new_passphrase_file.is_some())
@@ -77,11 +79,7 @@ impl Fetch {
             .transpose()?;
         let output = destination.open()?;
 
-        let (session, keys) = runtime::block_on(async {
-            let mut session = Session::open(credentials).await?;
-            let keys = self.fetch(&mut session, identity).await?;
-            Ok((session, keys))
-        })?;
+        let keys = runtime::block_on(self.fetch(&mut client, identity))?;
         let mut text = key_file(kept.as_deref().map(String::as_str), &keys);
         if let Some(passphrase) = new_passphrase {
             text = passphrase.protect(&text)?.into();
@@ -92,8 +90,8 @@ impl Fetch {
         checked
             .map_err(|failure| failure.hint("spread the keys over several files of a folder"))?;
         let written = output.with(&text).and_then(Output::commit);
-        written.map_err(|failure| session.with_repeat_hint(failure))?;
-        session.finish(self.output.as_deref());
+        written.map_err(|failure| client::with_repeat_hint(&client, failure))?;
+        client::finish(client, self.output.as_deref())?;
 
         let (identity, key_use) = (keys[0].identity(), keys[0].key_use().name());
         let more =
@@ -110,7 +108,7 @@ impl Fetch {
         let Some((path, _)) = same else { return Ok(None) };
         let file = Inputs::default().read_object(path)?;
         if Passphrase::protects(&file) {
-            return Err(Failure::new("a file under a passphrase cannot gain a key")
+            return Err(Failure::new("cannot append a key to a passphrase-protected file")
                 .about(name_of(path))
                 .hint("write the new key to another file in the same folder, and use -k on that folder"));
         }
@@ -119,17 +117,19 @@ impl Fetch {
 
     async fn fetch(
         &self,
-        session: &mut Session,
+        client: &mut Client,
         identity: Option<Identity>,
     ) -> Result<Vec<IdentityKey>> {
-        let authorities = session.trusted_authorities()?;
+        client.discover().await?;
+        let authorities = client.authorities()?.to_vec();
+        warn_if_weak(&authorities[0]);
         let identity = match (self.epoch, identity) {
             (None, identity) => identity,
             (Some(epoch), Some(identity)) => Some(identity.with_epoch(epoch)?),
-            (Some(epoch), None) => Some(session.own_name().await?.with_epoch(epoch)?),
+            (Some(epoch), None) => Some(client.own_identity().await?.with_epoch(epoch)?),
         };
         let first =
-            session.fetch(&authorities[0], &Wish { identity, key_use: self.key_use }).await?;
+            client.fetch(&authorities[0], &RequestedKey::new(identity, self.key_use)).await?;
         let mut keys = vec![first.clone()];
         let Some(since) = self.since else { return Ok(keys) };
 
@@ -144,13 +144,13 @@ impl Fetch {
                 let is_first = (params.fingerprint(), &identity)
                     == (first.public_params().fingerprint(), first.identity());
                 if !(is_first && first.key_use().decrypts()) {
-                    let wish = Wish { identity: Some(identity), key_use: Some(KeyUse::Decrypt) };
-                    let key = session.fetch(params, &wish).await?;
-                    // The others are as long, and would take hours to fetch.
+                    let requested = RequestedKey::new(Some(identity), Some(KeyUse::Decrypt));
+                    let key = client.fetch(params, &requested).await?;
+                    // Fail early: all keys have this length, and fetching them could take hours.
                     check_file_len(count * key.serialize().len()).map_err(|failure| {
                         failure
                             .about(format_args!("{count} epochs"))
-                            .hint("give --since a later one")
+                            .hint("give --since a later epoch")
                     })?;
                     keys.push(key);
                 }
@@ -176,7 +176,7 @@ fn in_each_epoch(name: &Identity, params: &PublicParams, since: Epoch) -> Result
     Ok(begun.map(|epoch| name.with_epoch(epoch)).collect::<byname::Result<_>>()?)
 }
 
-/// What was there, and then each key that it lacks.
+/// The kept text, and then each key that it lacks.
 fn key_file(kept: Option<&str>, keys: &[IdentityKey]) -> Zeroizing<String> {
     let held = kept.and_then(|text| Keyring::parse(text).ok()).unwrap_or_default();
     let is_held = |key: &IdentityKey| {

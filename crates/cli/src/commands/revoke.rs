@@ -1,5 +1,5 @@
 use byname::text::Printable;
-use byname_server::InvitationCode;
+use byname_client::InvitationCode;
 
 use crate::{
     failure::{Failure, Result},

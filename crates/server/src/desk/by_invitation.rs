@@ -1,10 +1,10 @@
 //! Requests that bring an invitation.
 
 use byname::Identity;
+use byname_client::InvitationCode;
 
 use super::{Desk, Request, Requester, Wish};
 use crate::{
-    InvitationCode,
     policy::RESTRICTIONS,
     refusal::{Code, Verdict, require},
     store::{Grant, Invitation, Spendable},

@@ -9,6 +9,7 @@ mod request;
 use std::{net::IpAddr, num::NonZero, sync::Arc, time::SystemTime};
 
 use byname::{Timestamp, transport::TransportPublicKey};
+use byname_client::protocol::{Base64, Credential, KeyReply, KeyRequest, Use};
 pub use nonces::Nonces;
 use request::{Request, Wish};
 use tokio::sync::Semaphore;
@@ -18,7 +19,6 @@ use crate::{
     metrics::Metrics,
     oidc::Providers,
     policy::{Grounds, Policy},
-    protocol::{Base64, Credential, KeyReply, KeyRequest, Use},
     rate_limit::RateLimit,
     refusal::Verdict,
     store::{Digest, Grant, Issuance, Ledger, Record, Spendable, Store, Ticket},

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use byname::{Identity, KeyUse, Timestamp, transport::TransportPublicKey};
+use byname_client::protocol::KeyRequest;
 
 use crate::{
     Master,
-    protocol::KeyRequest,
     refusal::{Code, Refusal, Verdict, require},
 };
 

@@ -18,6 +18,7 @@ use axum::{
     middleware::{self, Next},
     response::{IntoResponse, Response},
 };
+use byname_client::protocol::{Description, ErrorReply, KEYS_PATH};
 pub use listener::Listener;
 use tokio::sync::Mutex;
 use tower_http::cors::CorsLayer;
@@ -26,7 +27,6 @@ pub use web_app::WebApp;
 use crate::{
     config::Network,
     desk::Desk,
-    protocol::{Description, ErrorReply, KEYS_PATH},
     rate_limit::RateLimit,
     refusal::{Code, Refusal},
 };

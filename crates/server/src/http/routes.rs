@@ -14,13 +14,13 @@ use axum::{
     routing::{get, post},
 };
 use byname::text::Printable;
+use byname_client::protocol::{
+    Base64, DESCRIPTION_PATH, KEYS_PATH, KeyReply, KeyRequest, NONCES_PATH, NonceReply,
+};
 
 use super::{App, Client};
 use crate::{
     desk::now,
-    protocol::{
-        Base64, DESCRIPTION_PATH, KEYS_PATH, KeyReply, KeyRequest, NONCES_PATH, NonceReply,
-    },
     refusal::{Code, Verdict, require},
 };
 

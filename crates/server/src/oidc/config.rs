@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use byname_client::{http::secure_url, protocol::Login};
 use serde::Deserialize;
 
 use super::Required;
-use crate::{Result, error::ensure, protocol::Login, remote::secure_url};
+use crate::{Result, error::ensure};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,7 +42,7 @@ fn standard_scopes() -> Vec<String> {
 impl ProviderConfig {
     pub fn check(&self, all: &[Self]) -> Result<()> {
         let Self { name, issuer, audience, .. } = self;
-        secure_url(issuer).map_err(|error| error.about("issuer"))?;
+        secure_url(issuer).map_err(|error| crate::Error::from(error).about("issuer"))?;
         ensure!(issuer == issuer.trim(), "the issuer has spaces around it");
         ensure!(!name.is_empty() && !audience.is_empty(), "the name or the audience is empty");
         ensure!(self.scopes.iter().any(|scope| scope == "openid"), "the scopes lack openid");

@@ -7,6 +7,7 @@ mod signing_keys;
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use byname::Timestamp;
+use byname_client::http::secure_url;
 pub use claims::{Claims, Required};
 pub use config::ProviderConfig;
 use jsonwebtoken::{AlgorithmFamily, Validation, dangerous, errors::ErrorKind};
@@ -15,7 +16,6 @@ use signing_keys::SigningKeys;
 use crate::{
     metrics::Metrics,
     refusal::{Code, Refusal, Verdict, require},
-    remote::secure_url,
 };
 
 const LEEWAY: Duration = Duration::from_secs(60);

@@ -6,6 +6,7 @@ use std::{
 };
 
 use byname::text::Printable;
+use byname_client::http::{get_json, oidc::Discovery};
 use jsonwebtoken::{
     Algorithm, DecodingKey, Header,
     jwk::{Jwk, PublicKeyUse},
@@ -18,7 +19,6 @@ use tokio::sync::Mutex;
 use crate::{
     Result,
     refusal::{Code, Refusal, Verdict},
-    remote::{Discovery, get_json},
 };
 
 /// Anyone can present an unknown key id, and must not thereby flood the provider.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use byname::{Identity, KeyUse};
+use byname_client::protocol::Use;
 use serde::Deserialize;
 
 use super::{
@@ -13,7 +14,6 @@ use crate::{
     Error, Result,
     error::ensure,
     oidc::{ProviderConfig, Required, Token},
-    protocol::Use,
 };
 
 /// These only restrict a key, and the server enforces them itself.

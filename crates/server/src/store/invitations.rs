@@ -1,13 +1,14 @@
 //! Invitations. Only the digest of a code is kept.
 
 use byname::{Identity, KeyUse, PublicParams, Timestamp};
+use byname_client::InvitationCode;
 
 use super::{
     Digest, Record, Store, audit,
     rows::{Cell, insert},
     seconds, timestamp,
 };
-use crate::{Error, InvitationCode, Result};
+use crate::{Error, Result};
 
 /// What some invitations have in common.
 pub struct InvitationTerms<'a> {
@@ -43,8 +44,8 @@ impl Store {
         for identities in identities.chunks(1000) {
             let (mut rows, mut records) = (Vec::new(), Vec::new());
             for identity in identities.iter().map(Identity::as_str) {
-                let code = InvitationCode::generate()?;
-                let digest = code.digest();
+                let code = InvitationCode::generate(&mut byname::OsRandom)?;
+                let digest = digest_of(&code);
                 let texts = [&digest.0, &fingerprint, identity, key_use].map(Cell::from);
                 rows.push([&texts[..], &[Cell::Integer(seconds(terms.expires_at))]].concat());
                 records.push(Record {
@@ -94,7 +95,7 @@ impl Store {
         let sql = "
             SELECT fingerprint, invitations.identity, key_use, expires_at, COALESCE(spent.identity, '')
             FROM invitations LEFT JOIN spent USING (digest) WHERE digest = $1";
-        let digest = code.digest();
+        let digest = digest_of(code);
         let row: Option<(String, String, String, i64, String)> =
             sqlx::query_as(sql).bind(&*digest.0).fetch_optional(&self.pool).await?;
         let Some((fingerprint, identity, key_use, expires_at, spent_on)) = row else {
@@ -109,4 +110,9 @@ impl Store {
             spent_on: (!spent_on.is_empty()).then(|| spent_on.parse()).transpose()?,
         }))
     }
+}
+
+/// All that is stored of a code. A code is too long to guess, so a fast hash serves.
+fn digest_of(code: &InvitationCode) -> Digest {
+    Digest::of("invitation", &[code.as_bytes()])
 }

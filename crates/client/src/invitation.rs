@@ -1,9 +1,12 @@
 //! The code that an invited person or device presents.
 
-use url::Url;
+use alloc::string::String;
+use core::fmt;
+
+use byname::RandomSource;
 use zeroize::Zeroizing;
 
-use crate::{Error, Result, store::Digest};
+use crate::{Result, ServerUrl, error::error};
 
 const PREFIX: &str = "byn";
 /// A browser sends what follows `#` to no server.
@@ -11,17 +14,18 @@ const IN_LINK: &str = "#invite=";
 const LEN: usize = 16;
 
 /// 128 random bits, written `byn-` and four groups of eight hexadecimal digits.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct InvitationCode(Zeroizing<[u8; LEN]>);
 
 impl InvitationCode {
-    pub(crate) fn generate() -> Result<Self> {
+    /// A new code, for a server to hand out.
+    pub fn generate(rng: &mut dyn RandomSource) -> byname::Result<Self> {
         let mut code = Self(Zeroizing::default());
-        getrandom::fill(&mut *code.0)?;
+        rng.fill(&mut *code.0)?;
         Ok(code)
     }
 
-    /// Reads one in either case, whatever became of its dashes and spaces on the way, or its link.
+    /// Reads a code or its link. Case, dashes and spaces do not matter.
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.rsplit(IN_LINK).next().unwrap_or(typed);
         let mut dense = Zeroizing::new(String::with_capacity(typed.len()));
@@ -32,11 +36,13 @@ impl InvitationCode {
         });
         match digits.map(|(_, digits)| base16ct::mixed::decode(digits, &mut *code.0).is_ok()) {
             Some(true) => Ok(code),
-            _ => Err(Error::new("an invitation is byn- and then 32 hexadecimal digits")),
+            _ => {
+                Err(error!(Unauthenticated, "an invitation is byn- and then 32 hexadecimal digits"))
+            }
         }
     }
 
-    /// As it is handed out.
+    /// The code as it is handed out.
     pub fn text(&self) -> Zeroizing<String> {
         let mut text = Zeroizing::new(String::with_capacity(PREFIX.len() + 2 * LEN + 4));
         text.push_str(PREFIX);
@@ -46,14 +52,19 @@ impl InvitationCode {
         text
     }
 
-    /// For the browser app at `url`.
-    pub fn link(&self, url: &Url) -> Zeroizing<String> {
-        let slash = if url.path().ends_with('/') { "" } else { "/" };
-        [url.as_str(), slash, IN_LINK, &self.text()].concat().into()
+    /// A link that opens the browser app at `url` with this code.
+    pub fn link(&self, url: &ServerUrl) -> Zeroizing<String> {
+        [url.as_str(), "/", IN_LINK, &self.text()].concat().into()
     }
 
-    /// All that is stored of it. A code is too long to guess, so a fast hash serves.
-    pub(crate) fn digest(&self) -> Digest {
-        Digest::of("invitation", &[&*self.0])
+    /// The random bits.
+    pub fn as_bytes(&self) -> &[u8] {
+        &*self.0
+    }
+}
+
+impl fmt::Debug for InvitationCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("InvitationCode").finish_non_exhaustive()
     }
 }

@@ -1,11 +1,11 @@
 //! The page on loopback to which a browser brings the result of a login (RFC 8252).
 
-use std::{collections::HashMap, net::Ipv4Addr, time::Duration};
+use std::{collections::HashMap, format, net::Ipv4Addr, string::String, time::Duration};
 
 use axum::{Router, extract::RawQuery, http::StatusCode, routing::get};
 use tokio::{net::TcpListener, sync::watch, time::timeout};
 
-use crate::failure::{Failure, Result};
+use crate::{Result, error::error};
 
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
 
@@ -16,7 +16,7 @@ pub struct Redirect {
 
 impl Redirect {
     pub async fn listen() -> Result<Self> {
-        let failed = |error| Failure::new(format!("cannot listen on loopback: {error}"));
+        let failed = |cause| error!(Login, "cannot listen on loopback: {cause}");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
         let url = format!("http://{}/callback", listener.local_addr().map_err(failed)?);
         Ok(Self { listener, url })
@@ -24,7 +24,7 @@ impl Redirect {
 
     /// Any page or program can call here, so only a request that has `state` ends the wait.
     pub async fn code(self, state: &str, issuer: &str) -> Result<String> {
-        let (state, (found, mut result)) = (state.to_owned(), watch::channel(HashMap::new()));
+        let (state, (found, mut result)) = (String::from(state), watch::channel(HashMap::new()));
         let callback = async move |RawQuery(query): RawQuery| {
             let query = query.unwrap_or_default();
             let fields: HashMap<_, _> =
@@ -43,18 +43,18 @@ impl Redirect {
             .with_graceful_shutdown(async move { _ = is_done.changed().await });
         let server = tokio::spawn(server.into_future());
         if timeout(PATIENCE, result.changed()).await.is_err() {
-            return Err(Failure::new("no browser came back within ten minutes"));
+            return Err(error!(Login, "the login was not finished within ten minutes"));
         }
         // The browser gets its page, but a spare connection of its own is not waited for.
         _ = timeout(Duration::from_millis(500), server).await;
 
         let mut fields = result.borrow().clone();
         if fields.get("iss").is_some_and(|claimed| claimed != issuer) {
-            return Err(Failure::new("the browser came back from another provider"));
+            return Err(error!(Login, "the browser came back from another provider"));
         }
         fields.remove("code").ok_or_else(|| {
             let cause = fields.get("error_description").or(fields.get("error"));
-            Failure::new(format!("the provider says {}", cause.map_or("nothing", String::as_str)))
+            error!(Login, "the provider says {}", cause.map_or("nothing", String::as_str))
         })
     }
 }

@@ -1,11 +1,14 @@
-//! The JSON of the routes, for both sides. `http/openapi.json` describes each field.
+//! The JSON of a key server's routes, for clients and servers. A server describes each field at
+//! `/openapi.json`. Any release may add fields to these types.
 //!
-//! A request with an unknown field is refused, as it may have been meant to restrict something. Clients
-//! ignore unknown fields of replies.
+//! A request with an unknown field is refused, since the field may have been meant to restrict something.
+//! Clients ignore unknown fields of replies.
 
 #![allow(missing_docs)]
+#![allow(missing_debug_implementations, reason = "a request holds a credential")]
 
-use std::fmt;
+use alloc::{string::String, vec::Vec};
+use core::fmt;
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use byname::KeyUse;
@@ -36,7 +39,8 @@ pub struct AuthorityDescription {
     pub share: Option<u8>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+/// An identity provider at which the server's users can log in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Login {
     pub name: String,
     pub issuer: String,
@@ -59,8 +63,7 @@ pub struct KeyRequest {
 }
 
 impl KeyRequest {
-    /// Reads a request's body. Public only so that it can be fuzzed.
-    #[doc(hidden)]
+    /// Reads a request's body.
     pub fn parse(body: &[u8]) -> serde_json::Result<Self> {
         let request = serde_json::from_slice(body)?;
         serde_json::from_slice(body).map(|WithoutLists| request)

@@ -1,0 +1,147 @@
+//! The client, and how it checks that a server sent the requested key.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use byname::{Identity, IdentityKey, KeyUse, PublicParams};
+
+use crate::{
+    Credential, Driver, Error, Host, Result, ServerUrl,
+    error::{ensure, error},
+    quorum,
+    server::Server,
+    trust::Trust,
+};
+
+/// The key to ask for. The credential decides whatever is left out.
+#[derive(Clone, Debug, Default)]
+pub struct RequestedKey {
+    pub(crate) identity: Option<Identity>,
+    pub(crate) key_use: Option<KeyUse>,
+}
+
+impl RequestedKey {
+    /// The server adds the current epoch to an identity that needs one. Without `key_use`, a token gets
+    /// a decryption key, and an invitation or a renewal gets all that it grants.
+    pub fn new(identity: Option<Identity>, key_use: Option<KeyUse>) -> Self {
+        Self { identity, key_use }
+    }
+
+    pub(crate) fn check(
+        &self,
+        by: &Credential,
+        identity: &Identity,
+        key_use: KeyUse,
+    ) -> Result<()> {
+        let without_epoch = identity.without_attribute("epoch")?;
+        if self.identity.as_ref().is_none_or(|asked| [identity, &without_epoch].contains(&asked))
+            && self.key_use.is_none_or(|asked| asked == key_use)
+            && by.admits(identity)
+        {
+            return Ok(());
+        }
+        let key_use = key_use.name();
+        Err(Error::wrong_answer(format_args!("it sent the key of {identity} (use: {key_use})")))
+    }
+}
+
+/// Fetches keys from one server, or from the servers of a split authority.
+pub struct Client<D, H = ()> {
+    pub(crate) driver: D,
+    pub(crate) host: H,
+    /// At least one.
+    pub(crate) servers: Vec<Server>,
+    pub(crate) trust: Trust,
+    pub(crate) is_split: bool,
+}
+
+impl<D: Driver, H: Host> Client<D, H> {
+    /// Checks that the arguments fit together. Nothing is sent yet.
+    ///
+    /// Give one server, or one for each share of a split authority, each with its own credential. Never
+    /// take a server's address from the sender of a file.
+    ///
+    /// `authorities` are the ones that you trust, the current one first. If there are none, a renewal
+    /// trusts its own key's authority, and other credentials need [`discover`](Self::discover).
+    pub fn new(
+        driver: D,
+        host: H,
+        servers: impl IntoIterator<Item = (ServerUrl, Credential)>,
+        authorities: &[PublicParams],
+    ) -> Result<Self> {
+        let servers: Vec<_> = servers.into_iter().map(Server::new).collect();
+        let mut authorities = authorities.to_vec();
+        ensure!(!servers.is_empty(), InvalidArgument, "give at least one server");
+        for Server { credential, .. } in &servers {
+            let Credential::Renewal(key) = credential else { continue };
+            if !key.key_use().signs() {
+                let kind = crate::ErrorKind::Library(byname::ErrorKind::WrongKeyUse);
+                return Err(Error::new(
+                    kind,
+                    "this key only decrypts; a renewal needs a signing key",
+                ));
+            }
+            if authorities.is_empty() {
+                authorities.push(key.public_params().clone());
+            }
+        }
+        let is_split = quorum::check_servers(&servers, &authorities)?;
+        Ok(Self { driver, host, servers, trust: Trust::new(authorities), is_split })
+    }
+
+    /// Fetches one key of this authority, and checks that it is the requested one.
+    pub async fn fetch(
+        &mut self,
+        params: &PublicParams,
+        requested: &RequestedKey,
+    ) -> Result<IdentityKey> {
+        if self.is_split {
+            return self.fetch_parts(params, requested).await;
+        }
+        let server = &mut self.servers[0];
+        let key = server.ask(&self.driver, &self.host, params, requested).await.and_then(|bytes| {
+            let key = IdentityKey::from_bytes(&bytes).map_err(Error::wrong_answer)?;
+            if key.public_params().fingerprint() != params.fingerprint() {
+                return Err(Error::wrong_answer("it sent a key of another authority"));
+            }
+            requested.check(&server.credential, key.identity(), key.key_use()).map(|()| key)
+        });
+        key.map_err(|error| error.about(&server.url))
+    }
+
+    /// Whose key the credential is likely to get, without an epoch: the owner of the key to renew, or a
+    /// token's e-mail address. This may start a login.
+    pub async fn own_identity(&mut self) -> Result<Identity> {
+        let server = &mut self.servers[0];
+        if let Credential::Renewal(key) = &server.credential {
+            return Ok(key.identity().without_attribute("epoch")?);
+        }
+        let token = server.token(&self.driver, &self.host).await?;
+        let address = token.and_then(|token| token.text_claim("email")).ok_or_else(|| {
+            error!(InvalidArgument, "the credential does not show whose it is; name the identity")
+        })?;
+        Ok(Identity::from_id(address)?)
+    }
+
+    /// Whether an invitation or a one-time key may have been spent. Until [`finish`](Self::finish), the
+    /// same request gets the same key again for 24 hours.
+    pub fn has_spent(&self) -> bool {
+        self.servers.iter().any(|server| !server.pending.is_empty())
+    }
+
+    /// Removes the saved transport keys, so that nobody can repeat the requests. Call this only once the
+    /// keys, or the files that they opened, are safely stored.
+    pub async fn finish(self) {
+        for server in &self.servers {
+            for (slot, _) in &server.pending {
+                self.host.remove(slot).await;
+            }
+        }
+    }
+}
+
+impl<D, H> fmt::Debug for Client<D, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client").finish_non_exhaustive()
+    }
+}

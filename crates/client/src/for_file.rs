@@ -1,0 +1,142 @@
+//! Finding out which key a file needs.
+
+use alloc::vec::Vec;
+
+use byname::{
+    Identity, IdentityKey, KeyUse, PublicParams,
+    file::{FileKey, Header, RecipientInfo},
+};
+
+use crate::{
+    Client, Credential, Driver, ErrorKind, Hint, Host, Notice, RequestedKey, Result, error::error,
+};
+
+/// A server audits each refusal, so only a few keys are tried blindly.
+const MAX_GUESSES: usize = 8;
+
+type Candidate = (PublicParams, Identity);
+
+impl<D: Driver, H: Host> Client<D, H> {
+    /// Fetches a key that opens the file with this header.
+    ///
+    /// The requested identity chooses among the file's recipients, and needs only the attributes that tell
+    /// them apart. For a hidden recipient it must be whole. Unless a use is requested, an invitation gets
+    /// all that it grants where a signing key is of use, and any other credential gets a decryption key.
+    ///
+    /// The file names its authority, so any authority that the server has will do.
+    pub async fn fetch_for_file(
+        &mut self,
+        header: &Header,
+        requested: &RequestedKey,
+    ) -> Result<(IdentityKey, FileKey)> {
+        let pattern = requested.identity.as_ref();
+        let mut candidates = candidates(&self.trust.served, header.recipients(), pattern)?;
+        if candidates.iter().any(|(_, other)| other.id() != candidates[0].1.id()) {
+            self.keep_own(&mut candidates).await?;
+        }
+        if candidates.len() > MAX_GUESSES {
+            let error = error!(RecipientNeeded, "the file has several recipients");
+            return Err(error.with_hint(Hint::NameRecipient));
+        }
+
+        let mut errors = Vec::new();
+        for (params, identity) in candidates {
+            let only_decrypts = !self.may_also_sign(&params, &identity)?;
+            let key_use = requested.key_use.or(only_decrypts.then_some(KeyUse::Decrypt));
+            let key = self.fetch(&params, &RequestedKey::new(Some(identity), key_use)).await;
+            match key.and_then(|key| Ok((header.file_key(&key)?, key))) {
+                Ok((file_key, key)) => return Ok((key, file_key)),
+                Err(error) => errors.push(error),
+            }
+        }
+        // That a key is someone else's says the least.
+        errors.sort_by_key(|error| error.kind() != ErrorKind::Forbidden);
+        let last = errors.pop().unwrap_or_else(|| {
+            error!(
+                Forbidden,
+                "the file has several recipients, and your credential names none of them"
+            )
+            .with_hint(Hint::NameRecipient)
+        });
+        for error in &errors {
+            self.host.notify(Notice::Warning(error));
+        }
+        Err(last)
+    }
+
+    /// An invitation does not show whom it is for, so it keeps every candidate.
+    async fn keep_own(&mut self, candidates: &mut Vec<Candidate>) -> Result<()> {
+        let server = &mut self.servers[0];
+        if let Credential::Renewal(key) = &server.credential {
+            candidates.retain(|(_, identity)| identity.id() == key.identity().id());
+        } else if let Some(token) = server.token(&self.driver, &self.host).await? {
+            candidates.retain(|(_, identity)| token.mentions(&identity.id()));
+        }
+        Ok(())
+    }
+
+    /// An invitation serves once, so it should bring the signing key too, if that key works now and has
+    /// no restriction.
+    fn may_also_sign(&self, params: &PublicParams, identity: &Identity) -> Result<bool> {
+        let is_current = params.fingerprint() == self.trust.served[0].fingerprint();
+        let is_restricted = identity.after().or(identity.until()).is_some() || identity.is_once();
+        Ok(matches!(self.servers[0].credential, Credential::Invitation(_))
+            && is_current
+            && !is_restricted
+            && identity.check_valid_at(self.driver.now()?).is_ok())
+    }
+}
+
+fn candidates(
+    served: &[PublicParams],
+    recipients: &[RecipientInfo],
+    pattern: Option<&Identity>,
+) -> Result<Vec<Candidate>> {
+    let (mut named, mut hidden_schemes, mut foreign) = (Vec::new(), Vec::new(), None);
+    for recipient in recipients {
+        match recipient {
+            RecipientInfo::Hidden { scheme, .. } => hidden_schemes.push(scheme.as_str()),
+            RecipientInfo::Identity { authority, identity, .. }
+                if pattern.is_none_or(|pattern| identity.matches(pattern)) =>
+            {
+                match served.iter().find(|params| params.fingerprint() == authority) {
+                    Some(params) => named.push((params.clone(), identity.clone())),
+                    None => foreign = Some(authority),
+                }
+            }
+            _ => {}
+        }
+    }
+    if !named.is_empty() {
+        return Ok(named);
+    }
+    let has_hidden = !hidden_schemes.is_empty();
+    Err(match (pattern, foreign) {
+        (Some(whole), _) if has_hidden => {
+            let fitting =
+                served.iter().filter(|it| hidden_schemes.contains(&it.encryption_scheme().name));
+            // A one-time key leaves no second try.
+            let tried = fitting.take(if whole.is_once() { 1 } else { MAX_GUESSES });
+            let guesses: Vec<_> = tried.map(|params| (params.clone(), whole.clone())).collect();
+            if !guesses.is_empty() {
+                return Ok(guesses);
+            }
+            error!(
+                WrongAuthority,
+                "the file needs a key of an authority that this server does not have"
+            )
+        }
+        (_, Some(authority)) => error!(
+            WrongAuthority,
+            "the file needs a key of the authority {authority}, which this server does not have"
+        ),
+        (Some(pattern), None) => {
+            error!(NotARecipient, "the file is not for {pattern}").with_hint(Hint::NameRecipient)
+        }
+        (None, None) if has_hidden => error!(RecipientNeeded, "the file hides its recipients")
+            .with_hint(Hint::NameHiddenRecipient),
+        (None, None) => {
+            error!(WrongAuthority, "the file is not encrypted to a name, so no server has its key")
+        }
+    })
+}

@@ -1,0 +1,95 @@
+//! What the client needs from the application: storage, logins, and a way to tell the user.
+
+use alloc::{string::String, vec::Vec};
+
+use byname::Fingerprint;
+use sha2::{Digest, Sha256};
+use zeroize::Zeroizing;
+
+use crate::{Error, Result, ServerUrl, Token, error::error, protocol::Login};
+
+/// The application around a [`Client`](crate::Client). By default it stores nothing, cannot log in,
+/// and shows nothing.
+///
+/// Implement the storage if you fetch with invitations or fetch one-time keys. A server repeats such a
+/// key only for the same transport key, so without storage a lost reply can be asked for again only
+/// by the same `Client`. What is stored is secret: let only its owner read it.
+#[allow(unused_variables)]
+pub trait Host {
+    /// Reads what was saved in a slot.
+    fn load(&self, slot: &Slot) -> impl Future<Output = Result<Option<Zeroizing<Vec<u8>>>>> {
+        async { Ok(None) }
+    }
+
+    /// Replaces a slot's content. The bytes must survive a crash once this has returned.
+    fn save(&self, slot: &Slot, bytes: &[u8]) -> impl Future<Output = Result<()>> {
+        async { Ok(()) }
+    }
+
+    /// Saves `bytes` only if the slot is empty, and gives the slot's content. Make this atomic if
+    /// several clients share the storage.
+    fn load_or_save(
+        &self,
+        slot: &Slot,
+        bytes: &[u8],
+    ) -> impl Future<Output = Result<Zeroizing<Vec<u8>>>> {
+        async move {
+            match self.load(slot).await? {
+                Some(saved) => Ok(saved),
+                None => self.save(slot, bytes).await.map(|()| bytes.to_vec().into()),
+            }
+        }
+    }
+
+    /// Empties a slot.
+    fn remove(&self, slot: &Slot) -> impl Future<Output = ()> {
+        async {}
+    }
+
+    /// Lets the user log in at a provider, and gives the ID token. The module `http::oidc` has both of
+    /// the flows for a terminal.
+    fn log_in(&self, server: &ServerUrl, login: &Login) -> impl Future<Output = Result<Token>> {
+        async { Err(error!(Login, "this application has no way to log in")) }
+    }
+
+    /// Tells the user something that does not stop the work.
+    fn notify(&self, notice: Notice<'_>) {}
+}
+
+impl Host for () {}
+
+/// The name of one stored value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Slot {
+    /// `servers` for pinned authorities, `logins`, or `transport-keys`. A transport key may be deleted
+    /// two days after its last use.
+    pub kind: &'static str,
+    /// 32 hexadecimal digits.
+    pub name: String,
+}
+
+impl Slot {
+    /// The name is a hash, because `subject` can be a secret.
+    pub(crate) fn new(kind: &'static str, subject: &[&str]) -> Self {
+        let add = |hash: Sha256, part: &&str| hash.chain_update(part).chain_update([0]);
+        let digest = subject.iter().fold(Sha256::new(), add).finalize();
+        Self { kind, name: base16ct::lower::encode_string(&digest[..16]) }
+    }
+}
+
+/// Something that the user should know.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Notice<'a> {
+    /// This server is used for the first time, and this authority of the server is now pinned.
+    FirstUse(&'a ServerUrl, &'a Fingerprint),
+    /// The server says that this authority has replaced the given one.
+    Replaced(&'a Fingerprint),
+    /// This server has recorded the request as a recovery of someone else's key.
+    Recovery(&'a ServerUrl),
+    /// This server of a split authority failed or lied. The other servers may be enough.
+    ServerFailed(&'a ServerUrl, &'a Error),
+    /// A pin or a login was not saved, or the key of one of a file's recipients was refused.
+    Warning(&'a Error),
+}

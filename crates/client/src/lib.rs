@@ -1,0 +1,63 @@
+//! Fetches identity keys from Byname's key servers.
+//!
+//! ```no_run
+//! use byname::PublicParams;
+//! use byname_client::{Client, Credential, RequestedKey, http::Http};
+//!
+//! # async fn fetch() -> Result<(), Box<dyn std::error::Error>> {
+//! let params = PublicParams::parse(std::fs::read("authority.pub")?)?;
+//! let server = "https://keys.example.org".parse()?;
+//! let invitation = Credential::parse(&std::fs::read_to_string("code")?)?;
+//!
+//! let mut client = Client::new(Http::default(), (), [(server, invitation)], &[params.clone()])?;
+//! let key = client.fetch(&params, &RequestedKey::default()).await?;
+//! println!("fetched the key of {}", key.identity());
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A [`Client`] makes every decision: which key a file needs, when to try again, which parts of a split
+//! authority's key to combine, and whether a reply is right. It does no I/O. Two traits do that:
+//!
+//! | Trait | Supplies | Ready-made |
+//! | --- | --- | --- |
+//! | [`Driver`] | HTTP, time and randomness | [`http::Http`], on Tokio |
+//! | [`Host`] | storage, logins, and messages to the user | `()`, which has none of them |
+//!
+//! The feature `http` is on by default, and adds the module [`http`]. Without it the crate is `no_std`.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
+
+extern crate alloc;
+#[cfg(feature = "http")]
+extern crate std;
+
+mod client;
+mod credential;
+mod driver;
+mod error;
+mod for_file;
+mod host;
+#[cfg(feature = "http")]
+pub mod http;
+mod invitation;
+mod login;
+pub mod protocol;
+mod quorum;
+mod routes;
+mod server;
+mod server_url;
+mod token;
+mod trust;
+
+pub use client::{Client, RequestedKey};
+pub use credential::Credential;
+pub use driver::{Driver, MAX_REPLY_LEN, Request, Response};
+pub use error::{Error, ErrorKind, Hint, Result};
+pub use host::{Host, Notice, Slot};
+pub use invitation::InvitationCode;
+pub use login::LoginOptions;
+pub use server_url::ServerUrl;
+pub use token::Token;

@@ -1,0 +1,64 @@
+//! ID tokens. Only the server verifies a token. The client reads its claims to decide where to send it.
+
+use alloc::string::String;
+use core::fmt;
+
+use base64ct::{Base64UrlUnpadded, Encoding};
+use byname::Timestamp;
+use serde_json::{Map, Value};
+use zeroize::Zeroizing;
+
+use crate::{Result, error::error};
+
+/// An OpenID Connect ID token.
+#[derive(Clone)]
+pub struct Token {
+    pub(crate) text: Zeroizing<String>,
+    claims: Map<String, Value>,
+}
+
+impl Token {
+    /// Reads a JWT, without verifying it.
+    pub fn parse(text: &str) -> Result<Self> {
+        let payload = text.split('.').nth(1).filter(|_| text.split('.').count() == 3);
+        let json = payload.and_then(|payload| Base64UrlUnpadded::decode_vec(payload).ok());
+        let claims = json.and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(|| {
+            error!(
+                Unauthenticated,
+                "not an ID token: a token is three parts with dots between them"
+            )
+        })?;
+        Ok(Self { text: String::from(text).into(), claims })
+    }
+
+    /// The audience, if the token has exactly one.
+    pub fn only_audience(&self) -> Option<&str> {
+        match self.claims.get("aud")? {
+            Value::Array(all) if all.len() == 1 => all[0].as_str(),
+            other => other.as_str(),
+        }
+    }
+
+    pub(crate) fn text_claim(&self, name: &str) -> Option<&str> {
+        self.claims.get(name)?.as_str()
+    }
+
+    pub(crate) fn is_valid_at(&self, time: Timestamp) -> bool {
+        self.claims.get("exp").and_then(Value::as_u64).is_some_and(|expiry| time.to_unix() < expiry)
+    }
+
+    /// Whether any claim has this `id`.
+    pub(crate) fn mentions(&self, id: &str) -> bool {
+        let values = self.claims.values().flat_map(|value| match value {
+            Value::Array(values) => &values[..],
+            _ => core::slice::from_ref(value),
+        });
+        values.filter_map(Value::as_str).any(|value| value.eq_ignore_ascii_case(id))
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Token").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,129 @@
+//! Which authorities a client takes keys of: those that it was given, or one that it pinned on first use.
+
+use alloc::{
+    format,
+    string::{String, ToString},
+    vec::Vec,
+};
+
+use byname::{Fingerprint, PublicParams};
+use futures_util::future::join_all;
+
+use crate::{
+    Client, Driver, Error, Hint, Host, Notice, Result, ServerUrl, Slot, error::error,
+    protocol::AuthorityDescription,
+};
+
+pub struct Trust {
+    given: Vec<PublicParams>,
+    /// The authorities that keys can be fetched of, the current one first.
+    pub served: Vec<PublicParams>,
+    /// The place in `served` of the newest that is given or pinned.
+    first_trusted: usize,
+}
+
+impl Trust {
+    pub fn new(given: Vec<PublicParams>) -> Self {
+        Self { served: given.clone(), given, first_trusted: 0 }
+    }
+
+    /// The server must have one of the given authorities, or else the one that it had on first use.
+    async fn learn(
+        &mut self,
+        host: &impl Host,
+        url: &ServerUrl,
+        described: &[AuthorityDescription],
+    ) -> Result<()> {
+        if let Some(number) = described.iter().find_map(|it| it.share) {
+            let error =
+                error!(WrongAuthority, "the server has only share {number} of a split authority");
+            return Err(error.with_hint(Hint::GiveAllShares));
+        }
+        let served = described.iter().map(|it| PublicParams::parse(&it.public_file));
+        let served = served.collect::<byname::Result<Vec<_>>>()?;
+        let current = served.first().ok_or_else(|| Error::wrong_answer("it lists no authority"))?;
+        let current = current.fingerprint();
+
+        let slot = Slot::new("servers", &[url.as_str()]);
+        let saved = host.load(&slot).await?.unwrap_or_default();
+        let saved: Vec<String> = String::from_utf8_lossy(&saved).lines().map(Into::into).collect();
+        let pins: Vec<String> = match (&self.given[..], &saved[..]) {
+            ([], []) => {
+                host.notify(Notice::FirstUse(url, current));
+                [current.to_string()].into()
+            }
+            ([], _) => saved.clone(),
+            (given, _) => given.iter().map(|it| it.fingerprint().to_string()).collect(),
+        };
+
+        let is_pinned = |params: &PublicParams| pins.contains(&params.fingerprint().to_string());
+        let first = served.iter().position(is_pinned).ok_or_else(|| mismatch(current, &pins[0]))?;
+        // Only the current authority is pinned. The server could go back to the ones listed beside it.
+        if first == 0 && !saved.contains(&current.to_string()) {
+            let outcome = host.save(&slot, format!("{current}\n").as_bytes()).await;
+            if let (Err(error), []) = (outcome, &self.given[..]) {
+                host.notify(Notice::Warning(&error.about("the authority was not pinned")));
+            }
+        }
+        (self.served, self.first_trusted) = (served, first);
+        Ok(())
+    }
+}
+
+impl<D: Driver, H: Host> Client<D, H> {
+    /// Asks the server which authorities it has, so that files from before a rotation open too. If the
+    /// client was given no authority, the server's is pinned in the [`Host`]'s storage on first use.
+    ///
+    /// Any server of a split authority may lie, so their authorities are ignored. Those that do not
+    /// answer are left out from here on.
+    pub async fn discover(&mut self) -> Result<()> {
+        let mut questions = Vec::new();
+        for server in &self.servers {
+            questions.push(server.url.describe(&self.driver));
+        }
+        let descriptions = join_all(questions).await;
+        for (server, description) in self.servers.iter_mut().zip(descriptions) {
+            let url = &server.url;
+            let logins = match description {
+                Ok(it) if self.is_split => Ok(it.logins),
+                Ok(it) => {
+                    self.trust.learn(&self.host, url, &it.authorities).await.map(|()| it.logins)
+                }
+                Err(error) => Err(error),
+            };
+            match logins.map_err(|error| error.about(url)) {
+                Ok(logins) => server.logins = Some(logins),
+                Err(error) if self.is_split => self.host.notify(Notice::ServerFailed(url, &error)),
+                Err(error) => return Err(error),
+            }
+        }
+        if self.servers.iter().all(|server| server.logins.is_none()) {
+            return Err(error!(Unavailable, "no server answers"));
+        }
+        self.servers.retain(|server| server.logins.is_some());
+        Ok(())
+    }
+
+    /// The newest trusted authority, and then those before it. There is at least one.
+    ///
+    /// It fails if the server has replaced an authority that was only pinned, since a key of the new one
+    /// would rest on the server's word alone.
+    pub fn authorities(&self) -> Result<&[PublicParams]> {
+        let Trust { given, served, first_trusted } = &self.trust;
+        let current = served.first().map(PublicParams::fingerprint).ok_or_else(|| {
+            error!(InvalidArgument, "no authority is known: give one, or call discover")
+        })?;
+        if *first_trusted > 0 {
+            if given.is_empty() {
+                return Err(mismatch(current, &served[*first_trusted].fingerprint().to_string()));
+            }
+            self.host.notify(Notice::Replaced(current));
+        }
+        Ok(&served[*first_trusted..])
+    }
+}
+
+fn mismatch(current: &Fingerprint, pinned: &str) -> Error {
+    error!(WrongAuthority, "the server's authority is {current}, but {pinned} is pinned")
+        .with_hint(Hint::GetNewAuthority)
+}
