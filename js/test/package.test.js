@@ -1,47 +1,17 @@
 // The package as users get it: installed outside the checkout.
 
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 
 import { build } from "esbuild";
 
 import { runPage } from "../../tests/system/support/browser.js";
 import { ROOT, textOf, workspace } from "../../tests/system/support/index.js";
+import { assertRunsInNode, EXPECTED, project } from "./project.js";
 
-const ROUND_TRIP = ["hello ", "kim@example.org", "malformed"];
-const EXPECTED = [...Array(5).fill(ROUND_TRIP).flat(), "echo", 0xba, "old program"];
-const TOOLS = join(ROOT, "js/node_modules");
-
-function project(...installation) {
-  const app = workspace();
-  cpSync(join(ROOT, "js/test/consumer"), app.folder, { recursive: true });
-  app.write("package.json", JSON.stringify({ type: "module", private: true }));
-  app.run("npm", "install", "--no-audit", "--no-fund", ...installation);
-  return app;
-}
-
-function assertRunsInNode(app) {
-  const report =
-    'import("./exercise.js").then(({ exercise }) => exercise(byname, CryptID, primitives)).then((results) => console.log(JSON.stringify(results)));';
-  app.write(
-    "imports.js",
-    `import * as byname from "byname"; import CryptID from "byname/cryptid"; import * as primitives from "byname/primitives"; ${report}`,
-  );
-  app.write(
-    "requires.cjs",
-    `const byname = require("byname"), CryptID = require("byname/cryptid"), primitives = require("byname/primitives"); ${report}`,
-  );
-  for (const program of ["imports.js", "requires.cjs"]) {
-    // Early releases of Node 20 cannot require an ES module.
-    assert.deepEqual(
-      JSON.parse(app.run(process.execPath, "--no-experimental-require-module", program)),
-      EXPECTED,
-    );
-  }
-}
+const TOOLS = join(ROOT, "node_modules");
 
 async function assertRunsIn(browser, folder) {
   const { results, requested } = await runPage(browser, folder, "index.html");
@@ -150,30 +120,4 @@ test("the repository's own manifest is the package's, from one folder up", () =>
   assert.ok(
     textOf(readFileSync(join(ROOT, "Cargo.toml"))).includes(`\nversion = "${inner.version}"`),
   );
-});
-
-test("npm builds and installs it from a git URL", () => {
-  const copy = workspace();
-  const files = textOf(
-    copy.run("git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard"),
-  );
-  for (const file of files.split("\0").filter((each) => each && existsSync(join(ROOT, each)))) {
-    cpSync(join(ROOT, file), join(copy.folder, file));
-  }
-  copy.run("git", "init");
-  copy.run("git", "add", ".");
-  copy.run(
-    "git",
-    "-c",
-    "user.name=test",
-    "-c",
-    "user.email=test@example.org",
-    "commit",
-    "--no-gpg-sign",
-    "-m",
-    "test",
-  );
-  // What `make js` has compiled of the dependencies spares this minutes.
-  process.env.CARGO_TARGET_DIR = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
-  assertRunsInNode(project(`git+${pathToFileURL(copy.folder)}`));
 });

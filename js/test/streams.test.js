@@ -233,25 +233,3 @@ test("the Blob of a file over 4 GiB is read to its end", async () => {
   for (let length = 0; length < 1e6;) length += (await reader.read()).value.length;
   await reader.cancel();
 });
-
-test("5 GiB pass in bounded memory", async () => {
-  const [chunk, count] = [Buffer.from(seededBytes("chunk", 2 ** 20)), 5 * 1024];
-  const doubled = Buffer.concat([chunk, chunk]);
-  let [length, peak] = [0, 0];
-  const before = process.memoryUsage.rss();
-  for await (const piece of await decrypt(
-    key,
-    await encrypt(params, to, source((index) => index < count && chunk).stream),
-  )) {
-    assert.ok(
-      doubled
-        .subarray(length % chunk.length)
-        .subarray(0, piece.length)
-        .equals(piece),
-    );
-    length += piece.length;
-    peak = Math.max(peak, process.memoryUsage.rss());
-  }
-  assert.equal(length, count * chunk.length);
-  assert.ok(peak - before < 200 * 2 ** 20, `${peak - before}`);
-});

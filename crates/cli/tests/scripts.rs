@@ -49,6 +49,7 @@ scripts![
     setup,
     shares,
     signatures,
+    slow_compat,
     slow_five_gib,
     terminal,
     times,
