@@ -37,7 +37,7 @@ await build({
 cpSync("public", "dist", { recursive: true });
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const bundled = notices(Object.keys(dependencies).map((name) => `node_modules/${name}`));
+const bundled = notices(Object.keys(dependencies).map((name) => `../node_modules/${name}`));
 writeFileSync("dist/NOTICES.txt", bundled + readFileSync("../js/dist/NOTICES.txt", "utf8"));
 
 for (const name of readdirSync("dist", { recursive: true, encoding: "utf8" })) {
