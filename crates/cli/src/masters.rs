@@ -36,11 +36,15 @@ pub fn load_whole(
         match load(inputs, passphrase, path)? {
             Master::Share(share) => shares.push(share),
             Master::Whole(authority) if paths.len() == 1 => return Ok(authority),
-            Master::Whole(_) => return Err(Failure::usage("-m is repeated only for shares")),
+            Master::Whole(_) => {
+                return Err(Failure::usage(
+                    "-m can be repeated only with shares, not with a whole authority",
+                ));
+            }
         }
     }
     split::restore(&shares).map_err(|error| match error.kind() {
-        ErrorKind::TooFewShares => Failure::new(error).hint("give each share with a -m of its own"),
+        ErrorKind::TooFewShares => Failure::new(error).hint("add one -m for each share"),
         _ => error.into(),
     })
 }

@@ -22,14 +22,14 @@ const VARIABLE: &str = "BYNAME_DATABASE_URL";
 
 #[derive(clap::Args)]
 pub struct StoreArgs {
-    /// The server's configuration, in TOML
+    /// The server's configuration file, in TOML
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
     // Not parsed by clap, whose errors and help would show a password.
     #[arg(long, value_name = "URL", help = format!(
-        "An SQLite file or a postgres:// URL [default: that of --config, or {VARIABLE}, or byname.db \
-         beside the authority]"
+        "The server's store: an SQLite file or a postgres:// URL [default: the database in --config, \
+         else {VARIABLE}, else byname.db in the authority's folder]"
     ))]
     database: Option<String>,
 }

@@ -18,7 +18,7 @@ use crate::{
     store::Location,
 };
 
-/// The default admits only the holders of invitations, on loopback.
+/// By default the server listens on loopback and accepts only invitations.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -66,15 +66,17 @@ impl Default for Limits {
 pub(crate) struct Network(pub(crate) IpNet);
 
 impl<'de> Deserialize<'de> for Network {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
         let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-        network.map(Self).map_err(|_| D::Error::custom("write 10.0.0.1, or a range: 10.0.0.0/8"))
+        network.map(Self).map_err(|_| {
+            D::Error::custom("expected an address such as 10.0.0.1, or a range such as 10.0.0.0/8")
+        })
     }
 }
 
 impl Config {
-    /// Reads and checks a file, in whatever text encoding it was saved. Its paths start from `folder`.
+    /// Reads and checks a file, in whatever text encoding it was saved. Relative paths start from `folder`.
     pub fn parse(file: &[u8], folder: &Path) -> Result<Self> {
         let text = byname::text::decode(file)?;
         let mut config: Self = toml::from_str(&text).map_err(|error| {
@@ -95,11 +97,11 @@ impl Config {
 
     fn check(&self) -> Result<()> {
         for origin in &self.allowed_origins {
-            let url = secure_url(origin)
-                .map_err(|error| crate::Error::from(error).about("allowed_origins"))?;
+            let url =
+                secure_url(origin).map_err(|error| Error::from(error).about("allowed_origins"))?;
             let exact = url.origin().ascii_serialization();
             ensure!(*origin == exact, "allowed_origins: write {origin} as {exact}");
-            ensure!(!origin.contains('*'), "allowed_origins: name each origin; * matches nothing");
+            ensure!(!origin.contains('*'), "allowed_origins: * is not supported; list each origin");
         }
         check_each("provider", &self.providers, |provider| provider.check(&self.providers))?;
         check_each("allow", &self.allow, |rule| rule.check(&self.providers))?;

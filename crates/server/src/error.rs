@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display};
 
-/// The result of anything that an operator does.
-pub type Result<T> = std::result::Result<T, Error>;
+/// By default, the result of something that an operator does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A failure, for the operator. It holds no secret.
+/// A failure, for the operator. It never contains a secret.
 #[derive(Clone, Debug)]
 pub struct Error {
     message: String,
@@ -25,7 +25,7 @@ impl Error {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
-    /// What to do about it.
+    /// How to fix the failure.
     pub fn hint(&self) -> Option<&'static str> {
         self.hint
     }

@@ -1,14 +1,14 @@
-//! The key server: who may have which key, the record of who got one, and HTTP.
+//! The key server: its policy, its store and its HTTP routes.
 //!
-//! **Internal and unstable:** any release may change this crate. Its routes and its store are what stay.
+//! **Internal and unstable:** any release may change this crate. The routes and the store's format are stable.
 //!
-//! A request goes from `http` to the `desk`, which finds out who is asking and what the `policy` allows.
-//! The [`store`] then has the last word, in the transaction that records it. Only after that is a key made.
+//! `http` reads a request. The `service` authenticates the requester and asks the `policy`. The [`store`]
+//! checks revocation and single use, in the transaction that writes the audit record. Only then is a key made.
 
 #![forbid(unsafe_code)]
 
+mod clock;
 mod config;
-mod desk;
 mod error;
 mod http;
 mod masters;
@@ -18,9 +18,14 @@ mod policy;
 mod rate_limit;
 mod refusal;
 mod serve;
+mod server;
+mod service;
 pub mod store;
 
+pub use clock::Clock;
 pub use config::Config;
 pub use error::{Error, Result};
+pub use http::WebApp;
 pub use masters::Master;
-pub use serve::{ServeOptions, serve};
+pub use serve::{json_log, serve};
+pub use server::{ServeOptions, Server};

@@ -5,16 +5,16 @@ use zeroize::Zeroizing;
 
 use crate::{Result, error::ensure};
 
-/// What `-m` names.
+/// The secret in a file that `-m` names.
 pub enum Master {
-    /// It issues whole keys.
+    /// A whole authority, which issues whole keys.
     Whole(Authority),
-    /// It issues partial keys.
+    /// One share of an authority, which issues partial keys.
     Share(Share),
 }
 
 impl Master {
-    /// Its authority's.
+    /// The authority's public parameters.
     pub fn public_params(&self) -> &PublicParams {
         match self {
             Self::Whole(authority) => authority.public_params(),
@@ -46,7 +46,8 @@ impl Master {
     }
 }
 
-pub(crate) fn check_distinct(masters: &[Master]) -> Result<()> {
+pub(crate) fn check(masters: &[Master]) -> Result<()> {
+    ensure!(!masters.is_empty(), "a server needs an authority");
     for (index, master) in masters.iter().enumerate() {
         let fingerprint = master.fingerprint();
         ensure!(

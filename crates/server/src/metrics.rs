@@ -35,7 +35,7 @@ impl Metrics {
         registry.register("requests", "Requests, by route and status", new.requests.clone());
         registry.register(
             "key_request_seconds",
-            "Time to answer for a key",
+            "Time to answer a key request",
             new.key_seconds.clone(),
         );
         registry.register("keys", "Keys sent, by credential and event", new.keys.clone());

@@ -75,9 +75,6 @@ pub struct Refusal {
     pub retry_after_seconds: Option<u64>,
 }
 
-/// What a request comes to.
-pub type Verdict<T> = Result<T, Refusal>;
-
 impl From<byname::Error> for Refusal {
     fn from(error: byname::Error) -> Self {
         let code = match error.kind() {
@@ -96,7 +93,7 @@ impl From<byname::Error> for Refusal {
 impl From<crate::Error> for Refusal {
     fn from(error: crate::Error) -> Self {
         tracing::error!(cause = %Printable(error), "cannot serve a request");
-        Code::Unavailable.because("the server cannot issue keys just now; try again later")
+        Code::Unavailable.because("the server cannot issue keys at the moment; try again later")
     }
 }
 

@@ -1,24 +1,24 @@
 use byname::{Timestamp, text::Printable};
-use byname_server::store::{AuditFilter, Record};
+use byname_server::store::{AuditFilter, AuditRecord};
 
 use crate::{failure::Result, input::Inputs, names, output, report::Report, store::OperatorArgs};
 
-/// Print the server's record of each key that it issued or refused, oldest first
+/// Print the server's audit log of issued and refused keys, oldest first
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   byname audit -a acme/authority.pub
   byname audit -a acme/authority.pub --id kim@example.org --since 2027-01-01 --json")]
 pub struct Audit {
-    /// Print every field, as one JSON object on each line
+    /// Print every field, with one JSON object per line
     #[arg(long)]
     json: bool,
 
-    /// Only where this id asked, or was asked for
+    /// Show only records in which this id is the requester or owns the key
     #[arg(long)]
     id: Option<String>,
 
-    /// Only from this date or time on
+    /// Show only records from this date or time on
     #[arg(long, value_name = "TIME")]
     since: Option<Timestamp>,
 
@@ -47,7 +47,7 @@ fn given(field: &str) -> Option<&str> {
     Some(field).filter(|field| !field.is_empty())
 }
 
-fn as_json(record: &Record) -> String {
+fn as_json(record: &AuditRecord) -> String {
     let report = Report::default().text("time", record.time).text("event", &record.event);
     let identity = given(&record.identity).map(Printable);
     (identity.into_iter().fold(report, |report, identity| report.json("identity", identity)))
@@ -62,9 +62,10 @@ fn as_json(record: &Record) -> String {
         .to_json()
 }
 
-fn as_line(record: &Record) -> String {
-    let Record { time, event, identity, key_use, credential, requester, client, reason, .. } =
-        record;
+fn as_line(record: &AuditRecord) -> String {
+    let AuditRecord {
+        time, event, identity, key_use, credential, requester, client, reason, ..
+    } = record;
     let by = given(credential).map(|_| format!("by {requester} ({credential}, {client})"));
     let fields = [identity, key_use, &by.unwrap_or_default(), reason];
     let fields: Vec<_> = fields.into_iter().filter_map(|field| given(field)).collect();

@@ -19,7 +19,7 @@ use crate::{
 /// All of a batch is held in memory.
 const MAX_BATCH_LEN: usize = 1_000_000;
 
-/// Make a code with which someone fetches their key from the server, one time
+/// Make a one-time code that lets someone fetch their key from the server
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -27,9 +27,10 @@ Examples:
   byname invite kim@example.org -a acme/authority.pub --link https://keys.example.org
   byname invite --batch devices.csv -a acme/authority.pub --expires 90d -o codes.tsv
 
-Whoever has the code gets the key. With --batch, each line has a code, a tab and its identity.")]
+Anyone who has the code can get the key. With --batch, each output line has a code, a tab and the
+invited identity.")]
 pub struct Invite {
-    /// An address, a serial or any other name, or a JSON object with an "id"
+    /// Who to invite: an e-mail address, a serial number, any other name, or a JSON object with an "id"
     #[arg(required_unless_present = "batch", conflicts_with_all = ["batch", "columns"])]
     identity: Option<String>,
 
@@ -40,7 +41,7 @@ pub struct Invite {
     #[command(flatten)]
     columns: ColumnArgs,
 
-    /// When the code runs out: a span from now, or a time
+    /// When the code expires: a duration from now, such as 90d, or a date or time
     #[arg(long, value_name = "TIME", default_value = "7d")]
     expires: When,
 
@@ -48,7 +49,7 @@ pub struct Invite {
     #[arg(long = "use", value_name = "USE", default_value = "both", value_parser = key_use_parser())]
     key_use: KeyUse,
 
-    /// Print a link to the browser app of the server at this URL, which serves as the code too
+    /// Print the code as a link to the browser app at this server URL. The link also works as a code
     #[arg(long, value_name = "URL")]
     link: Option<String>,
 
@@ -64,7 +65,7 @@ impl Invite {
         let now = when::now()?;
         let expires_at = self.expires.resolve(now).about("--expires")?;
         if expires_at <= now {
-            return Err(Failure::usage(format!("--expires is {expires_at}, which has passed")));
+            return Err(Failure::usage(format!("--expires {expires_at} is in the past")));
         }
         let app = self.link.as_deref().map(|url| server_url(url, "--link")).transpose()?;
         let destination = self.output.destination(Content::SecretKey)?;
@@ -74,9 +75,9 @@ impl Invite {
         let (identities, codes) = self.operator.with_store(&inputs, async |store, params| {
             if self.key_use.signs() && store.is_replaced(params).await? {
                 return Err(Failure::new(
-                    "this authority was replaced, and issues no signing keys",
+                    "this authority was replaced by a newer one, and issues only decryption keys",
                 )
-                .hint("name the current one with -a, or add --use decrypt"));
+                .hint("name the current authority with -a, or add --use decrypt"));
             }
             let identities = self.identities(&inputs, params, now)?;
             refuse_revoked(store, &identities).await?;
@@ -99,7 +100,7 @@ impl Invite {
         Ok(())
     }
 
-    /// An identity gains no epoch here: it gets that in which its code is spent.
+    /// No epoch is added here: the server adds the epoch in which the code is used.
     fn identities(
         &self,
         inputs: &Inputs,
@@ -117,7 +118,7 @@ impl Invite {
         let passed_over = list.for_each(|row| {
             identities.extend(Some(checked(row.identity()?)?).filter(|it| seen.insert(it.clone())));
             if identities.len() > MAX_BATCH_LEN {
-                return Err(Failure::new("a batch has at most 1,000,000 invitations")
+                return Err(Failure::new("a batch can have at most 1,000,000 invitations")
                     .hint("split the list"));
             }
             Ok(())
@@ -128,13 +129,13 @@ impl Invite {
 
     fn check_obtainable(&self, identity: &Identity, now: Timestamp) -> Result<()> {
         if let Some(until) = identity.until().filter(|&until| until < now) {
-            return Err(Failure::new(format!("this key was to be issued only until {until}")));
+            return Err(Failure::new(format!("the deadline to fetch this key was {until}")));
         }
         match identity.epoch().filter(|epoch| epoch.last_second() < now) {
-            Some(epoch) if self.key_use.signs() => {
-                Err(Failure::new(format!("the epoch {epoch} is over, and gets no signing key"))
-                    .hint("add --use decrypt"))
-            }
+            Some(epoch) if self.key_use.signs() => Err(Failure::new(format!(
+                "the epoch {epoch} is over, so the server issues no signing key for it"
+            ))
+            .hint("add --use decrypt")),
             _ => Ok(()),
         }
     }
@@ -143,6 +144,9 @@ impl Invite {
 async fn refuse_revoked(store: &Store, identities: &[Identity]) -> Result<()> {
     let revoked = store.revoked_among(identities.iter().map(Identity::id).collect()).await?;
     let Some(id) = revoked.into_iter().min() else { return Ok(()) };
-    Err(Failure::new(format!("{} is revoked, so a code would get it nothing", Printable(id)))
-        .hint("restore it with `byname revoke --undo`"))
+    Err(Failure::new(format!(
+        "{} is revoked, so the server would refuse the invitation",
+        Printable(id)
+    ))
+    .hint("lift the revocation with `byname revoke --undo`"))
 }

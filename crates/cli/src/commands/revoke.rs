@@ -9,24 +9,25 @@ use crate::{
     terminal, when,
 };
 
-/// Have the server issue no more keys for an id, or to its owner
+/// Stop the server from issuing keys for an id, and to the owner of that id
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   byname revoke kim@example.org -a acme/authority.pub
   byname revoke --list -a acme/authority.pub
 
-This holds at once, under every authority that is served. It recalls no key that was issued.")]
+A revocation takes effect at once, for every authority of the server. Keys that were already issued
+keep working.")]
 pub struct Revoke {
-    /// An address, a serial or any other id; or an invitation's code, to cancel just that
+    /// The id to revoke, such as an e-mail address or a serial number; or an invitation code to cancel
     #[arg(required_unless_present = "list")]
     id: Option<String>,
 
-    /// Restore it
+    /// Lift the revocation
     #[arg(long)]
     undo: bool,
 
-    /// Print each id that is revoked, and since when
+    /// Print each revoked id and the time of its revocation
     #[arg(long, conflicts_with_all = ["id", "undo"])]
     list: bool,
 
@@ -48,12 +49,15 @@ impl Revoke {
             };
             match (self.undo, store.set_revoked(&id, !self.undo, when::now()?).await?) {
                 (false, true) => {
-                    terminal::note(format_args!("revoked {id}; the keys that it has still work"));
+                    terminal::note(format_args!(
+                        "revoked {id}; keys that were already issued keep working"
+                    ));
                 }
                 (false, false) => terminal::note(format_args!("{id} was already revoked")),
                 (true, true) => terminal::note(format_args!("restored {id}")),
                 (true, false) => {
-                    return Err(Failure::new(format!("{id} is not revoked")).hint("see --list"));
+                    return Err(Failure::new(format!("{id} is not revoked"))
+                        .hint("`byname revoke --list` shows the revoked ids"));
                 }
             }
             Ok(())
@@ -62,7 +66,9 @@ impl Revoke {
 
     fn cancel(&self, code: &InvitationCode) -> Result<()> {
         if self.undo {
-            return Err(Failure::usage("a cancelled invitation is gone; make a new one"));
+            return Err(Failure::usage(
+                "--undo cannot restore an invitation; make a new one with `byname invite`",
+            ));
         }
         self.operator.with_store(&Inputs::default(), async |store, _| {
             let identity = store.cancel(code, when::now()?).await?;

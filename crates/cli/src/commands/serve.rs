@@ -14,19 +14,19 @@ Examples:
   byname serve -m acme/authority.key --config server.toml
   byname serve -m new/authority.key -m old/authority.key --config server.toml
 
-It prints its URL when it is ready, and logs JSON to standard error. With no configuration it admits
-only the holders of invitations.")]
+The server prints its URL when it is ready, and logs JSON to standard error. Without --config, it
+accepts only invitations.")]
 pub struct Serve {
-    /// The authority's secret file, or one share. Any more are earlier authorities, which issue only
-    /// decryption keys
+    /// The authority's secret file, or one share of it. Repeat -m to add older authorities, which issue
+    /// only decryption keys
     #[arg(short, long = "master", value_name = "FILE", required = true)]
     masters: Vec<PathBuf>,
 
-    /// Create the store; only for the first start
+    /// Create the store. Use this only on the first start
     #[arg(long)]
     init: bool,
 
-    /// The address and port [default: 127.0.0.1:8470]
+    /// Address and port to listen on [default: 127.0.0.1:8470]
     #[arg(long, value_name = "ADDR")]
     listen: Option<SocketAddr>,
 

@@ -1,4 +1,4 @@
-//! Who is at the other end, behind any proxies.
+//! The client's address, behind any proxies.
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
@@ -6,8 +6,8 @@ use axum::http::{HeaderMap, HeaderValue};
 
 use crate::config::Network;
 
-/// Each proxy appends the address that it saw. Whatever stands before the last that is no trusted proxy,
-/// that client may have made up.
+/// Each proxy appends the address that it saw. The client is the last address that is not a trusted proxy:
+/// the client may have forged any before it.
 pub fn client_address(peer: IpAddr, headers: &HeaderMap, trusted: &[Network]) -> IpAddr {
     let lines = headers.get_all("x-forwarded-for").iter().map(HeaderValue::as_bytes);
     let mut hops = lines.flat_map(|line| line.split(|&byte| byte == b',')).rev().map(|hop| {
@@ -23,8 +23,8 @@ pub fn client_address(peer: IpAddr, headers: &HeaderMap, trusted: &[Network]) ->
     client
 }
 
-/// What counts as one client. Under IPv6, each has a whole network of 64 bits.
-pub fn household(address: IpAddr) -> IpAddr {
+/// An IPv6 client usually has a whole /64 network, so that counts as one client.
+pub fn rate_limit_key(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(_) => address,
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),

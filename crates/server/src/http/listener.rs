@@ -34,7 +34,7 @@ const MAX_HEAD_LEN: usize = 32 * 1024;
 const MAX_PEM_LEN: usize = 1 << 20;
 /// For a TLS handshake, for a request's head, and between requests.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
-/// This ends one whose client never reads.
+/// Ends a connection whose client never reads.
 const LIFETIME: Duration = Duration::from_secs(300);
 /// For the request that is under way when a connection is to end.
 const GRACE: Duration = Duration::from_secs(30);
@@ -58,14 +58,14 @@ impl Listener {
 
     /// Serves until `stop`, and then until the requests that are under way have their answers.
     pub async fn serve(self, router: Router, stop: impl Future<Output = ()>) {
-        let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
         let (stopping, is_stopping) = watch::channel(false);
         let accept = async {
-            while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+            while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
                 let (stream, peer) = match self.socket.accept().await {
                     Ok(accepted) => accepted,
                     Err(error) => {
-                        // Usually for want of descriptors, which come back as connections end.
+                        // Usually file descriptors have run out. They come back as connections end.
                         tracing::warn!(cause = %error, "cannot accept a connection");
                         sleep(Duration::from_millis(100)).await;
                         continue;
@@ -77,12 +77,12 @@ impl Listener {
                 tokio::spawn(async move {
                     if let Some(tls) = tls {
                         if let Ok(Ok(stream)) = timeout(HEAD_TIMEOUT, tls.accept(stream)).await {
-                            converse(stream, peer, router, is_stopping).await;
+                            serve_connection(stream, peer, router, is_stopping).await;
                         }
                     } else {
-                        converse(stream, peer, router, is_stopping).await;
+                        serve_connection(stream, peer, router, is_stopping).await;
                     }
-                    drop(place);
+                    drop(permit);
                 });
             }
         };
@@ -90,11 +90,11 @@ impl Listener {
 
         drop(self.socket);
         stopping.send_replace(true);
-        _ = places.acquire_many(MAX_CONNECTIONS).await;
+        _ = permits.acquire_many(MAX_CONNECTIONS).await;
     }
 }
 
-async fn converse(
+async fn serve_connection(
     stream: impl AsyncRead + AsyncWrite + Unpin,
     peer: SocketAddr,
     router: Router,
@@ -121,21 +121,20 @@ async fn converse(
 
 fn acceptor(Tls { certificate, key }: &Tls) -> Result<TlsAcceptor> {
     let read = |path: &Path| read_pem(path).map_err(|error| error.about(path.display()));
-    let chain: std::result::Result<Vec<_>, _> =
-        CertificateDer::pem_slice_iter(&read(certificate)?).collect();
+    let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&read(certificate)?).collect();
     let chain = chain.map_err(|error| Error::new(error).about(certificate.display()))?;
     if chain.is_empty() {
-        return Err(Error::new("it holds no certificate in PEM").about(certificate.display()));
+        return Err(Error::new("the file has no PEM certificate").about(certificate.display()));
     }
     // The library's message could quote a line of the key.
     let secret = PrivateKeyDer::from_pem_slice(&read(key)?).map_err(|_| {
-        Error::new("it holds no private key in PEM, without a passphrase").about(key.display())
+        Error::new("the file has no unencrypted PEM private key").about(key.display())
     })?;
     let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret));
-    let mut config =
-        config.map_err(|error| Error::new(error).about("the certificate and its key"))?;
+    let mut config = config
+        .map_err(|error| Error::new(error).about("cannot use the TLS certificate with its key"))?;
     config.alpn_protocols = vec![b"http/1.1".into()];
     Ok(Arc::new(config).into())
 }
@@ -145,6 +144,6 @@ fn read_pem(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
     let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_PEM_LEN + 1));
     let file = File::open(path).map_err(Error::new)?;
     file.take(MAX_PEM_LEN as u64 + 1).read_to_end(&mut bytes).map_err(Error::new)?;
-    ensure!(bytes.len() <= MAX_PEM_LEN, "a file of certificates or of their key has at most 1 MiB");
+    ensure!(bytes.len() <= MAX_PEM_LEN, "a certificate file or key file must be at most 1 MiB");
     Ok(bytes)
 }

@@ -26,28 +26,29 @@ pub use web_app::WebApp;
 
 use crate::{
     config::Network,
-    desk::Desk,
     rate_limit::RateLimit,
     refusal::{Code, Refusal},
+    service::KeyService,
 };
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(25);
 
 pub struct App {
-    pub desk: Desk,
+    pub service: KeyService,
     pub description: Description,
     pub pages: WebApp<'static>,
+    pub allowed_origins: Vec<String>,
     pub trusted_proxies: Vec<Network>,
     pub client_limit: RateLimit<IpAddr>,
-    /// When the store was last tried, and whether it worked.
+    /// When the store was last checked, and whether it accepted the write.
     pub health: Mutex<Option<(Instant, bool)>>,
 }
 
 #[derive(Clone, Copy)]
 struct Client(IpAddr);
 
-pub fn router(app: &Arc<App>, allowed_origins: &[String]) -> Router {
-    let origins = allowed_origins.iter().filter_map(|origin| origin.parse().ok());
+pub fn router(app: &Arc<App>) -> Router {
+    let origins = app.allowed_origins.iter().filter_map(|origin| origin.parse().ok());
     let cors = CorsLayer::new()
         .allow_origin(origins.collect::<Vec<HeaderValue>>())
         .allow_methods([Method::GET, Method::POST])
@@ -55,13 +56,13 @@ pub fn router(app: &Arc<App>, allowed_origins: &[String]) -> Router {
         .expose_headers([header::RETRY_AFTER])
         .max_age(Duration::from_secs(600));
     routes::all()
-        .layer(middleware::from_fn_with_state(Arc::clone(app), supervise))
+        .layer(middleware::from_fn_with_state(Arc::clone(app), limit_and_log))
         .layer(cors)
         .with_state(Arc::clone(app))
 }
 
-/// Limits, counts and logs. Nothing that the client wrote is logged, not even the path.
-async fn supervise(
+/// Applies the rate limit and the timeout, counts and logs. Nothing that the client wrote is logged, not even the path.
+async fn limit_and_log(
     State(app): State<Arc<App>>,
     Extension(peer): Extension<SocketAddr>,
     mut request: Request,
@@ -72,7 +73,7 @@ async fn supervise(
     let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
     request.extensions_mut().insert(Client(client));
 
-    let admission = app.client_limit.admit(&clients::household(client));
+    let admission = app.client_limit.admit(&clients::rate_limit_key(client));
     let is_admitted = admission.is_ok();
     let mut response = match admission {
         Ok(()) => {
@@ -94,7 +95,7 @@ async fn supervise(
     if is_admitted {
         tracing::info!(%client, route, status = status.as_u16(), error, seconds, "request");
     }
-    let metrics = &app.desk.metrics;
+    let metrics = &app.service.metrics;
     if let Some(error) = error {
         metrics.refusals.get_or_create(&[("error", error)]).inc();
     }

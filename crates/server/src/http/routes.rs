@@ -1,9 +1,6 @@
 //! What each route answers.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Extension, Json, Router,
@@ -20,13 +17,13 @@ use byname_client::protocol::{
 
 use super::{App, Client};
 use crate::{
-    desk::now,
-    refusal::{Code, Verdict, require},
+    refusal::{Code, Refusal, require},
+    service::KeyService,
 };
 
 const MAX_BODY_LEN: usize = 64 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
-/// Anyone may ask for the health, and each check is a write.
+/// Anyone may ask for a health check, and each check writes to the store.
 const HEALTH_INTERVAL: Duration = Duration::from_secs(1);
 
 const OPENAPI: &str = include_str!("openapi.json");
@@ -45,15 +42,16 @@ pub fn all() -> Router<Arc<App>> {
         .route("/", get(home))
         .fallback(file)
         .method_not_allowed_fallback(async || {
-            Code::WrongMethod.because("this route has no such method; see /openapi.json")
+            Code::WrongMethod
+                .because("this route does not accept this HTTP method; see /openapi.json")
         })
 }
 
 async fn home(State(app): Shared) -> Response {
-    app.pages.home(&app.desk.providers.app_origins())
+    app.pages.home(&app.service.providers.app_origins())
 }
 
-async fn file(State(app): Shared, request: Request) -> Verdict<Response> {
+async fn file(State(app): Shared, request: Request) -> Result<Response, Refusal> {
     let name = request.uri().path().trim_start_matches('/');
     let found = match name {
         _ if !request.method().is_safe() => None,
@@ -71,19 +69,18 @@ async fn key(
     State(app): Shared,
     Extension(Client(client)): Extension<Client>,
     request: Request,
-) -> Verdict<Json<KeyReply>> {
-    app.desk.answer(read_json(request).await?, client).await.map(Json)
+) -> Result<Json<KeyReply>, Refusal> {
+    app.service.issue(read_json(request).await?, client).await.map(Json)
 }
 
-async fn read_json(request: Request) -> Verdict<KeyRequest> {
+async fn read_json(request: Request) -> Result<KeyRequest, Refusal> {
     // A page of another origin cannot send this type without the browser asking first.
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let essence = content_type.and_then(|value| value.split(';').next()).unwrap_or_default();
     let is_json = essence.trim().eq_ignore_ascii_case("application/json");
     require!(is_json, NotJson, "the Content-Type must be application/json");
 
-    let too_large =
-        || Code::TooLarge.because("a request has at most 64 KiB, and must arrive whole");
+    let too_large = || Code::TooLarge.because("the request body is over 64 KiB, or was cut off");
     if request.body().size_hint().lower() > MAX_BODY_LEN as u64 {
         return Err(too_large());
     }
@@ -94,25 +91,26 @@ async fn read_json(request: Request) -> Verdict<KeyRequest> {
         .map_err(|error| Code::Malformed.because(format_args!("the request is malformed: {error}")))
 }
 
-async fn nonce(State(app): Shared) -> Verdict<Json<NonceReply>> {
-    Ok(Json(NonceReply { nonce: Base64(app.desk.nonces.issue(now()?)?) }))
+async fn nonce(State(app): Shared) -> Result<Json<NonceReply>, Refusal> {
+    Ok(Json(NonceReply { nonce: Base64(app.service.nonces.issue(app.service.clock.now()?)?) }))
 }
 
-async fn health(State(app): Shared) -> Verdict<&'static str> {
+async fn health(State(app): Shared) -> Result<&'static str, Refusal> {
+    let KeyService { clock, store, commits, .. } = &app.service;
     let mut last = app.health.lock().await;
-    if last.is_none_or(|(at, _)| at.elapsed() >= HEALTH_INTERVAL) {
-        let outcome = app.desk.store.check_health(now()?).await;
+    if last.is_none_or(|(at, _)| clock.instant() - at >= HEALTH_INTERVAL) {
+        let outcome = store.check_health(clock.now()?).await;
         if let Err(error) = &outcome {
             tracing::error!(cause = %Printable(error), "cannot write to the store");
         }
-        *last = Some((Instant::now(), outcome.is_ok()));
+        *last = Some((clock.instant(), outcome.is_ok()));
     }
-    // That write needs no new room, and a record does.
-    let is_healthy = matches!(*last, Some((_, true))) && !app.desk.ledger.is_failing();
+    // The check overwrites a row, which can succeed on a full disk where an audit record cannot.
+    let is_healthy = matches!(*last, Some((_, true))) && !commits.has_just_failed(clock.instant());
     require!(is_healthy, Unavailable, "the server cannot write to its store");
     Ok("ok\n")
 }
 
 async fn metrics(State(app): Shared) -> impl IntoResponse {
-    ([(CONTENT_TYPE, OPEN_METRICS)], app.desk.metrics.to_text())
+    ([(CONTENT_TYPE, OPEN_METRICS)], app.service.metrics.to_text())
 }

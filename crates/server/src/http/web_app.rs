@@ -22,33 +22,38 @@ const TYPES: [(&str, &str); 5] = [
     (".svg", "image/svg+xml"),
     (".txt", "text/plain; charset=utf-8"),
 ];
-/// The page's policy stands in the page, where it also holds on other web servers.
+/// The content security policy is written in the page, so it also applies on other web servers.
 const POLICY_START: &str = "default-src ";
 const CONNECT: &str = "connect-src 'self'";
 
 const GREETING: &str = "This is a Byname key server. Get your key with `byname fetch --server`.\n";
-const HOW_TO_ADD: &str = "It was built without the browser app. To add that, run `make web` in \
-    Byname's source, and then build or install it again.\n";
+const HOW_TO_ADD: &str = "This server was built without the browser app. To add the app, run \
+    `make web` in Byname's source folder, then build or install Byname again.\n";
 
+/// The browser app's files.
 pub struct WebApp<'a> {
-    files: &'a Dir<'a>,
-    /// A page from one share's server would have to be trusted with the whole key.
-    is_withheld: bool,
+    /// None on a share's server, because users would have to trust its page with their whole key.
+    files: Option<&'a Dir<'a>>,
 }
 
-impl WebApp<'_> {
-    pub fn built_in(serves_a_share: bool) -> Self {
-        Self { files: &BUILT, is_withheld: serves_a_share }
+impl<'a> WebApp<'a> {
+    /// An app that consists of `files`.
+    pub fn new(files: &'a Dir<'a>) -> Self {
+        Self { files: Some(files) }
+    }
+
+    pub(crate) fn built_in(serves_a_share: bool) -> Self {
+        if serves_a_share { Self { files: None } } else { Self::new(&BUILT) }
     }
 
     fn page(&self) -> Option<&str> {
-        self.files.get_file(PAGE).filter(|_| !self.is_withheld)?.contents_utf8()
+        self.files?.get_file(PAGE)?.contents_utf8()
     }
 
-    /// Only the page may reach the providers. The worker, which has the keys, may not.
+    /// The page at `/`. Only the page may reach the providers. The worker, which has the keys, may not.
     pub fn home(&self, login_origins: &[String]) -> Response {
         let Some(page) = self.page() else {
-            let more = if self.is_withheld { "" } else { HOW_TO_ADD };
+            let more = if self.files.is_none() { "" } else { HOW_TO_ADD };
             return [GREETING, more].concat().into_response();
         };
         let is_plain = |origin: &&String| {
@@ -61,18 +66,18 @@ impl WebApp<'_> {
             .into_response()
     }
 
-    pub fn file(&self, name: &str, request: &HeaderMap) -> Option<Response> {
-        let policy = policy_of(self.page()?);
+    pub(crate) fn file(&self, name: &str, request: &HeaderMap) -> Option<Response> {
+        let (files, policy) = (self.files?, policy_of(self.page()?));
         let (_, content_type) = TYPES.into_iter().find(|(end, _)| name.ends_with(end))?;
-        let gzipped = self.files.get_file(format!("{name}.gz")).filter(|_| accepts_gzip(request));
-        let file = gzipped.or_else(|| self.files.get_file(name))?;
+        let gzipped = files.get_file(format!("{name}.gz")).filter(|_| accepts_gzip(request));
+        let file = gzipped.or_else(|| files.get_file(name))?;
         // A chunk's name has its hash.
-        let lasts = name.starts_with("chunks/").then_some("max-age=31536000, immutable");
+        let lifetime = name.starts_with("chunks/").then_some("max-age=31536000, immutable");
         let headers = (
             [(CONTENT_TYPE, content_type), (VARY, "accept-encoding")],
             [(CONTENT_SECURITY_POLICY, policy)],
             gzipped.map(|_| [(CONTENT_ENCODING, "gzip")]),
-            lasts.map(|it| [(CACHE_CONTROL, it)]),
+            lifetime.map(|it| [(CACHE_CONTROL, it)]),
         );
         Some((headers, file.contents().to_vec()).into_response())
     }
@@ -90,30 +95,4 @@ fn accepts_gzip(request: &HeaderMap) -> bool {
         let (name, weight) = item.split_once(';').unwrap_or((item, ""));
         name.trim() == "gzip" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0_f32)
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use axum::body::to_bytes;
-    use include_dir::{DirEntry, File};
-
-    use super::*;
-
-    async fn home_of(entries: &[DirEntry<'_>], origins: &[String]) -> String {
-        let home = WebApp { files: &Dir::new("", entries), is_withheld: false }.home(origins);
-        String::from_utf8(to_bytes(home.into_body(), 1000).await.unwrap().into()).unwrap()
-    }
-
-    #[tokio::test]
-    async fn without_the_app_it_says_how_to_add_it() {
-        assert!(home_of(&[], &[]).await.contains("run `make web`"));
-    }
-
-    #[tokio::test]
-    async fn a_provider_adds_nothing_but_an_origin_to_the_page() {
-        let page = [DirEntry::File(File::new(PAGE, b"connect-src 'self';"))];
-        let origins = ["https://a.example:8", "https://b\"><p", "https://*", "https://c;x"];
-        let home = home_of(&page, &origins.map(Into::into)).await;
-        assert_eq!(home, "connect-src 'self' https://a.example:8;");
-    }
 }

@@ -3,14 +3,17 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::bad_claim;
+use crate::refusal::Refusal;
+
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub struct Claims(Map<String, Value>);
 
 /// The value that a claim must have.
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a string, true or false; put a number in quotes, as tokens do")]
-pub enum Required {
+#[serde(untagged, expecting = "expected a string, true or false; put a number in quotes")]
+pub enum ClaimValue {
     Text(String),
     Flag(bool),
 }
@@ -25,6 +28,12 @@ impl Claims {
         self.values(name).iter().filter_map(Value::as_str)
     }
 
+    /// Unix seconds, if the claim is present.
+    pub fn time(&self, name: &str) -> Result<Option<f64>, Refusal> {
+        let seconds = |value: &Value| value.as_f64().filter(|&seconds| seconds >= 0.0);
+        self.0.get(name).map(|value| seconds(value).ok_or_else(|| bad_claim(name))).transpose()
+    }
+
     pub fn number(&self, name: &str) -> Option<f64> {
         self.0.get(name)?.as_f64()
     }
@@ -34,10 +43,10 @@ impl Claims {
         self.0.get(name).is_some_and(|value| value == true || value == "true")
     }
 
-    pub fn has(&self, name: &str, required: &Required) -> bool {
+    pub fn has(&self, name: &str, required: &ClaimValue) -> bool {
         match required {
-            Required::Text(text) => self.texts(name).any(|value| value == text),
-            Required::Flag(flag) => self.0.get(name).is_some_and(|value| value == flag),
+            ClaimValue::Text(text) => self.texts(name).any(|value| value == text),
+            ClaimValue::Flag(flag) => self.0.get(name).is_some_and(|value| value == flag),
         }
     }
 

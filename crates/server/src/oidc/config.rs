@@ -1,12 +1,12 @@
-//! One issuer and audience whose tokens are believed.
+//! One issuer and audience whose tokens are accepted.
 
 use std::collections::BTreeMap;
 
 use byname_client::{http::secure_url, protocol::Login};
 use serde::Deserialize;
 
-use super::Required;
-use crate::{Result, error::ensure};
+use super::ClaimValue;
+use crate::{Error, Result, error::ensure};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,7 +17,7 @@ pub struct ProviderConfig {
     #[serde(default = "standard_verified_claim")]
     pub verified_claim: String,
     #[serde(default)]
-    pub require: BTreeMap<String, Required>,
+    pub require: BTreeMap<String, ClaimValue>,
     /// Whether the command line offers it. Machines bring their own tokens.
     #[serde(default = "yes")]
     pub login: bool,
@@ -42,10 +42,10 @@ fn standard_scopes() -> Vec<String> {
 impl ProviderConfig {
     pub fn check(&self, all: &[Self]) -> Result<()> {
         let Self { name, issuer, audience, .. } = self;
-        secure_url(issuer).map_err(|error| crate::Error::from(error).about("issuer"))?;
+        secure_url(issuer).map_err(|error| Error::from(error).about("issuer"))?;
         ensure!(issuer == issuer.trim(), "the issuer has spaces around it");
-        ensure!(!name.is_empty() && !audience.is_empty(), "the name or the audience is empty");
-        ensure!(self.scopes.iter().any(|scope| scope == "openid"), "the scopes lack openid");
+        ensure!(!name.is_empty() && !audience.is_empty(), "name and audience must not be empty");
+        ensure!(self.scopes.iter().any(|scope| scope == "openid"), "scopes must include openid");
 
         let is_unique = |is_like: &dyn Fn(&&Self) -> bool| all.iter().filter(is_like).count() == 1;
         ensure!(is_unique(&|other| other.name == *name), "another provider is called {name}");

@@ -1,4 +1,4 @@
-//! A provider's signing keys. They outlast its outages, and follow its rotations.
+//! A provider's signing keys. They are cached through its outages, and fetched again when it rotates them.
 
 use std::{
     sync::{Arc, PoisonError, RwLock},
@@ -17,14 +17,14 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use crate::{
-    Result,
-    refusal::{Code, Refusal, Verdict},
+    Clock, Result,
+    refusal::{Code, Refusal},
 };
 
 /// Anyone can present an unknown key id, and must not thereby flood the provider.
-const LEAST_INTERVAL: Duration = Duration::from_secs(5);
-/// For how long a key that the provider has withdrawn may still be believed.
-const USUAL_INTERVAL: Duration = Duration::from_secs(15 * 60);
+const MIN_REFRESH_INTERVAL: Duration = Duration::from_secs(5);
+/// For how long a key that the provider has withdrawn may still be accepted.
+const REFRESH_INTERVAL: Duration = Duration::from_secs(15 * 60);
 /// The most keys that are tried on a token that names none.
 const MAX_CANDIDATES: usize = 4;
 
@@ -46,25 +46,30 @@ pub struct SigningKeys {
     /// When the last attempt ended, and whether it succeeded.
     last_refresh: Mutex<Option<(Instant, bool)>>,
     failures: Counter,
+    clock: Arc<dyn Clock>,
 }
 
 impl SigningKeys {
-    /// Keeps them fresh from now on. A provider that is down does not hold up the start.
-    pub fn watch(issuer: &str, failures: Counter) -> Arc<Self> {
+    /// Refreshes the keys in the background. A provider that is down does not hold up the start.
+    pub fn watch(issuer: &str, failures: Counter, clock: Arc<dyn Clock>) -> Arc<Self> {
         let (published, last_refresh) = (RwLock::default(), Mutex::default());
-        let new = Arc::new(Self { issuer: issuer.into(), published, last_refresh, failures });
+        let new =
+            Arc::new(Self { issuer: issuer.into(), published, last_refresh, failures, clock });
         let watched = Arc::clone(&new);
         tokio::spawn(async move {
             loop {
                 Arc::clone(&watched).refresh().await;
-                tokio::time::sleep(USUAL_INTERVAL).await;
+                tokio::time::sleep(REFRESH_INTERVAL).await;
             }
         });
         new
     }
 
-    /// Those that may have made a token with this header: at least one.
-    pub async fn candidates(self: &Arc<Self>, header: &Header) -> Verdict<Vec<Arc<DecodingKey>>> {
+    /// The keys that may have signed a token with this header: at least one.
+    pub async fn candidates(
+        self: &Arc<Self>,
+        header: &Header,
+    ) -> Result<Vec<Arc<DecodingKey>>, Refusal> {
         if let Some(found) = self.cached(header) {
             return Ok(found);
         }
@@ -72,10 +77,11 @@ impl SigningKeys {
         let is_fresh = tokio::spawn(Arc::clone(self).refresh()).await.unwrap_or(false);
         self.cached(header).ok_or_else(|| {
             if is_fresh {
-                return Code::Unauthenticated.because("the provider has no such signing key");
+                return Code::Unauthenticated
+                    .because("the provider does not list the key that signed the token");
             }
             Refusal {
-                retry_after_seconds: Some(LEAST_INTERVAL.as_secs()),
+                retry_after_seconds: Some(MIN_REFRESH_INTERVAL.as_secs()),
                 ..Code::Unavailable.because("the server cannot get the provider's signing keys")
             }
         })
@@ -98,10 +104,12 @@ impl SigningKeys {
         Some(found).filter(|found| !found.is_empty())
     }
 
-    /// Whether the latest attempt succeeded.
+    /// Returns whether the latest attempt succeeded.
     async fn refresh(self: Arc<Self>) -> bool {
         let mut last = self.last_refresh.lock().await;
-        if let Some((_, succeeded)) = last.filter(|(at, _)| at.elapsed() < LEAST_INTERVAL) {
+        if let Some((_, succeeded)) =
+            last.filter(|(at, _)| self.clock.instant() - *at < MIN_REFRESH_INTERVAL)
+        {
             return succeeded;
         }
         let fetched = fetch(&self.issuer).await;
@@ -113,7 +121,7 @@ impl SigningKeys {
                 tracing::warn!(cause = %Printable(error), "cannot get a provider's signing keys");
             }
         }
-        *last = Some((Instant::now(), succeeded));
+        *last = Some((self.clock.instant(), succeeded));
         succeeded
     }
 }

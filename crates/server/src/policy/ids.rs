@@ -45,7 +45,7 @@ impl Ids {
             }
             Self::Prefix(prefix) => {
                 ensure!(!prefix.is_empty(), "an empty prefix would match every name");
-                ensure!(!prefix.ends_with('*'), "write a prefix without *");
+                ensure!(!prefix.ends_with('*'), "write the prefix without *");
             }
             Self::Exactly(ids) => ids.iter().try_for_each(|id| check_canonical(id))?,
         }

@@ -1,15 +1,15 @@
 //! Who may have which key. What no rule allows is denied.
 
+mod claims;
 mod ids;
 mod rules;
-mod vouching;
 
 use byname::{Identity, KeyUse};
 pub use rules::{AllowRule, RESTRICTIONS, RecoverRule, RenewRule};
 
 use crate::{
     oidc::Token,
-    refusal::{Code, Verdict, require},
+    refusal::{Code, Refusal, require},
 };
 
 pub struct Policy {
@@ -18,13 +18,13 @@ pub struct Policy {
     pub renew: Vec<RenewRule>,
 }
 
-/// On which grounds someone may have a key.
+/// Why someone may have a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grounds {
-    Own,
+pub enum AccessBasis {
+    Owner,
     Recovery,
-    /// Their own, but they may also recover it if it is revoked.
-    Either,
+    /// The owner, who may also recover the key if its `id` is revoked.
+    OwnerOrRecovery,
 }
 
 impl Policy {
@@ -44,58 +44,77 @@ impl Policy {
             || self.recover.iter().any(|rule| rule.knows(token))
     }
 
-    pub fn judge(&self, token: &Token, identity: &Identity, key_use: KeyUse) -> Verdict<Grounds> {
-        let grounds = self.grounds(token, identity, key_use)?;
+    pub fn authorize(
+        &self,
+        token: &Token,
+        identity: &Identity,
+        key_use: KeyUse,
+    ) -> Result<AccessBasis, Refusal> {
+        let basis = self.access_basis(token, identity, key_use)?;
         // Otherwise someone whose address is revoked would leave it out, and get their team's key.
         if self.naming_claims(token).any(|claim| claim == "email") {
             let has_address = token.claims.text("email").is_some();
             require!(
                 has_address,
                 Forbidden,
-                "the token has no email, by which people are known here"
+                "the token has no email claim, which this server requires"
             );
             token.check_verified().map_err(|denial| Code::Forbidden.because(denial.reason))?;
         }
-        Ok(grounds)
+        Ok(basis)
     }
 
-    fn grounds(&self, token: &Token, identity: &Identity, key_use: KeyUse) -> Verdict<Grounds> {
+    fn access_basis(
+        &self,
+        token: &Token,
+        identity: &Identity,
+        key_use: KeyUse,
+    ) -> Result<AccessBasis, Refusal> {
         let id = identity.id();
         let may_recover = !key_use.signs() && self.recover.iter().any(|it| it.admits(token, &id));
         let mut denials = Vec::new();
         for rule in self.rules_for(token).filter(|rule| rule.ids.contains(&id)) {
-            match rule.judge(token, identity, key_use) {
-                Ok(()) => return Ok(if may_recover { Grounds::Either } else { Grounds::Own }),
+            match rule.authorize(token, identity, key_use) {
+                Ok(()) => {
+                    return Ok(if may_recover {
+                        AccessBasis::OwnerOrRecovery
+                    } else {
+                        AccessBasis::Owner
+                    });
+                }
                 Err(denial) => denials.push(denial),
             }
         }
         if may_recover {
-            return Ok(Grounds::Recovery);
+            return Ok(AccessBasis::Recovery);
         }
         Err(Code::Forbidden.because(
             denials.into_iter().rev().max_by_key(|it| it.step).map_or_else(
-                || format!("no rule lets {} vouch for {id}", token.provider.name),
+                || format!("no rule gives a login at {} the key of {id}", token.provider.name),
                 |denial| denial.reason,
             ),
         ))
     }
 
     /// Whose key a token gets if it names none: that of the first rule with a claim of one value.
-    pub fn default_identity(&self, token: &Token) -> Verdict<Identity> {
+    pub fn default_identity(&self, token: &Token) -> Result<Identity, Refusal> {
         let of_rule = |rule: &AllowRule| {
             let identity = Identity::from_id(token.claims.text(&rule.claim)?).ok()?;
             Some((!rule.ids.contains(&identity.id()), identity))
         };
-        // One that no rule covers is still the best to explain the refusal with.
-        let first = self.rules_for(token).filter_map(of_rule).min_by_key(|(is_alien, _)| *is_alien);
+        // If no rule covers any of these identities, the first one explains the refusal.
+        let first =
+            self.rules_for(token).filter_map(of_rule).min_by_key(|(is_uncovered, _)| *is_uncovered);
         first.map(|(_, identity)| identity).ok_or_else(|| {
-            Code::Forbidden.because("no rule takes a name from this token; ask for an identity")
+            Code::Forbidden.because(
+                "no rule takes an identity from this token; name the identity that you want",
+            )
         })
     }
 
     /// Every `id` by which the holder of a token may have been revoked. The names in an array, such as
     /// groups, are shared with others and so are not among them.
-    pub fn names_of(&self, token: &Token) -> Vec<String> {
+    pub fn revocable_ids(&self, token: &Token) -> Vec<String> {
         let claims = self.naming_claims(token).chain(["email", "sub"]);
         let mut values: Vec<_> = claims.filter_map(|claim| token.claims.text(claim)).collect();
         values.sort_unstable();
@@ -103,7 +122,7 @@ impl Policy {
         values.into_iter().filter_map(|value| Some(Identity::from_id(value).ok()?.id())).collect()
     }
 
-    pub fn renewal_of(&self, id: &str) -> Option<&RenewRule> {
+    pub fn renewal_rule(&self, id: &str) -> Option<&RenewRule> {
         self.renew.iter().find(|rule| rule.ids.contains(id))
     }
 }

@@ -7,13 +7,13 @@ use byname_client::protocol::Use;
 use serde::Deserialize;
 
 use super::{
+    claims::{Denial, Step},
     ids::{Ids, check_canonical, is_address},
-    vouching::{Denial, Step},
 };
 use crate::{
     Error, Result,
     error::ensure,
-    oidc::{ProviderConfig, Required, Token},
+    oidc::{ClaimValue, ProviderConfig, Token},
 };
 
 /// These only restrict a key, and the server enforces them itself.
@@ -29,7 +29,7 @@ pub struct AllowRule {
     #[serde(rename = "use")]
     key_use: Use,
     #[serde(default)]
-    require: BTreeMap<String, Required>,
+    require: BTreeMap<String, ClaimValue>,
     /// For each attribute, the claim that must have its value.
     #[serde(default)]
     attributes: BTreeMap<String, String>,
@@ -41,20 +41,28 @@ impl AllowRule {
     pub fn check(&self, providers: &[ProviderConfig]) -> Result<()> {
         self.ids.check()?;
         let is_prefix = matches!(self.ids, Ids::Prefix(_));
-        ensure!(!(is_prefix && self.claim == "email"), "addresses need a domain, not a prefix");
+        ensure!(
+            !(is_prefix && self.claim == "email"),
+            "a rule on the claim email needs ids.domain or ids.exactly, not ids.prefix"
+        );
         for name in self.attributes.keys().chain(&self.free) {
             let is_special = name == "id" || RESTRICTIONS.contains(&&**name);
-            ensure!(!is_special, "{name} has a meaning of its own, and needs no rule");
+            ensure!(
+                !is_special,
+                "{name} is a built-in attribute; leave it out of attributes and free"
+            );
         }
         if let Some(name) = self.free.iter().find(|&name| self.attributes.contains_key(name)) {
-            return Err(Error::new(format_args!("{name} is both free and matched to a claim")));
+            return Err(Error::new(format_args!(
+                "{name} is in both free and attributes; choose one"
+            )));
         }
         let addresses = match &self.ids {
             Ids::Domain(domain) => vec![format!("a@{domain}")],
             Ids::Prefix(_) => Vec::new(),
             Ids::Exactly(ids) => ids.clone(),
         };
-        check_pins(named(providers, &self.provider)?, &self.claim, &self.require, &addresses)
+        check_safe(named(providers, &self.provider)?, &self.claim, &self.require, &addresses)
     }
 
     pub(super) fn knows(&self, token: &Token) -> bool {
@@ -63,13 +71,13 @@ impl AllowRule {
     }
 
     /// The caller has seen that the rule is about this provider and this `id`.
-    pub(super) fn judge(
+    pub(super) fn authorize(
         &self,
         token: &Token,
         identity: &Identity,
         key_use: KeyUse,
-    ) -> std::result::Result<(), Denial> {
-        token.vouches_for(&self.claim, &identity.id())?;
+    ) -> Result<(), Denial> {
+        token.asserts(&self.claim, &identity.id())?;
         token.meets(&self.require)?;
         if !self.key_use.0.includes(key_use) {
             let allowed = self.key_use.0.name();
@@ -78,10 +86,10 @@ impl AllowRule {
         let others = identity.attributes().filter(|(name, _)| name != "id");
         for (name, json) in others.filter(|(name, _)| !RESTRICTIONS.contains(&&**name)) {
             if let Some(claim) = self.attributes.get(&name) {
-                let value = serde_json::from_str(json).map(Required::Text);
+                let value = serde_json::from_str(json).map(ClaimValue::Text);
                 if !value.is_ok_and(|value| token.claims.has(claim, &value)) {
                     return Step::Attribute.denies(format_args!(
-                        "the token's claim {claim} does not have this {name}"
+                        "the token's claim {claim} does not match the attribute {name}"
                     ));
                 }
                 if claim == "email" {
@@ -91,7 +99,7 @@ impl AllowRule {
                 return Step::Attribute.denies(format_args!("no rule covers the attribute {name}"));
             } else if key_use.signs() {
                 return Step::Attribute.denies(format_args!(
-                    "nobody vouches for the attribute {name}, so it cannot be in a signing key"
+                    "the attribute {name} is not checked against a claim, so a signing key cannot have it"
                 ));
             }
         }
@@ -108,15 +116,15 @@ pub struct RecoverRule {
     people: Vec<String>,
     ids: Ids,
     #[serde(default)]
-    require: BTreeMap<String, Required>,
+    require: BTreeMap<String, ClaimValue>,
 }
 
 impl RecoverRule {
     pub fn check(&self, providers: &[ProviderConfig]) -> Result<()> {
         self.ids.check()?;
-        ensure!(!self.people.is_empty(), "it names no people");
+        ensure!(!self.people.is_empty(), "people must not be empty");
         self.people.iter().try_for_each(|person| check_canonical(person))?;
-        check_pins(named(providers, &self.provider)?, &self.claim, &self.require, &self.people)
+        check_safe(named(providers, &self.provider)?, &self.claim, &self.require, &self.people)
     }
 
     pub(super) fn admits(&self, token: &Token, id: &str) -> bool {
@@ -125,7 +133,7 @@ impl RecoverRule {
 
     pub(super) fn knows(&self, token: &Token) -> bool {
         self.provider == token.provider.name
-            && self.people.iter().any(|person| token.vouches_for(&self.claim, person).is_ok())
+            && self.people.iter().any(|person| token.asserts(&self.claim, person).is_ok())
             && token.meets(&self.require).is_ok()
     }
 }
@@ -137,7 +145,7 @@ pub struct RenewRule {
     pub ids: Ids,
     #[serde(default)]
     pub missed_epochs: u16,
-    /// Whether a key that no server issued, such as one from a factory, counts as having decrypted.
+    /// Whether a key that no server issued, such as one from a factory, may be renewed to a decryption key.
     #[serde(default)]
     pub extracted_keys_decrypt: bool,
 }
@@ -153,26 +161,28 @@ fn named<'a>(providers: &'a [ProviderConfig], name: &str) -> Result<&'a Provider
     found.ok_or_else(|| Error::new(format_args!("no [[provider]] is called {name}")))
 }
 
-/// Refuses the rules that are known to let strangers in.
-fn check_pins(
+/// Refuses the rules that are known to give keys to outsiders.
+fn check_safe(
     provider: &ProviderConfig,
     claim: &str,
-    require: &BTreeMap<String, Required>,
-    believed: &[String],
+    require: &BTreeMap<String, ClaimValue>,
+    accepted_ids: &[String],
 ) -> Result<()> {
     ensure!(
-        claim != "preferred_username" || !believed.iter().any(|id| is_address(id)),
-        "nobody verifies preferred_username; take addresses from email"
+        claim != "preferred_username" || !accepted_ids.iter().any(|id| is_address(id)),
+        "providers do not verify preferred_username; take addresses from the claim email"
     );
-    let pins = |claim: &str| require.contains_key(claim) || provider.require.contains_key(claim);
+    let requires =
+        |claim: &str| require.contains_key(claim) || provider.require.contains_key(claim);
     match &*provider.issuer {
         "https://accounts.google.com" => ensure!(
-            pins("hd") || believed.iter().all(|id| !is_address(id) || id.ends_with("@gmail.com")),
-            "a private Google account keeps an address that its owner has lost; require hd"
+            requires("hd")
+                || accepted_ids.iter().all(|id| !is_address(id) || id.ends_with("@gmail.com")),
+            "a private Google account can keep a company address after its owner leaves; add the claim hd to require"
         ),
         "https://token.actions.githubusercontent.com" => ensure!(
-            pins("repository_id") && pins("repository_owner_id"),
-            "names on GitHub can be reused; require repository_id and repository_owner_id"
+            requires("repository_id") && requires("repository_owner_id"),
+            "names on GitHub can be reused; add the claims repository_id and repository_owner_id to require"
         ),
         _ => {}
     }

@@ -1,21 +1,15 @@
 //! The record of each key that was issued or refused, and of what operators did.
 
 use byname::{Identity, Timestamp, text::Printable};
+use sea_query::Value;
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
-use super::{
-    Store,
-    rows::{Cell, insert},
-    seconds, timestamp,
-};
+use super::{Store, rows::insert, schema::AUDIT, seconds, timestamp};
 use crate::Result;
 
-pub(super) const COLUMNS: &str = "recorded_at, event, identity, key_use, fingerprint, credential, \
-    requester, subject, client, error, reason";
-
-/// One event. What does not apply to it is empty.
-#[derive(Clone)]
-pub struct Record {
+/// One event. Fields that do not apply are empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AuditRecord {
     /// When it happened.
     pub time: Timestamp,
     /// `issued`, `repeated`, `recovered`, `refused`, `invited`, `cancelled`, `revoked` or `restored`.
@@ -24,23 +18,23 @@ pub struct Record {
     pub identity: String,
     /// `decrypt`, `sign` or `both`.
     pub key_use: String,
-    /// The authority's.
+    /// The authority's fingerprint.
     pub fingerprint: String,
     /// `invitation`, `token` or `renewal`.
     pub credential: String,
     /// Who asked, by a name that people know.
     pub requester: String,
-    /// The same, exactly: an issuer and its subject, an invitation's digest, or the signer.
+    /// Who asked, exactly: an issuer and its subject, an invitation's digest, or the signer.
     pub subject: String,
     /// The address that the request came from.
     pub client: String,
     /// A refusal's code.
     pub error: String,
-    /// Its message.
+    /// A refusal's message.
     pub reason: String,
 }
 
-impl Record {
+impl AuditRecord {
     pub(crate) fn new(time: Timestamp, event: &str) -> Self {
         Self {
             time,
@@ -58,21 +52,21 @@ impl Record {
     }
 
     /// A provider's text can hold a NUL, for which `PostgreSQL` would fail everyone's transaction.
-    fn to_row(&self) -> Vec<Cell> {
-        let foreign = |text: &String| Printable(text).to_string();
+    fn to_row(&self) -> Vec<Value> {
+        let escaped = |text: &String| Printable(text).to_string();
         let texts = [
             &self.event,
             &self.identity,
             &self.key_use,
             &self.fingerprint,
             &self.credential,
-            &foreign(&self.requester),
-            &foreign(&self.subject),
+            &escaped(&self.requester),
+            &escaped(&self.subject),
             &self.client,
             &self.error,
             &self.reason,
         ];
-        [Cell::Integer(seconds(self.time))].into_iter().chain(texts.map(Cell::from)).collect()
+        [seconds(self.time).into()].into_iter().chain(texts.map(Value::from)).collect()
     }
 
     fn from_row(row: &AnyRow) -> Result<Self> {
@@ -92,22 +86,22 @@ impl Record {
     }
 }
 
-pub(super) async fn append(connection: &mut AnyConnection, records: &[Record]) -> Result<()> {
-    let rows: Vec<_> = records.iter().map(Record::to_row).collect();
-    insert(connection, &format!("audit ({COLUMNS})"), &rows).await
+pub(super) async fn append(connection: &mut AnyConnection, records: &[AuditRecord]) -> Result<()> {
+    let rows: Vec<_> = records.iter().map(AuditRecord::to_row).collect();
+    insert(connection, &AUDIT, &rows).await
 }
 
 /// Which records to read.
 #[derive(Default)]
 pub struct AuditFilter {
-    /// Only those in which this `id` asked or was asked for.
+    /// Only records in which this `id` asked or was asked for.
     pub id: Option<String>,
-    /// Only those from this time on.
+    /// Only records from this time on.
     pub since: Option<Timestamp>,
 }
 
 impl AuditFilter {
-    fn admits(&self, record: &Record) -> bool {
+    fn admits(&self, record: &AuditRecord) -> bool {
         let has_id = |id: &String| {
             let names = [Identity::parse(&record.identity), Identity::from_id(&record.requester)];
             names.into_iter().flatten().any(|name| name.id() == *id)
@@ -118,17 +112,17 @@ impl AuditFilter {
 
 impl Store {
     /// Some of the records after `position`, which starts at 0 and is advanced. None means that there
-    /// are no more. No transaction stays open while a reader dawdles.
+    /// are no more. No transaction stays open while the caller is slow.
     pub async fn audit(
         &self,
         filter: &AuditFilter,
         position: &mut i64,
-    ) -> Result<Option<Vec<Record>>> {
+    ) -> Result<Option<Vec<AuditRecord>>> {
         let sql = "SELECT * FROM audit WHERE number > $1 ORDER BY number LIMIT 1000";
         let rows = sqlx::query(sql).bind(*position).fetch_all(&self.pool).await?;
         let Some(last) = rows.last() else { return Ok(None) };
         *position = last.try_get("number")?;
-        let mut records = rows.iter().map(Record::from_row).collect::<Result<Vec<_>>>()?;
+        let mut records = rows.iter().map(AuditRecord::from_row).collect::<Result<Vec<_>>>()?;
         records.retain(|record| filter.admits(record));
         Ok(Some(records))
     }

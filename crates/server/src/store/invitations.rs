@@ -2,11 +2,10 @@
 
 use byname::{Identity, KeyUse, PublicParams, Timestamp};
 use byname_client::InvitationCode;
+use sea_query::Value;
 
 use super::{
-    Digest, Record, Store, audit,
-    rows::{Cell, insert},
-    seconds, timestamp,
+    AuditRecord, Digest, Store, audit, rows::insert, schema::INVITATIONS, seconds, timestamp,
 };
 use crate::{Error, Result};
 
@@ -40,32 +39,32 @@ impl Store {
     ) -> Result<Vec<InvitationCode>> {
         let (fingerprint, key_use) = (terms.params.fingerprint().to_string(), terms.key_use.name());
         let mut codes = Vec::with_capacity(identities.len());
-        // A long list must not keep the server from its store.
+        // A long list must not lock the server out of its store for long.
         for identities in identities.chunks(1000) {
             let (mut rows, mut records) = (Vec::new(), Vec::new());
             for identity in identities.iter().map(Identity::as_str) {
                 let code = InvitationCode::generate(&mut byname::OsRandom)?;
                 let digest = digest_of(&code);
-                let texts = [&digest.0, &fingerprint, identity, key_use].map(Cell::from);
-                rows.push([&texts[..], &[Cell::Integer(seconds(terms.expires_at))]].concat());
-                records.push(Record {
+                let texts = [&digest.0, &fingerprint, identity, key_use].map(Value::from);
+                rows.push([&texts[..], &[seconds(terms.expires_at).into()]].concat());
+                records.push(AuditRecord {
                     identity: identity.into(),
                     key_use: key_use.into(),
                     fingerprint: fingerprint.clone(),
-                    subject: digest.start().into(),
-                    ..Record::new(now, "invited")
+                    subject: digest.prefix().into(),
+                    ..AuditRecord::new(now, "invited")
                 });
                 codes.push(code);
             }
             let mut transaction = self.begin(false).await?;
-            insert(&mut transaction, "invitations", &rows).await?;
+            insert(&mut transaction, &INVITATIONS, &rows).await?;
             audit::append(&mut transaction, &records).await?;
             transaction.commit().await?;
         }
         Ok(codes)
     }
 
-    /// Withdraws a code, and gives whom it was for. One that is unknown or spent is an error.
+    /// Cancels a code, and returns the invited identity. An unknown or spent code is an error.
     pub async fn cancel(&self, code: &InvitationCode, now: Timestamp) -> Result<Identity> {
         let invitation = self.invitation(code).await?;
         let Invitation { digest, fingerprint, identity, key_use, .. } =
@@ -76,15 +75,17 @@ impl Store {
             WHERE digest = $1 AND NOT EXISTS (SELECT 1 FROM spent WHERE digest = $1)";
         let deleted = sqlx::query(sql).bind(&*digest.0).execute(&mut *transaction).await?;
         if deleted.rows_affected() == 0 {
-            return Err(Error::new(format_args!("this invitation was spent, for {identity}"))
-                .with_hint("to stop further keys, revoke its id"));
+            return Err(Error::new(format_args!(
+                "this invitation was already used, by {identity}"
+            ))
+            .with_hint("to stop further keys, revoke the id"));
         }
-        let record = Record {
+        let record = AuditRecord {
             identity: identity.as_str().into(),
             key_use: key_use.name().into(),
             fingerprint,
-            subject: digest.start().into(),
-            ..Record::new(now, "cancelled")
+            subject: digest.prefix().into(),
+            ..AuditRecord::new(now, "cancelled")
         };
         audit::append(&mut transaction, &[record]).await?;
         transaction.commit().await?;

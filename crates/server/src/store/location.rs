@@ -11,29 +11,30 @@ use url::Url;
 
 use crate::{Error, Result, error::ensure};
 
-/// It is shown without its password.
+/// Where a store is. `Display` leaves out the password.
 #[derive(Clone)]
 pub enum Location {
-    /// A file of `SQLite`'s.
+    /// An `SQLite` file.
     File(PathBuf),
-    /// A database of `PostgreSQL`'s.
+    /// A `PostgreSQL` database.
     Postgres(Url),
 }
 
 impl Location {
-    /// For sqlx. It never creates a file.
+    /// A URL for sqlx, with which it never creates a file.
     pub(super) fn url(&self) -> Result<String> {
         match self {
             Self::Postgres(url) => Ok(url.to_string()),
             Self::File(path) => {
                 let url = path::absolute(path).ok().and_then(|path| Url::from_file_path(path).ok());
-                let url = url.ok_or_else(|| Error::new("this path cannot name a database"))?;
+                let url =
+                    url.ok_or_else(|| Error::new("this path cannot be used for a database"))?;
                 Ok(format!("sqlite://{}?mode=rw", url.path()))
             }
         }
     }
 
-    /// As it is shown, but the same from any working directory.
+    /// Like `Display`, but with an absolute path.
     pub(super) fn in_full(&self) -> String {
         match self {
             Self::File(path) => path::absolute(path).as_ref().unwrap_or(path).display().to_string(),
@@ -67,14 +68,14 @@ impl FromStr for Location {
                 && !path.starts_with([':'])
                 && !path.contains(['?', '='])
                 && !path.contains("://"),
-            "a database is the path of an SQLite file, or a URL that starts with postgres://"
+            "the database must be the path of an SQLite file, or a URL that starts with postgres://"
         );
         Ok(Self::File(path.into()))
     }
 }
 
 impl<'de> Deserialize<'de> for Location {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
     }
 }

@@ -2,36 +2,35 @@
 //! the audit.
 
 mod audit;
+mod digest;
+mod group_commit;
 mod invitations;
-mod ledger;
+mod issuance;
 mod location;
-mod moving;
-mod placement;
+mod open;
 mod revocations;
 mod rows;
 mod schema;
-#[cfg(test)]
-mod tests;
-mod ticket;
+mod transfer;
 
 use std::time::Duration;
 
-pub use audit::{AuditFilter, Record};
+pub use audit::{AuditFilter, AuditRecord};
 use byname::Timestamp;
+pub(crate) use digest::Digest;
+pub(crate) use group_commit::GroupCommit;
 pub(crate) use invitations::Invitation;
 pub use invitations::InvitationTerms;
-pub(crate) use ledger::Ledger;
+pub(crate) use issuance::{Grant, Issuance, PendingRequest, SingleUse};
 pub use location::Location;
-use moving::check_not_moved;
-pub(crate) use rows::Digest;
 use sqlx::{Any, AnyConnection, AnyPool, Connection, Executor, Transaction, any::AnyPoolOptions};
-pub(crate) use ticket::{Grant, Issuance, Spendable, Ticket};
+use transfer::check_not_moved;
 
 use crate::{Error, Result};
 
 /// A record is on the disk before its transaction ends.
 const SQLITE_SESSION: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
-/// The same. An instance that hangs must not keep the lock from the others.
+/// Likewise for `PostgreSQL`. An instance that hangs must not keep the lock from the others.
 const POSTGRES_SESSION: &str = "
     SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off';
@@ -76,13 +75,13 @@ impl Store {
         Ok(Self { pool: pool.connect_lazy(&url)?, location })
     }
 
-    /// Where it is.
+    /// Where the store is.
     pub fn location(&self) -> &Location {
         &self.location
     }
 
-    /// Waits for its connections to end. Unless it is still in use, an `SQLite` store is then whole
-    /// without its log.
+    /// Waits for the connections to end. Unless another process has it open, an `SQLite` file is then
+    /// complete without its write-ahead log.
     pub async fn close(&self) {
         if matches!(self.location, Location::File(_)) {
             _ = self.pool.execute("PRAGMA wal_checkpoint(PASSIVE)").await;
@@ -90,7 +89,7 @@ impl Store {
         self.pool.close().await;
     }
 
-    /// A transaction that will write. An exclusive one waits for all others that are, in any instance,
+    /// A transaction that will write. An exclusive one waits for every other exclusive one, in any instance,
     /// so what it reads stays true until it ends. `SQLite` has only that kind.
     async fn begin(&self, is_exclusive: bool) -> Result<Transaction<'static, Any>> {
         if matches!(self.location, Location::File(_)) {
@@ -104,13 +103,13 @@ impl Store {
         Ok(transaction)
     }
 
-    /// What all instances authenticate their nonces with.
+    /// The MAC key of all instances' nonces.
     pub(crate) async fn nonce_key(&self) -> Result<String> {
         let key = setting(&mut *self.pool.acquire().await?, "nonce_key").await?;
         key.ok_or_else(|| Error::new("the store is damaged: it has no key for nonces"))
     }
 
-    /// Shows that a write succeeds, without growing anything.
+    /// Checks that a write succeeds, without making the store larger.
     pub(crate) async fn check_health(&self, now: Timestamp) -> Result<()> {
         let mut transaction = self.begin(false).await?;
         check_not_moved(&mut transaction).await?;

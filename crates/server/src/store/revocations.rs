@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use byname::{Identity, Timestamp};
+use sea_query::{Expr, ExprTrait, Query};
 use sqlx::{AnyConnection, Row};
 
 use super::{
-    Digest, Record, Store, audit,
-    rows::{Cell, placeholders, statement},
+    AuditRecord, Digest, Store, audit,
+    rows::{self, ROWS_PER_STATEMENT},
     seconds, timestamp,
 };
 use crate::Result;
@@ -17,7 +18,7 @@ fn digest(id: &str) -> String {
 }
 
 impl Store {
-    /// Revokes a canonical `id`, or restores it. Gives whether that changed anything.
+    /// Revokes a canonical `id`, or restores it. Returns whether that changed anything.
     pub async fn set_revoked(&self, id: &str, is_revoked: bool, now: Timestamp) -> Result<bool> {
         let (event, change) = if is_revoked {
             let sql = "INSERT INTO revocations VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
@@ -25,8 +26,10 @@ impl Store {
         } else {
             ("restored", sqlx::query("DELETE FROM revocations WHERE digest = $1").bind(digest(id)))
         };
-        let record =
-            Record { identity: Identity::from_id(id)?.as_str().into(), ..Record::new(now, event) };
+        let record = AuditRecord {
+            identity: Identity::from_id(id)?.as_str().into(),
+            ..AuditRecord::new(now, event)
+        };
 
         let mut transaction = self.begin(false).await?;
         let has_changed = change.execute(&mut *transaction).await?.rows_affected() > 0;
@@ -54,14 +57,12 @@ pub(super) async fn revoked_among(
     connection: &mut AnyConnection,
     ids: HashSet<String>,
 ) -> Result<HashSet<String>> {
-    let digests: Vec<Cell> = ids.iter().map(|id| digest(id).into()).collect();
+    let digests: Vec<_> = ids.iter().map(|id| digest(id)).collect();
     let mut revoked = HashSet::new();
-    for digests in digests.chunks(1000) {
-        let sql = format!(
-            "SELECT id FROM revocations WHERE digest IN {}",
-            placeholders(1, digests.len())
-        );
-        for row in statement(&sql, digests.to_vec()).fetch_all(&mut *connection).await? {
+    for digests in digests.chunks(ROWS_PER_STATEMENT) {
+        let mut query = Query::select();
+        query.column("id").from("revocations").and_where(Expr::col("digest").is_in(digests));
+        for row in rows::run(connection, &query).await? {
             revoked.insert(row.try_get(0)?);
         }
     }

@@ -7,7 +7,7 @@ use byname_client::protocol::KeyRequest;
 
 use crate::{
     Master,
-    refusal::{Code, Refusal, Verdict, require},
+    refusal::{Code, Refusal, require},
 };
 
 pub struct Request {
@@ -20,14 +20,19 @@ pub struct Request {
     pub now: Timestamp,
 }
 
-/// The key that a request comes to, once its credential has filled in what it left out.
-pub struct Wish {
+/// The key that a request asks for, with the credential's defaults filled in.
+#[derive(Clone)]
+pub struct RequestedKey {
     pub identity: Identity,
     pub key_use: KeyUse,
 }
 
 impl Request {
-    pub fn new(sent: &KeyRequest, masters: &[Arc<Master>], now: Timestamp) -> Verdict<Self> {
+    pub fn new(
+        sent: &KeyRequest,
+        masters: &[Arc<Master>],
+        now: Timestamp,
+    ) -> Result<Self, Refusal> {
         let is_meant =
             |master: &Arc<Master>| master.fingerprint().eq_ignore_ascii_case(&sent.fingerprint);
         let index = masters.iter().position(is_meant).ok_or_else(|| {
@@ -45,8 +50,8 @@ impl Request {
         })
     }
 
-    /// With the current epoch, if it needs one.
-    pub fn resolve(&self, identity: &Identity) -> Verdict<Identity> {
+    /// Adds the current epoch, if the identity needs one.
+    pub fn resolve(&self, identity: &Identity) -> Result<Identity, Refusal> {
         Ok(self.master.public_params().resolve(identity, self.now)?)
     }
 
@@ -54,8 +59,8 @@ impl Request {
         self.master.public_params().encryption_scheme().post_quantum
     }
 
-    /// All but the epoch, which a renewal or a repeat judges in its own way.
-    pub fn check(&self, Wish { identity, key_use }: &Wish) -> Verdict<()> {
+    /// Checks all but the epoch, for which renewals and retries have their own rules.
+    pub fn check(&self, RequestedKey { identity, key_use }: &RequestedKey) -> Result<(), Refusal> {
         if let Some(after) = identity.after().filter(|&after| self.now < after) {
             return Err(locked_until(
                 after,
@@ -63,12 +68,12 @@ impl Request {
             ));
         }
         if let Some(until) = identity.until() {
-            require!(self.now <= until, Expired, "this key was to be issued only until {until}");
+            require!(self.now <= until, Expired, "the deadline to fetch this key was {until}");
         }
         require!(
             self.is_current_authority || !key_use.signs(),
             Forbidden,
-            "this authority was replaced, and issues only decryption keys"
+            "this authority was replaced by a newer one, and issues only decryption keys"
         );
         require!(
             self.is_transport_post_quantum || !(self.is_post_quantum() && key_use.decrypts()),
@@ -78,7 +83,10 @@ impl Request {
         Ok(())
     }
 
-    pub fn check_epoch(&self, Wish { identity, key_use }: &Wish) -> Verdict<()> {
+    pub fn check_epoch(
+        &self,
+        RequestedKey { identity, key_use }: &RequestedKey,
+    ) -> Result<(), Refusal> {
         let Some(epoch) = identity.epoch() else { return Ok(()) };
         let begins = epoch.first_second();
         if self.now < begins {
@@ -88,7 +96,7 @@ impl Request {
         require!(
             self.now <= epoch.last_second() || !key_use.signs(),
             Expired,
-            "the epoch {epoch} is over, so only its decryption key is issued"
+            "the epoch {epoch} is over, so you can get only its decryption key"
         );
         Ok(())
     }

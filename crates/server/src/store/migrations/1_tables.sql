@@ -1,12 +1,13 @@
+-- Release 1 made these tables without sqlx's record of migrations, so this file must also run where they exist.
 -- Times are Unix seconds. A digest stands for a secret, or for text that is too long for an index.
 
 -- The schema's version, the key of the nonces, the current authority, and where the server has moved to if it has.
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
--- Those that were served from here. The share is 0 for a whole one.
-CREATE TABLE authorities (fingerprint TEXT PRIMARY KEY, share BIGINT NOT NULL);
+-- The authorities that this store has served. The share is 0 for a whole authority.
+CREATE TABLE IF NOT EXISTS authorities (fingerprint TEXT PRIMARY KEY, share BIGINT NOT NULL);
 
-CREATE TABLE invitations (
+CREATE TABLE IF NOT EXISTS invitations (
     digest TEXT PRIMARY KEY,
     fingerprint TEXT NOT NULL,
     identity TEXT NOT NULL,
@@ -14,22 +15,22 @@ CREATE TABLE invitations (
     expires_at BIGINT NOT NULL
 );
 
--- Invitations, `once` identities and nonces. The claim stands for the one request that may be repeated.
-CREATE TABLE spent (
+-- Invitations, `once` identities and nonces. The claim is a digest of the one request that may be retried.
+CREATE TABLE IF NOT EXISTS spent (
     digest TEXT PRIMARY KEY,
     kind TEXT NOT NULL,
     claim TEXT NOT NULL,
     identity TEXT NOT NULL,
     spent_at BIGINT NOT NULL
 );
-CREATE INDEX spent_nonces ON spent (spent_at) WHERE kind = 'nonce';
+CREATE INDEX IF NOT EXISTS spent_nonces ON spent (spent_at) WHERE kind = 'nonce';
 
-CREATE TABLE revocations (digest TEXT PRIMARY KEY, id TEXT NOT NULL, revoked_at BIGINT NOT NULL);
+CREATE TABLE IF NOT EXISTS revocations (digest TEXT PRIMARY KEY, id TEXT NOT NULL, revoked_at BIGINT NOT NULL);
 
 -- For each signing key that was issued, whether all who got it could also decrypt.
-CREATE TABLE signing_keys (digest TEXT PRIMARY KEY, decrypts BIGINT NOT NULL);
+CREATE TABLE IF NOT EXISTS signing_keys (digest TEXT PRIMARY KEY, decrypts BIGINT NOT NULL);
 
-CREATE TABLE audit (
+CREATE TABLE IF NOT EXISTS audit (
     number {serial},
     recorded_at BIGINT NOT NULL,
     event TEXT NOT NULL,

@@ -1,94 +1,93 @@
-//! From a request to a key.
+//! Authenticates a request, authorizes it, records it and makes the key.
 
-mod by_invitation;
-mod by_renewal;
-mod by_token;
+mod invitation;
 mod nonces;
+mod renewal;
 mod request;
+mod token;
 
-use std::{net::IpAddr, num::NonZero, sync::Arc, time::SystemTime};
+use std::{net::IpAddr, num::NonZero, sync::Arc};
 
-use byname::{Timestamp, transport::TransportPublicKey};
+use byname::transport::TransportPublicKey;
 use byname_client::protocol::{Base64, Credential, KeyReply, KeyRequest, Use};
 pub use nonces::Nonces;
-use request::{Request, Wish};
+use request::{Request, RequestedKey};
 use tokio::sync::Semaphore;
 
 use crate::{
-    Error, Master, Result,
+    Clock, Error, Master, Result,
     metrics::Metrics,
     oidc::Providers,
-    policy::{Grounds, Policy},
+    policy::{AccessBasis, Policy},
     rate_limit::RateLimit,
-    refusal::Verdict,
-    store::{Digest, Grant, Issuance, Ledger, Record, Spendable, Store, Ticket},
+    refusal::Refusal,
+    store::{AuditRecord, Digest, Grant, GroupCommit, Issuance, PendingRequest, SingleUse, Store},
 };
 
-pub struct Desk {
+pub struct KeyService {
     /// The current one comes first.
     pub masters: Vec<Arc<Master>>,
     pub providers: Providers,
     pub policy: Policy,
     pub nonces: Nonces,
     pub store: Store,
-    pub ledger: Ledger,
+    pub commits: GroupCommit,
     pub requester_limit: RateLimit<Digest>,
-    /// How many refusals of strangers are audited, for all of them together.
-    pub stranger_limit: RateLimit<()>,
+    /// Limits the audited refusals of all unknown callers together.
+    pub unknown_limit: RateLimit<()>,
     pub cores: Arc<Semaphore>,
     pub metrics: Metrics,
+    pub clock: Arc<dyn Clock>,
 }
 
-/// Someone whose credential holds, and what it comes to. From here on, a refusal is audited.
+/// A caller whose credential is valid, and the key that the policy grants. From here on, a refusal is audited.
 struct Requester {
     credential: &'static str,
     name: String,
     subject: String,
+    /// The `id`s by which the caller may have been revoked.
     ids: Vec<String>,
-    /// Nobody bounds the number of these: anyone at a public provider, or with an old invitation.
-    is_stranger: bool,
-    wish: Option<Wish>,
-    grant: Verdict<Grant>,
+    /// A login that no rule is about, or an old invitation. Such callers are unlimited, so their audit
+    /// records are rate-limited.
+    is_unknown: bool,
+    requested: Option<RequestedKey>,
+    grant: Result<Grant, Refusal>,
 }
 
-impl Wish {
-    fn grant(&self, spends: Option<Spendable>) -> Grant {
+impl RequestedKey {
+    fn grant(&self, spends: Option<SingleUse>) -> Grant {
         let (identity, key_use) = (self.identity.clone(), self.key_use);
         Grant {
             identity,
             key_use,
-            grounds: Grounds::Own,
+            basis: AccessBasis::Owner,
             spends,
             renewal_decrypts: key_use.decrypts(),
         }
     }
 }
 
-pub fn now() -> Result<Timestamp> {
-    Timestamp::try_from(SystemTime::now()).map_err(|error| Error::from(error).about("the clock"))
-}
-
-pub fn one_for_each_core() -> Arc<Semaphore> {
+pub fn one_permit_per_core() -> Arc<Semaphore> {
     Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)).into()
 }
 
-impl Desk {
-    pub async fn answer(&self, sent: KeyRequest, client: IpAddr) -> Verdict<KeyReply> {
-        let request = Request::new(&sent, &self.masters, now()?)?;
+impl KeyService {
+    pub async fn issue(&self, sent: KeyRequest, client: IpAddr) -> Result<KeyReply, Refusal> {
+        let request = Request::new(&sent, &self.masters, self.clock.now()?)?;
         let requester = match sent.credential {
-            Credential::Token(token) => self.by_token(&request, &token).await,
-            Credential::Invitation(code) => self.by_invitation(&request, &code).await,
+            Credential::Token(token) => self.check_token(&request, &token).await,
+            Credential::Invitation(code) => self.check_invitation(&request, &code).await,
             Credential::Renewal { signer, nonce, signature } => {
-                self.by_renewal(&request, &signer, [nonce.0, signature.0]).await
+                self.check_renewal(&request, &signer, [nonce.0, signature.0]).await
             }
         }?;
-        // By who asks, so that nobody can use up another's allowance. This also bounds the audit's growth.
+        // Counted by requester, so that nobody can use up another's allowance. This also bounds the audit's growth.
         self.requester_limit.admit(&Digest::of("subject", &[requester.subject.as_bytes()]))?;
 
         let (credential, grant) = (requester.credential, requester.grant.clone());
-        let records_refusal = !requester.is_stranger || self.stranger_limit.admit(&()).is_ok();
-        let ticket = Ticket { records_refusal, ..ticket(&request, requester, client) };
-        let issuance = self.ledger.settle(ticket).await?;
+        let records_refusal = !requester.is_unknown || self.unknown_limit.admit(&()).is_ok();
+        let pending = pending(&request, requester, client, records_refusal);
+        let issuance = self.commits.submit(pending).await?;
         let Grant { identity, key_use, .. } = grant?;
         let reply = self.compute(move || -> Result<KeyReply> {
             let key = request.master.extract(&identity, key_use)?;
@@ -107,7 +106,7 @@ impl Desk {
         Ok(reply)
     }
 
-    /// Some schemes take a second, for which the connections must not wait.
+    /// Runs `work` on another thread. Some schemes take a second, and connections must not wait for them.
     async fn compute<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
@@ -118,11 +117,17 @@ impl Desk {
     }
 }
 
-fn ticket(request: &Request, requester: Requester, client: IpAddr) -> Ticket {
-    let Requester { credential, name, subject, ids, wish, grant, .. } = requester;
-    let identity = wish.as_ref().map(|wish| &wish.identity).or(request.identity.as_ref());
-    let key_use = wish.as_ref().map(|wish| wish.key_use).or(request.key_use);
-    let record = Record {
+fn pending(
+    request: &Request,
+    requester: Requester,
+    client: IpAddr,
+    records_refusal: bool,
+) -> PendingRequest {
+    let Requester { credential, name, subject, ids, requested, grant, .. } = requester;
+    let identity =
+        requested.as_ref().map(|requested| &requested.identity).or(request.identity.as_ref());
+    let key_use = requested.as_ref().map(|requested| requested.key_use).or(request.key_use);
+    let record = AuditRecord {
         identity: identity.map(|it| it.as_str().into()).unwrap_or_default(),
         key_use: key_use.map(|it| it.name().into()).unwrap_or_default(),
         fingerprint: request.master.fingerprint(),
@@ -130,8 +135,8 @@ fn ticket(request: &Request, requester: Requester, client: IpAddr) -> Ticket {
         requester: name,
         subject,
         client: client.to_string(),
-        ..Record::new(request.now, "")
+        ..AuditRecord::new(request.now, "")
     };
     let transport_key = Digest::of("transport-key", &[&request.transport_key]);
-    Ticket { record, requester_ids: ids, transport_key, grant, records_refusal: true }
+    PendingRequest { record, requester_ids: ids, transport_key, grant, records_refusal }
 }

@@ -1,27 +1,27 @@
-//! The last word on a request: revocation, and whatever can be spent only once.
+//! The checks that need the store: revocation, and single use.
 
 use std::collections::HashSet;
 
 use byname::{Identity, KeyUse, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{Digest, Record, Store, seconds, timestamp};
+use super::{AuditRecord, Digest, Store, seconds, timestamp};
 use crate::{
     Result,
-    policy::Grounds,
-    refusal::{Code, Verdict, require},
+    policy::AccessBasis,
+    refusal::{Code, Refusal, require},
 };
 
-/// For how long a reply that was lost can be had again.
-const REPEAT_SECONDS: i64 = 24 * 3600;
+/// How long a one-time request can be retried, in case its reply was lost.
+const RETRY_SECONDS: i64 = 24 * 3600;
 
-/// An authenticated request, judged by everything but the store.
-pub struct Ticket {
-    pub record: Record,
+/// An authenticated request, which has been through every check but the store's.
+pub struct PendingRequest {
+    pub record: AuditRecord,
     /// The `id`s of whoever asks.
     pub requester_ids: Vec<String>,
     pub transport_key: Digest,
-    pub grant: Verdict<Grant>,
+    pub grant: Result<Grant, Refusal>,
     pub records_refusal: bool,
 }
 
@@ -29,21 +29,21 @@ pub struct Ticket {
 pub struct Grant {
     pub identity: Identity,
     pub key_use: KeyUse,
-    pub grounds: Grounds,
-    /// The credential, if it serves only once.
-    pub spends: Option<Spendable>,
+    pub basis: AccessBasis,
+    /// The credential, if it can be used only once.
+    pub spends: Option<SingleUse>,
     /// Whether renewing the signing key may also get a decryption key.
     pub renewal_decrypts: bool,
 }
 
 #[derive(Clone)]
-pub enum Spendable {
+pub enum SingleUse {
     Invitation(Digest),
     Nonce(Digest),
     Once(Digest),
 }
 
-impl Spendable {
+impl SingleUse {
     fn kind_and_digest(&self) -> (&'static str, &str) {
         match self {
             Self::Invitation(digest) => ("invitation", &digest.0),
@@ -54,9 +54,9 @@ impl Spendable {
 
     fn describe(&self) -> &'static str {
         match self {
-            Self::Invitation(_) => "this invitation was spent",
-            Self::Nonce(_) => "this renewal is a replay: its nonce was spent",
-            Self::Once(_) => "this key is issued only once, and that was",
+            Self::Invitation(_) => "this invitation was already used",
+            Self::Nonce(_) => "this renewal is a replay: its nonce was already used",
+            Self::Once(_) => "this one-time key was already issued",
         }
     }
 }
@@ -79,49 +79,49 @@ impl Issuance {
 }
 
 impl Grant {
-    fn spendables(&self) -> impl Iterator<Item = Spendable> {
-        let once = || Spendable::Once(Digest::of("once", &[self.identity.as_str().as_bytes()]));
+    fn single_uses(&self) -> impl Iterator<Item = SingleUse> {
+        let once = || SingleUse::Once(Digest::of("once", &[self.identity.as_str().as_bytes()]));
         self.spends.clone().into_iter().chain(self.identity.is_once().then(once))
     }
 }
 
-impl Ticket {
+impl PendingRequest {
     pub(super) fn ids(&self) -> impl Iterator<Item = String> {
         self.requester_ids.iter().cloned().chain(self.grant.iter().map(|grant| grant.identity.id()))
     }
 
-    /// Whether it writes more than its record.
+    /// Whether the request writes more than its audit record.
     pub(super) fn needs_lock(&self) -> bool {
-        self.grant.as_ref().is_ok_and(|it| it.key_use.signs() || it.spendables().next().is_some())
+        self.grant.as_ref().is_ok_and(|it| it.key_use.signs() || it.single_uses().next().is_some())
     }
 
     /// Nothing is spent unless the key is issued.
-    pub(super) async fn settle(
+    pub(super) async fn decide(
         &self,
         connection: &mut AnyConnection,
         revoked: &HashSet<String>,
-    ) -> Result<Verdict<Issuance>> {
+    ) -> Result<Result<Issuance, Refusal>> {
         let (grant, mut issuance) = match self.check_revocation(revoked) {
             Ok(allowed) => allowed,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let Record { time, subject, fingerprint, identity, key_use, .. } = &self.record;
+        let AuditRecord { time, subject, fingerprint, identity, key_use, .. } = &self.record;
         let fields = [subject, fingerprint, identity, key_use, &self.transport_key.0];
         let (claim, now) = (Digest::of("claim", &fields.map(String::as_bytes)).0, seconds(*time));
 
         let mut fresh = Vec::new();
-        for spendable in grant.spendables() {
+        for item in grant.single_uses() {
             let query = sqlx::query_as("SELECT claim, spent_at FROM spent WHERE digest = $1");
-            let query = query.bind(spendable.kind_and_digest().1);
+            let query = query.bind(item.kind_and_digest().1);
             let Some::<(String, i64)>((first, spent_at)) =
                 query.fetch_optional(&mut *connection).await?
             else {
-                fresh.push(spendable);
+                fresh.push(item);
                 continue;
             };
-            let may_repeat = !matches!(spendable, Spendable::Nonce(_));
-            if !(may_repeat && first == claim && now - spent_at <= REPEAT_SECONDS) {
-                let message = format!("{} at {}", spendable.describe(), timestamp(spent_at)?);
+            let may_retry = !matches!(item, SingleUse::Nonce(_));
+            if !(may_retry && first == claim && now - spent_at <= RETRY_SECONDS) {
+                let message = format!("{} at {}", item.describe(), timestamp(spent_at)?);
                 return Ok(Err(Code::Spent.because(message)));
             }
             if issuance == Issuance::Issued {
@@ -129,13 +129,13 @@ impl Ticket {
             }
         }
 
-        for (kind, digest) in fresh.iter().map(Spendable::kind_and_digest) {
+        for (kind, digest) in fresh.iter().map(SingleUse::kind_and_digest) {
             let query = sqlx::query("INSERT INTO spent VALUES ($1, $2, $3, $4, $5)");
             let query = query.bind(digest).bind(kind).bind(&*claim).bind(&**identity).bind(now);
             query.execute(&mut *connection).await?;
         }
         if grant.key_use.signs() {
-            // All who hold a signing key look alike, so the least that any was granted counts.
+            // The holders of one signing key cannot be told apart, so the smallest grant counts.
             let sql = "INSERT INTO signing_keys VALUES ($1, $2)
                 ON CONFLICT (digest) DO UPDATE SET decrypts = signing_keys.decrypts * $2";
             let query = sqlx::query(sql).bind(signing_key(fingerprint, &grant.identity));
@@ -144,10 +144,12 @@ impl Ticket {
         Ok(Ok(issuance))
     }
 
-    pub(super) fn record_of(&self, verdict: &Verdict<Issuance>) -> Option<Record> {
-        match verdict {
-            Ok(issuance) => Some(Record { event: issuance.name().into(), ..self.record.clone() }),
-            Err(refusal) => self.records_refusal.then(|| Record {
+    pub(super) fn record_of(&self, outcome: &Result<Issuance, Refusal>) -> Option<AuditRecord> {
+        match outcome {
+            Ok(issuance) => {
+                Some(AuditRecord { event: issuance.name().into(), ..self.record.clone() })
+            }
+            Err(refusal) => self.records_refusal.then(|| AuditRecord {
                 event: "refused".into(),
                 error: refusal.code.name().into(),
                 reason: refusal.message.clone(),
@@ -156,17 +158,23 @@ impl Ticket {
         }
     }
 
-    fn check_revocation(&self, revoked: &HashSet<String>) -> Verdict<(&Grant, Issuance)> {
-        // The policy comes first, or a stranger could claim an address to learn whether it is revoked.
+    fn check_revocation(&self, revoked: &HashSet<String>) -> Result<(&Grant, Issuance), Refusal> {
+        // The policy comes first, or anyone could claim an address to learn whether it is revoked.
         let grant = self.grant.as_ref().map_err(Clone::clone)?;
         for id in &self.requester_ids {
             require!(!revoked.contains(id), Revoked, "{id} is revoked");
         }
         let id = grant.identity.id();
-        match (grant.grounds, revoked.contains(&id)) {
-            (Grounds::Own, true) => Err(Code::Revoked.because(format_args!("{id} is revoked"))),
-            (Grounds::Own | Grounds::Either, false) => Ok((grant, Issuance::Issued)),
-            (Grounds::Recovery, _) | (Grounds::Either, true) => Ok((grant, Issuance::Recovered)),
+        match (grant.basis, revoked.contains(&id)) {
+            (AccessBasis::Owner, true) => {
+                Err(Code::Revoked.because(format_args!("{id} is revoked")))
+            }
+            (AccessBasis::Owner | AccessBasis::OwnerOrRecovery, false) => {
+                Ok((grant, Issuance::Issued))
+            }
+            (AccessBasis::Recovery, _) | (AccessBasis::OwnerOrRecovery, true) => {
+                Ok((grant, Issuance::Recovered))
+            }
         }
     }
 }
@@ -190,7 +198,7 @@ impl Store {
     /// A nonce lasts minutes. The rest of a day allows for instances whose clocks differ.
     pub(crate) async fn forget_old_nonces(&self, now: Timestamp) -> Result<()> {
         let query = sqlx::query("DELETE FROM spent WHERE kind = 'nonce' AND spent_at < $1");
-        query.bind(seconds(now) - REPEAT_SECONDS).execute(&self.pool).await?;
+        query.bind(seconds(now) - RETRY_SECONDS).execute(&self.pool).await?;
         Ok(())
     }
 }

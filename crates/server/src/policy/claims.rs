@@ -1,11 +1,11 @@
-//! Whether a token speaks for a name.
+//! Whether a token's claims name an `id` and meet a rule's requirements.
 
 use std::{collections::BTreeMap, fmt::Display};
 
 use byname::Identity;
 
 use super::ids::is_address;
-use crate::oidc::{Required, Token};
+use crate::oidc::{ClaimValue, Token};
 
 /// A rule's checks, in their order. Of all the rules, the one that got furthest explains a refusal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,14 +31,14 @@ impl Step {
 impl Token {
     /// An address is compared after ASCII case folding, and anything else byte for byte. `id` is
     /// canonical, so a claim that the canonical form would change in another way matches nothing.
-    pub(super) fn vouches_for(&self, claim: &str, id: &str) -> Result<(), Denial> {
+    pub(super) fn asserts(&self, claim: &str, id: &str) -> Result<(), Denial> {
         let is_address = is_address(id);
         let is_id =
             |value: &str| if is_address { value.eq_ignore_ascii_case(id) } else { value == id };
         if !self.claims.texts(claim).any(is_id) {
             let resembles = |value| Identity::from_id(value).is_ok_and(|other| other.id() == id);
             return Step::Claim.denies(if self.claims.texts(claim).any(resembles) {
-                format!("the token's claim {claim} only resembles {id}, and is another name")
+                format!("the token's claim {claim} resembles {id}, but is not exactly that name")
             } else {
                 format!("the token's claim {claim} does not name {id}")
             });
@@ -51,15 +51,18 @@ impl Token {
         if self.claims.is_true(claim) {
             return Ok(());
         }
-        Step::Verification.denies(format_args!("the address is not verified: {claim} is not true"))
+        Step::Verification.denies(format_args!(
+            "the e-mail address is not verified: the token's claim {claim} is not true"
+        ))
     }
 
-    /// Those of its provider, and those of a rule.
-    pub(super) fn meets(&self, requirements: &BTreeMap<String, Required>) -> Result<(), Denial> {
+    /// Checks the provider's requirements, and a rule's.
+    pub(super) fn meets(&self, requirements: &BTreeMap<String, ClaimValue>) -> Result<(), Denial> {
         for (claim, required) in self.provider.require.iter().chain(requirements) {
             if !self.claims.has(claim, required) {
-                return Step::Requirement
-                    .denies(format_args!("the token's claim {claim} lacks the required value"));
+                return Step::Requirement.denies(format_args!(
+                    "the token's claim {claim} does not have the required value"
+                ));
             }
             if claim == "email" {
                 self.check_verified()?;

@@ -1,13 +1,10 @@
 //! Moving to another store. Only one is in use at a time, and it knows all that the earlier ones knew.
 
 use byname::text::Printable;
-use sqlx::{AnyConnection, Executor};
+use sea_query::Value;
+use sqlx::{AnyConnection, Executor, Row, any::AnyRow};
 
-use super::{
-    Location, Store, audit,
-    rows::{Cell, cells, insert},
-    set, setting,
-};
+use super::{Location, Store, rows::insert, schema::TABLES, set, setting};
 use crate::{Error, Result, error::ensure};
 
 pub(super) const FORGET_MOVE: &str = "DELETE FROM settings WHERE name = 'moved_to'";
@@ -17,12 +14,12 @@ pub(super) const FORGET_MOVE: &str = "DELETE FROM settings WHERE name = 'moved_t
 pub(super) async fn check_not_moved(connection: &mut AnyConnection) -> Result<()> {
     let Some(other) = setting(connection, "moved_to").await? else { return Ok(()) };
     Err(Error::new(format_args!("the server has moved from this store to {other}"))
-        .with_hint("name its store with --config, --database or BYNAME_DATABASE_URL"))
+        .with_hint("name the current store with --config, --database or BYNAME_DATABASE_URL"))
 }
 
 pub(super) fn both_in_use(first: &Location, second: &Location) -> Error {
     Error::new(format_args!("both {first} and {second} are stores in use"))
-        .with_hint("stores are never merged; rename the one that is out of date")
+        .with_hint("stores cannot be merged; rename the one that is out of date")
 }
 
 impl Store {
@@ -47,14 +44,14 @@ impl Store {
             ([only], _) => Ok(Some(only)),
             ([first, second, ..], _) => Err(both_in_use(&first.location, &second.location)),
             ([], Some(other)) => Err(Error::new(format_args!(
-                "the server's store is {other}, and a new one would forget what that knows"
+                "the server's store is {other}, and a new store would lack its revocations and records"
             ))
-            .with_hint("restore a backup of that store here, and leave out --init")),
+            .with_hint("restore a backup of the server's store here, and leave out --init")),
         }
     }
 
-    /// Copies all that it knows. It is marked first, so that nothing is added to it meanwhile.
-    pub(super) async fn hand_over(
+    /// Copies every table. This store is marked as moved first, so that nothing is added to it meanwhile.
+    pub(super) async fn move_to(
         &self,
         successor: &Location,
         target: &mut AnyConnection,
@@ -70,26 +67,32 @@ impl Store {
     }
 }
 
+/// `source` is always an `SQLite` file.
 async fn copy(source: &mut AnyConnection, target: &mut AnyConnection) -> Result<()> {
     const PAGE: usize = 10_000;
 
-    let whole = ["authorities", "invitations", "spent", "revocations", "signing_keys"];
-    let tables = whole.map(|table| (table, "*", table.to_owned())).into_iter();
-    let audit = ("audit", audit::COLUMNS, format!("audit ({})", audit::COLUMNS));
-    for (table, columns, into) in tables.chain([audit]) {
-        let mut last = 0;
+    for table in TABLES {
+        let (name, columns, mut last) = (table.name, table.columns.join(", "), 0);
+        let sql = format!(
+            "SELECT {columns}, rowid FROM {name} WHERE rowid > $1 ORDER BY rowid LIMIT {PAGE}"
+        );
         loop {
-            let sql = format!(
-                "SELECT {columns}, rowid FROM {table} WHERE rowid > {last} ORDER BY rowid LIMIT {PAGE}"
-            );
-            let page = source.fetch_all(&*sql).await?;
-            let mut rows = page.iter().map(cells).collect::<Result<Vec<_>>>()?;
-            let ids: Vec<_> = rows.iter_mut().filter_map(Vec::pop).collect();
-            let Some(&Cell::Integer(id)) = ids.last() else { break };
-            ensure!(id > last, "it is damaged");
-            insert(target, &into, &rows).await?;
-            last = id;
+            let page = sqlx::query(&sql).bind(last).fetch_all(&mut *source).await?;
+            let Some(end) = page.last() else { break };
+            let rowid: i64 = end.try_get(table.columns.len())?;
+            ensure!(rowid > last, "the table {name} is damaged");
+            insert(target, table, &page.iter().map(values).collect::<Result<Vec<_>>>()?).await?;
+            last = rowid;
         }
     }
     Ok(())
+}
+
+/// All but the last column, which is the `rowid`.
+fn values(row: &AnyRow) -> Result<Vec<Value>> {
+    let value = |index| {
+        let integer = row.try_get::<i64, _>(index).map(Value::from);
+        Ok(integer.or_else(|_| row.try_get::<String, _>(index).map(Value::from))?)
+    };
+    (0..row.len() - 1).map(value).collect()
 }

@@ -4,31 +4,35 @@ use std::{iter, sync::Arc};
 
 use byname::{Epoch, Identity, KeyUse, renewal};
 
-use super::{Desk, Request, Requester, Wish};
+use super::{KeyService, Request, RequestedKey, Requester};
 use crate::{
     policy::RenewRule,
-    refusal::{Code, Verdict, require},
-    store::{Digest, Grant, Spendable},
+    refusal::{Code, Refusal, require},
+    store::{Digest, Grant, SingleUse},
 };
 
-impl Desk {
-    pub(super) async fn by_renewal(
+impl KeyService {
+    pub(super) async fn check_renewal(
         &self,
         request: &Request,
         signer: &str,
         [nonce, signature]: [Vec<u8>; 2],
-    ) -> Verdict<Requester> {
+    ) -> Result<Requester, Refusal> {
         let signer = Identity::parse(signer)?;
         self.nonces.check(&nonce, request.now)?;
-        let spends = Spendable::Nonce(Digest::of("nonce", &[&nonce]));
+        let spends = SingleUse::Nonce(Digest::of("nonce", &[&nonce]));
         let (master, transport_key) = (Arc::clone(&request.master), request.transport_key.clone());
         let claimed = signer.clone();
         let verify = move || {
             let challenge = renewal::Challenge::new(&nonce, &transport_key);
             renewal::verify(master.public_params(), &claimed, challenge, &signature)
         };
-        let holds = self.compute(verify).await?.is_ok();
-        require!(holds, Unauthenticated, "the signature is no renewal of this key by this request");
+        let is_valid = self.compute(verify).await?.is_ok();
+        require!(
+            is_valid,
+            Unauthenticated,
+            "the renewal signature is not valid for this signer, nonce and transport key"
+        );
 
         let recorded =
             self.store.came_with_decryption(&request.master.fingerprint(), &signer).await?;
@@ -38,10 +42,10 @@ impl Desk {
             name: signer.id(),
             subject: signer.as_str().into(),
             ids: vec![signer.id()],
-            is_stranger: false,
-            wish: grant
+            is_unknown: false,
+            requested: grant
                 .iter()
-                .map(|it| Wish { identity: it.identity.clone(), key_use: it.key_use })
+                .map(|it| RequestedKey { identity: it.identity.clone(), key_use: it.key_use })
                 .next(),
             grant,
         })
@@ -52,46 +56,46 @@ impl Desk {
         request: &Request,
         signer: &Identity,
         came_with_decryption: Option<bool>,
-        spends: Spendable,
-    ) -> Verdict<Grant> {
-        let rule = self.policy.renewal_of(&signer.id()).ok_or_else(|| {
+        spends: SingleUse,
+    ) -> Result<Grant, Refusal> {
+        let rule = self.policy.renewal_rule(&signer.id()).ok_or_else(|| {
             Code::Forbidden.because(format_args!("no rule lets {} renew its key", signer.id()))
         })?;
         require!(
             request.is_current_authority,
             Forbidden,
-            "this authority was replaced, and renews no key"
+            "this authority was replaced by a newer one, and does not renew keys"
         );
-        require!(!signer.is_once(), Forbidden, "a key that is issued only once is not renewed");
+        require!(!signer.is_once(), Forbidden, "a one-time key cannot be renewed");
         let identity = successor(request, signer, rule)?;
 
         let was_granted = came_with_decryption.unwrap_or(rule.extracted_keys_decrypt);
         let renewal_decrypts = was_granted && !request.is_post_quantum();
         let most = if renewal_decrypts { KeyUse::Both } else { KeyUse::Sign };
-        let wish = Wish { identity, key_use: request.key_use.unwrap_or(most) };
-        if !most.includes(wish.key_use) {
+        let requested = RequestedKey { identity, key_use: request.key_use.unwrap_or(most) };
+        if !most.includes(requested.key_use) {
             return Err(Code::Forbidden.because(if request.is_post_quantum() {
-                "a classical signature never gets a post-quantum decryption key"
+                "a renewal cannot get a post-quantum decryption key, because its signature is classical"
             } else {
-                "this key was granted only to sign, so its renewal cannot decrypt"
+                "this key was issued only to sign, so its renewal cannot decrypt"
             }));
         }
-        request.check(&wish)?;
-        Ok(Grant { renewal_decrypts, ..wish.grant(Some(spends)) })
+        request.check(&requested)?;
+        Ok(Grant { renewal_decrypts, ..requested.grant(Some(spends)) })
     }
 }
 
-/// The signer in the current epoch or the next. Unless the request says, that is the first which it lacks.
-fn successor(request: &Request, signer: &Identity, rule: &RenewRule) -> Verdict<Identity> {
+/// The signer in the current epoch or the next. The default is the first of the two that the signer lacks.
+fn successor(request: &Request, signer: &Identity, rule: &RenewRule) -> Result<Identity, Refusal> {
     let held = signer.epoch().ok_or_else(|| {
-        Code::Forbidden.because("a key without an epoch does not run out, and is not renewed")
+        Code::Forbidden.because("a key without an epoch does not expire, so it cannot be renewed")
     })?;
     let current = Epoch::containing(request.now, held.period());
     // Otherwise each renewal would lead to the next, to the end of time.
     require!(
         held.first_second() <= request.now,
         NotYetValid,
-        "the key of {held} renews once that begins"
+        "the key of {held} cannot be renewed before its epoch begins"
     );
     let mut reach = iter::successors(Some(held), |epoch| epoch.next().ok());
     let is_recent =
@@ -102,7 +106,11 @@ fn successor(request: &Request, signer: &Identity, rule: &RenewRule) -> Verdict<
     let asked = request.identity.as_ref().unwrap_or(&name);
     let epoch = asked.epoch().unwrap_or(if held == current { next } else { current });
     let is_same = asked.without_attribute("epoch")? == name;
-    require!(is_same, Forbidden, "a renewal keeps the name and every attribute");
-    require!([current, next].contains(&epoch), Forbidden, "a renewal is for {current} or {next}");
+    require!(is_same, Forbidden, "a renewal must keep the id and every attribute");
+    require!(
+        [current, next].contains(&epoch),
+        Forbidden,
+        "a renewal must be for the epoch {current} or {next}"
+    );
     request.resolve(&name.with_epoch(epoch)?)
 }

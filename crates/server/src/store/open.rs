@@ -1,5 +1,5 @@
-//! Finding the right store, and never taking an empty one for it: that would readmit everyone who was
-//! revoked.
+//! Finding and opening the store. An empty one is never used by accident, because it would lift every
+//! revocation.
 
 use std::{
     fs::File,
@@ -10,14 +10,14 @@ use byname::{PublicParams, text::Printable};
 use sqlx::Executor;
 
 use super::{
-    Location, Store,
-    moving::{FORGET_MOVE, both_in_use, check_not_moved},
-    set, setting,
+    Location, Store, set, setting,
+    transfer::{FORGET_MOVE, both_in_use, check_not_moved},
 };
 use crate::{Error, Master, Result};
 
 const DEFAULT_NAME: &str = "byname.db";
-const NAME_IT: &str = "name the server's store with --config, --database or BYNAME_DATABASE_URL";
+const NAME_THE_STORE: &str =
+    "name the server's store with --config, --database or BYNAME_DATABASE_URL";
 
 /// The store beside an authority's file.
 fn beside(file: &Path) -> PathBuf {
@@ -35,13 +35,12 @@ impl Store {
         let open = async {
             let store = Self::open(&location).await?.ok_or_else(|| {
                 Error::new("there is no store here; `byname serve --init` creates one")
-                    .with_hint(NAME_IT)
+                    .with_hint(NAME_THE_STORE)
             })?;
             check_not_moved(&mut *store.pool.acquire().await?).await?;
             if store.share_of(&params.fingerprint().to_string()).await?.is_none() {
-                return Err(
-                    Error::new("no server of this authority has used it").with_hint(NAME_IT)
-                );
+                return Err(Error::new("no server of this authority has used this store")
+                    .with_hint(NAME_THE_STORE));
             }
             Ok(store)
         };
@@ -53,12 +52,13 @@ impl Store {
     pub(crate) async fn for_server(
         named: Option<Location>,
         configured: Option<Location>,
-        (masters, files): (&[Master], &[PathBuf]),
+        masters: &[Master],
+        files: &[PathBuf],
         may_create: bool,
     ) -> Result<Self> {
         let configured = configured.filter(|it| matches!(it, Location::File(_)));
         let usual = files.iter().map(|file| Location::File(beside(file)));
-        let known = Self::that_served(masters, usual.chain(configured).collect()).await?;
+        let known = Self::find_used_by(masters, usual.chain(configured).collect()).await?;
         let is_named = named.is_some();
         let location = named
             .or_else(|| Some(known.first()?.location.clone()))
@@ -66,7 +66,7 @@ impl Store {
 
         let earlier: Vec<_> =
             known.iter().filter(|it| !it.location.is_same_file(&location)).collect();
-        let take = async {
+        let open = async {
             let store = Self::open_or_create(&location, &earlier, may_create).await?;
             let is_return = is_named && may_create;
             if !is_return {
@@ -77,9 +77,9 @@ impl Store {
                     return Err(both_in_use(&other.location, &location));
                 }
             }
-            store.enrol(masters, may_create).await.map(|()| store)
+            store.register(masters, may_create).await.map(|()| store)
         };
-        let store = take.await.map_err(|error| error.about(&location))?;
+        let store = open.await.map_err(|error| error.about(&location))?;
 
         for other in earlier {
             set(&mut *other.pool.acquire().await?, "moved_to", &location.in_full()).await?;
@@ -94,7 +94,7 @@ impl Store {
     }
 
     /// The stores at these places that have served one of the masters.
-    async fn that_served(masters: &[Master], places: Vec<Location>) -> Result<Vec<Self>> {
+    async fn find_used_by(masters: &[Master], places: Vec<Location>) -> Result<Vec<Self>> {
         let mut found: Vec<Self> = Vec::new();
         for location in places {
             if found.iter().all(|other| !other.location.is_same_file(&location))
@@ -114,7 +114,7 @@ impl Store {
     ) -> Result<Self> {
         match Self::open(location).await? {
             Some(store) if may_create => {
-                tracing::warn!("the store exists; leave out --init, which would hide its loss");
+                tracing::warn!("the store exists; leave out --init, or a lost store would be replaced by an empty one");
                 Ok(store)
             }
             Some(store) => Ok(store),
@@ -122,23 +122,23 @@ impl Store {
                 Self::create(location, Self::predecessor(earlier, location).await?).await
             }
             None => Err(Error::new("there is no store here").with_hint(
-                "the first time, add --init; if it was lost, restore it, or everyone revoked is back",
+                "on the first start, add --init; if the store was lost, restore a backup, because a new store has no revocations",
             )),
         }
     }
 
-    /// Makes it the store of these masters.
-    async fn enrol(&self, masters: &[Master], may_be_new: bool) -> Result<()> {
+    /// Records that this store serves these masters.
+    async fn register(&self, masters: &[Master], may_be_new: bool) -> Result<()> {
         for master in masters {
             let served = self.share_of(&master.fingerprint()).await?;
-            if served.is_some_and(|share| share != share_cell(master)) {
-                return Err(Error::new("it belongs to the server of another share")
+            if served.is_some_and(|share| share != share_column(master)) {
+                return Err(Error::new("this store belongs to the server of another share")
                     .with_hint("give each share's server a store of its own, with --database"));
             }
         }
         if !may_be_new && !self.has_served(masters).await? {
-            return Err(Error::new("it has served none of these authorities").with_hint(
-                "to rotate, give the old authority too; to use it all the same, add --init",
+            return Err(Error::new("this store has served none of these authorities").with_hint(
+                "to rotate, add the old authority with another -m; to use this store anyway, add --init",
             ));
         }
 
@@ -146,14 +146,14 @@ impl Store {
         if let Some(other) = setting(&mut transaction, "moved_to").await? {
             tracing::warn!(
                 other,
-                "back in an earlier store, which lacks what the other has learnt"
+                "back in an earlier store, which lacks everything recorded since the move"
             );
             transaction.execute(FORGET_MOVE).await?;
         }
         set(&mut transaction, "current_authority", &masters[0].fingerprint()).await?;
         for master in masters {
             let sql = "INSERT INTO authorities VALUES ($1, $2) ON CONFLICT DO NOTHING";
-            let query = sqlx::query(sql).bind(master.fingerprint()).bind(share_cell(master));
+            let query = sqlx::query(sql).bind(master.fingerprint()).bind(share_column(master));
             query.execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)
@@ -165,22 +165,22 @@ impl Store {
         Ok(current.is_some_and(|it| it != params.fingerprint().to_string()))
     }
 
-    /// Also brings it up to date.
-    pub(super) async fn open(location: &Location) -> Result<Option<Self>> {
+    /// Opens the store, if there is one, and migrates it.
+    async fn open(location: &Location) -> Result<Option<Self>> {
         if matches!(location, Location::File(path) if path.try_exists().is_ok_and(|it| !it)) {
             return Ok(None);
         }
         let store = Self::connect(location.clone()).await?;
         let mut transaction = store.begin(true).await?;
         let version = store.version(&mut transaction).await?;
-        if version > 0 {
+        if version.is_some() {
             store.migrate(&mut transaction, version).await?;
         }
         transaction.commit().await?;
-        Ok((version > 0).then_some(store))
+        Ok(version.map(|_| store))
     }
 
-    pub(super) async fn create(location: &Location, predecessor: Option<&Self>) -> Result<Self> {
+    async fn create(location: &Location, predecessor: Option<&Self>) -> Result<Self> {
         if let Location::File(path) = location {
             let mut options = File::options();
             #[cfg(unix)]
@@ -190,13 +190,13 @@ impl Store {
         let store = Self::connect(location.clone()).await?;
         let mut transaction = store.begin(true).await?;
         // Another instance may have been quicker.
-        if store.version(&mut transaction).await? == 0 {
-            store.migrate(&mut transaction, 0).await?;
+        if store.version(&mut transaction).await?.is_none() {
+            store.migrate(&mut transaction, None).await?;
             let mut nonce_key = [0; 32];
             getrandom::fill(&mut nonce_key)?;
             set(&mut transaction, "nonce_key", &base16ct::lower::encode_string(&nonce_key)).await?;
             if let Some(predecessor) = predecessor {
-                predecessor.hand_over(location, &mut transaction).await?;
+                predecessor.move_to(location, &mut transaction).await?;
             }
         }
         transaction.commit().await?;
@@ -210,7 +210,7 @@ impl Store {
 
     async fn has_served(&self, masters: &[Master]) -> Result<bool> {
         for master in masters {
-            if self.share_of(&master.fingerprint()).await? == Some(share_cell(master)) {
+            if self.share_of(&master.fingerprint()).await? == Some(share_column(master)) {
                 return Ok(true);
             }
         }
@@ -218,7 +218,7 @@ impl Store {
     }
 }
 
-fn share_cell(master: &Master) -> i64 {
+fn share_column(master: &Master) -> i64 {
     master.share_number().unwrap_or(0).into()
 }
 

@@ -1,0 +1,102 @@
+//! A running server: the requests that tests send most, and what its operator can do.
+
+use std::sync::Arc;
+
+use axum::{Router, http::Method};
+use byname::{
+    Authority, Identity, IdentityKey, KeyUse,
+    renewal::{self, Challenge},
+    transport::TransportKey,
+};
+use byname_server::{
+    Server,
+    store::{AuditFilter, AuditRecord, InvitationTerms},
+};
+use serde_json::{Value, json};
+
+use super::{
+    Call, DAY, base64,
+    call::{decode, identity_text},
+    clock::ManualClock,
+};
+
+pub struct Instance {
+    pub server: Server,
+    pub(super) router: Router,
+    authority: Authority,
+    clock: Arc<ManualClock>,
+}
+
+impl Instance {
+    pub(super) fn new(server: Server, authority: Authority, clock: Arc<ManualClock>) -> Self {
+        Self { router: server.router(), server, authority, clock }
+    }
+
+    pub fn call(&self, method: Method, path: &'static str) -> Call {
+        Call::new(self.router.clone(), method, path)
+    }
+
+    /// Asks for a key of the current authority, with a new transport key.
+    pub fn ask(&self, credential: &Value, identity: impl Into<Value>) -> Call {
+        let params = self.authority.public_params();
+        self.call(Method::POST, "/v1/keys")
+            .with("credential", credential.clone())
+            .with("fingerprint", params.fingerprint().to_string())
+            .with("identity", identity_text(identity))
+            .transport(TransportKey::generate(params).unwrap().into())
+    }
+
+    pub async fn nonce(&self) -> Vec<u8> {
+        decode(&self.call(Method::POST, "/v1/nonces").granted().await["nonce"])
+    }
+
+    pub async fn renew(&self, key: &IdentityKey) -> Call {
+        self.renew_with(key, &self.nonce().await)
+    }
+
+    pub fn renew_with(&self, key: &IdentityKey, nonce: &[u8]) -> Call {
+        let call = self.ask(&Value::Null, ());
+        let challenge = Challenge::new(nonce, call.transport.as_ref().unwrap().public_key());
+        let signature = base64(&renewal::sign(key, challenge).unwrap());
+        let signer = key.identity().as_str();
+        let renewal = json!({"signer": signer, "nonce": base64(nonce), "signature": signature});
+        call.with("credential", json!({"renewal": renewal}))
+    }
+
+    pub async fn health(&self) -> u16 {
+        self.call(Method::GET, "/healthz").send().await.status
+    }
+
+    /// The credential of a new invitation, which lasts a week.
+    pub async fn invite(&self, identity: impl Into<Value>, key_use: KeyUse) -> Value {
+        let identity = Identity::parse(&identity_text(identity).unwrap()).unwrap();
+        let expires_at = self.clock.in_seconds(7 * DAY.cast_signed());
+        let terms = InvitationTerms { params: self.authority.public_params(), key_use, expires_at };
+        let codes = self.server.store().invite(&[identity], &terms, self.clock.time()).await;
+        json!({"invitation": *codes.unwrap()[0].text()})
+    }
+
+    pub async fn set_revoked(&self, id: &str, is_revoked: bool) {
+        assert!(self.server.store().set_revoked(id, is_revoked, self.clock.time()).await.unwrap());
+    }
+
+    pub async fn audit_where(&self, filter: AuditFilter) -> Vec<AuditRecord> {
+        let (mut records, mut position) = (Vec::new(), 0);
+        while let Some(page) = self.server.store().audit(&filter, &mut position).await.unwrap() {
+            records.extend(page);
+        }
+        records
+    }
+
+    pub async fn audit(&self) -> Vec<AuditRecord> {
+        self.audit_where(AuditFilter::default()).await
+    }
+
+    pub async fn events(&self) -> Vec<String> {
+        self.audit().await.into_iter().map(|record| record.event).collect()
+    }
+
+    pub async fn stop(self) {
+        self.server.store().close().await;
+    }
+}
