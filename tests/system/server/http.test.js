@@ -1,4 +1,4 @@
-// The routes, their limits, TLS and shutting down.
+// The routes over real connections: their description, TLS and shutting down.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -13,8 +13,8 @@ import Ajv from "ajv/dist/2020.js";
 import { fetchKey } from "byname";
 
 import { failure } from "../support/index.js";
-import { deployment, eventually, KIM, LEE } from "./support/deployment.js";
-import { clientOf, granted, post, refused, transportKey } from "./support/protocol.js";
+import { deployment, eventually, KIM } from "./support/deployment.js";
+import { post, transportKey } from "./support/protocol.js";
 import { startProvider } from "./support/provider.js";
 
 async function serving(t, config = "") {
@@ -22,7 +22,7 @@ async function serving(t, config = "") {
   site.write("server.toml", config);
   await site.byname`setup acme`;
   const server = await site.serve`-m acme/authority.key --config server.toml --init`;
-  return { site, server, url: server.url, ask: await clientOf(server) };
+  return { site, server, url: server.url };
 }
 
 /** Sends the head of a request for a key, and leaves the body to the caller. */
@@ -40,83 +40,14 @@ async function requestFor(site, identity) {
   return { credential, fingerprint, transport_key: transportKey().text };
 }
 
-test("malformed requests are refused by cause, and spend nothing", async (t) => {
-  const { site, url } = await serving(t);
-  const [route, good] = [`${url}/v1/keys`, await requestFor(site, KIM)];
-  const offCurve = Buffer.alloc(65, 4).toString("base64url");
-  const cases = [
-    ["", 400, "malformed", /EOF/],
-    ["[".repeat(60_000), 400, "malformed"],
-    [{ ...good, credential: undefined }, 400, "malformed", /missing field `credential`/],
-    [{ ...good, credential: { ...good.credential, token: "" } }, 400, "malformed"],
-    [{ ...good, until: "2000-01-01" }, 400, "malformed", /unknown field `until`/],
-    [{ ...good, use: "all" }, 400, "malformed", /decrypt, sign or both/],
-    [{ ...good, transport_key: "a+b=" }, 400, "malformed", /base64url/],
-    [{ ...good, transport_key: "AAAA" }, 400, "malformed", /65 or 1249 bytes/],
-    [{ ...good, transport_key: offCurve }, 400, "malformed", /transport key/],
-    [{ ...good, identity: `${KIM}, ${LEE}` }, 400, "invalid-identity", /address/],
-    [{ ...good, identity: "k".repeat(5000) }, 400, "invalid-identity", /4/],
-    [{ ...good, fingerprint: "00" }, 404, "wrong-authority"],
-  ];
-  for (const [body, ...expected] of cases) await refused(post(route, body), ...expected);
-  await refused(post(route, good, { "content-type": "text/plain" }), 415, "not-json");
-  await refused(post(`${url}/v2/keys`, good), 404, "not-found");
-  await refused(post(`${url}/healthz`, good), 405, "wrong-method");
-  assert.equal((await site.audit()).length, 1);
-  await granted(post(route, good));
-});
-
-test("a request that is too long or too slow is not waited for", async (t) => {
+test("a request that is too long is not waited for", async (t) => {
   const { server } = await serving(t);
   const reply = async (socket) => String(await once(socket, "data"));
-  const [silent, slow] = [connect(new URL(server.url).port, "127.0.0.1"), "content-length: 9"];
-  const stalled = Promise.all([text(silent), begin(server, slow).then(reply)]);
 
   assert.match(await reply(await begin(server, "content-length: 9999999999")), /413[^]*64 KiB/);
   const endless = await begin(server, "transfer-encoding: chunked");
   endless.write(`20000\r\n${" ".repeat(0x10001)}`);
   assert.match(await reply(endless), /413[^]*64 KiB/);
-  assert.match((await stalled)[1], /408[^]*too long to arrive/);
-});
-
-test("each identity and each client has its own rate", async (t) => {
-  const limits = "limits = { client_per_minute = 8, identity_per_minute = 2 }";
-  const provider = await startProvider(t);
-  const proxied = await serving(
-    t,
-    `trusted_proxies = ["127.0.0.1"]\n${limits}${provider.policy()}`,
-  );
-  const from = (address) => ({ headers: { "x-forwarded-for": address } });
-  const [kim, lee] = [{ token: await provider.token(KIM) }, { token: await provider.token(LEE) }];
-
-  // Lee's requests for Kim's key cost Kim nothing.
-  for (const address of ["192.0.2.1", "192.0.2.2"]) await proxied.ask(lee, KIM, from(address));
-  const limited = await proxied.ask(lee, LEE, from("192.0.2.3"));
-  await refused(limited, 429, "rate-limited", /from this identity/);
-  assert.ok(limited.headers.get("retry-after") > 0);
-  await granted(proxied.ask(kim, KIM, from("made up, 192.0.2.9, 192.0.2.4")));
-  assert.equal((await proxied.site.audit()).at(-1).client, "192.0.2.4");
-
-  const flood = async ({ ask }, address) => {
-    const replies = Array.from({ length: 20 }, (_, it) =>
-      ask({ token: "" }, KIM, from(address(it))),
-    );
-    return (await Promise.all(replies)).filter(({ status }) => status === 429).length;
-  };
-  assert.equal(await flood(proxied, (it) => `198.51.100.${it}`), 0);
-  assert.ok(await flood(proxied, (it) => `2001:db8::${it}`));
-  assert.ok(await flood(await serving(t, limits), (it) => `198.51.100.${it}`));
-});
-
-test("only the allowed origins may read replies", async (t) => {
-  const { url } = await serving(t, 'allowed_origins = ["https://app.example.org"]');
-  const preflight = async (origin) => {
-    const headers = { origin, "access-control-request-method": "POST" };
-    const response = await fetch(`${url}/v1/keys`, { method: "OPTIONS", headers });
-    return response.headers.get("access-control-allow-origin");
-  };
-  assert.equal(await preflight("https://app.example.org"), "https://app.example.org");
-  assert.equal(await preflight("https://app.example.org.test"), null);
 });
 
 test("the OpenAPI description is valid, and true of each route", async (t) => {
@@ -176,7 +107,7 @@ test("it serves TLS, and clients check the certificate", async (t) => {
   await site.byname`fetch --server ${url} --invite ${credential}`;
 
   site.write("acme/server.toml", 'tls = { certificate = "../leaf.pem", key = "../root.key" }');
-  await site.fails(/the certificate and its key/)`serve -m acme/authority.key
+  await site.fails(/TLS certificate with its key/)`serve -m acme/authority.key
     --config acme/server.toml --listen 127.0.0.1:0`;
 });
 

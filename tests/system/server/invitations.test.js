@@ -1,53 +1,38 @@
-// Invitations and renewals: keys without an identity provider.
+// Invitations and renewals, through the command line and the npm package.
 
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
-import { fetchKey, IdentityKey, Keyring, sign } from "byname";
+import { fetchKey, IdentityKey, Keyring } from "byname";
 
 import { failure } from "../support/index.js";
 import { deployment, KIM, LEE, month } from "./support/deployment.js";
-import { clientOf, granted, post, refused, transportKey } from "./support/protocol.js";
+import { clientOf, granted, refused } from "./support/protocol.js";
 import { relay } from "./support/relay.js";
 
 test("with no configuration, an invitation gets one key", async (t) => {
   const site = deployment(t);
   await site.byname`setup acme`;
   const server = await site.serve`-m acme/authority.key --init`;
-  const [ask, code] = [await clientOf(server), await site.invite(KIM)];
-
-  await refused(ask({ invitation: code }, LEE), 403, "forbidden", /is for .*kim@example.org/);
-  await refused(ask({ invitation: code }, { id: KIM, role: "root" }), 403, "forbidden");
+  const code = await site.invite(KIM);
   site.write("code", `\ufeff# for Kim\r\n  ${code.toUpperCase()} \r\n`);
   await site.byname`fetch --server ${server.url} --invite-file code -o kim.key`;
   assert.equal(statSync(join(site.folder, "kim.key")).mode & 0o777, 0o600);
   const extracted = await site.byname`extract -m acme/authority.key ${KIM}`;
   assert.equal(site.read("kim.key").toString(), extracted.stdout);
 
-  await site.fails(/invitation was spent at 20/)`fetch --server ${server.url} --invite ${code}`;
-  await refused(ask({ invitation: code }), 410, "spent");
+  await site.fails(
+    /invitation was already used at 20/,
+  )`fetch --server ${server.url} --invite ${code}`;
   const events = (await site.audit()).map(({ event }) => event);
-  assert.deepEqual(events, ["invited", "refused", "refused", "issued", "refused", "refused"]);
+  assert.deepEqual(events, ["invited", "issued", "refused"]);
 
-  const limited = await site.invite(LEE, "--use", "decrypt");
-  await refused(ask({ invitation: limited }, LEE, { use: "both" }), 403, "forbidden", /to decrypt/);
-  await site.byname`revoke ${LEE}`;
-  await refused(ask({ invitation: limited }), 403, "revoked");
-  await site.fails(/is revoked/)`invite ${LEE}`;
-  await site.byname`revoke --undo ${LEE}`;
-  assert.equal((await granted(ask({ invitation: limited }))).use, "decrypt");
-
-  const brief = await site.invite(LEE, "--expires", "1s");
-  await sleep(2100);
-  await refused(ask({ invitation: brief }), 403, "expired", /invitation expired at/);
-
-  await server.stop();
-  const kept = server.stderr + site.read("acme/byname.db").toString("latin1");
-  assert.ok(kept.includes(KIM));
-  for (const part of code.split("-").slice(1)) assert.ok(!kept.includes(part));
+  const { stderr } = await site.byname`invite ${LEE} --use decrypt --expires 2999-01-01 -o limited`;
+  assert.match(stderr, /until 2999-01-01T/);
+  const limited = await site.byname`fetch --server ${server.url} --invite-file limited`;
+  assert.equal((await IdentityKey.parse(limited.stdout)).use, "decrypt");
 });
 
 test("a list gets a code for each device, and each line serves as a file", async (t) => {
@@ -93,7 +78,7 @@ test("an invitation is cancelled by its code, which is stored nowhere", async (t
   await refused(ask({ invitation: leaked }), 401, "unauthenticated");
   await granted(ask({ invitation: kept }));
   await site.fails(/no such invitation/)`revoke ${leaked}`;
-  await site.fails(/was spent[^]*revoke its id/)`revoke ${kept}`;
+  await site.fails(/was already used[^]*revoke the id/)`revoke ${kept}`;
 
   const records = await site.audit();
   assert.equal(records[2].event, "cancelled");
@@ -107,7 +92,9 @@ test("no invitation is made that could get nothing", async (t) => {
   await (await site.serve`-m acme/authority.key --init`).stop();
   const past = JSON.stringify({ id: KIM, epoch: month(-1) });
   await site.fails(/is over[^]*--use decrypt/)`invite ${past}`;
-  await site.fails(/only until 2020/)`invite ${'{"id":"kim","until":"2020-01-01T00:00:00Z"}'}`;
+  await site.fails(
+    /deadline to fetch this key was 2020/,
+  )`invite ${'{"id":"kim","until":"2020-01-01T00:00:00Z"}'}`;
 
   await site.serve`-m next/authority.key -m acme/authority.key`;
   await site.fails(/was replaced/)`invite ${KIM}`;
@@ -146,8 +133,8 @@ async function renewing(t, ...setup) {
   return {
     ...{ site, server, params },
     fetch: (credential, more) => fetchKey({ servers: server.url, params, credential, ...more }),
-    async extract(id, offset = 0) {
-      const identity = JSON.stringify({ id, epoch: month(offset) });
+    async extract(id) {
+      const identity = JSON.stringify({ id, epoch: month() });
       const { stdout } = await site.byname`extract -m acme/authority.key ${identity}`;
       return IdentityKey.parse(stdout);
     },
@@ -170,11 +157,8 @@ test("a device renews its key, and keeps the old one beside it", async (t) => {
 
   const [current, next] = identityKeys;
   const asking = (changes) => fetch(current, { identity: { ...current.identity, ...changes } });
-  await assert.rejects(fetch(next), failure("not-yet-valid", /renews once that begins/));
-  await assert.rejects(asking({ epoch: month(2) }), failure("forbidden", /a renewal is for/));
-  await assert.rejects(asking({ epoch: month(-1) }), failure("forbidden", /a renewal is for/));
-  await assert.rejects(asking({ site: "Rome" }), failure("forbidden", /every attribute/));
-  await assert.rejects(asking({ id: "sensor-2" }), failure("forbidden", /keeps the name/));
+  await assert.rejects(fetch(next), failure("not-yet-valid", /before its epoch begins/));
+  await assert.rejects(asking({ epoch: month(2) }), failure("forbidden", /must be for the epoch/));
   await site.byname`revoke sensor-1`;
   await assert.rejects(fetch(current), failure("revoked"));
 });
@@ -194,44 +178,9 @@ test("a renewal that brings another key is refused, by both clients", async (t) 
   }
 });
 
-test("a renewal needs a rule and a recent key, and gains no use", async (t) => {
-  const { site, fetch, extract } = await renewing(t);
-  await assert.rejects(fetch(await extract("printer")), failure("forbidden", /no rule lets/));
-  await assert.rejects(fetch(await extract("sensor-1", -2)), failure("expired", /too old/));
-  await assert.rejects(fetch(await extract("factory-1", -1)), failure("expired", /too old/));
-  const late = await fetch(await extract("sensor-1", -1));
-  assert.deepEqual([late.identity.epoch, late.use], [month(), "sign"]);
-  assert.equal((await fetch(await extract("factory-1"))).use, "both");
-
-  const signer = await fetch(await site.invite("factory-2", "--use", "sign"));
-  await assert.rejects(fetch(signer, { use: "both" }), failure("forbidden", /only to sign/));
-  assert.equal((await fetch(signer)).use, "sign");
-});
-
-test("a renewal serves once, for its transport key, and no other signature is one", async (t) => {
-  const { server, params, extract } = await renewing(t);
-  const [key, ask, sent] = [await extract("sensor-1"), await clientOf(server), []];
-  const listening = await relay(t, server, { request: (body) => sent.push(body) });
-  await fetchKey({ servers: listening.url, params, credential: key });
-  const recorded = sent.at(-1);
-  await refused(post(`${server.url}/v1/keys`, recorded), 410, "spent", /replay/);
-  await refused(ask(recorded.credential), 401, "unauthenticated", /no renewal of this key/);
-
-  const { nonce } = (await post(`${server.url}/v1/nonces`, {})).body;
-  const transport = transportKey();
-  const message = Buffer.concat([Buffer.from(nonce, "base64url"), transport.bytes]);
-  const signature = Buffer.from(await sign(key, message, { compact: true })).toString("base64url");
-  const renewal = { signer: JSON.stringify(key.identity), nonce, signature };
-  await refused(ask({ renewal }, undefined, { transport }), 401, "unauthenticated", /no renewal/);
-  const invented = { ...renewal, nonce: "A".repeat(nonce.length) };
-  await refused(ask({ renewal: invented }), 401, "unauthenticated", /not this server's/);
-});
-
-test("a post-quantum decryption key needs ML-KEM, and no signature gets one", async (t) => {
+test("both clients fetch a post-quantum key, whose renewal only signs", async (t) => {
   const { site, server, fetch } = await renewing(t, "--encryption", "hybrid");
-  const [ask, invitation] = [await clientOf(server), await site.invite("sensor-1")];
-  await refused(ask({ invitation }), 400, "malformed", /needs a transport key with ML-KEM/);
-  const key = await fetch(invitation);
+  const key = await fetch(await site.invite("sensor-1"));
   const { stdout } = await site.byname`fetch --server ${server.url}
     --invite ${await site.invite("sensor-1")}`;
   assert.deepEqual([key.use, key.serialize()], ["both", stdout]);

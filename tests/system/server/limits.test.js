@@ -100,7 +100,9 @@ test("a head and a body have 10 seconds each, however they trickle", async (t) =
   t.after(() => clearInterval(trickle));
 
   const closing = (socket) => new Promise((resolve) => socket.resume().on("close", resolve));
-  const answer = reply(posting).then((text) => assert.match(text, /^HTTP\/1.1 408/));
+  const answer = reply(posting).then((text) =>
+    assert.match(text, /^HTTP\/1.1 408[^]*too long to arrive/),
+  );
   // A busy machine can only lengthen these. The deadline of a whole request is 25 seconds.
   for (const time of await Promise.all([closing(slow), closing(silent), answer].map(lasting))) {
     assert.ok(9000 < time && time < 24_000, `${time} ms`);

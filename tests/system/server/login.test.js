@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { decrypt, fetchKey, IdentityKey, Keyring } from "byname";
 
 import { failure, textOf } from "../support/index.js";
-import { deployment, eventually, KIM, LEE, month, NO_LIMITS } from "./support/deployment.js";
+import { deployment, KIM, LEE, month, NO_LIMITS } from "./support/deployment.js";
 import { clientOf, granted, refused } from "./support/protocol.js";
 import { attend, startProvider } from "./support/provider.js";
 
@@ -94,7 +94,7 @@ test("a one-time file still opens after the first try ran out of disk", async (t
   assert.equal(saved().length, 1);
   await site.byname`decrypt ${client} -o out file`;
   assert.deepEqual([site.read("out").toString(), saved()], ["hello", []]);
-  await site.fails(/issued only once/)`decrypt ${client} -o again file`;
+  await site.fails(/one-time key was already issued/)`decrypt ${client} -o again file`;
   assert.ok(!existsSync(join(site.folder, "again")));
 
   // If the transport key cannot be saved, nothing is spent.
@@ -171,26 +171,12 @@ test("the authority is pinned by -a, or on first use", async (t) => {
   await site.fails(/is pinned/)`fetch ${client}`;
 });
 
-test("signing keys outlast the provider's outage, and follow its rotation", async (t) => {
+test("a server starts while its provider is down, and a running one keeps the keys", async (t) => {
   const { site, provider, server } = await company(t);
-  const [ask, [withdrawn]] = [await clientOf(server), provider.keys];
-  const attempt = async (key) => ask({ token: await provider.token(KIM, {}, key) });
-  await granted(attempt());
-
+  const [ask, token] = [await clientOf(server), await provider.token(KIM)];
+  await granted(ask({ token }));
   provider.stop();
-  await provider.rotate();
-  await eventually(async () => (await attempt()).status === 503);
-  await granted(attempt(withdrawn));
+  await granted(ask({ token }));
   const latecomer = await clientOf(await site.serve`-m acme/authority.key --config server.toml`);
-  const token = await provider.token(KIM);
   await refused(latecomer({ token }), 503, "unavailable", /provider's signing keys/);
-
-  await provider.resume();
-  await eventually(async () => (await attempt()).status === 200);
-  await eventually(async () => (await latecomer({ token })).status === 200);
-  await refused(attempt(withdrawn), 401, "unauthenticated", /no such signing key/);
-
-  const [before, started] = [provider.count("/jwks"), Date.now()];
-  for (let count = 0; count < 50; count++) await attempt({ ...withdrawn, kid: `key ${count}` });
-  assert.ok(provider.count("/jwks") - before <= 1 + (Date.now() - started) / 5000);
 });

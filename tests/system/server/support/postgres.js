@@ -18,21 +18,18 @@ function account() {
   return process.getuid() === 0 ? { uid: id("-u"), gid: id("-g") } : {};
 }
 
+/** Gives its URL. */
 export async function startPostgres(t) {
   const [folder, user] = [mkdtempSync(join(tmpdir(), "byname-postgres-")), account()];
   if (user.uid) chownSync(folder, user.uid, user.gid);
   const env = { PATH: process.env.PATH, PGDATA: "data", PGHOST: folder, PGUSER: "byname" };
   const run = (program, ...args) =>
     promisify(execFile)(join(programs(), program), args, { cwd: folder, env, ...user });
-  const start = () => run("pg_ctl", "start", "-l", "log", "-o", `-k ${folder} -h ''`);
-  const crash = () => run("pg_ctl", "stop", "-m", "immediate");
 
   await run("initdb", "--username=byname", "--auth=trust", "--encoding=UTF8", "--no-sync");
-  await start();
-  t.after(() => crash().finally(() => rmSync(folder, { recursive: true })));
-  return {
-    ...{ start, crash },
-    url: `postgres://byname:password-of-the-test@localhost/postgres?host=${folder}`,
-    sql: (statement) => run("psql", "postgres", "-c", statement),
-  };
+  await run("pg_ctl", "start", "-l", "log", "-o", `-k ${folder} -h ''`);
+  t.after(() =>
+    run("pg_ctl", "stop", "-m", "immediate").finally(() => rmSync(folder, { recursive: true })),
+  );
+  return `postgres://byname:password-of-the-test@localhost/postgres?host=${folder}`;
 }

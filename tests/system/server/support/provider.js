@@ -52,21 +52,14 @@ export async function startProvider(t) {
     handle(request, response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  const issuer = `http://127.0.0.1:${port}`;
-  let handle = application(issuer, keys);
+  const issuer = `http://127.0.0.1:${server.address().port}`;
+  const handle = application(issuer, keys);
   const stop = () => (server.close(), server.closeAllConnections());
   t.after(stop);
 
   return {
     ...{ issuer, keys, stop },
     count: (path) => requested.filter((other) => other === path).length,
-    resume: () => once(server.listen(port, "127.0.0.1"), "listening"),
-
-    async rotate() {
-      keys.splice(0, 1, await signingKey("RS256", "second"));
-      handle = application(issuer, keys);
-    },
 
     /** Signed with the provider's own key, for claims that its login would never give. */
     token(email, claims = {}, { alg, kid, privateKey } = keys[0]) {
