@@ -2,10 +2,9 @@
 // by one and passed by far, with memory and processor time capped.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createHmac, hkdfSync } from "node:crypto";
 import { on, once } from "node:events";
-import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
@@ -26,12 +25,11 @@ import {
   sign,
   verify,
 } from "byname";
-import { getInstance, SecurityLevel } from "byname/cryptid";
 import { cham } from "byname/primitives";
 
 import { BUILD, failure, textOf, workspace } from "./support/index.js";
+import { capThisProcess, HUGE, KIB, MIB } from "./support/limits.js";
 
-const [KIB, MIB] = [2 ** 10, 2 ** 20];
 const { folder, read, write } = workspace();
 
 /** How to start a line of bash, in which no process gets over `mib` of memory or 30 s of a processor. */
@@ -59,19 +57,8 @@ function refuses(cause, line, mib) {
   assert.ok(stderr.length < KIB, `${line}\nquotes its input at length`);
 }
 
-/** The same caps for this process, on top of what it has used, until the test ends. */
-function capThisProcess(t, mib) {
-  const limit = (...caps) => execFileSync("prlimit", [`--pid=${process.pid}`, ...caps]);
-  const held = KIB * /VmData:\s+(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1];
-  const { user, system } = process.cpuUsage();
-  limit(`--data=${held + mib * MIB}:`, `--cpu=${Math.ceil((user + system) / 1e6) + 120}:`);
-  t.after(() => limit("--data=unlimited:", "--cpu=unlimited:"));
-}
-
 const tooLarge = (promise, cause) => assert.rejects(promise, failure("too-large", cause));
 
-/** Never touched. Only the last test has room to copy it. */
-const HUGE = new Uint8Array(2047 * MIB);
 const pastLimit = (most) => [HUGE.subarray(0, most + 1), HUGE];
 
 async function* endless(start, repeated) {
@@ -459,18 +446,4 @@ test("CHAM-64 encrypts 8 MiB", async (t) => {
   for (const length of [8 * MIB + 1, 128 * MIB]) {
     await tooLarge(encrypted(HUGE.subarray(0, length)), /8 MiB/);
   }
-});
-
-test("a message of byname/cryptid has 256 MiB", async (t) => {
-  // Its API holds a message several times over, as bytes and as text.
-  capThisProcess(t, 3072);
-  const cryptid = await getInstance();
-  const { publicParameters, masterSecret } = cryptid.setup(SecurityLevel.LOWEST);
-  const { privateKey } = cryptid.extract(publicParameters, masterSecret, "kim");
-  const encrypted = (length) => cryptid.encrypt(publicParameters, "kim", HUGE.subarray(0, length));
-  for (const length of [256 * MIB + 1, HUGE.length]) {
-    failure("too-large", /256 MiB/)(encrypted(length).error);
-  }
-  const { bytes } = cryptid.decrypt(publicParameters, privateKey, encrypted(256 * MIB).ciphertext);
-  assert.equal(Buffer.compare(bytes, HUGE.subarray(0, 256 * MIB)), 0);
 });
