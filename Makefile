@@ -151,7 +151,7 @@ lint-cross:
 
 lint-docs:
 	@scripts/require.sh cc cargo
-	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps -p byname
+	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps -p byname -p byname-client
 	$(C_HEADER) | diff crates/ffi/include/byname.h -
 
 lint-js: js
