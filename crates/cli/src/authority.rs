@@ -17,7 +17,7 @@ use crate::{
 
 pub const VARIABLE: &str = "BYNAME_AUTHORITY";
 
-/// Takes an empty path too, so that an empty variable is as good as none.
+/// Accepts an empty path, so that an empty environment variable counts as unset.
 pub fn any_path() -> impl TypedValueParser<Value = PathBuf> {
     OsStringValueParser::new().map(PathBuf::from)
 }
@@ -41,12 +41,14 @@ impl AuthorityArgs {
 
 pub fn load(inputs: &Inputs, path: &Path) -> Result<PublicParams> {
     if path.as_os_str().is_empty() {
-        return Err(Failure::usage(format!("give the authority with -a FILE, or in {VARIABLE}")));
+        return Err(Failure::usage(format!(
+            "no authority given: pass its authority.pub with -a FILE, or set {VARIABLE}"
+        )));
     }
     inputs.parse(path, |file| PublicParams::parse(file)).inspect(warn_if_weak)
 }
 
-/// Once for each scheme, however many keys or recipients have it.
+/// Warns once for each weak scheme, however many keys or recipients use the scheme.
 pub fn warn_if_weak(params: &PublicParams) {
     static WARNED: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     for scheme in [params.encryption_scheme(), params.signature_scheme()] {

@@ -12,7 +12,7 @@ use crate::failure::Result;
 
 const BYTES_PER_LINE: usize = 16;
 
-/// An identifier of C.
+/// A C identifier.
 #[derive(Clone)]
 pub struct Name(String);
 
@@ -30,7 +30,7 @@ impl FromStr for Name {
             && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         is_identifier
             .then(|| Self(text.into()))
-            .ok_or("write a letter, and then letters, digits and _")
+            .ok_or("a C name must start with a letter, and contain only letters, digits and _")
     }
 }
 
@@ -41,7 +41,7 @@ pub fn render(
 ) -> Result<Zeroizing<Vec<u8>>> {
     let (Name(name), signature) = (name, params.signature_scheme());
     let upper = name.to_ascii_uppercase();
-    // An identity is shown on one line and ends with a brace, so it cannot leave or continue its comment.
+    // An identity prints on one line and ends with a brace, so it cannot break out of a C comment.
     let key = bundle.key().map(|key| format!("// key, to be kept secret: {}\n", key.identity()));
     let recipients = bundle.recipients().map(|name| format!("// recipient: {name}\n"));
     let start = format!(
@@ -50,7 +50,7 @@ pub fn render(
          {}\n\
          #pragma once\n\n\
          #include <stdint.h>\n\n\
-         // By how much a sealed message is longer than its plaintext.\n\
+         // The number of bytes that sealing adds to a message.\n\
          #define {upper}_SEALED_OVERHEAD {}\n\
          #define {upper}_SIGNATURE_LEN {}\n\n\
          static const uint8_t {name}[{}] = {{\n",
@@ -63,7 +63,7 @@ pub fn render(
         bundle.as_bytes().len(),
     );
 
-    // Growing would leave copies of the key behind.
+    // Allocated once: a reallocation would leave unwiped copies of the key.
     let mut text =
         Zeroizing::new(Vec::with_capacity(start.len() + 7 * bundle.as_bytes().len() + 8));
     text.extend(start.bytes());
@@ -78,7 +78,7 @@ pub fn render(
     Ok(text)
 }
 
-/// Without a table or a branch: adding 6 carries just for the letters.
+/// Uses no table or branch, as the nibble is secret. Adding 6 carries only for 10 to 15.
 fn hex_digit(nibble: u8) -> u8 {
     b'0' + nibble + ((nibble + 6) >> 4) * (b'a' - b'0' - 10)
 }

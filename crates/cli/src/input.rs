@@ -1,4 +1,4 @@
-//! Everything that a command reads. None of it may also be its output.
+//! Opens and reads a command's inputs, and refuses an input that is also the output.
 
 use std::{
     cell::Cell,
@@ -29,11 +29,11 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn beside(output: Option<Handle>, shows_progress: bool) -> Self {
+    pub fn new(output: Option<Handle>, shows_progress: bool) -> Self {
         Self { output, shows_progress, has_taken_stdin: Cell::new(false) }
     }
 
-    /// For a command that prints only once it has read everything, and so never crosses the bar.
+    /// Always shows progress. For commands that print only after reading, so never over the bar.
     pub fn with_progress(self) -> Self {
         Self { shows_progress: true, ..self }
     }
@@ -41,11 +41,13 @@ impl Inputs {
     pub fn open(&self, path: &Path) -> Result<Input> {
         let is_stdin = path == Path::new(STANDARD_STREAM);
         if is_stdin && self.has_taken_stdin.replace(true) {
-            return Err(Failure::usage("standard input is asked for twice; name a file for one"));
+            return Err(Failure::usage(
+                "standard input can be read only once; give a file name for one of the inputs",
+            ));
         }
         let name = name_of(path);
         let failed = |error| Failure::reading(&name, &error);
-        // A handle of its own avoids the buffer in `Stdin`, which would keep secrets.
+        // A separate handle bypasses the buffer in `Stdin`, which is never wiped.
         let file = if is_stdin {
             Handle::stdin().and_then(|h| h.as_file().try_clone())
         } else {
@@ -62,12 +64,12 @@ impl Inputs {
             && *output == file.try_clone().and_then(Handle::from_file).map_err(failed)?
         {
             return Err(Failure::new(format!("{name} is both an input and the output"))
-                .hint("write to another file"));
+                .hint("choose another output file with -o"));
         }
         Ok(Input { name, file, len, position: 0, progress: None, has_ended: false })
     }
 
-    /// Opens the data that the command works through, which may take long.
+    /// Opens the command's main input, which may be large and gets a progress bar.
     pub fn open_data(&self, path: &Path) -> Result<Input> {
         let mut input = self.open(path)?;
         pipe::enlarge(&input.file);
@@ -77,13 +79,13 @@ impl Inputs {
         Ok(input)
     }
 
-    /// Reads a key, an authority or the like.
+    /// Reads a small file, such as a key or an authority.
     pub fn read_object(&self, path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-        let what = "the file of a key, an authority or a signature";
+        let what = "a key, authority or signature file";
         self.open(path)?.read_all(ObjectKind::MAX_TEXT_LEN, what)
     }
 
-    /// Reads and parses one, naming it in any error.
+    /// Reads and parses a small file. An error names the file.
     pub fn parse<T>(
         &self,
         path: &Path,
@@ -107,7 +109,7 @@ pub struct Input {
     len: Option<u64>,
     position: u64,
     progress: Option<Progress>,
-    /// A terminal would ask for Ctrl-D a second time.
+    /// Set at end of file. Reading a terminal again would wait for a second Ctrl-D.
     has_ended: bool,
 }
 
@@ -136,9 +138,10 @@ impl Input {
         Ok(bytes)
     }
 
-    /// All that is left. With what was read before, it must not be over `limit` bytes.
+    /// Reads the rest. Fails if the whole input, with any part read earlier, exceeds `limit` bytes.
     pub fn read_all(&mut self, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>> {
-        let too_large = || Failure::new(format!("{what} has at most {} MiB", limit >> 20));
+        let too_large =
+            || Failure::new(format!("too large: {what} can be at most {} MiB", limit >> 20));
         if self.len.is_some_and(|len| len > limit as u64) {
             return Err(too_large().about(&self.name));
         }
@@ -146,7 +149,7 @@ impl Input {
         if self.position > limit as u64 { Err(too_large().about(&self.name)) } else { Ok(bytes) }
     }
 
-    pub fn for_each_piece(mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
+    pub fn for_each_chunk(mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
         let mut buffer = vec![0; 64 * 1024];
         loop {
             match self.read_some(&mut buffer)? {

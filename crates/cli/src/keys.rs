@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
-    /// A key file, or a folder of them; may be repeated
+    /// Key file, or folder of key files; may be repeated
     #[arg(short, long = "key", value_name = "KEY|DIR")]
     pub keys: Vec<PathBuf>,
 
@@ -37,11 +37,11 @@ impl KeyArgs {
     }
 }
 
-/// Calls `attempt` with the keys that have no passphrase, and again as each other is unlocked,
-/// so that a passphrase is asked for only when it is needed. Its second argument says whether
-/// more are still to be unlocked.
+/// Calls `attempt` with the keys that have no passphrase. While that fails, unlocks one more key
+/// file and tries again, so that a passphrase is asked for only when it is needed. The second
+/// argument of `attempt` says whether locked key files remain.
 ///
-/// A folder can hold thousands of keys, so from one only those that are `wanted` are loaded.
+/// A folder can hold thousands of keys, so only its `wanted` keys are loaded.
 pub fn try_each<T>(
     paths: &[PathBuf],
     passphrase: &PassphraseArgs,
@@ -56,7 +56,7 @@ pub fn try_each<T>(
                 if Passphrase::protects(&file) {
                     locked.push((name, file));
                 } else if let Err(error) = keyring.add_file(&file, &wanted) {
-                    terminal::warn(format_args!("passed over {name}: {error}"));
+                    terminal::warn(format_args!("skipped {name}: {error}"));
                 }
             }
             continue;
@@ -101,7 +101,7 @@ fn is_named_as_master(path: &Path) -> bool {
 
 type NamedFile = (String, zeroize::Zeroizing<Vec<u8>>);
 
-/// The files of a folder that are keys or may be, read one at a time.
+/// Reads, one at a time, a folder's key files and its passphrase-protected files.
 fn key_files_in(inputs: &Inputs, folder: &Path) -> Result<impl Iterator<Item = NamedFile>> {
     let paths = fs::read_dir(folder).and_then(|entries| entries.map(|e| Ok(e?.path())).collect());
     let mut paths: Vec<PathBuf> =
@@ -110,10 +110,10 @@ fn key_files_in(inputs: &Inputs, folder: &Path) -> Result<impl Iterator<Item = N
 
     let read = move |path: &Path| -> Result<Option<NamedFile>> {
         let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
-        // An authority's secret file may lie here too, and is not to be asked about.
+        // The folder may also hold an authority's secret file. Never ask for its passphrase.
         let may_be_key = ObjectKind::detect(&start) == Some(ObjectKind::Key)
             || (Passphrase::protects(&start) && !is_named_as_master(path));
-        // Read as an input, so that the output cannot replace it.
+        // Read through `inputs`, which refuses a file that the output would replace.
         may_be_key.then(|| Ok((name_of(path), inputs.read_object(path)?))).transpose()
     };
     let files = paths.into_iter().filter(|path| path.is_file());

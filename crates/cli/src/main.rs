@@ -45,7 +45,7 @@ Examples:
   byname extract -m acme/authority.key kim@example.org -o kim.key
   byname decrypt -k kim.key -o report.pdf report.age
 
-The authority can read and forge everything of its identities.
+Whoever has authority.key can decrypt for, and sign as, any identity of that authority.
 Exit status: 0 on success, 1 on failure, 2 on wrong usage.";
 
 fn main() -> ExitCode {

@@ -15,7 +15,8 @@ pub fn is_recipient_string(text: &str) -> bool {
     !text.contains('@') && ObjectKind::detect(text.as_bytes()) == Some(ObjectKind::Recipient)
 }
 
-/// Any text is a name, so a public key or a slip of the hand would otherwise become one.
+/// Parses an identity, and refuses likely mistakes. Any text is a valid name, so a pasted public
+/// key would otherwise be accepted as one.
 pub fn parse(text: &str) -> Result<Identity> {
     if is_recipient_string(text) {
         return Err(Failure::new("this is a recipient string, but an identity is needed"));
@@ -29,9 +30,8 @@ pub fn parse(text: &str) -> Result<Identity> {
     }
     // bash expands {"id":"a","b":"c"} to the words id:a and b:c.
     if text.starts_with("id:") {
-        return Err(
-            Failure::new("this looks like JSON that the shell took apart").hint(QUOTING_HINT)
-        );
+        return Err(Failure::new("this looks like unquoted JSON that the shell split into words")
+            .hint(QUOTING_HINT));
     }
     let identity = Identity::parse(text)?;
 
@@ -39,26 +39,29 @@ pub fn parse(text: &str) -> Result<Identity> {
     let words: Vec<_> = id.split(|c: char| c.is_whitespace() || c == ',' || c == ';').collect();
     let is_address = |word: &&str| word.trim_matches('@').contains('@');
     if !text.trim_start().starts_with('{') && words.len() > 1 && words.iter().any(is_address) {
-        return Err(Failure::new("this is an address with other text beside it").hint(
-            "write the address alone or as Name <address>; in JSON, any id is taken as it is",
+        return Err(Failure::new("this has an email address mixed with other text").hint(
+            "write the address alone or as Name <address>; \
+             to use the exact text, write {\"id\":\"TEXT\"}",
         ));
     }
     Ok(identity)
 }
 
-/// For what applies to every identity with one `id`.
+/// Parses a bare `id`, for commands that apply to every identity with that `id`.
 pub fn parse_id(text: &str) -> Result<String> {
     let identity = parse(text)?;
     if identity.attributes().count() > 1 {
-        return Err(Failure::usage("give the id alone: this applies to it with any attributes"));
+        return Err(Failure::usage(
+            "give the id alone, without attributes: the command covers all identities with that id",
+        ));
     }
     Ok(identity.id())
 }
 
 #[derive(clap::Args)]
 pub struct EpochArgs {
-    /// The validity period: 2027, 2027-01 or 2027-01-31 [default: the current one, if the
-    /// authority has a period]
+    /// Year, month or day for which the key is valid: 2027, 2027-01 or 2027-01-31 [default: the
+    /// current one, if the authority was set up with --period]
     #[arg(long)]
     pub epoch: Option<Epoch>,
 }
@@ -69,22 +72,22 @@ impl EpochArgs {
     }
 }
 
-/// Gives identities the epoch that they need, and says so once.
-pub struct Resolver<'a> {
+/// Adds an epoch to identities that need one, and tells the user once for each epoch.
+pub struct EpochResolver<'a> {
     args: &'a EpochArgs,
     now: Timestamp,
-    whose: &'static str,
+    label: &'static str,
     announced: Vec<Epoch>,
 }
 
-impl<'a> Resolver<'a> {
+impl<'a> EpochResolver<'a> {
     pub fn new(args: &'a EpochArgs, now: Timestamp) -> Self {
-        Self { args, now, whose: "the current", announced: Vec::new() }
+        Self { args, now, label: "the current", announced: Vec::new() }
     }
 
-    /// For one whose time is not now.
-    pub fn calling_it(self, whose: Option<&'static str>) -> Self {
-        Self { whose: whose.unwrap_or(self.whose), ..self }
+    /// Replaces "the current" in the note, for a resolver whose time is not the present.
+    pub fn with_label(self, label: Option<&'static str>) -> Self {
+        Self { label: label.unwrap_or(self.label), ..self }
     }
 
     pub fn resolve(&mut self, params: &PublicParams, identity: Identity) -> Result<Identity> {
@@ -93,7 +96,7 @@ impl<'a> Resolver<'a> {
         if let (None, Some(epoch)) = (given.epoch(), resolved.epoch())
             && !self.announced.contains(&epoch)
         {
-            terminal::note(format_args!("added {} epoch, {epoch}", self.whose));
+            terminal::note(format_args!("added {} epoch, {epoch}", self.label));
             self.announced.push(epoch);
         }
         Ok(resolved)

@@ -22,11 +22,11 @@ const STDOUT: &str = "standard output";
 
 #[derive(clap::Args)]
 pub struct OutputArgs {
-    /// Write to this file, which is replaced only on success [default: standard output]
+    /// File to write; an existing file is replaced only on success [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
 
-    /// Allow replacing a key, an authority or a write-protected file
+    /// Let -o overwrite a key file, an authority's file or a write-protected file
     #[arg(long)]
     pub force: bool,
 }
@@ -40,19 +40,19 @@ impl OutputArgs {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
     Text,
-    /// Never for a terminal. The hint says what to do instead.
+    /// Never written to a terminal. The hint says what to do instead.
     Binary {
         hint: &'static str,
     },
-    /// Private, and for a terminal only if it is text.
+    /// Private, and written to a terminal only if it is text.
     Plaintext,
-    /// The same, from a command that has no `-o`.
+    /// Like `Plaintext`, for a command that has no `-o`.
     Relayed,
-    /// Private, and never replaces a file unasked.
+    /// Private, and replaces a file only with `--force`.
     SecretKey,
-    /// The same, and never for a terminal.
+    /// Like `SecretKey`, but never written to a terminal.
     BinaryKey,
-    /// Never replaces a file unasked.
+    /// Replaces a file only with `--force`.
     PublicKey,
 }
 
@@ -116,7 +116,7 @@ impl Destination {
         Ok(Self { place, content })
     }
 
-    /// The command's inputs, which will refuse to be this output.
+    /// The command's inputs, which refuse to open this output file.
     pub fn inputs(&self) -> Inputs {
         let existing = match &self.place {
             Place::Stdout => Handle::stdout().ok(),
@@ -126,7 +126,7 @@ impl Destination {
             }
         };
         let shares_the_screen = matches!(self.place, Place::Stdout) && io::stdout().is_terminal();
-        Inputs::beside(existing, !shares_the_screen)
+        Inputs::new(existing, !shares_the_screen)
     }
 
     pub fn open(self) -> Result<Output> {
@@ -141,20 +141,20 @@ impl Destination {
                     StagedFile::create(&path, self.content.is_private()).map_err(failed)?;
                 return Ok(Output { name, sink: Sink::Staged { staged, replace } });
             }
-            // A handle of its own avoids the line buffer in `Stdout`.
+            // A separate handle bypasses the line buffer in `Stdout`.
             Place::Stdout => Handle::stdout().and_then(|handle| handle.as_file().try_clone()),
             Place::Stream(path) => File::options().write(true).append(path.is_file()).open(path),
         };
         let stream = stream.map_err(failed)?;
         pipe::enlarge(&stream);
 
-        let garbles = || Failure::new("binary output would garble the terminal");
+        let refusal = || Failure::new("refusing to write binary output to the terminal");
         let sink: Box<dyn Write + Send> = match self.content {
             Content::Binary { hint } if stream.is_terminal() => {
-                return Err(garbles().hint(hint));
+                return Err(refusal().hint(hint));
             }
             Content::BinaryKey if stream.is_terminal() => {
-                return Err(garbles().hint("save it with -o FILE"));
+                return Err(refusal().hint("save it with -o FILE"));
             }
             Content::Plaintext if stream.is_terminal() => {
                 Box::new(TextOnly::new(stream, "-o FILE"))
@@ -162,7 +162,7 @@ impl Destination {
             Content::Relayed if stream.is_terminal() => Box::new(TextOnly::new(stream, "> FILE")),
             Content::SecretKey | Content::BinaryKey if is_open_to_others(&stream) => {
                 terminal::warn(
-                    "others can read the file that the key goes to; -o keeps it private",
+                    "other users can read the output file; use -o FILE to create a private file",
                 );
                 Box::new(stream)
             }
@@ -177,12 +177,13 @@ impl Destination {
     }
 }
 
-/// Writes a result of some lines to standard output.
+/// Writes `text` and a newline to standard output.
 pub fn print(text: impl Display) -> Result<()> {
     writeln!(io::stdout(), "{text}").map_err(|error| Failure::writing(STDOUT, &error))
 }
 
-/// The shell has opened such a file already, perhaps with >>, and renaming would undo that.
+/// Whether `path` names an open descriptor. The shell may have opened its file with `>>`, so the
+/// file must not be replaced.
 fn names_a_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
 }
@@ -206,7 +207,9 @@ fn check_replaceable(path: &Path, content: Content) -> Result<()> {
             | ObjectKind::Bundle
             | ObjectKind::PublicParams),
         ) => refuse(&format!("is {kind}")),
-        _ if Passphrase::protects(&start) => refuse("is under a passphrase, and may be a key"),
+        _ if Passphrase::protects(&start) => {
+            refuse("is protected by a passphrase, and may be a key")
+        }
         _ => Ok(()),
     }
 }
@@ -220,7 +223,7 @@ fn is_open_to_others(file: &File) -> bool {
     })
 }
 
-/// Dropping it without [`commit`](Self::commit) leaves a file as it was.
+/// An open output. If it is dropped without [`commit`](Self::commit), no file is replaced.
 pub struct Output {
     pub name: String,
     sink: Sink,
@@ -248,8 +251,8 @@ impl Output {
     pub fn commit(self) -> Result<()> {
         let committed = match self.sink {
             Sink::Stream(mut stream) => stream.flush(),
-            // Some file systems report a full disk only now, and a crash must not leave the name
-            // without its data.
+            // Sync before the rename: some file systems report a full disk only on sync, and a
+            // crash must not leave an empty file under the final name.
             Sink::Staged { staged, replace } => {
                 staged.file.sync_data().and_then(|()| staged.commit(replace))
             }
@@ -258,7 +261,7 @@ impl Output {
     }
 }
 
-/// Makes a committed file's name, or else standard output, outlast a power cut where the system can.
+/// Syncs a committed file's folder, or else standard output, to survive a power cut. Best effort.
 pub fn make_lasting(path: Option<&Path>) {
     let file = match path.filter(|&path| path != "-") {
         Some(path) => {

@@ -22,7 +22,7 @@ pub struct PassphraseArgs {
     #[arg(long, value_name = "FILE")]
     pub passphrase_file: Option<PathBuf>,
 
-    /// The file may be a pipe, which can be read only once.
+    /// Cached, because the file may be a pipe, which can be read only once.
     #[arg(skip)]
     read: OnceCell<Passphrase>,
 }
@@ -52,7 +52,7 @@ impl PassphraseArgs {
         unlocked.about(name)
     }
 
-    /// The content of a secret file, without its passphrase if it has one.
+    /// The content of a secret file, decrypted if the file has a passphrase.
     pub fn unprotect(
         &self,
         inputs: &Inputs,
@@ -71,20 +71,20 @@ impl PassphraseArgs {
     }
 }
 
-/// For a new secret: the one in `file`, or else one that is asked for twice.
+/// Gets a new passphrase: from `file` if given, or else by asking for it twice.
 pub fn choose(inputs: &Inputs, file: Option<&Path>) -> Result<Passphrase> {
     if let Some(path) = file {
         return read(inputs, path);
     }
     let typed = ask("New passphrase")?;
     let passphrase = Passphrase::new(typed.as_str())?;
-    if ask("The same again")? != typed {
+    if ask("Confirm passphrase")? != typed {
         return Err(Failure::new("the two passphrases differ"));
     }
     Ok(passphrase)
 }
 
-/// The one line of the file. Spaces in it count, as they do when it is typed.
+/// Reads a one-line passphrase file. Spaces count, as they do in a typed passphrase.
 pub fn read(inputs: &Inputs, path: &Path) -> Result<Passphrase> {
     let file = inputs.open(path)?.read_all(1 << 20, "a passphrase file")?;
     let text = byname::text::decode(&file).about(name_of(path))?;
@@ -99,7 +99,7 @@ pub fn read(inputs: &Inputs, path: &Path) -> Result<Passphrase> {
             }
             Passphrase::new(line).about(name_of(path))
         }
-        _ => Err(Failure::new("a passphrase file has one line").about(name_of(path))),
+        _ => Err(Failure::new("a passphrase file must have only one line").about(name_of(path))),
     }
 }
 
@@ -110,7 +110,7 @@ fn ask(prompt: &str) -> Result<Zeroizing<String>> {
     let _turn = terminal.inspect(|terminal| _ = terminal.lock());
     let prompt = format!("{}: ", byname::text::Printable(prompt));
     rpassword::prompt_password(prompt).map(Zeroizing::new).map_err(|error| {
-        Failure::new(format!("a passphrase is needed, but the terminal gave none: {error}"))
-            .hint("give it with --passphrase-file FILE")
+        Failure::new(format!("cannot read a passphrase from the terminal: {error}"))
+            .hint("put the passphrase in a file, and add --passphrase-file FILE")
     })
 }

@@ -2,8 +2,8 @@
 
 use std::fs::File;
 
-/// Lets a pipe hold a few runs of chunks instead of 64 KiB, so that its two ends need not take
-/// turns for each chunk. For any other file, or past the user's quota, this does nothing.
+/// Raises a pipe's capacity from 64 KiB to 1 MiB, so that reader and writer need not take turns
+/// for each chunk. Does nothing for any other file, or beyond the user's quota.
 pub fn enlarge(file: &File) {
     #[cfg(target_os = "linux")]
     {

@@ -1,4 +1,4 @@
-//! A progress bar that appears only on a terminal, and only once the work proves long.
+//! A progress bar that appears only on a terminal, and only after a short delay.
 
 use std::time::{Duration, Instant};
 

@@ -1,13 +1,13 @@
-//! Facts, printed for people or as JSON.
+//! Named fields, printed as text or as JSON.
 
 use std::fmt::{self, Display};
 
 use byname::text::Printable;
 
 #[derive(Default)]
-pub struct Report(Vec<(&'static str, Fact)>);
+pub struct Report(Vec<(&'static str, Field)>);
 
-enum Fact {
+enum Field {
     Text(String),
     Json(String),
     List(Vec<Report>),
@@ -15,34 +15,34 @@ enum Fact {
 
 impl Report {
     pub fn text(self, name: &'static str, value: impl Display) -> Self {
-        self.with(name, Fact::Text(value.to_string()))
+        self.with(name, Field::Text(value.to_string()))
     }
 
     pub fn text_if(self, name: &'static str, value: Option<impl Display>) -> Self {
         value.into_iter().fold(self, |report, value| report.text(name, value))
     }
 
-    /// A value that already prints as JSON: a number, a truth value or an identity.
+    /// A value that already prints as JSON: a number, a boolean or an identity.
     pub fn json(self, name: &'static str, value: impl Display) -> Self {
-        self.with(name, Fact::Json(value.to_string()))
+        self.with(name, Field::Json(value.to_string()))
     }
 
     pub fn list(self, name: &'static str, items: impl IntoIterator<Item = Self>) -> Self {
-        self.with(name, Fact::List(items.into_iter().collect()))
+        self.with(name, Field::List(items.into_iter().collect()))
     }
 
-    fn with(mut self, name: &'static str, fact: Fact) -> Self {
-        self.0.push((name, fact));
+    fn with(mut self, name: &'static str, field: Field) -> Self {
+        self.0.push((name, field));
         self
     }
 
     pub fn to_json(&self) -> String {
-        let members = self.0.iter().map(|(name, fact)| match fact {
-            Fact::Text(text) => {
+        let members = self.0.iter().map(|(name, field)| match field {
+            Field::Text(text) => {
                 format!("\"{name}\":{}", Printable(serde_json::Value::from(&**text)))
             }
-            Fact::Json(json) => format!("\"{name}\":{json}"),
-            Fact::List(items) => {
+            Field::Json(json) => format!("\"{name}\":{json}"),
+            Field::List(items) => {
                 format!(
                     "\"{name}\":[{}]",
                     items.iter().map(Self::to_json).collect::<Vec<_>>().join(",")
@@ -54,13 +54,13 @@ impl Report {
 
     fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for (name, fact) in &self.0 {
+        for (name, field) in &self.0 {
             let name = name.replace('_', " ");
-            match fact {
-                Fact::Text(value) | Fact::Json(value) => {
+            match field {
+                Field::Text(value) | Field::Json(value) => {
                     lines.push(format!("{name}: {}", Printable(value)));
                 }
-                Fact::List(items) => {
+                Field::List(items) => {
                     lines.push(format!("{name}:"));
                     for (index, line) in
                         items.iter().flat_map(|item| item.lines().into_iter().enumerate())

@@ -1,4 +1,4 @@
-//! A file that takes its name only once it is complete, and leaves nothing behind otherwise.
+//! Atomic writes: a temporary file is renamed when complete, and removed on failure or a signal.
 
 use std::{
     collections::BTreeSet,
@@ -13,8 +13,7 @@ use std::{
 
 use tempfile::{NamedTempFile, TempPath};
 
-/// The temporary files that a signal must remove. Each is made while this is locked, so that none
-/// can be missed.
+/// The temporary files to remove on a signal. Each is created under this lock, so none is missed.
 static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Set by the signal's own handler, before the thread that cleans up has woken.
@@ -26,7 +25,7 @@ fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 
 pub struct StagedFile {
     pub file: File,
-    // Dropped in this order: the file goes before its entry does.
+    // Field order matters: the file must be removed before its entry in `UNFINISHED`.
     temporary: TempPath,
     _entry: Entry,
     target: PathBuf,
@@ -41,8 +40,8 @@ impl Drop for Entry {
 }
 
 impl StagedFile {
-    /// A private file is its owner's alone from the start. Any other gets the owner and permissions
-    /// of the file that it replaces, or else the usual ones.
+    /// A private file is created with mode 0600. Any other file gets the owner and permissions of
+    /// the file that it replaces, or else the defaults.
     pub fn create(target: &Path, private: bool) -> io::Result<Self> {
         static WATCH: Once = Once::new();
         WATCH.call_once(remove_unfinished_on_signal);
@@ -64,7 +63,7 @@ impl StagedFile {
 
         let staged = Self { file, _entry: Entry(temporary.to_path_buf()), temporary, target };
         if !private && let Ok(replaced) = fs::metadata(&staged.target) {
-            // Only root may give a file away; anyone else becomes its owner.
+            // Only root can change a file's owner, so a failure is ignored.
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
@@ -75,7 +74,7 @@ impl StagedFile {
         Ok(staged)
     }
 
-    /// Unless `replace` is set, this fails if the name has been taken, even just now.
+    /// Unless `replace` is set, this fails atomically if the target exists.
     pub fn commit(self, replace: bool) -> io::Result<()> {
         // Ctrl-C also ends the program that feeds this one, which looks like the end of the input.
         while IS_INTERRUPTED.load(Ordering::SeqCst) {
@@ -110,14 +109,14 @@ fn remove_unfinished_on_signal() {
         low_level::emulate_default_handler,
     };
 
-    // A signal that is ignored, as under nohup, must stay so. Only Linux tells which are.
+    // An ignored signal, as under nohup, must stay ignored. Only Linux lists the ignored signals.
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
     let ignored = ignored.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0);
     let watched = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
     let watched = watched.into_iter().filter(move |signal| ignored >> (signal - 1) & 1 == 0);
 
-    // The handlers are set on the new thread: without it, they would only swallow signals.
+    // The new thread installs the handlers, so that signals are not swallowed if it fails to start.
     let (ready, until_ready) = std::sync::mpsc::channel::<()>();
     _ = std::thread::Builder::new().spawn(move || {
         let Ok(mut signals) = Signals::new(watched.clone()) else { return };

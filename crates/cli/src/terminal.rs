@@ -1,4 +1,4 @@
-//! What reaches the user's eyes: messages, and plaintext that is safe to show.
+//! Terminal output: messages, and plaintext that is safe to show.
 
 use std::{
     fmt::Display,
@@ -7,7 +7,7 @@ use std::{
 
 use byname::text::Printable;
 
-/// Writes one line to standard error. If that is closed, there is nobody to tell.
+/// Writes one line to standard error. A failure is ignored, as it cannot be reported.
 pub fn say(line: impl Display) {
     _ = io::stderr().write_all(format!("{}\n", Printable(line)).as_bytes());
 }
@@ -23,7 +23,7 @@ pub fn warn(message: impl Display) {
 /// Lets only plain text through, since other bytes can take over a terminal.
 pub struct TextOnly<W> {
     terminal: W,
-    /// The start of a character that the last write cut.
+    /// An incomplete UTF-8 character from the end of the last write.
     held: Vec<u8>,
     /// What to add to the command, to get a file instead.
     remedy: &'static str,
@@ -36,7 +36,7 @@ impl<W> TextOnly<W> {
 
     fn not_text(&self) -> io::Error {
         io::Error::other(format!(
-            "it is a terminal, and the data is binary; save it with {}",
+            "a terminal shows only text, and the data is binary; save it with {}",
             self.remedy
         ))
     }

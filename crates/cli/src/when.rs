@@ -38,7 +38,10 @@ impl FromStr for When {
         match duration(text) {
             Some(seconds) => Ok(Self::SecondsFromNow(seconds)),
             None => text.parse().map(Self::At).map_err(|error| {
-                format!("{error} (or give a time from now, such as 1d12h, in y, w, d, h, m and s)")
+                format!(
+                    "{error} (or give a time from now, such as 1d12h; \
+                     the units are y, w, d, h, m and s)"
+                )
             }),
         }
     }
@@ -48,14 +51,16 @@ impl FromStr for When {
 pub fn span(text: &str) -> std::result::Result<std::time::Duration, &'static str> {
     const CENTURY: u64 = 100 * UNITS[0].1;
     match text.trim().parse().ok().or_else(|| duration(text.trim())) {
-        None | Some(0) => Err("give a span such as 30s, 5m or 1h30m"),
+        None | Some(0) => Err("give a length of time above zero, such as 30s, 5m or 1h30m"),
         Some(seconds @ ..=CENTURY) => Ok(std::time::Duration::from_secs(seconds)),
-        Some(_) => Err("a span is at most 100y"),
+        Some(_) => Err("too long: give at most 100y (100 years)"),
     }
 }
 
-/// The seconds in `1d12h`, with the units in falling order. Too many saturate, and so are refused
-/// as a time later on.
+/// Parses a span such as `1d12h` into seconds. Units go from largest to smallest, with no repeats.
+/// A huge span saturates, so that the caller's range check reports it.
+///
+/// This is the npm package's grammar too. Duration libraries accept more, such as `1h1d` or `1ms`.
 fn duration(text: &str) -> Option<u64> {
     let (mut rest, mut seconds) = (text, None);
     for (unit, length) in UNITS {

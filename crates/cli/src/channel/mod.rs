@@ -9,7 +9,7 @@ use std::{
 };
 
 use byname::channel::Connection;
-pub use relay::Terminals;
+pub use relay::StandardStreams;
 pub use socket::Socket;
 
 use crate::{
@@ -21,11 +21,11 @@ pub type Established = (Connection<Socket, Socket>, Socket);
 
 #[derive(clap::Args)]
 pub struct TimeoutArgs {
-    /// How long connecting and the handshake may take
+    /// Time limit for connecting and the handshake, such as 30s or 5m
     #[arg(long, value_name = "SPAN", default_value = "10s", value_parser = when::span)]
     pub timeout: Duration,
 
-    /// Fail when nothing has passed either way for this long [default: never]
+    /// Fail if no data is sent or received for this long [default: no limit]
     #[arg(long, value_name = "SPAN", value_parser = when::span)]
     pub idle_timeout: Option<Duration>,
 }
@@ -33,7 +33,9 @@ pub struct TimeoutArgs {
 pub fn addresses(typed: &str) -> Result<Vec<SocketAddr>> {
     typed.trim().to_socket_addrs().map(Iterator::collect).map_err(|error| {
         let failure = if error.kind() == std::io::ErrorKind::InvalidInput {
-            Failure::usage("an address has a port, as in 192.0.2.7:7000, [::1]:7000 or host:7000")
+            Failure::usage(
+                "expected a host and a port, such as 192.0.2.7:7000, [::1]:7000 or host:7000",
+            )
         } else {
             Failure::new(error)
         };
@@ -41,7 +43,8 @@ pub fn addresses(typed: &str) -> Result<Vec<SocketAddr>> {
     })
 }
 
-/// The library calls a socket its input and its output, which here are other things.
+/// The library reports a socket error as a failed "input" or "output", which a user would take to
+/// mean standard input or output. This reports the socket's own error instead.
 pub fn explain(error: byname::Error) -> Failure {
     match std::error::Error::source(&error).and_then(|source| source.downcast_ref()) {
         Some(cause) => explain_io(cause),
@@ -50,7 +53,7 @@ pub fn explain(error: byname::Error) -> Failure {
 }
 
 fn explain_io(error: &std::io::Error) -> Failure {
-    // Those of the channel and of its timeouts say it all.
+    // Errors from the channel and from its timeouts already have a full message.
     let prefix = if error.get_ref().is_some() { "" } else { "the connection was cut: " };
     Failure::new(format!("{prefix}{error}"))
 }

@@ -1,4 +1,4 @@
-//! Between a channel, and standard input and output.
+//! Copies standard input to a channel, and the channel to standard output.
 
 use std::{
     io::{BufRead, Write},
@@ -19,37 +19,39 @@ use crate::{
     terminal,
 };
 
-pub struct Terminals(Input, Output);
+pub struct StandardStreams(Input, Output);
 
 enum Done {
     Sending(ChannelWriter<Socket>),
     Receiving(ChannelReader<Socket>),
 }
 
-impl Terminals {
-    /// This comes before any key is read, so that none is taken from standard input.
+impl StandardStreams {
+    /// Call this before reading any key, so that no key can be read from standard input.
     pub fn open() -> Result<(Self, Inputs)> {
         let destination = Destination::new(None, Content::Relayed, false)?;
         let inputs = destination.inputs();
         Ok((Self(inputs.open(Path::new(STANDARD_STREAM))?, destination.open()?), inputs))
     }
 
-    /// It succeeds only if all that either side sent has arrived.
+    /// Succeeds only if all data arrived in both directions.
     pub fn relay(self, (connection, socket): Established, idle: Option<Duration>) -> Result<()> {
         let (Self(input, output), Connection { reader, writer, .. }) = (self, connection);
         let is_typed = input.is_typed();
-        socket.limit_idling(idle);
+        socket.set_idle_timeout(idle);
 
-        // Neither thread is waited for after a failure, as standard input may never end.
+        // Neither thread is joined after a failure, as standard input may never end.
         let (report, reports) = mpsc::channel();
         let (report_too, watched) = (report.clone(), socket.clone());
         thread::spawn(move || _ = report.send(send(input, writer).map(Done::Sending)));
         thread::spawn(move || {
             _ = report_too.send(receive(reader, output).map(Done::Receiving));
-            // The peer still owes its receipt, however long this side's input takes.
-            let failure = match watched.ends_next() {
+            // The peer has yet to confirm receipt. Notice a disconnect even while input is idle.
+            let failure = match watched.peek_is_end() {
                 Ok(false) => return,
-                Ok(true) => Failure::new("the connection was cut: the peer may lack some data"),
+                Ok(true) => {
+                    Failure::new("the connection was cut: the peer may not have received all data")
+                }
                 Err(error) => explain_io(&error),
             };
             _ = report_too.send(Err(failure));
@@ -62,7 +64,7 @@ impl Terminals {
                     Done::Receiving(reader) => {
                         received = Some(reader);
                         if is_typed && sent.is_none() {
-                            terminal::note("the peer has no more to say; Ctrl-D ends");
+                            terminal::note("the peer has finished sending; press Ctrl-D to close");
                         }
                     }
                 },
@@ -105,7 +107,7 @@ fn receive(mut reader: ChannelReader<Socket>, mut output: Output) -> Result<Chan
     }
 }
 
-/// Whatever reads it may answer only after its end.
+/// Closes standard output early: the program that reads it may reply only after end of file.
 #[cfg(unix)]
 fn end_standard_output() {
     use std::{
@@ -116,7 +118,7 @@ fn end_standard_output() {
 
     use rustix::fs::fstat;
 
-    // As under inetd or socat. Standard input keeps that socket open, so closing would not end it.
+    // Under inetd or socat, input and output are one socket, which only a shutdown can half-close.
     if let (Ok(input), Ok(output)) = (fstat(io::stdin()), fstat(io::stdout()))
         && (input.st_dev, input.st_ino) == (output.st_dev, output.st_ino)
         && let Ok(shared) = io::stdout().as_fd().try_clone_to_owned()

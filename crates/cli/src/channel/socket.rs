@@ -1,4 +1,4 @@
-//! A connection with a time limit that a trickle of bytes cannot stretch.
+//! A TCP connection with a time limit, which a peer cannot extend by sending a handshake slowly.
 
 use std::{
     io::{self, Read, Write},
@@ -7,18 +7,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// How often a call that waits looks at the time.
+/// How often a blocked call checks the time limit.
 pub const TICK: Duration = Duration::from_millis(500);
 
-/// Its clones are the same connection.
+/// Clones share one connection.
 #[derive(Clone)]
 pub struct Socket(Arc<(TcpStream, Mutex<Limit>)>);
 
 struct Limit {
     since: Instant,
     span: Option<Duration>,
-    /// Whether any traffic starts it anew.
-    is_for_idling: bool,
+    /// Whether traffic restarts the timer.
+    is_idle_timeout: bool,
 }
 
 impl Socket {
@@ -26,26 +26,33 @@ impl Socket {
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(TICK))?;
         stream.set_write_timeout(Some(TICK))?;
-        Ok(Self(Arc::new((stream, Limit { since, span: Some(span), is_for_idling: false }.into()))))
+        Ok(Self(Arc::new((
+            stream,
+            Limit { since, span: Some(span), is_idle_timeout: false }.into(),
+        ))))
     }
 
-    pub fn limit_idling(&self, span: Option<Duration>) {
-        *self.limit() = Limit { since: Instant::now(), span, is_for_idling: true };
+    pub fn set_idle_timeout(&self, span: Option<Duration>) {
+        *self.limit() = Limit { since: Instant::now(), span, is_idle_timeout: true };
     }
 
     pub fn check_time(&self) -> io::Result<()> {
-        let Limit { since, span, is_for_idling } = *self.limit();
+        let Limit { since, span, is_idle_timeout } = *self.limit();
         let Some(span) = span.filter(|&span| since.elapsed() >= span) else { return Ok(()) };
-        let what = if is_for_idling { "nothing has passed for" } else { "the handshake took over" };
+        let what = if is_idle_timeout {
+            "no data was sent or received for"
+        } else {
+            "the handshake took over"
+        };
         Err(io::Error::new(io::ErrorKind::TimedOut, format!("{what} {} s", span.as_secs())))
     }
 
-    /// Waits for more from the peer, which it leaves unread, and tells whether the connection ended instead.
-    pub fn ends_next(&self) -> io::Result<bool> {
+    /// Blocks until data arrives or the connection ends, and returns whether it ended.
+    pub fn peek_is_end(&self) -> io::Result<bool> {
         self.transfer(|stream| stream.peek(&mut [0])).map(|len| len == 0)
     }
 
-    /// Whether anything but this clone still has it.
+    /// Whether another clone still exists.
     pub fn is_in_use(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }
@@ -65,17 +72,17 @@ impl Socket {
         use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
 
         loop {
-            if !self.limit().is_for_idling {
+            if !self.limit().is_idle_timeout {
                 self.check_time()?;
             }
             match attempt(&self.0.0) {
-                // The system's own timeouts end a connection, and the next attempt says so.
+                // If TCP itself timed out, the next attempt reports the closed connection.
                 Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {
                     self.check_time()?;
                 }
                 outcome => {
                     let mut limit = self.limit();
-                    if limit.is_for_idling {
+                    if limit.is_idle_timeout {
                         limit.since = Instant::now();
                     }
                     return outcome;

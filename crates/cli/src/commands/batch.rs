@@ -17,7 +17,7 @@ use crate::{
     failure::{Failure, Result},
     input::Inputs,
     list::List,
-    names::Resolver,
+    names::EpochResolver,
     output,
     progress::Progress,
     staged::StagedFile,
@@ -39,15 +39,15 @@ pub struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// Goes through the list twice, so that a fault in it stops the work before any key is written.
-    pub fn issue(&self, list: &List, mut resolver: Resolver<'_>) -> Result<()> {
+    /// Reads the list twice, so that an invalid line is found before any key is written.
+    pub fn issue(&self, list: &List, mut resolver: EpochResolver<'_>) -> Result<()> {
         let params = self.authority.public_params();
         let (mut remaining, mut has_warned) = (HashSet::new(), false);
-        let passed_over = list.for_each(|row| {
+        let skipped = list.for_each(|row| {
             let identity = resolver.resolve(params, row.identity()?)?;
-            if !has_warned && let Some(restriction) = restriction(&identity, self.now) {
+            if !has_warned && let Some(limit) = broken_time_limit(&identity, self.now) {
                 terminal::warn(format_args!(
-                    "the key of {identity}, and perhaps others, {restriction}"
+                    "the key of {identity} {limit}; issuing it anyway, and any others like it"
                 ));
                 has_warned = true;
             }
@@ -56,7 +56,7 @@ impl Batch<'_> {
             }
             Ok(())
         })?;
-        passed_over.mention();
+        skipped.mention();
 
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
@@ -66,7 +66,7 @@ impl Batch<'_> {
 
         let count = remaining.len();
         let (mut progress, mut block) = (Progress::of_keys(count), Vec::new());
-        // The keys matter more than the report on them, so they are written even if it fails.
+        // Keep writing keys even if their list cannot be printed.
         let (mut written, mut reported) = (Ok(()), Ok(()));
         list.for_each(|row| {
             let identity = resolver.resolve(params, row.identity()?)?;
@@ -84,8 +84,10 @@ impl Batch<'_> {
             Ok(())
         })?;
         drop(progress);
-        written
-            .map_err(|failure| failure.hint("some keys were written; repeat this with --force"))?;
+        written.map_err(|failure| {
+            failure
+                .hint("some keys were already written; add --force when you run the command again")
+        })?;
         terminal::note(format_args!("keys issued into {}: {count}", self.folder.display()));
         reported
     }
@@ -97,18 +99,19 @@ impl Batch<'_> {
     fn check_may_write(&self, path: &Path) -> Result<()> {
         match path.symlink_metadata() {
             Ok(_) if self.force => {
-                // Nobody chose this name, so even --force replaces only a key.
+                // The user did not choose this file name, so even --force replaces only a key.
                 let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
                 if start.is_empty() || ObjectKind::detect(&start) == Some(ObjectKind::Key) {
                     return Ok(());
                 }
                 Err(Failure::new(format!(
-                    "{} is in the way, and is not a plain key",
+                    "{} already exists, and --force replaces only identity keys \
+                     that have no passphrase",
                     path.display()
                 )))
             }
             Ok(_) => Err(Failure::new(format!("{} already exists", path.display()))
-                .hint("add --force to replace keys that exist")),
+                .hint("add --force to replace existing keys")),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             Err(error) => Err(Failure::writing(self.folder.display(), &error)),
         }
@@ -131,20 +134,21 @@ impl Batch<'_> {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         thread::scope(|scope| {
             let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-            let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
+            let workers: Vec<_> = (1..cores).filter_map(spawn).collect();
             work()?;
-            helpers
+            workers
                 .into_iter()
-                .try_for_each(|helper| helper.join().expect("a helper does not panic"))
+                .try_for_each(|worker| worker.join().expect("a worker does not panic"))
         })
     }
 }
 
-/// What the holder of the master secret, who can issue any key, should be reminded of.
-pub fn restriction(identity: &Identity, now: Timestamp) -> Option<String> {
+/// The time limit that issuing this key now would break. The master secret can issue any key, so
+/// this is only a warning.
+pub fn broken_time_limit(identity: &Identity, now: Timestamp) -> Option<String> {
     match (identity.after(), identity.until()) {
-        (Some(after), _) if now < after => Some(format!("was not to be issued before {after}")),
-        (_, Some(until)) if until < now => Some(format!("was not to be issued after {until}")),
+        (Some(after), _) if now < after => Some(format!("should not be issued before {after}")),
+        (_, Some(until)) if until < now => Some(format!("should not be issued after {until}")),
         _ => None,
     }
 }
@@ -161,8 +165,8 @@ fn digest(identity: &Identity) -> [u8; 16] {
     start
 }
 
-/// `ID.key` or `ID~EPOCH.key` where that says everything and is safe on every file system, even one
-/// that ignores case. Otherwise `SOME-OF-ID~HASH.key`.
+/// `ID.key` or `ID~EPOCH.key` if that name is unique to the identity and safe on every file system,
+/// even one that ignores case. Otherwise `START-OF-ID~HASH.key`.
 fn file_name(identity: &Identity) -> String {
     let id = identity.id();
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "@._+-".contains(c);
@@ -173,12 +177,12 @@ fn file_name(identity: &Identity) -> String {
         stem.insert(0, '_');
     }
 
-    let says_everything = stem == id
+    let is_unique = stem == id
         && !id.contains(|c: char| c.is_ascii_uppercase())
         && identity.attributes().all(|(name, _)| name == "id" || name == "epoch");
     match identity.epoch() {
-        None if says_everything => format!("{stem}.key"),
-        Some(epoch) if says_everything => format!("{stem}~{epoch}.key"),
+        None if is_unique => format!("{stem}.key"),
+        Some(epoch) if is_unique => format!("{stem}~{epoch}.key"),
         _ => format!("{stem}~{}.key", hex::encode(&digest(identity)[..10])),
     }
 }

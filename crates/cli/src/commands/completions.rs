@@ -9,13 +9,13 @@ use crate::{Cli, failure::Result, output::Destination};
 Example:
   source <(byname completions bash)")]
 pub struct Completions {
-    /// The shell
+    /// Shell to print the script for
     shell: Shell,
 }
 
 impl Completions {
     pub fn run(&self) -> Result<()> {
-        // The generator panics if a write fails, so it writes to memory.
+        // The generator panics if a write fails, so generate into memory first.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "byname", &mut script);
         Destination::stdout().write(script)

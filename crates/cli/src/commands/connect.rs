@@ -10,26 +10,27 @@ use byname::{
 
 use super::seal::CipherArgs;
 use crate::{
-    channel::{Socket, Terminals, TimeoutArgs, addresses, explain},
+    channel::{Socket, StandardStreams, TimeoutArgs, addresses, explain},
     failure::{About, Failure, Result},
     keys::KeyArgs,
-    names::{self, EpochArgs, Resolver},
+    names::{self, EpochArgs, EpochResolver},
     terminal, when,
 };
 
-/// Call a name over the network, and join it to standard input and output
+/// Open an encrypted connection to a name, and relay standard input and output
 #[derive(clap::Args)]
 #[command(mut_arg("keys", |arg| arg.required(true)), after_help = "\
 Examples:
   byname connect -k sensor.key --to gateway 192.0.2.7:7000 < readings.csv
   byname connect -k sensor.key 192.0.2.7:7000
 
-It ends when both sides' inputs have, and with status 0 only if all that either sent has arrived.")]
+The other side runs `byname listen`. The command ends when both sides have finished sending.
+The exit status is 0 only if all data arrived in both directions.")]
 pub struct Connect {
     #[command(flatten)]
     keys: KeyArgs,
 
-    /// Who must be at the other end [default: the IP address in ADDR]
+    /// Identity that the listener must prove [default: the IP address in ADDR]
     #[arg(short, long, value_name = "IDENTITY")]
     to: Option<String>,
 
@@ -42,7 +43,7 @@ pub struct Connect {
     #[command(flatten)]
     timeouts: TimeoutArgs,
 
-    /// The host and the port
+    /// Host and port to connect to, such as 192.0.2.7:7000
     #[arg(value_name = "ADDR")]
     address: String,
 }
@@ -51,9 +52,9 @@ impl Connect {
     pub fn run(&self) -> Result<()> {
         let addresses = addresses(&self.address)?;
         let (to, now) = (self.peer()?, when::now()?);
-        let (terminals, inputs) = Terminals::open()?;
+        let (streams, inputs) = StandardStreams::open()?;
         let (_, key) = self.keys.try_each(&inputs, |_| true, |keys, _| current_key(keys, now))?;
-        let to = Resolver::new(&self.epoch, now).resolve(key.public_params(), to)?;
+        let to = EpochResolver::new(&self.epoch, now).resolve(key.public_params(), to)?;
 
         let started = Instant::now();
         let socket = Socket::for_handshake(self.dial(&addresses)?, started, self.timeouts.timeout);
@@ -62,23 +63,23 @@ impl Connect {
         let connection = channel::connect(&key, &to, options, socket.clone(), socket.clone());
         let connection = connection.map_err(explain).about(&self.address)?;
         terminal::note(format_args!("connected to {to}"));
-        terminals.relay((connection, socket), self.timeouts.idle_timeout)
+        streams.relay((connection, socket), self.timeouts.idle_timeout)
     }
 
-    /// An address that DNS gave would let DNS choose the peer.
+    /// The default is only ever a literal IP address: a resolved one would let DNS choose the peer.
     fn peer(&self) -> Result<Identity> {
         match (&self.to, self.address.trim().parse::<SocketAddr>()) {
             (Some(to), _) => names::parse(to),
             (None, Ok(address)) => Ok(Identity::from_id(&address.ip().to_canonical().to_string())?),
-            (None, Err(_)) => {
-                Err(Failure::usage("with a host's name, say whom you expect with --to"))
-            }
+            (None, Err(_)) => Err(Failure::usage(
+                "the address is a host name, so give the listener's identity with --to",
+            )),
         }
     }
 
     fn dial(&self, addresses: &[SocketAddr]) -> Result<TcpStream> {
         let each = self.timeouts.timeout / u32::try_from(addresses.len()).unwrap_or(1).max(1);
-        let mut failure = Failure::new("it has no address");
+        let mut failure = Failure::new("the host name has no IP address");
         for address in addresses {
             match TcpStream::connect_timeout(address, each) {
                 Ok(stream) => return Ok(stream),
@@ -89,9 +90,10 @@ impl Connect {
     }
 }
 
-/// The one name that the keys give now.
+/// The decryption key that is valid now. Fails if the valid keys differ in identity or authority.
 fn current_key(keyring: &Keyring, now: Timestamp) -> Result<IdentityKey> {
-    let mut failure = Failure::new("a channel takes a decryption key, and none is here");
+    let mut failure =
+        Failure::new("a connection needs an identity key that can decrypt, and -k gave none");
     let mut found: Option<&IdentityKey> = None;
     for key in keyring.identity_keys().iter().filter(|key| key.key_use().decrypts()) {
         let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
@@ -101,7 +103,7 @@ fn current_key(keyring: &Keyring, now: Timestamp) -> Result<IdentityKey> {
             }
             Ok(()) if found.is_some_and(|other| name(other) != name(key)) => {
                 return Err(
-                    Failure::new("several keys are valid now").hint("give just one with -k")
+                    Failure::new("several keys are valid now").hint("give just one key with -k")
                 );
             }
             Ok(()) => found = Some(key),

@@ -7,7 +7,7 @@ use crate::{
     failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM},
     list::{ColumnArgs, List, Row},
-    names::{self, EpochArgs, Resolver},
+    names::{self, EpochArgs, EpochResolver},
     output::{Content, OutputArgs},
     terminal,
     when::{self, When},
@@ -19,16 +19,18 @@ use crate::{
 Examples:
   byname encrypt -a authority.pub --to kim@example.org -o report.age report.pdf
   tar c photos | byname encrypt -a authority.pub --to-file team.csv --to age1... > photos.age
-  byname encrypt -a authority.pub --to kim@example.org --after 2027-03-01 --armor note.txt")]
+  byname encrypt -a authority.pub --to kim@example.org --after 2027-03-01 --armor note.txt
+
+The key server enforces --after, --until and --once. `byname extract` can still issue any key.")]
 pub struct Encrypt {
     #[command(flatten)]
     authority: AuthorityArgs,
 
-    /// An identity, or a recipient string (age1...); may be repeated
+    /// Recipient: a name such as kim@example.org, or a recipient string (age1...); may be repeated
     #[arg(short, long, value_name = "IDENTITY", required_unless_present = "to_file")]
     to: Vec<String>,
 
-    /// A file with one of them on each line, or a CSV file with an id column; may be repeated
+    /// File with one recipient on each line, or a CSV file with an id column; may be repeated
     #[arg(long, value_name = "LIST")]
     to_file: Vec<PathBuf>,
 
@@ -38,19 +40,20 @@ pub struct Encrypt {
     #[command(flatten)]
     epoch: EpochArgs,
 
-    /// No key is to be issued before this time: 2027-03-01, 2027-03-01T09:00+01:00 or 1d12h
+    /// The key server issues the file's keys only from this time: 2027-03-01,
+    /// 2027-03-01T09:00+01:00, or a time from now such as 1d12h
     #[arg(long, value_name = "TIME")]
     after: Option<When>,
 
-    /// No key is to be issued after this time
+    /// The key server issues the file's keys only until this time; same format as --after
     #[arg(long, value_name = "TIME")]
     until: Option<When>,
 
-    /// Each recipient's key is to be issued one time only
+    /// The key server issues each recipient's key for this file only once
     #[arg(long)]
     once: bool,
 
-    /// Leave the identities and the authority out of the file
+    /// Do not name the recipients or the authority in the encrypted file
     #[arg(long)]
     hide_recipients: bool,
 
@@ -61,7 +64,7 @@ pub struct Encrypt {
     #[command(flatten)]
     output: OutputArgs,
 
-    /// The file to encrypt
+    /// File to encrypt, or - for standard input
     #[arg(default_value = STANDARD_STREAM)]
     file: PathBuf,
 }
@@ -73,7 +76,7 @@ impl Encrypt {
         let recipients = self.recipients(&inputs)?;
         let mut input = inputs.open_data(&self.file)?;
         let (input_name, mut output) = (input.name.clone(), destination.open()?);
-        // The armor's first lines would otherwise appear in the middle of the typing.
+        // Read typed input first, or the armor's first lines would appear while the user types.
         let typed = input.read_up_to(if input.is_typed() { 1 << 20 } else { 0 })?;
 
         let options = EncryptOptions::new().armor(self.armor);
@@ -88,17 +91,17 @@ impl Encrypt {
         }
         let now = when::now()?;
         let resolve = |time: Option<When>| time.map(|time| time.resolve(now)).transpose();
-        let mut roster = Roster {
+        let mut list = RecipientList {
             command: self,
             inputs,
             params: None,
             after: resolve(self.after).about("--after").map_err(Failure::into_usage)?,
             until: resolve(self.until).about("--until").map_err(Failure::into_usage)?,
-            resolver: Resolver::new(&self.epoch, now),
-            places: HashMap::new(),
+            resolver: EpochResolver::new(&self.epoch, now),
+            indexes: HashMap::new(),
             recipients: Vec::new(),
         };
-        if let (Some(after), Some(until)) = (roster.after, roster.until)
+        if let (Some(after), Some(until)) = (list.after, list.until)
             && until < after
         {
             return Err(Failure::usage(format!(
@@ -106,7 +109,7 @@ impl Encrypt {
             )));
         }
         for (number, text) in (1..).zip(&self.to) {
-            let added = roster.add(&Row::new(text));
+            let added = list.add(&Row::new(text));
             if self.to.len() > 1 {
                 added.about(format_args!("--to number {number}"))
             } else {
@@ -114,29 +117,29 @@ impl Encrypt {
             }?;
         }
         for path in &self.to_file {
-            List::read(inputs, path, &self.columns)?.for_each(|row| roster.add(&row))?.mention();
+            List::read(inputs, path, &self.columns)?.for_each(|row| list.add(&row))?.mention();
         }
-        Recipient::check_together(&roster.recipients)?;
-        roster.announce(now);
-        Ok(roster.recipients)
+        Recipient::check_together(&list.recipients)?;
+        list.announce(now);
+        Ok(list.recipients)
     }
 }
 
 /// The recipients so far, without repeats.
-struct Roster<'a> {
+struct RecipientList<'a> {
     command: &'a Encrypt,
     inputs: &'a Inputs,
-    /// Loaded when an identity first needs it: recipient strings bring their own.
+    /// Loaded when an identity first needs it: recipient strings include their parameters.
     params: Option<PublicParams>,
     after: Option<Timestamp>,
     until: Option<Timestamp>,
-    resolver: Resolver<'a>,
-    /// Where each recipient stands in `recipients`, by a name that `--once` does not change.
-    places: HashMap<String, usize>,
+    resolver: EpochResolver<'a>,
+    /// Each recipient's index in `recipients`, keyed by its name before `--once` is applied.
+    indexes: HashMap<String, usize>,
     recipients: Vec<Recipient>,
 }
 
-impl Roster<'_> {
+impl RecipientList<'_> {
     fn add(&mut self, row: &Row) -> Result<()> {
         if !names::is_recipient_string(&row.text) {
             let identity = row.identity()?;
@@ -167,7 +170,8 @@ impl Roster<'_> {
         let hidden = hidden || hide_recipients;
         if hidden && (once || is_relative(after) || is_relative(until)) {
             return Err(Failure::usage(
-                "with --once or a relative time, a hidden recipient could not know which key to ask for",
+                "a hidden recipient cannot be used with --once or a relative time such as 1d: \
+                 the recipient could not know which key to ask for",
             ));
         }
 
@@ -182,7 +186,7 @@ impl Roster<'_> {
             && until < epoch.first_second()
         {
             return Err(Failure::usage(format!(
-                "until ({until}) comes before the epoch {epoch} begins"
+                "the \"until\" time ({until}) comes before the epoch {epoch} begins"
             )));
         }
         let name = format!("{}{}", params.fingerprint(), identity.as_str());
@@ -193,16 +197,16 @@ impl Roster<'_> {
     }
 
     fn push(&mut self, name: String, recipient: Recipient) -> Result<()> {
-        let place = *self.places.entry(name).or_insert(self.recipients.len());
-        match self.recipients.get_mut(place) {
-            // Whoever is hidden once must not be named by a repeat.
+        let index = *self.indexes.entry(name).or_insert(self.recipients.len());
+        match self.recipients.get_mut(index) {
+            // A recipient who is listed both hidden and named stays hidden.
             Some(earlier) if recipient.is_hidden() => *earlier = recipient,
             Some(_) => {}
             None => self.recipients.push(recipient),
         }
         let limit = EncryptOptions::MAX_RECIPIENTS;
         if self.recipients.len() > limit {
-            return Err(Failure::new(format!("a file has at most {limit} recipients")));
+            return Err(Failure::new(format!("a file can have at most {limit} recipients")));
         }
         Ok(())
     }
@@ -213,14 +217,18 @@ impl Roster<'_> {
         }
         match self.until {
             Some(until) if until < now => {
-                terminal::warn(format_args!("--until, {until}, has passed"));
+                terminal::warn(format_args!("the --until time ({until}) has passed"));
             }
-            Some(until) => terminal::note(format_args!("its keys are issued until {until}")),
+            Some(until) => {
+                terminal::note(format_args!("the file's keys can be fetched until {until}"))
+            }
             None => {}
         }
         let is_restricted = self.after.is_some() || self.until.is_some() || self.command.once;
         if is_restricted && self.recipients.iter().any(|recipient| recipient.identity().is_none()) {
-            terminal::warn("--after, --until and --once do not hold for an X25519 recipient");
+            terminal::warn(
+                "--after, --until and --once do not apply to X25519 recipients (plain age keys)",
+            );
         }
     }
 }

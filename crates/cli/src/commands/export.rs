@@ -7,44 +7,46 @@ use crate::{
     c_header::{self, Name},
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
-    names::{self, EpochArgs, Resolver},
+    names::{self, EpochArgs, EpochResolver},
     output::{Content, OutputArgs},
     passphrase::PassphraseArgs,
     terminal, when,
 };
 
-/// Verify an authority, a key and recipients, and write them as a bundle for a device's firmware
+/// Check an authority, a key and recipients, and pack them into a bundle for device firmware
 #[derive(clap::Args)]
 #[command(
-    mut_arg("authority", |it| it.help("The authority's public file, authority.pub [default: the key's]")),
-    mut_arg("epoch", |it| it.help("The recipients' validity period [default: if the authority has a period, the key's epoch, or else the current one]")),
+    mut_arg("authority", |it| it.help("The authority's public file, authority.pub [default: the authority of --key]")),
+    mut_arg("epoch", |it| it.help("Year, month or day for which the recipients' keys are valid \
+        [default: the epoch of --key, or else the current one, if the authority was set up with --period]")),
     after_help = "\
 Examples:
   byname export --format c -a authority.pub -k sensor-17.key --to gateway -o bundle.h
   byname export --format raw -a authority.pub --to gateway -o bundle.bin
 
-A bundle holds its key without a passphrase."
+The key in a bundle has no passphrase, so keep the bundle secret."
 )]
 pub struct Export {
-    /// What to write
+    /// Output format
     #[arg(long, value_enum, default_value_t = Format::C)]
     format: Format,
 
     #[command(flatten)]
     authority: AuthorityArgs,
 
-    /// The device's key. Without one, the device can seal and verify
+    /// The device's key file. Without a key, the device can only seal and verify
     #[arg(short, long, value_name = "KEY")]
     key: Option<PathBuf>,
 
-    /// A recipient that the device seals to; may be repeated
+    /// Identity that the device will seal messages to; may be repeated
     #[arg(short, long, value_name = "IDENTITY")]
     to: Vec<String>,
 
     #[command(flatten)]
     epoch: EpochArgs,
 
-    /// Save 2 to 6 kB of flash for each name under a lattice scheme, and seal and open more slowly
+    /// With a lattice scheme, use 2 to 6 kB less flash for each name; sealing and opening are
+    /// slower
     #[arg(long)]
     small: bool,
 
@@ -62,16 +64,16 @@ pub struct Export {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
-    /// A header with an array, and the lengths that buffers need
+    /// A C header with the bundle as an array, and constants for buffer sizes
     C,
-    /// The bytes alone, to write to flash
+    /// The bundle's raw bytes, to write to flash
     Raw,
 }
 
 impl Export {
     pub fn run(&self) -> Result<()> {
         if self.format == Format::Raw && self.name.is_some() {
-            return Err(Failure::usage("--name is for --format c"));
+            return Err(Failure::usage("--name works only with --format c"));
         }
         let destination = self.output.destination(match (self.format, &self.key) {
             (Format::C, Some(_)) => Content::SecretKey,
@@ -89,11 +91,11 @@ impl Export {
         };
         warn_if_weak(&params);
 
-        // A bundle serves one epoch, which may not have begun.
+        // Recipients get the key's epoch, which may be in the future.
         let own_epoch = key.as_ref().and_then(|key| key.identity().epoch());
         let time = own_epoch.map_or_else(when::now, |epoch| Ok(epoch.first_second()))?;
         let mut resolver =
-            Resolver::new(&self.epoch, time).calling_it(own_epoch.map(|_| "the key's"));
+            EpochResolver::new(&self.epoch, time).with_label(own_epoch.map(|_| "the key's"));
         let resolve = |text: &String| resolver.resolve(&params, names::parse(text)?);
         let recipients = self.to.iter().map(resolve).collect::<Result<Vec<_>>>()?;
 

@@ -3,19 +3,19 @@ use std::path::{Path, PathBuf};
 use byname::{KeyUse, Timestamp};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::batch::{Batch, restriction};
+use super::batch::{Batch, broken_time_limit};
 use crate::{
     failure::{Failure, Result},
     input::{Inputs, STANDARD_STREAM},
     list::{ColumnArgs, List},
     masters,
-    names::{self, EpochArgs, Resolver},
+    names::{self, EpochArgs, EpochResolver},
     output::{Content, Destination},
     passphrase::{self, PassphraseArgs},
     terminal, when,
 };
 
-/// Issue the key of an identity, or of each in a list
+/// Issue the key for an identity, or keys for a list of identities
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -23,11 +23,11 @@ Examples:
   byname extract -m authority.key '{\"id\":\"kim@example.org\",\"dept\":\"audit\"}' --use sign -o kim.key
   byname extract -m authority.key --batch devices.csv -o keys")]
 pub struct Extract {
-    /// The authority's secret file, authority.key; or enough of its shares, each with its own -m
+    /// The authority's secret file, authority.key. For a split authority, repeat -m for each share
     #[arg(short, long = "master", value_name = "FILE", required = true)]
     masters: Vec<PathBuf>,
 
-    /// An address, a serial or any other name, or a JSON object with an "id"
+    /// Email address, serial number or other name, or a JSON object with an "id"
     #[arg(required_unless_present = "batch", conflicts_with_all = ["batch", "columns"])]
     identity: Option<String>,
 
@@ -38,22 +38,22 @@ pub struct Extract {
     #[command(flatten)]
     columns: ColumnArgs,
 
-    /// What the key can do
+    /// Whether the key can decrypt, sign or both
     #[arg(long = "use", value_name = "USE", default_value = "both", value_parser = key_use_parser())]
     key_use: KeyUse,
 
     #[command(flatten)]
     epoch: EpochArgs,
 
-    /// The key file, or with --batch the folder for the keys [default: standard output]
+    /// Key file to write, or with --batch the folder for the key files [default: standard output]
     #[arg(short, long, value_name = "KEY|DIR")]
     output: Option<PathBuf>,
 
-    /// Replace files that exist
+    /// Overwrite existing files
     #[arg(long)]
     force: bool,
 
-    /// Protect the new key with a passphrase
+    /// Ask for a passphrase, and protect the new key with it
     #[arg(long, conflicts_with = "batch")]
     passphrase: bool,
 
@@ -73,7 +73,7 @@ pub fn key_use_parser() -> impl TypedValueParser<Value = KeyUse> {
 impl Extract {
     pub fn run(&self) -> Result<()> {
         let now = when::now()?;
-        let resolver = Resolver::new(&self.epoch, now);
+        let resolver = EpochResolver::new(&self.epoch, now);
         if let (Some(list), Some(folder)) = (&self.batch, &self.output) {
             if folder == Path::new(STANDARD_STREAM) {
                 return Err(Failure::usage("--batch writes files, so -o must name a folder"));
@@ -83,7 +83,8 @@ impl Extract {
             let authority = &masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
             if self.unused_passphrase_file().is_some() {
                 terminal::warn(
-                    "--passphrase-file was not needed; a batch of keys has no passphrase",
+                    "--passphrase-file was not used: the authority has no passphrase, \
+                     and --batch writes keys without one",
                 );
             }
             return Batch { authority, folder, now, key_use: self.key_use, force: self.force }
@@ -92,14 +93,14 @@ impl Extract {
         self.issue_one(resolver, now)
     }
 
-    fn issue_one(&self, mut resolver: Resolver<'_>, now: Timestamp) -> Result<()> {
+    fn issue_one(&self, mut resolver: EpochResolver<'_>, now: Timestamp) -> Result<()> {
         let identity = names::parse(self.identity.as_deref().unwrap_or_default())?;
         let destination = Destination::new(self.output.as_deref(), Content::SecretKey, self.force)?;
         let inputs = destination.inputs();
         let authority = masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
         let identity = resolver.resolve(authority.public_params(), identity)?;
-        if let Some(restriction) = restriction(&identity, now) {
-            terminal::warn(format_args!("this key {restriction}"));
+        if let Some(limit) = broken_time_limit(&identity, now) {
+            terminal::warn(format_args!("this key {limit}; issuing it anyway"));
         }
 
         let mut key = authority.extract(&identity, self.key_use)?.serialize();
@@ -109,7 +110,7 @@ impl Extract {
             key = passphrase::choose(&inputs, file)?.protect(&key)?.into();
         } else if unused_file.is_some() {
             terminal::warn(
-                "--passphrase-file was not needed; add --passphrase to protect the new key",
+                "--passphrase-file was not used; add --passphrase to protect the new key",
             );
         }
         destination.write(&key)?;
@@ -117,7 +118,8 @@ impl Extract {
         Ok(())
     }
 
-    /// The authority's own passphrase must never pass to a user's key.
+    /// `--passphrase-file`, unless it unlocked the authority: that passphrase must never be reused
+    /// for a user's key.
     fn unused_passphrase_file(&self) -> Option<&Path> {
         self.master_passphrase
             .passphrase_file

@@ -2,13 +2,13 @@ use std::io::{self, IsTerminal};
 
 use crate::{failure::Result, names, output};
 
-/// Print the canonical form of an identity
+/// Print an identity in the canonical JSON form that keys and files use
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   byname identity 'Kim Lee <Kim@Example.org>'
   byname identity '{"id": "sensor-17", "epoch": "2027"}'"#)]
 pub struct Identity {
-    /// An address, a serial or any other name, or a JSON object with an "id"
+    /// Email address, serial number or other name, or a JSON object with an "id"
     identity: String,
 }
 

@@ -17,14 +17,14 @@ use crate::{
     report::Report,
 };
 
-/// Describe any file of Byname's, never its secrets
+/// Describe any Byname file, without showing secrets
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   byname inspect report.age
   byname inspect --json authority.pub
 
-What a file, a signature or a sealed message says of itself is not verified here.")]
+For encrypted files, signatures and sealed messages, the details shown are not verified.")]
 pub struct Inspect {
     /// Print JSON
     #[arg(long)]
@@ -33,7 +33,7 @@ pub struct Inspect {
     #[command(flatten)]
     passphrase: PassphraseArgs,
 
-    /// The file to describe
+    /// File to describe, or - for standard input
     #[arg(default_value = STANDARD_STREAM)]
     file: PathBuf,
 }
@@ -51,7 +51,8 @@ impl Inspect {
             encrypted_file(start.chain(input))
                 .map_err(|error| Failure::streaming(error, &name, ""))?
         } else {
-            let rest = input.read_all(MAX_FILE_LEN, "anything but an encrypted file")?;
+            let rest =
+                input.read_all(MAX_FILE_LEN, "a Byname file other than an encrypted file")?;
             let file =
                 self.passphrase.unprotect(&inputs, &name, [&start[..], &rest].concat().into())?;
             describe(&file).about(name)?
@@ -83,8 +84,8 @@ fn describe(file: &[u8]) -> Result<Report> {
         Some(ObjectKind::EncryptedFile) => encrypted_file(file)?,
         Some(ObjectKind::Bundle) => bundle(&Bundle::load(file)?)?,
         _ => {
-            return Err(Failure::new("this is nothing that Byname knows")
-                .hint("a compact signature has no header, and so cannot be recognised"));
+            return Err(Failure::new("not a Byname file")
+                .hint("inspect cannot recognise compact signatures, which have no header"));
         }
     })
 }

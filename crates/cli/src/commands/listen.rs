@@ -13,41 +13,42 @@ use byname::{
 };
 
 use crate::{
-    channel::{Established, Socket, Terminals, TimeoutArgs, addresses, explain},
+    channel::{Established, Socket, StandardStreams, TimeoutArgs, addresses, explain},
     failure::{About, Failure, Result},
     keys::KeyArgs,
     names, terminal, when,
 };
 
-/// Beyond this many handshakes at once, the oldest makes way.
+/// Beyond this many handshakes at once, the oldest is dropped.
 const MAX_PENDING: usize = 128;
 
-/// Wait for a call from an allowed name, and join it to standard input and output
+/// Accept an encrypted connection from an allowed name, and relay standard input and output
 #[derive(clap::Args)]
 #[command(override_usage = "byname listen [OPTIONS] -k <KEY> --allow <IDENTITY>... <ADDR>")]
 #[command(mut_arg("keys", |arg| arg.required(true)), after_help = "\
 Example:
   byname listen -k gateway.key --allow sensor-17 0.0.0.0:7000 > readings.csv < /dev/null
 
-It serves the first caller who proves an allowed name, and reports the others. It ends when both
-sides' inputs have, and with status 0 only if all that either sent has arrived.")]
+The other side runs `byname connect`. The first peer that proves an allowed identity is accepted,
+and rejected peers are reported. The command ends when both sides have finished sending.
+The exit status is 0 only if all data arrived in both directions.")]
 pub struct Listen {
     #[command(flatten)]
     keys: KeyArgs,
 
-    /// Who may call: anyone who has the attributes of one of these
+    /// Identities that may connect. A peer must have every attribute of one of these identities
     #[arg(long, value_name = "IDENTITY", required = true, num_args = 1..)]
     allow: Vec<String>,
 
     #[command(flatten)]
     timeouts: TimeoutArgs,
 
-    /// The address and the port. With port 0 the system chooses one
+    /// Address and port to listen on, such as 0.0.0.0:7000. Port 0 picks a free port
     #[arg(value_name = "ADDR")]
     address: Option<String>,
 }
 
-struct Gate {
+struct Acceptor {
     keys: Vec<IdentityKey>,
     allowed: Vec<Identity>,
     timeout: Duration,
@@ -60,47 +61,49 @@ impl Listen {
             // In `--allow A B ADDR`, the flag has taken the address too.
             ([names @ .., address], None) if !names.is_empty() => (names, address),
             _ => {
-                return Err(Failure::usage("give both whom to allow and the address to listen on"));
+                return Err(Failure::usage(
+                    "give both --allow IDENTITY and the address to listen on",
+                ));
             }
         };
         let addresses = addresses(typed)?;
         let allowed = names.iter().map(|name| pattern(name)).collect::<Result<_>>()?;
-        let (terminals, inputs) = Terminals::open()?;
+        let (streams, inputs) = StandardStreams::open()?;
         let (_, keys) = self.keys.try_each(&inputs, |_| true, usable_keys)?;
-        let gate = Gate { keys, allowed, timeout: self.timeouts.timeout };
+        let acceptor = Acceptor { keys, allowed, timeout: self.timeouts.timeout };
 
         let bound = TcpListener::bind(&*addresses).and_then(|it| Ok((it.local_addr()?, it)));
         let (address, listener) =
             bound.map_err(Failure::new).about(format_args!("cannot listen on {typed}"))?;
         terminal::note(format_args!("listening on {address}"));
-        // Only the first caller is taken from here. Any other finds the receiver gone.
+        // Only the first peer is received. The receiver is then dropped, so later sends fail.
         let (admit, admitted) = mpsc::sync_channel(0);
         let is_waiting = Arc::new(());
         let still_waiting = Arc::downgrade(&is_waiting);
         let watcher = thread::spawn(move || {
-            gate.watch(&listener, &admit, || still_waiting.strong_count() > 0);
+            acceptor.watch(&listener, &admit, || still_waiting.strong_count() > 0);
         });
         let (from, established): (SocketAddr, Established) =
             admitted.recv().map_err(Failure::new)?;
         drop((admitted, is_waiting));
-        if knock(address) {
+        if wake_acceptor(address) {
             _ = watcher.join();
         }
 
         terminal::note(format_args!("{} has connected from {from}", established.0.peer));
-        terminals.relay(established, self.timeouts.idle_timeout)
+        streams.relay(established, self.timeouts.idle_timeout)
     }
 }
 
-impl Gate {
-    /// Each handshake has a thread, so that one which stalls holds up nobody.
+impl Acceptor {
+    /// Runs each handshake on its own thread, so that a stalled peer blocks no other.
     fn watch(
         self,
         listener: &TcpListener,
         admit: &mpsc::SyncSender<(SocketAddr, Established)>,
         is_waiting: impl Fn() -> bool,
     ) {
-        let (gate, mut pending) = (Arc::new(self), VecDeque::<Socket>::new());
+        let (acceptor, mut pending) = (Arc::new(self), VecDeque::<Socket>::new());
         loop {
             let accepted = listener.accept();
             if !is_waiting() {
@@ -117,17 +120,19 @@ impl Gate {
                     continue;
                 }
             };
-            let Ok(socket) = Socket::for_handshake(stream, Instant::now(), gate.timeout) else {
+            let Ok(socket) = Socket::for_handshake(stream, Instant::now(), acceptor.timeout) else {
                 continue;
             };
             if pending.len() == MAX_PENDING {
                 pending.pop_front().inspect(Socket::hang_up);
             }
             pending.push_back(socket.clone());
-            let (gate, admit) = (Arc::clone(&gate), admit.clone());
+            let (acceptor, admit) = (Arc::clone(&acceptor), admit.clone());
             _ = thread::Builder::new().spawn(move || {
-                let outcome = gate.handshake(&socket).and_then(|established| {
-                    admit.send((from, established)).map_err(|_| Failure::new("another came first"))
+                let outcome = acceptor.handshake(&socket).and_then(|established| {
+                    admit
+                        .send((from, established))
+                        .map_err(|_| Failure::new("rejected: another peer is already connected"))
                 });
                 if let Err(failure) = outcome {
                     failure.about(from).warn();
@@ -145,8 +150,8 @@ impl Gate {
     }
 }
 
-/// Nothing else wakes a thread that waits in `accept`, so that it can give up the port.
-fn knock(mut own: SocketAddr) -> bool {
+/// Connects to our own port: the only way to wake a thread in `accept`, so that it frees the port.
+fn wake_acceptor(mut own: SocketAddr) -> bool {
     if own.ip().is_unspecified() {
         own.set_ip(if own.is_ipv4() {
             Ipv4Addr::LOCALHOST.into()
@@ -162,10 +167,11 @@ fn pattern(typed: &str) -> Result<Identity> {
     channel::check_identity(pattern.to_ref()).about("--allow").map(|()| pattern)
 }
 
-/// A key of the next epoch is kept, as the wait may last until then.
+/// Keeps keys that are not valid yet, because the wait for a peer may last until they are.
 fn usable_keys(keyring: &Keyring, more_are_locked: bool) -> Result<Vec<IdentityKey>> {
     let (now, mut usable) = (when::now()?, Vec::new());
-    let mut failure = Failure::new("a channel takes a decryption key, and none is here");
+    let mut failure =
+        Failure::new("a connection needs an identity key that can decrypt, and -k gave none");
     for key in keyring.identity_keys().iter().filter(|key| key.key_use().decrypts()) {
         let validity = key.identity().check_valid_at(now);
         let expiry = validity.err().filter(|error| error.kind() == byname::ErrorKind::Expired);
@@ -179,9 +185,9 @@ fn usable_keys(keyring: &Keyring, more_are_locked: bool) -> Result<Vec<IdentityK
     let authority = |key: &IdentityKey| *key.public_params().fingerprint();
     if usable.iter().any(|key| authority(key) != authority(&usable[0])) {
         return Err(Failure::new(
-            "the keys are of several authorities, and each could issue any name",
+            "the keys are from several authorities, and any of those could issue an allowed name",
         )
-        .hint("give those of just one with -k"));
+        .hint("give keys from just one authority with -k"));
     }
     if usable.is_empty() || more_are_locked { Err(failure) } else { Ok(usable) }
 }

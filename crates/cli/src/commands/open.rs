@@ -13,7 +13,7 @@ use crate::{
 /// Room for the largest sealed message, armored and then saved as UTF-16.
 pub const MAX_FILE_LEN: usize = 48 << 20;
 
-/// Open a sealed message
+/// Decrypt a sealed message, from `byname seal` or from a device
 #[derive(clap::Args)]
 #[command(mut_arg("keys", |keys| keys.required(true)), after_help = "\
 Example:
@@ -22,14 +22,14 @@ pub struct Open {
     #[command(flatten)]
     keys: KeyArgs,
 
-    /// The associated data that it was sealed with
+    /// Associated data: the same text that the sender gave to seal --aad
     #[arg(long, value_name = "TEXT")]
     aad: Option<String>,
 
     #[command(flatten)]
     output: OutputArgs,
 
-    /// The sealed message, binary or armored
+    /// Sealed message, binary or text, or - for standard input
     #[arg(default_value = STANDARD_STREAM)]
     file: PathBuf,
 }
@@ -39,7 +39,7 @@ impl Open {
         let destination = self.output.destination(Content::Plaintext)?;
         let inputs = destination.inputs();
         let mut input = inputs.open(&self.file)?;
-        let file = input.read_all(MAX_FILE_LEN, "a sealed message's file")?;
+        let file = input.read_all(MAX_FILE_LEN, "a sealed message file")?;
         let sealed = byname::dearmor_sealed(&file).about(&input.name)?;
         let header = SealedHeader::parse(&sealed).about(&input.name)?;
 

@@ -6,10 +6,12 @@ use crate::{
     output,
 };
 
-/// Print the recipient string of an identity, for age, rage and sops
+/// Print an identity's recipient string (age1...), for use with age, rage and sops
 #[derive(clap::Args)]
 #[command(
-    mut_arg("epoch", |epoch| epoch.help("Fix the validity period [default: the plugin adds the current one at each encryption]")),
+    mut_arg("epoch", |epoch| epoch.help("Always encrypt to this year, month or day: 2027, 2027-01 \
+        or 2027-01-31 [default: the current one at each encryption, if the authority was \
+        set up with --period]")),
     after_help = r#"Example, with age-plugin-byname on the PATH:
   age -r "$(byname recipient -a authority.pub kim@example.org)" -o report.age report.pdf"#
 )]
@@ -17,13 +19,13 @@ pub struct Recipient {
     #[command(flatten)]
     authority: AuthorityArgs,
 
-    /// An address, a serial or any other name, or a JSON object with an "id"
+    /// Email address, serial number or other name, or a JSON object with an "id"
     identity: String,
 
     #[command(flatten)]
     epoch: EpochArgs,
 
-    /// Leave the identity and the authority out of files that are encrypted to this string
+    /// Do not name the identity or the authority in files encrypted to this recipient
     #[arg(long)]
     hidden: bool,
 }

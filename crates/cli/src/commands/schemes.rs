@@ -2,7 +2,7 @@ use byname::SchemeInfo;
 
 use crate::{failure::Result, output, report::Report};
 
-/// List the schemes, with their sizes and estimated strength
+/// List the encryption and signature schemes, with their sizes and estimated strength
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -7,12 +7,12 @@ use crate::{
     authority::AuthorityArgs,
     failure::Result,
     input::STANDARD_STREAM,
-    names::{self, EpochArgs, Resolver},
+    names::{self, EpochArgs, EpochResolver},
     output::{Content, OutputArgs},
     when,
 };
 
-/// Encrypt a short message to one name, in the form that devices use
+/// Encrypt a short message to one name, in the compact format that devices use
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -28,7 +28,7 @@ pub struct Seal {
     #[command(flatten)]
     epoch: EpochArgs,
 
-    /// Associated data: it is not sent, and the message opens only with the same
+    /// Associated data: text that is not sent, and that the recipient must also give to open --aad
     #[arg(long, value_name = "TEXT")]
     aad: Option<String>,
 
@@ -42,14 +42,14 @@ pub struct Seal {
     #[command(flatten)]
     output: OutputArgs,
 
-    /// The message, of at most 16 MiB
+    /// File with the message (at most 16 MiB), or - for standard input
     #[arg(default_value = STANDARD_STREAM)]
     file: PathBuf,
 }
 
 #[derive(clap::Args)]
 pub struct CipherArgs {
-    /// What encrypts the data. The other side follows
+    /// Cipher to use; the receiver detects it
     #[arg(long, value_name = "NAME", default_value = Cipher::default().name(), value_parser =
         PossibleValuesParser::new([Cipher::ChaCha20Poly1305, Cipher::ChamHmacSha256].map(Cipher::name))
             .try_map(|name| name.parse::<Cipher>()))]
@@ -61,8 +61,8 @@ impl Seal {
         let destination = self.output.destination(Content::ciphertext(self.armor))?;
         let inputs = destination.inputs();
         let params = self.authority.load(&inputs)?;
-        let to =
-            Resolver::new(&self.epoch, when::now()?).resolve(&params, names::parse(&self.to)?)?;
+        let to = EpochResolver::new(&self.epoch, when::now()?)
+            .resolve(&params, names::parse(&self.to)?)?;
         let (mut input, output) = (inputs.open(&self.file)?, destination.open()?);
 
         let plaintext = input.read_up_to(SealOptions::MAX_PLAINTEXT_LEN + 1)?;

@@ -22,7 +22,7 @@ use crate::{
 
 const SECRET_NAME: &str = "authority.key";
 
-/// Create an authority
+/// Create an authority, which issues the keys for names
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -30,18 +30,18 @@ Examples:
   byname setup acme --period month --passphrase
   byname setup acme --shares 3 --threshold 2")]
 pub struct Setup {
-    /// The folder for authority.pub and authority.key
+    /// Folder in which to write authority.pub and authority.key
     dir: PathBuf,
 
     /// The encryption scheme; see `byname schemes` [default: bf-bls12381]
     #[arg(long, value_name = "NAME")]
     encryption: Option<String>,
 
-    /// The signature scheme [default: vbnn-ristretto255, or with --shares hess-bls12381]
+    /// The signature scheme [default: vbnn-ristretto255, or hess-bls12381 with --shares]
     #[arg(long, value_name = "NAME")]
     signature: Option<String>,
 
-    /// Make every key run out after one year, month or day
+    /// Make each key valid for only one calendar year, month or day (its epoch)
     #[arg(long, value_name = "year|month|day")]
     period: Option<Period>,
 
@@ -49,24 +49,26 @@ pub struct Setup {
     #[arg(long)]
     allow_weak: bool,
 
-    /// Split the secret into this many files, share-1.key and so on, and write no authority.key
+    /// Split the secret into N shares (share-1.key and so on) instead of writing authority.key
     #[arg(long, value_name = "N", requires = "threshold", value_parser = count)]
     shares: Option<u8>,
 
-    /// How many of the shares issue a key together
+    /// Number of shares needed to issue a key
     #[arg(long, value_name = "T", requires = "shares", value_parser = count)]
     threshold: Option<u8>,
 
-    /// Deal new shares of an authority that exists: its secret file, or enough of its old shares
+    /// Split an existing authority into new shares. Give its authority.key, or repeat -m for each
+    /// old share
     #[arg(short, long = "master", value_name = "FILE", requires = "shares")]
     #[arg(conflicts_with_all = ["encryption", "signature", "period"])]
     masters: Vec<PathBuf>,
 
-    /// Protect each secret file with a passphrase
+    /// Ask for a passphrase to protect each secret file
     #[arg(long)]
     passphrase: bool,
 
-    /// Unlock --master with the passphrase in this file; without that, as --new-passphrase-file
+    /// Read the passphrase for --master from this file. Without --master, this flag is the same as
+    /// --new-passphrase-file
     #[arg(long, value_name = "FILE")]
     passphrase_file: Option<PathBuf>,
 
@@ -74,12 +76,12 @@ pub struct Setup {
     #[arg(long, value_name = "FILE")]
     new_passphrase_file: Option<PathBuf>,
 
-    /// Replace an authority that is in DIR, losing its secret for good
+    /// Overwrite an existing authority in DIR. Its secret is lost forever
     #[arg(long)]
     force: bool,
 }
 
-/// One that is too large saturates, so that it is refused with the real limit.
+/// A count above 255 saturates, so that the library refuses it and names the real limit.
 fn count(text: &str) -> std::result::Result<u8, ParseIntError> {
     match text.parse::<u8>() {
         Err(error) if *error.kind() == IntErrorKind::PosOverflow => Ok(u8::MAX),
@@ -111,26 +113,37 @@ impl Setup {
 
         fs::create_dir_all(&self.dir)
             .map_err(|error| Failure::writing(self.dir.display(), &error))?;
-        // All are written before any takes its name.
+        // Write every file before renaming any, so that a failed write replaces nothing.
         let written =
             secret_files.into_iter().zip(&secrets).map(|(file, secret)| file.open()?.with(secret));
         let mut written = written.collect::<Result<Vec<_>>>()?;
         written.push(public_file.open()?.with(params.serialize())?);
         written.into_iter().try_for_each(Output::commit)?;
 
-        let done = if self.masters.is_empty() { "created" } else { "dealt new shares of" };
+        let done = if self.masters.is_empty() { "created" } else { "created new shares of" };
         terminal::note(format_args!("{done} the authority {}", params.fingerprint()));
         if params.encryption_scheme().post_quantum && !params.signature_scheme().post_quantum {
-            terminal::note("its encryption is post-quantum, but its signatures are not");
+            terminal::note(
+                "this authority's encryption is post-quantum, but its signatures are not",
+            );
         }
-        terminal::note(format_args!("publish {}", public_path.display()));
+        terminal::note(format_args!(
+            "publish {}: senders and verifiers need it",
+            public_path.display()
+        ));
         terminal::note(match self.threshold {
             Some(count) => {
-                format!("give each share to another holder: any {count} read and forge everything")
+                format!(
+                    "give each share to a different person: \
+                     any {count} shares together can decrypt and sign as anyone"
+                )
             }
-            None => format!("guard {}: it reads and forges everything", secret_paths[0].display()),
+            None => format!(
+                "keep {} secret: whoever has it can decrypt and sign as anyone",
+                secret_paths[0].display()
+            ),
         });
-        self.mention_leftovers(&secret_paths);
+        self.warn_of_old_secrets(&secret_paths);
         Ok(())
     }
 
@@ -156,18 +169,22 @@ impl Setup {
     fn protecting_file(&self) -> Result<Option<&Path>> {
         let spare = self.passphrase_file.as_deref().filter(|_| self.masters.is_empty());
         match (self.new_passphrase_file.as_deref(), spare) {
-            (Some(_), Some(_)) => Err(Failure::usage("without --master, give one passphrase file")),
+            (Some(_), Some(_)) => Err(Failure::usage(
+                "without --master, give --passphrase-file or --new-passphrase-file, but not both",
+            )),
             (new, spare) => Ok(new.or(spare)),
         }
     }
 
-    /// A whole secret beside its shares would defeat them.
-    fn mention_leftovers(&self, written: &[PathBuf]) {
+    /// An old `authority.key` left beside new shares would defeat the split.
+    fn warn_of_old_secrets(&self, written: &[PathBuf]) {
         let shares = (1..=u8::MAX).map(|number| self.share_path(number));
         for path in shares.chain([self.dir.join(SECRET_NAME)]) {
             if path.exists() && !written.contains(&path) {
                 let path = path.display();
-                terminal::warn(format_args!("{path} is from before, and still works: remove it"));
+                terminal::warn(format_args!(
+                    "{path} is left from an earlier setup, and still works: remove it"
+                ));
             }
         }
     }
@@ -187,7 +204,7 @@ impl Setup {
         let common = common.transpose()?;
         for (secret, path) in secrets.iter_mut().zip(paths) {
             if self.shares.is_some() && common.is_none() {
-                terminal::note(format_args!("for {}:", path.display()));
+                terminal::note(format_args!("choose the passphrase for {}", path.display()));
             }
             *secret = match &common {
                 Some(passphrase) => passphrase.protect(&secret)?.into(),

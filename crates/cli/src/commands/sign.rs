@@ -25,15 +25,15 @@ pub struct Sign {
     #[command(flatten)]
     keys: KeyArgs,
 
-    /// Among several keys, use the one whose identity has these attributes
+    /// Identity to sign as, if -k gives several keys. The id is enough if only one key matches
     #[arg(long = "as", value_name = "IDENTITY")]
     signer: Option<String>,
 
-    /// What the signature is for; it verifies only with the same text
+    /// Purpose of the signature; the verifier must give the same text to verify --context
     #[arg(long, value_name = "TEXT")]
     context: Option<String>,
 
-    /// Write only the scheme's bytes, for a verifier who knows the signer
+    /// Write a short binary signature with no signer or time in it; verify then needs --from
     #[arg(long)]
     compact: bool,
 
@@ -44,7 +44,7 @@ pub struct Sign {
     #[command(flatten)]
     output: OutputArgs,
 
-    /// The file to sign
+    /// File to sign, or - for standard input
     #[arg(default_value = STANDARD_STREAM)]
     file: PathBuf,
 }
@@ -69,7 +69,7 @@ impl Sign {
                     keyring.identity_keys()[index].identity().check_valid_at(now).is_ok();
                 if more_are_locked && !(is_valid && pattern.is_some()) {
                     return Err(Failure::new(
-                        "a key that is still locked may be the one that is meant",
+                        "cannot choose a signing key while another key file is still locked",
                     ));
                 }
                 Ok(index)
@@ -101,7 +101,7 @@ impl Sign {
             });
         }
         let mut signer = Signer::new(key, context)?;
-        input.for_each_piece(|piece| signer.update(piece))?;
+        input.for_each_chunk(|chunk| signer.update(chunk))?;
         Ok(if self.compact {
             signer.finish_compact()?
         } else {
@@ -110,24 +110,27 @@ impl Sign {
     }
 }
 
-/// Refuses before any input is read.
+/// Checks for message recovery early, before any input is read.
 fn check_recovery(params: &PublicParams) -> Result<()> {
     let scheme = params.signature_scheme();
     if scheme.recoverable_len > 0 {
         return Ok(());
     }
-    Err(Failure::new(format!("this key's scheme, {}, has no message recovery", scheme.name))
-        .hint("--embed needs an authority that was set up with --signature tso-bls12381"))
+    Err(Failure::new(format!(
+        "this key's scheme, {}, cannot embed a message in a signature",
+        scheme.name
+    ))
+    .hint("--embed needs an authority that was set up with --signature tso-bls12381"))
 }
 
-/// The place of the one key that is meant. A key that signs and is valid today beats the others.
+/// The index of the key to sign with. Prefers a key that can sign and is valid today.
 fn choose(keyring: &Keyring, fits: impl Fn(&Identity) -> bool, now: Timestamp) -> Result<usize> {
     let rank =
         |key: &IdentityKey| (key.key_use().signs(), key.identity().check_valid_at(now).is_ok());
     let candidates =
         || keyring.identity_keys().iter().enumerate().filter(|(_, key)| fits(key.identity()));
     let Some((index, best)) = candidates().max_by_key(|(_, key)| rank(key)) else {
-        return Err(Failure::new("none of the keys given is an identity key of the signer"));
+        return Err(Failure::new("no identity key for the signer was found; check -k and --as"));
     };
     Signer::new(best, &[])?;
 
@@ -135,10 +138,10 @@ fn choose(keyring: &Keyring, fits: impl Fn(&Identity) -> bool, now: Timestamp) -
     match candidates().find(|(_, key)| rank(key) == rank(best) && name(key) != name(best)) {
         None => Ok(index),
         Some((_, other)) => Err(Failure::new(format!(
-            "several keys could sign, such as those of {} and {}",
+            "several keys could sign, such as the keys of {} and {}",
             other.identity(),
             best.identity()
         ))
-        .hint("choose one with --as IDENTITY, or give only its file")),
+        .hint("choose the signer with --as IDENTITY, or give just one key with -k")),
     }
 }

@@ -30,30 +30,32 @@ pub struct Verify {
     #[arg(env = authority::VARIABLE, value_parser = authority::any_path())]
     authority: Vec<PathBuf>,
 
-    /// Attributes that the signer must have. For a compact signature, the whole identity
+    /// Expected signer, who may have further attributes. A compact signature needs the signer's
+    /// whole identity here
     #[arg(long, value_name = "IDENTITY")]
     from: Option<String>,
 
-    /// The signature, detached or compact
+    /// Signature file, normal or compact
     #[arg(short, long, value_name = "SIG")]
     signature: PathBuf,
 
-    /// The context that the signer gave
+    /// The text that the signer gave to sign --context
     #[arg(long, value_name = "TEXT")]
     context: Option<String>,
 
-    /// When the signer must be valid; "signed" trusts the time that it claims [default: now]
+    /// Time at which the signer's key must be valid; "signed" trusts the time that the signature
+    /// claims [default: now]
     #[arg(long, value_name = "TIME|signed")]
     at: Option<At>,
 
-    /// Write out the message that sign --embed put in the signature, in place of the signer
+    /// Output the message that sign --embed put in the signature, instead of the signer's identity
     #[arg(long, conflicts_with = "file")]
     recover: bool,
 
     #[command(flatten)]
     output: OutputArgs,
 
-    /// The file that was signed
+    /// File that was signed, or - for standard input
     #[arg(default_value = STANDARD_STREAM)]
     file: PathBuf,
 }
@@ -72,15 +74,17 @@ impl FromStr for At {
     }
 }
 
-/// Whom a signature must come from, and when.
+/// The trusted authorities, the expected signer, and the time and context to verify with.
 struct Trust<'a> {
     authorities: Vec<PublicParams>,
     from: Option<Identity>,
     options: VerifyOptions<'a>,
 }
 
-const RECOVER_HINT: &str = "if it was made with --embed, --recover gives its message";
-const BINARY_HINT: &str = "a compact signature is binary: write it with -o, as > can damage it";
+const RECOVER_HINT: &str =
+    "if the signature was made with --embed, add --recover to get its message";
+const BINARY_HINT: &str =
+    "a compact signature is binary: write it with -o, because a shell's > can damage it";
 
 impl Verify {
     pub fn run(&self) -> Result<()> {
@@ -112,7 +116,7 @@ impl Verify {
         })
     }
 
-    /// The signer.
+    /// Returns the signer.
     fn verify(&self, inputs: &Inputs, trust: &Trust<'_>, file: &[u8]) -> Result<Identity> {
         let candidates = trust.authorities_where(|scheme| scheme.output_len == file.len());
         let hint_at_recovery = |failure: Failure| {
@@ -124,12 +128,12 @@ impl Verify {
                 let signer = trust.compact_signer()?;
                 let start = |params| Verifier::compact(params, signer, file, trust.options);
                 let mut verifiers: Vec<_> = candidates.into_iter().map(start).collect();
-                inputs.open_data(&self.file)?.for_each_piece(|piece| {
+                inputs.open_data(&self.file)?.for_each_chunk(|chunk| {
                     for verifier in &mut verifiers {
-                        verifier.update(piece);
+                        verifier.update(chunk);
                     }
                 })?;
-                first_that_holds(verifiers.into_iter().map(Verifier::finish), hint_at_recovery)?;
+                first_valid(verifiers.into_iter().map(Verifier::finish), hint_at_recovery)?;
                 terminal::note("good signature, from:");
                 Ok(signer.clone())
             }
@@ -150,25 +154,26 @@ impl Verify {
         let mut verifier = Verifier::new(params, trust.from.as_ref(), signature, trust.options)?;
         let input = inputs.open_data(&self.file)?;
         if signature.holds_message() && input.is_typed() {
-            return Err(Failure::usage("this signature holds its message: add --recover"));
+            return Err(Failure::usage("this signature contains its message: add --recover"));
         }
-        input.for_each_piece(|piece| verifier.update(piece))?;
+        input.for_each_chunk(|chunk| verifier.update(chunk))?;
 
         let signer = verifier.finish().map_err(|error| match error.kind() {
-            ErrorKind::BadSignature if signature.holds_message() => {
-                Failure::from(error).hint("--recover gives the message that it holds")
-            }
+            ErrorKind::BadSignature if signature.holds_message() => Failure::from(error)
+                .hint("use --recover to get the message that this signature contains"),
             _ => explain_expiry(error, signature),
         })?;
-        terminal::note(good_news(signature));
+        terminal::note(success_note(signature));
         Ok(signer.clone())
     }
 
-    /// The message.
+    /// Returns the embedded message.
     fn recover(&self, trust: &Trust<'_>, file: &[u8]) -> Result<Vec<u8>> {
         if !trust.has_recovery() {
-            return Err(Failure::new("no authority that was given has message recovery")
-                .hint("only the tso-* schemes have; verify the signature against its file"));
+            return Err(Failure::new(
+                "--recover needs an authority with a tso-* signature scheme, and -a gave none",
+            )
+            .hint("leave out --recover, and give the file that was signed"));
         }
         if let Some(message) = recover_compact(trust, file)? {
             return Ok(message);
@@ -177,7 +182,7 @@ impl Verify {
         let params = trust.issuer_of(&signature);
         let found = byname::recover(params, trust.from.as_ref(), &signature, trust.options)
             .map_err(|error| explain_expiry(error, &signature))?;
-        terminal::note(format_args!("{} {}", good_news(&signature), found.signer));
+        terminal::note(format_args!("{} {}", success_note(&signature), found.signer));
         Ok(found.message)
     }
 
@@ -195,7 +200,7 @@ impl Trust<'_> {
         !self.authorities_where(|scheme| scheme.recoverable_len > 0).is_empty()
     }
 
-    /// If none is the signature's own, verifying under the first says so.
+    /// Falls back to the first authority, so that verification reports the mismatch.
     fn issuer_of(&self, signature: &Signature) -> &PublicParams {
         let is_issuer = |params: &&PublicParams| params.fingerprint() == signature.authority();
         self.authorities.iter().find(is_issuer).unwrap_or(&self.authorities[0])
@@ -207,8 +212,8 @@ impl Trust<'_> {
     }
 }
 
-/// None if it may be of the other form. This one is tried first, as the message at its end can make it
-/// look like any file.
+/// Returns `None` if `signed` may be a normal signature instead. The compact form is tried first,
+/// because the message at its end can make it look like any kind of file.
 fn recover_compact(trust: &Trust<'_>, signed: &[u8]) -> Result<Option<Vec<u8>>> {
     let authorities = trust.authorities_where(|scheme| scheme.recoverable_len > 0);
     let attempts = trust.from.iter().flat_map(|signer| {
@@ -224,39 +229,43 @@ fn recover_compact(trust: &Trust<'_>, signed: &[u8]) -> Result<Option<Vec<u8>>> 
         return Ok(None);
     }
     let signer = trust.compact_signer()?;
-    let message = first_that_holds(outcomes.into_iter(), |failure| {
-        failure.hint("it must have been made with --embed").hint(BINARY_HINT)
+    let message = first_valid(outcomes.into_iter(), |failure| {
+        failure
+            .hint("--recover works only on a signature that was made with --embed")
+            .hint(BINARY_HINT)
     })?;
     terminal::note(format_args!("good signature, from: {signer}"));
     Ok(Some(message))
 }
 
-/// Nothing in a compact signature says under which authority it was made, so each is tried.
-fn first_that_holds<T>(
+/// A compact signature does not name its authority, so each trusted authority is tried.
+fn first_valid<T>(
     outcomes: impl Iterator<Item = byname::Result<T>>,
     add_hints: impl FnOnce(Failure) -> Failure,
 ) -> Result<T> {
-    let mut failure = Failure::new("the compact signature does not hold");
+    let mut failure = Failure::new("the compact signature is not valid");
     for outcome in outcomes {
         match outcome {
             Err(error) if error.kind() == ErrorKind::BadSignature => failure = error.into(),
             outcome => return Ok(outcome?),
         }
     }
-    let hint = "for a compact signature, --from is the whole identity, with any epoch";
+    let hint = "for a compact signature, --from must be the whole identity, \
+                including its epoch if it has one";
     Err(add_hints(failure.hint(hint)))
 }
 
-fn good_news(signature: &Signature) -> String {
-    format!("good signature, which claims the time {}, from:", signature.claimed_time())
+fn success_note(signature: &Signature) -> String {
+    format!("good signature (claimed signing time {}), from:", signature.claimed_time())
 }
 
 fn explain_expiry(error: byname::Error, signature: &Signature) -> Failure {
     let claimed = signature.claimed_time();
     let was_valid = signature.claimed_signer().check_valid_at(claimed).is_ok();
     match error.kind() {
-        ErrorKind::Expired if was_valid => Failure::from(error)
-            .hint(format_args!("it claims to date from {claimed}; --at signed trusts that")),
+        ErrorKind::Expired if was_valid => Failure::from(error).hint(format_args!(
+            "the signature claims that it was made at {claimed}; add --at signed to trust that time"
+        )),
         _ => error.into(),
     }
 }

@@ -32,9 +32,12 @@ pub(super) fn for_each(
                     "\"{}\" looks like a title or a heading",
                     excerpt(&row.text)
                 ))
-                .hint("put # before it, or else put a line that says id above it"));
+                .hint(
+                    "start the line with # to skip it; \
+                       if it is an identity, add a first line that says id",
+                ));
             } else if row.text.eq_ignore_ascii_case("id") {
-                line = Ok(Line::Aside(row.text.clone()));
+                line = Ok(Line::Skipped(row.text.clone()));
             }
             may_be_heading = false;
         }
@@ -50,30 +53,31 @@ fn read(line: &str) -> Result<Line> {
     if let Some(cell) = quoted.filter(|cell| !cell.replace("\"\"", "").contains('"')) {
         let is_empty = cell.trim().is_empty();
         return Ok(if is_empty {
-            Line::Nothing
+            Line::Blank
         } else {
             Line::Entry(Row::new(cell.replace("\"\"", "\"")))
         });
     }
     if line.is_empty() {
-        Ok(Line::Nothing)
+        Ok(Line::Blank)
     } else if is_comment(line) {
-        Ok(Line::Aside(line.into()))
+        Ok(Line::Skipped(line.into()))
     } else if line == "[" || line.starts_with("[\"") || line.starts_with("[{") {
-        Err(Failure::new("this is a JSON array").hint("put one identity on each line"))
+        Err(Failure::new("this is a JSON array, not a list of lines")
+            .hint("put one identity on each line"))
     } else if line.contains(SEPARATORS) && !line.starts_with('{') && !line.ends_with('>') {
         let cause = format!(
-            "this line has several fields, but no header row has a column called id, \
-             under at most {MAX_TITLE_ROWS} lines"
+            "this line has several fields, but the list has no header row with a column called id \
+             (at most {MAX_TITLE_ROWS} lines may come before the header row)"
         );
         Err(Failure::new(cause)
-            .hint("put one identity on each line, or name the column of identities id"))
+            .hint("put one identity on each line, or give the identity column the heading \"id\""))
     } else {
         Ok(Line::Entry(Row::new(line)))
     }
 }
 
-/// Whether the first entry is a phrase, and the one after it is not.
+/// Whether the first entry has several words and the second does not, which suggests a title.
 fn is_lone_phrase(text: &str, first: &str) -> bool {
     let mut entries =
         text.lines().map(unpadded).filter(|line| !line.is_empty() && !is_comment(line));

@@ -23,7 +23,7 @@ const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
 #[derive(clap::Args)]
 pub struct ColumnArgs {
-    /// Columns of a CSV list that become attributes of its identities
+    /// CSV columns to add to each identity as attributes
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub columns: Vec<String>,
 }
@@ -35,7 +35,7 @@ pub struct List {
     table: Option<Table>,
 }
 
-/// One entry, not yet read as an identity, since it may be a recipient string.
+/// One entry, still unparsed: it may be an identity or a recipient string.
 pub struct Row {
     pub text: String,
     attributes: Vec<(String, String)>,
@@ -44,9 +44,9 @@ pub struct Row {
 /// What a line of a list holds.
 enum Line {
     Entry(Row),
-    /// A comment, or a header row that recurs.
-    Aside(String),
-    Nothing,
+    /// A comment, or a repeated header row.
+    Skipped(String),
+    Blank,
 }
 
 impl Row {
@@ -80,12 +80,11 @@ impl List {
             }
         }
         if file.starts_with(b"PK\x03\x04") {
-            return Err(
-                Failure::new("this is a workbook, not text").hint("save it as CSV in UTF-8")
-            );
+            return Err(Failure::new("this is a spreadsheet workbook, not a text file")
+                .hint("save the sheet as CSV in UTF-8"));
         }
         let mut text = mem::take(&mut *byname::text::decode(file)?);
-        // Files that were joined have a byte order mark on a later line.
+        // Concatenated files can have a byte order mark on a later line.
         for ending in ["\r\n", "\r", "\n\u{feff}"] {
             if text.contains(ending) {
                 text = text.replace(ending, "\n");
@@ -94,26 +93,26 @@ impl List {
         let table = Table::find(&text, columns)?;
         if table.is_none() && !columns.is_empty() {
             return Err(Failure::new(format!(
-                "--columns needs a header row with a column called id, under at most {MAX_TITLE_ROWS} lines"
+                "--columns needs a header row with a column called id \
+                 (at most {MAX_TITLE_ROWS} lines may come before the header row)"
             )));
         }
         Ok(Self { name, text, table })
     }
 
-    /// Calls `visit` for each entry, naming its line in any failure. Returns a note on what was
-    /// passed over, if anything was.
-    pub fn for_each(&self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<PassedOver<'_>> {
-        let (mut entries, mut passed_over) =
-            (0, PassedOver { list: &self.name, lines: 0, first: None });
-        self.table.iter().flat_map(Table::titles).for_each(|title| passed_over.add(title));
+    /// Calls `visit` for each entry, and returns the skipped lines. A failure names its line.
+    pub fn for_each(&self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<SkippedLines<'_>> {
+        let (mut entries, mut skipped) =
+            (0, SkippedLines { list: &self.name, lines: 0, first: None });
+        self.table.iter().flat_map(Table::titles).for_each(|title| skipped.add(title));
         let mut read = |line: Result<Line>| {
             match line? {
                 Line::Entry(row) => {
                     entries += 1;
                     return visit(row);
                 }
-                Line::Aside(text) => passed_over.add(&text),
-                Line::Nothing => {}
+                Line::Skipped(text) => skipped.add(&text),
+                Line::Blank => {}
             }
             Ok(())
         };
@@ -125,18 +124,18 @@ impl List {
         if entries == 0 {
             return Err(Failure::new("the list has no identities").about(&self.name));
         }
-        Ok(passed_over)
+        Ok(skipped)
     }
 }
 
-/// Titles and comments. One of them may have been meant as an identity.
-pub struct PassedOver<'a> {
+/// Titles and comments. The user is told of them, in case one was meant as an identity.
+pub struct SkippedLines<'a> {
     list: &'a str,
     lines: usize,
     first: Option<String>,
 }
 
-impl PassedOver<'_> {
+impl SkippedLines<'_> {
     fn add(&mut self, line: &str) {
         self.lines += 1;
         self.first.get_or_insert_with(|| excerpt(line));
@@ -145,29 +144,29 @@ impl PassedOver<'_> {
     pub fn mention(&self) {
         if let Self { list, lines, first: Some(first) } = self {
             let more = if *lines > 1 { format!(", and {} more", lines - 1) } else { String::new() };
-            terminal::note(format_args!("{list}: left out the title or comment \"{first}\"{more}"));
+            terminal::note(format_args!("{list}: skipped the title or comment \"{first}\"{more}"));
         }
     }
 }
 
 fn check_row_len(len: usize) -> Result<()> {
     if len > MAX_ROW_LEN {
-        return Err(Failure::new("a line or a row of a list has at most 1 MiB"));
+        return Err(Failure::new("too long: a line or row of a list can be at most 1 MiB"));
     }
     Ok(())
 }
 
-/// As much as a message should quote.
+/// The start of `text`, short enough to quote in a message.
 fn excerpt(text: &str) -> String {
     text.trim().chars().take(60).collect()
 }
 
-/// A fence comes along when a list is copied from a chat or a wiki.
+/// Markdown code fences count as comments: lists copied from a chat or a wiki often include them.
 fn is_comment(line: &str) -> bool {
     line.starts_with('#') || line.starts_with("```")
 }
 
-/// Several words, and not `Name <address>` or JSON.
+/// Whether `text` has several words, and is neither `Name <address>` nor JSON.
 fn is_phrase(text: &str) -> bool {
     text.contains(' ') && !text.ends_with(['>', '}'])
 }

@@ -10,10 +10,10 @@ use super::{
 };
 use crate::failure::{About, Failure, Result};
 
-/// How many lines that are not blank may stand above the header row.
+/// How many non-blank lines may come before the header row.
 pub(super) const MAX_TITLE_ROWS: usize = 20;
 
-/// How many of its columns a message lists.
+/// How many column names an error message lists.
 const MAX_COLUMNS_NAMED: usize = 50;
 
 /// What a spreadsheet puts in the first cell of a row of sums.
@@ -46,7 +46,8 @@ impl Table {
             if let Some((separator, header)) = header_row(line) {
                 if may_be_entries(&titles, separator, header.len()) {
                     return Err(Failure::new(format!(
-                        "line {number} has the heading id, but lines above it look like identities"
+                        "line {number} looks like a header row with an id column, \
+                         but earlier lines look like identities"
                     )));
                 }
                 let attribute = |name: &String| Ok((attribute_name(name), column(&header, name)?));
@@ -88,7 +89,7 @@ impl Table {
             if rest.is_empty() {
                 return Ok(());
             }
-            // The reader is let just far enough to show that a row is too long.
+            // Limit the reader to just over one row's maximum, so that a huge row is not buffered.
             let blank_lines = body.len() - start - rest.len();
             reader.get_mut().set_limit((blank_lines + MAX_ROW_LEN + 2) as u64);
             let outcome = reader.read_record(&mut record);
@@ -114,20 +115,24 @@ impl Table {
                     .map(|(_, after)| after)
             });
         if after_quoted.is_none() {
-            return Err(Failure::new("a quote is opened here and not closed at the end of a cell"));
+            return Err(Failure::new(
+                "a quoted cell starts here, but its closing quote is missing or misplaced",
+            ));
         }
         let cell = |column| record.get(column).map_or("", clean);
         let id = cell(self.id_column);
         if (0..record.len()).all(|column| cell(column).is_empty()) {
-            Ok(Line::Nothing)
+            Ok(Line::Blank)
         } else if id.eq_ignore_ascii_case("id")
             || (is_comment(raw.trim_start()) && (self.id_column == 0 || record.len() < self.width))
         {
-            Ok(Line::Aside(raw.into()))
+            Ok(Line::Skipped(raw.into()))
         } else if record.iter().any(|cell| clean(cell).eq_ignore_ascii_case("id"))
             && self.headings.is_subset(&as_headings(record))
         {
-            Err(Failure::new("the header row recurs here, with its columns in another order"))
+            Err(Failure::new(
+                "the header row is repeated here, with its columns in a different order",
+            ))
         } else if (self.width..record.len()).any(|column| !cell(column).is_empty()) {
             Err(Failure::new("this row has more cells than the header row"))
         } else if TOTALS.contains(&id.trim_end_matches(':').to_lowercase().as_str())
@@ -163,7 +168,7 @@ fn may_be_entries(titles: &[&str], separator: u8, width: usize) -> bool {
     })
 }
 
-/// The name of an attribute is as it was asked for, but one with a meaning must not lose it.
+/// Keeps the case that the user typed, except for reserved attributes, which must be lower case.
 fn attribute_name(column: &str) -> String {
     let lower = column.trim().to_lowercase();
     if ["id", "epoch", "after", "until", "once"].contains(&&*lower) {
@@ -173,7 +178,7 @@ fn attribute_name(column: &str) -> String {
     }
 }
 
-/// The separator that finds an `id` among the most cells, and those cells.
+/// Splits `line` with each separator, and returns the longest split that has an `id` cell.
 fn header_row(line: &str) -> Option<(u8, StringRecord)> {
     if line.trim_start().starts_with('{') {
         return None;
@@ -196,7 +201,10 @@ fn column(header: &StringRecord, name: &str) -> Result<usize> {
         (None, _) => {
             let names: Vec<_> =
                 header.iter().take(MAX_COLUMNS_NAMED).map(clean).map(excerpt).collect();
-            Err(Failure::new(format!("no column is called {name}; there are {}", names.join(", "))))
+            Err(Failure::new(format!(
+                "no column is called {name}; the columns are {}",
+                names.join(", ")
+            )))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The commands that an age client and its plugin exchange, each in the form of a stanza.
 //!
-//! The `age-core` crate cannot serve here: it reads without a bound, and parses a stanza anew for
-//! each of its lines. A file chooses how long its stanzas are.
+//! The `age-core` crate is not used: it reads without a limit, and parses a stanza again for each
+//! of its lines. Stanzas come from untrusted files, and can be very long.
 
 use std::{
     fs::File,
@@ -13,52 +13,52 @@ use base64ct::{Base64Unpadded, Encoding};
 use same_file::Handle;
 use zeroize::Zeroizing;
 
-/// Of all that a client sends.
+/// The limit on a client's total input.
 const MAX_INPUT_LEN: u64 = 16 << 20;
 /// A body is broken into lines of this many characters, and ends with a shorter one.
 const LINE_LEN: usize = 64;
-/// Growing would leave copies of a key behind.
+/// Large enough that buffers rarely grow: a reallocation would leave unwiped copies of a key.
 const USUAL_CAPACITY: usize = 64 * 1024;
 
 pub struct Command {
     pub name: String,
-    /// With a space between them.
+    /// Separated by spaces.
     pub arguments: Zeroizing<String>,
     pub body: Zeroizing<Vec<u8>>,
 }
 
 /// The arguments and the text of an `error` command.
-pub struct Refusal(pub String, pub String);
+pub struct ErrorReply(pub String, pub String);
 
-impl Refusal {
+impl ErrorReply {
     pub fn internal(message: impl Into<String>) -> Self {
         Self("internal".into(), message.into())
     }
 
-    pub fn of_stanza(file: usize, place: usize, message: String) -> Self {
-        Self(format!("stanza {file} {place}"), message)
+    pub fn of_stanza(file: usize, index: usize, message: String) -> Self {
+        Self(format!("stanza {file} {index}"), message)
     }
 }
 
-impl From<byname::Error> for Refusal {
+impl From<byname::Error> for ErrorReply {
     fn from(error: byname::Error) -> Self {
         Self::internal(error.to_string())
     }
 }
 
-/// Reads each recipient or identity, and names the one that is at fault.
+/// Parses each recipient or identity. An error gives the index of the invalid one.
 pub fn read_each<T>(
     kind: &str,
     texts: &[Zeroizing<String>],
     read: impl Fn(&str) -> byname::Result<T>,
-) -> Result<Vec<T>, Refusal> {
+) -> Result<Vec<T>, ErrorReply> {
     let refuse =
-        |index, error: byname::Error| Refusal(format!("{kind} {index}"), error.to_string());
+        |index, error: byname::Error| ErrorReply(format!("{kind} {index}"), error.to_string());
     let texts = texts.iter().enumerate();
     texts.map(|(index, text)| read(text).map_err(|error| refuse(index, error))).collect()
 }
 
-/// It has handles of its own, as the buffers in `Stdin` and `Stdout` would keep secrets.
+/// Uses separate handles, because the buffers in `Stdin` and `Stdout` are never wiped.
 pub struct Connection {
     input: Take<File>,
     output: File,
@@ -78,18 +78,18 @@ impl Connection {
         })
     }
 
-    /// The client's next command of the first phase, or none at its end.
+    /// The client's next command of the first phase, or `None` when that phase ends.
     pub fn next_request(&mut self) -> io::Result<Option<Command>> {
         Ok(Some(self.receive()?).filter(|command| command.name != "done"))
     }
 
-    /// Sends a command of the second phase, and tells whether the client took it.
+    /// Sends a command of the second phase, and returns whether the client answered `ok`.
     pub fn send(&mut self, words: &str, body: &[u8]) -> io::Result<bool> {
         self.write(words, body)?;
         Ok(self.receive()?.name == "ok")
     }
 
-    pub fn refuse(&mut self, Refusal(arguments, message): &Refusal) -> io::Result<()> {
+    pub fn send_error(&mut self, ErrorReply(arguments, message): &ErrorReply) -> io::Result<()> {
         self.send(&format!("error {arguments}"), message.as_bytes()).map(drop)
     }
 
@@ -122,8 +122,8 @@ impl Connection {
             let unread = &self.buffer[self.unread.clone()];
             let Some(piece) = unread.split_inclusive(|&byte| byte == b'\n').next() else {
                 return Err(io::Error::other(match self.input.limit() {
-                    0 => "a client sends at most 16 MiB",
-                    _ => "the client hung up",
+                    0 => "the age client sent too much: the plugin reads at most 16 MiB",
+                    _ => "the age client closed the connection",
                 }));
             };
             self.unread.start += piece.len();
@@ -145,12 +145,12 @@ impl Connection {
     }
 }
 
-/// How many bytes these take as a command, or as a stanza of a header.
+/// The encoded length of a command, or of a header's stanza.
 pub fn stanza_len(words: &str, body: &[u8]) -> usize {
     let text_len = Base64Unpadded::encoded_len(body);
     "-> \n".len() + words.len() + text_len + text_len / LINE_LEN + 1
 }
 
 fn malformed() -> io::Error {
-    io::Error::other("the client sent a malformed command")
+    io::Error::other("the age client sent a malformed command")
 }

@@ -8,24 +8,24 @@ use byname::{
 };
 
 use crate::{
-    connection::{Command, Connection, Refusal, read_each},
-    weakness,
+    connection::{Command, Connection, ErrorReply, read_each},
+    weak_scheme_warning,
 };
 
-/// A plugin must pass over every other type of stanza, however many or malformed they are.
+/// A plugin must ignore every other type of stanza, however many or malformed they are.
 const OWN_TAG: &str = "byname";
-/// As in a header that Byname reads itself.
+/// The limit that Byname's own header parser has.
 const MAX_ARGUMENTS: usize = 128;
 
 /// What the client has sent of one file's header.
 #[derive(Default)]
 struct Header {
-    /// Of all its stanzas.
+    /// The number of stanzas of any type.
     count: usize,
     own: Vec<Stanza>,
-    /// Where each of those stands among all.
-    places: Vec<usize>,
-    refusal: Option<Refusal>,
+    /// The index in the header of each stanza in `own`.
+    indexes: Vec<usize>,
+    error: Option<ErrorReply>,
 }
 
 pub fn run(connection: &mut Connection) -> io::Result<()> {
@@ -39,9 +39,9 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
     }
     let keys = match read_each("identity", &identities, |text| IdentityKey::parse(text)) {
         Ok(keys) => keys,
-        Err(refusal) => return connection.refuse(&refusal),
+        Err(reply) => return connection.send_error(&reply),
     };
-    for warning in keys.iter().filter_map(|key| weakness(key.public_params())) {
+    for warning in keys.iter().filter_map(|key| weak_scheme_warning(key.public_params())) {
         connection.send("msg", warning.as_bytes())?;
     }
     for (file, header) in files {
@@ -50,7 +50,7 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
                 connection.send(&format!("file-key {file}"), key.expose_secret())?;
             }
             Ok(None) => {}
-            Err(refusal) => connection.refuse(&refusal)?,
+            Err(reply) => connection.send_error(&reply)?,
         }
     }
     Ok(())
@@ -59,38 +59,40 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
 fn add_stanza(files: &mut BTreeMap<usize, Header>, command: &Command) -> io::Result<()> {
     let mut words = command.arguments.split(' ');
     let file = words.next().and_then(|word| word.parse().ok());
-    let (file, tag) = (file.zip(words.next()))
-        .ok_or_else(|| io::Error::other("the client sent a stanza without its file or its type"))?;
+    let (file, tag) = (file.zip(words.next())).ok_or_else(|| {
+        io::Error::other("the age client sent a stanza with no file index or type")
+    })?;
     let header = files.entry(file).or_default();
-    let place = header.count;
+    let index = header.count;
     header.count += 1;
-    if tag != OWN_TAG || header.refusal.is_some() {
+    if tag != OWN_TAG || header.error.is_some() {
         return Ok(());
     }
 
     let arguments = words.by_ref().take(MAX_ARGUMENTS).map(Into::into).collect();
     let most = EncryptOptions::MAX_RECIPIENTS;
     if words.next().is_some() {
-        let cause = format!("a stanza has at most {MAX_ARGUMENTS} arguments");
-        header.refusal = Some(Refusal::of_stanza(file, place, cause));
+        let cause = format!("a stanza can have at most {MAX_ARGUMENTS} arguments");
+        header.error = Some(ErrorReply::of_stanza(file, index, cause));
     } else if header.own.len() == most {
-        header.refusal = Some(Refusal::internal(format!("a file has at most {most} recipients")));
+        header.error =
+            Some(ErrorReply::internal(format!("a file can have at most {most} recipients")));
     } else {
         header.own.push(Stanza::new(tag.into(), arguments, command.body.to_vec()));
-        header.places.push(place);
+        header.indexes.push(index);
     }
     Ok(())
 }
 
 impl Header {
-    fn file_key(self, file: usize, keys: &[IdentityKey]) -> Result<Option<FileKey>, Refusal> {
-        if let Some(refusal) = self.refusal {
-            return Err(refusal);
+    fn file_key(self, file: usize, keys: &[IdentityKey]) -> Result<Option<FileKey>, ErrorReply> {
+        if let Some(reply) = self.error {
+            return Err(reply);
         }
         unwrap(keys, &self.own).map_err(|error| {
-            // The client is to be told which stanza it is.
-            let at_fault = self.own.chunks(1).zip(self.places).find_map(|(stanza, place)| {
-                Some(Refusal::of_stanza(file, place, unwrap(keys, stanza).err()?.to_string()))
+            // The protocol's error must name the invalid stanza.
+            let at_fault = self.own.chunks(1).zip(self.indexes).find_map(|(stanza, index)| {
+                Some(ErrorReply::of_stanza(file, index, unwrap(keys, stanza).err()?.to_string()))
             });
             at_fault.unwrap_or_else(|| error.into())
         })

@@ -9,13 +9,13 @@ use byname::{
 use zeroize::Zeroizing;
 
 use crate::{
-    connection::{Connection, Refusal, read_each, stanza_len},
-    weakness,
+    connection::{Connection, ErrorReply, read_each, stanza_len},
+    weak_scheme_warning,
 };
 
-/// Byname would not read a file with a longer one.
+/// Byname refuses to read a file with a longer header.
 const MAX_HEADER_LEN: usize = 2 << 20;
-/// Of a header's first line and its last.
+/// The length of a header's first and last lines.
 const HEADER_OVERHEAD: usize = 22 + 48;
 
 /// What the client sent in the first phase.
@@ -41,7 +41,7 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
     let (file_keys, (recipients, notes)) =
         match (request.file_keys(), request.recipients_and_notes()) {
             (Ok(file_keys), Ok(found)) => (file_keys, found),
-            (Err(refusal), _) | (_, Err(refusal)) => return connection.refuse(&refusal),
+            (Err(reply), _) | (_, Err(reply)) => return connection.send_error(&reply),
         };
     for note in &notes {
         connection.send("msg", note.as_bytes())?;
@@ -49,13 +49,14 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
     // The label lets the client refuse classical recipients that this plugin never sees.
     let has_label = request.knows_labels && recipients.iter().any(Recipient::is_post_quantum);
     if has_label && !connection.send("labels postquantum", &[])? {
-        return Err(io::Error::other("the client refused the label postquantum"));
+        return Err(io::Error::other("the age client refused the label postquantum"));
     }
-    // No stanza may come before an error. All the headers are as long, so the first shows if they fit.
+    // No stanza may be sent before an error. All headers have the same length, so only the first
+    // can fail for being too long.
     for (file, file_key) in file_keys.iter().enumerate() {
         let stanzas = match wrap(file_key, &recipients) {
             Ok(stanzas) => stanzas,
-            Err(refusal) => return connection.refuse(&refusal),
+            Err(reply) => return connection.send_error(&reply),
         };
         for stanza in &stanzas {
             connection
@@ -66,15 +67,16 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
 }
 
 impl Request {
-    fn file_keys(&self) -> Result<Vec<FileKey>, Refusal> {
+    fn file_keys(&self) -> Result<Vec<FileKey>, ErrorReply> {
         let keys = self.file_keys.iter().map(|key| key[..].try_into().map(FileKey::from_bytes));
-        keys.collect::<Result<_, _>>().map_err(|_| Refusal::internal("a file key has 16 bytes"))
+        keys.collect::<Result<_, _>>()
+            .map_err(|_| ErrorReply::internal("a file key must be 16 bytes long"))
     }
 
-    fn recipients_and_notes(&self) -> Result<(Vec<Recipient>, Vec<String>), Refusal> {
+    fn recipients_and_notes(&self) -> Result<(Vec<Recipient>, Vec<String>), ErrorReply> {
         let most = EncryptOptions::MAX_RECIPIENTS;
         if self.recipients.len() + self.identities.len() > most {
-            return Err(Refusal::internal(format!("a file has at most {most} recipients")));
+            return Err(ErrorReply::internal(format!("a file can have at most {most} recipients")));
         }
         let mut recipients =
             read_each("recipient", &self.recipients, |text| Recipient::parse(text))?;
@@ -88,7 +90,7 @@ impl Request {
     }
 }
 
-/// Gives each recipient the epoch that it needs today. The result is what the user should be told.
+/// Adds the current epoch to each recipient that needs one. Returns notes for the user.
 fn resolve(recipients: &mut [Recipient]) -> byname::Result<Vec<String>> {
     let (now, mut notes) = (Timestamp::try_from(SystemTime::now())?, Vec::new());
     let epoch = |recipient: &Recipient| recipient.identity()?.1.epoch();
@@ -97,20 +99,20 @@ fn resolve(recipients: &mut [Recipient]) -> byname::Result<Vec<String>> {
         if let (None, Some(added)) = (epoch(recipient), epoch(&resolved)) {
             notes.push(format!("added the current epoch, {added}"));
         }
-        notes.extend(resolved.identity().and_then(|(params, _)| weakness(params)));
+        notes.extend(resolved.identity().and_then(|(params, _)| weak_scheme_warning(params)));
         *recipient = resolved;
     }
     Ok(notes)
 }
 
-fn wrap(file_key: &FileKey, recipients: &[Recipient]) -> Result<Vec<Stanza>, Refusal> {
+fn wrap(file_key: &FileKey, recipients: &[Recipient]) -> Result<Vec<Stanza>, ErrorReply> {
     let mut header_len = HEADER_OVERHEAD;
     let wrap_for = |recipient: &Recipient| {
         let stanza = recipient.wrap(file_key)?;
         header_len += stanza_len(&words(&stanza), stanza.body());
         if header_len > MAX_HEADER_LEN {
-            let cause = "a file's header, with all its recipients, has at most 2 MiB";
-            return Err(Refusal::internal(cause));
+            let cause = "too many recipients: a file's header can be at most 2 MiB";
+            return Err(ErrorReply::internal(cause));
         }
         Ok(stanza)
     };

@@ -15,11 +15,11 @@ use byname::PublicParams;
 use clap::Parser;
 use connection::Connection;
 
-/// Lets age encrypt to names. Put it on the PATH; age starts it
+/// Plugin that lets age encrypt to names. Put this program on the PATH, and age runs it for you
 #[derive(Parser)]
 #[command(name = "age-plugin-byname", version, arg_required_else_help = true, after_help = EXAMPLES)]
 struct Cli {
-    /// The state machine that age asks for
+    /// Set by age: recipient-v1 to encrypt, or identity-v1 to decrypt
     #[arg(long, value_name = "NAME")]
     age_plugin: String,
 }
@@ -43,12 +43,12 @@ fn run(state_machine: &str) -> io::Result<()> {
     match state_machine {
         "recipient-v1" => encrypting::run(&mut connection)?,
         "identity-v1" => decrypting::run(&mut connection)?,
-        _ => return Err(io::Error::other("unknown plugin state machine")),
+        _ => return Err(io::Error::other("--age-plugin must be recipient-v1 or identity-v1")),
     }
     connection.finish()
 }
 
-fn weakness(params: &PublicParams) -> Option<String> {
+fn weak_scheme_warning(params: &PublicParams) -> Option<String> {
     let scheme = params.encryption_scheme();
     scheme.weak.then(|| format!("warning: {} is too weak to protect real data", scheme.name))
 }
