@@ -33,7 +33,7 @@ export function successCard(title: string, ...children: Child[]): HTMLElement {
   return make("div", { className: "card good" }, make("h2", {}, title), ...children);
 }
 
-/** Someone else's text, which can neither hide anything nor turn the text around it. */
+/** Shows untrusted text: escapes invisible characters, and isolates its writing direction. */
 export function foreign(text: string): HTMLElement {
   const escape = (character: string) => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`;
   return make("bdi", { translate: false }, text.replace(INVISIBLE, escape));

@@ -17,7 +17,7 @@ const worker = new Worker(scriptUrl("worker.js"), { type: "module" });
 
 export const engine = wrap<Engine>(worker);
 
-/** Calls to a worker that did not start would wait for ever. */
+/** Rejects if the worker fails to start. Calls to the worker would otherwise wait forever. */
 export const failedToStart = new Promise<never>((_, reject) => {
   worker.onerror = () => {
     reject(problem("load-failed"));

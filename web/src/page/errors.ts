@@ -2,12 +2,12 @@
 
 import { foreign, make } from "./dom.js";
 
-/** By code. A screen's own wording comes before the common one. */
+/** Messages by error code. A screen's own message overrides the common one. */
 export type Wording = Record<string, readonly [what: string, next: string] | undefined>;
 
 const UNREADABLE = [
   "The file cannot be read",
-  "It may be a folder, or have been moved or changed. Choose it again.",
+  "You may have chosen a folder, or the file was moved or changed. Choose the file again.",
 ] as const;
 
 const COMMON: Wording = {
@@ -16,27 +16,33 @@ const COMMON: Wording = {
   NotReadableError: UNREADABLE,
   "download-stopped": ["The download stopped", "Check that the disk has room, and try again."],
   "load-failed": [
-    "This page could not load all of itself",
-    "Check your connection and reload. It needs a recent Chrome, Edge or Firefox.",
+    "Part of this page failed to load",
+    "Check your connection and reload. This page needs a recent Chrome, Edge or Firefox.",
   ],
   "no-authority": [
     "This page has no authority",
-    "Whoever runs it must put authority.pub beside it, or serve it with byname serve.",
+    "The administrator must put authority.pub in this page's folder, or host the page with byname serve.",
   ],
 
-  "invalid-identity": ["That name cannot be used", "Correct it, and try again."],
-  "wrong-period": ["That period is not one of this authority's", "Correct it, or leave it out."],
-  "several-addresses": ["That is more than one address", "Give just your own."],
-  "invalid-key": ["This key file is damaged", "Get a fresh copy of it."],
+  "invalid-identity": ["This name is not valid", "Correct the name, and try again."],
+  "wrong-period": [
+    "The name's period does not fit this authority",
+    "Correct the name's epoch, or leave the epoch out.",
+  ],
+  "several-addresses": ["You entered more than one address", "Enter only your own address."],
+  "invalid-key": ["This key file is damaged", "Get a new copy of the key file."],
   "not-a-key": [
-    "That is no key file",
+    "This is not a key file",
     "Choose the file with your key. Its name usually ends in .key.",
   ],
-  "passphrase-required": ["This key file has a passphrase", "Enter it, and press Unlock."],
-  "wrong-passphrase": ["That passphrase is wrong", "Type it again."],
+  "passphrase-required": [
+    "This key file has a passphrase",
+    "Enter the passphrase, and press Unlock.",
+  ],
+  "wrong-passphrase": ["The passphrase is wrong", "Type the passphrase again."],
 
   "login-blocked": [
-    "The login's window was blocked",
+    "Your browser blocked the login window",
     "Allow pop-ups for this page, and try again.",
   ],
   "login-failed": [
@@ -44,7 +50,7 @@ const COMMON: Wording = {
     "Try again. If it fails again, tell your administrator.",
   ],
   "not-an-invitation": [
-    "That is no invitation",
+    "This is not an invitation",
     "Paste the whole link, or the code that starts with byn-.",
   ],
   unauthenticated: [
@@ -52,22 +58,28 @@ const COMMON: Wording = {
     "Log in again, or check that the invitation is complete.",
   ],
   forbidden: [
-    "This key is not yours to get",
-    "Log in as the right person, or use their invitation.",
+    "You are not allowed to get this key",
+    "Log in with the recipient's account, or use an invitation for the recipient's name.",
   ],
   revoked: ["This name has been revoked", "Ask your administrator."],
   spent: [
-    "This could be used only once, and has been",
+    "This invitation or one-time key was already used",
     "Use the key file if you saved one. Otherwise ask for a new invitation, or a new copy of the file.",
   ],
-  expired: ["The time for this has passed", "Ask for a new invitation, or a new copy of the file."],
-  "not-yet-valid": ["It is too early", "Come back once it unlocks."],
+  expired: [
+    "This invitation or key has expired",
+    "Ask for a new invitation, or a new copy of the file.",
+  ],
+  "not-yet-valid": ["This key is not available yet", "Try again after the unlock time."],
   "rate-limited": ["There were too many attempts", "Wait a minute, and try again."],
   unavailable: [
     "The key server does not answer",
     "Check your connection, and try again in a moment.",
   ],
-  "wrong-authority": ["The key server has another authority now", "Save your work, and reload."],
+  "wrong-authority": [
+    "The key server's authority has changed",
+    "Save your work, and reload this page.",
+  ],
   "wrong-answer": ["The key server sent a wrong key", "Tell your administrator."],
 };
 
@@ -94,7 +106,7 @@ export function explain(error: unknown, wording: Wording): HTMLElement {
   );
 }
 
-/** The same words for several codes. */
+/** One message for several error codes. */
 export function forEachOf(codes: string[], what: string, next: string): Wording {
   return Object.fromEntries(codes.map((code) => [code, [what, next]]));
 }

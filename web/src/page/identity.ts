@@ -1,4 +1,4 @@
-// Identities and times, for people.
+// Displays identities and times.
 
 import type { Identity } from "byname";
 
@@ -10,7 +10,7 @@ export function showTime(time: string): HTMLElement {
   return make("time", { dateTime: time }, TIME.format(new Date(time)));
 }
 
-/** With every attribute. Those that the sender named look unlike those that have a meaning. */
+/** Shows every attribute. Free-form ones are shown as code, so they cannot pose as reserved ones. */
 export function showIdentity({ id, epoch, after, until, once, ...others }: Identity): HTMLElement {
   const tag = (...parts: (Node | string)[]) => make("span", { className: "tag" }, ...parts);
   const isPast = (time: string) => Date.parse(time) <= Date.now();

@@ -9,29 +9,29 @@ import { codeOf } from "./errors.js";
 import { showIdentity } from "./identity.js";
 import { linkedInvitation, withInvitation, withLogin } from "./proofs.js";
 import { saveBlob } from "./save.js";
-import { irreplaceable, type Task } from "./task.js";
+import { type Task, unsaved } from "./task.js";
 
-export interface KeyNeed {
+export interface KeyRequest {
   /** Asks the key server. */
   fetch(proof: Proof): Promise<void>;
-  /** Runs a task that gets a key, and then goes on with that. */
+  /** Runs `getKey` as a task, and then continues with the key. */
   run(getKey: (task: Task) => Promise<void>): Promise<void>;
 }
 
 const USES = {
-  decrypt: "It only opens files for exactly ",
-  sign: "It only signs as ",
-  both: "It opens files for, and signs as, ",
+  decrypt: "This key can only open files for exactly this identity: ",
+  sign: "This key can only sign as ",
+  both: "This key can open files and sign as ",
 };
 
-export function addKeyChooser(root: HTMLElement, site: SiteDescription, need: KeyNeed): void {
+export function addKeyChooser(root: HTMLElement, site: SiteDescription, request: KeyRequest): void {
   root.append(find(HTMLTemplateElement, "#key-chooser").content.cloneNode(true));
   const fetch = (task: Task) => (proof: Proof) => {
     task.step("Getting your key…");
-    return need.fetch(proof);
+    return request.fetch(proof);
   };
   const useInvitation = (typed: string) =>
-    need.run(async (task) => {
+    request.run(async (task) => {
       await withInvitation(typed, fetch(task));
       await offerToKeep();
     });
@@ -42,24 +42,24 @@ export function addKeyChooser(root: HTMLElement, site: SiteDescription, need: Ke
   showLinked();
   const logins = site.logins.map((login, _, all) => {
     const label = all.length > 1 ? `Log in with ${login.name}` : "Log in";
-    return button(label, () => need.run((task) => withLogin(login, task, fetch(task))), "main");
+    return button(label, () => request.run((task) => withLogin(login, task, fetch(task))), "main");
   });
   find(HTMLElement, ".actions", root).prepend(linked, ...logins);
 
   const code = find(HTMLInputElement, "[name=invitation]", root);
   find(HTMLElement, "details", root).hidden = !site.hasServer;
   onSubmit(find(HTMLFormElement, ".invitation", root), () => useInvitation(code.value));
-  takeKeyFiles(root, need);
+  takeKeyFiles(root, request);
 }
 
-function takeKeyFiles(root: HTMLElement, need: KeyNeed): void {
+function takeKeyFiles(root: HTMLElement, request: KeyRequest): void {
   const input = find(HTMLInputElement, "[type=file]", root);
   const form = find(HTMLFormElement, ".passphrase", root);
   const passphrase = find(HTMLInputElement, "input", form);
   let chosen = new Blob();
 
   const read = () =>
-    need.run(async (task) => {
+    request.run(async (task) => {
       task.step("Reading your key…");
       const typed = passphrase.value;
       [passphrase.value, form.hidden] = ["", true];
@@ -80,13 +80,13 @@ function takeKeyFiles(root: HTMLElement, need: KeyNeed): void {
 async function offerToKeep(): Promise<void> {
   const { file, keys } = await engine.invitedKeys();
   if (keys.length === 0) return;
-  irreplaceable.add("invited key");
+  unsaved.add("invited key");
   const save = button("Save my key", () => {
     saveBlob(file, "byname.key");
-    irreplaceable.delete("invited key");
+    unsaved.delete("invited key");
   });
   const advice =
-    "Your invitation is now spent, and this page forgets your key when you leave it. " +
+    "Your invitation cannot be used again, and your key is lost when you leave this page. " +
     "To use the key another day, save it where only you can read it.";
   const rows = keys.map(({ identity, use }) => make("p", {}, USES[use], showIdentity(identity)));
   find(HTMLElement, "#keep").replaceChildren(

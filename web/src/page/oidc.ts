@@ -11,11 +11,11 @@ export interface LoggedIn {
   expiresAt: number;
 }
 
-/** `isAnother` has the provider ask who is there, even if it knows. */
+/** `forceLogin` makes the provider ask for a login even if the user has a session. */
 export async function logIn(
   login: Login,
   popup: Window,
-  isAnother: boolean,
+  forceLogin: boolean,
   signal: AbortSignal,
 ): Promise<LoggedIn> {
   const [issuer, client] = [new URL(login.issuer), { client_id: login.client_id }];
@@ -31,9 +31,9 @@ export async function logIn(
   const request = {
     ...client,
     response_type: "code",
-    // Then the code reaches no server's log.
+    // A code in the fragment appears in no server's log.
     ...(provider.response_modes_supported?.includes("fragment") && { response_mode: "fragment" }),
-    ...(isAnother && { prompt: "login" }),
+    ...(forceLogin && { prompt: "login" }),
     redirect_uri: redirect,
     scope: login.scopes.join(" "),
     state,
@@ -43,7 +43,7 @@ export async function logIn(
   };
   const url = new URL(provider.authorization_endpoint ?? "about:blank");
   if (!["https:", issuer.protocol].includes(url.protocol)) {
-    throw problem("login-failed", "the provider has no secure page to log in on");
+    throw problem("login-failed", "the login provider has no HTTPS login page");
   }
   for (const [name, value] of Object.entries(request)) url.searchParams.set(name, value);
   popup.location.replace(url);

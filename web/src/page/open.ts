@@ -9,37 +9,40 @@ import { showIdentity } from "./identity.js";
 import { addKeyChooser } from "./key-chooser.js";
 import { Picker, showSize } from "./picker.js";
 import { MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
-import { forget, irreplaceable, isBusy, run, type Task } from "./task.js";
+import { forget, isBusy, run, type Task, unsaved } from "./task.js";
 import { showText, textOf } from "./text.js";
 
 const WORDING: Wording = {
   ...forEachOf(
     ["malformed", "wrong-object", "unsupported"],
-    "This is no encrypted file that this page can open",
+    "This is not an encrypted file that this page can open",
     "Choose the file that ends in .age, or paste the whole text from -----BEGIN to the last -----.",
   ),
   ...forEachOf(
     ["decryption-failed", "header-changed", "invalid-header", "mangled"],
     "This file is damaged or incomplete",
-    "None of it was saved. Download or paste it again, or ask the sender for a new copy.",
+    "Nothing was saved. Download or paste the file again, or ask the sender for a new copy.",
   ),
   ...forEachOf(
     ["no-matching-key", "wrong-key-use"],
-    "That key does not open this file",
-    "Use the key of a recipient above, for the same period.",
+    "This key does not open this file",
+    "Use the key of a recipient listed above. If a period is shown, the key must be for that period.",
   ),
   "invalid-armor": [
-    "This text is not as it was sent",
+    "The encrypted text was changed or has extra text",
     "Paste only from -----BEGIN to the last -----, with its line breaks and without indentation.",
   ],
-  "name-needed": ["It is not clear which key is yours", "Enter your address above, and try again."],
+  "name-needed": [
+    "Your name is needed to find your key",
+    "Enter your email address or name above, and try again.",
+  ],
   "foreign-file": [
     "This key server has no key for this file",
-    "Open it at the link that the sender gave you, or use a key file.",
+    "Open the file at the link that the sender gave you, or use a key file.",
   ],
 };
 
-/** A header can have a thousand. */
+/** A file can have over a thousand recipients. */
 const MAX_LISTED = 20;
 
 const panel = find(HTMLElement, "#open");
@@ -53,7 +56,7 @@ export function startOpen(site: SiteDescription): void {
   let [file, recipients] = [new File([], ""), [] as RecipientInfo[]];
   let typing: number | undefined;
 
-  const look = () =>
+  const tryToOpen = () =>
     run(outcome, WORDING, async (task) => {
       recipients = await engine.readHeader(file);
       showRecipients(recipients, site);
@@ -63,11 +66,11 @@ export function startOpen(site: SiteDescription): void {
         return [];
       });
     });
-  // What is chosen in a task's first moments, before its dialog shows, waits for it.
-  const lookAfter = (milliseconds: number): void => {
+  // A file can be chosen before a running task's dialog appears. Wait for that task to end.
+  const tryAfter = (milliseconds: number): void => {
     typing = setTimeout(() => {
-      if (isBusy()) lookAfter(50);
-      else void look();
+      if (isBusy()) tryAfter(50);
+      else void tryToOpen();
     }, milliseconds);
   };
   const picker: Picker = new Picker(find(HTMLElement, ".picker", panel), () => {
@@ -77,7 +80,7 @@ export function startOpen(site: SiteDescription): void {
     const [chosen] = picker.files("message.txt");
     if (!chosen) return;
     file = chosen;
-    lookAfter(picker.isTyped ? 300 : 0);
+    tryAfter(picker.isTyped ? 300 : 0);
   });
 
   const typedName = find(HTMLInputElement, "input", ownName);
@@ -85,7 +88,7 @@ export function startOpen(site: SiteDescription): void {
     async fetch(proof) {
       const name = ownName.hidden ? "" : typedName.value;
       const { once } = await engine.fetchToOpen(proof, recipients, name);
-      if (once) irreplaceable.add("one-time file");
+      if (once) unsaved.add("one-time file");
     },
     run: (getKey) =>
       run(outcome, WORDING, async (task) => {
@@ -119,7 +122,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
     const size = make("span", { className: "hint" }, showSize(length));
     return successCard(
       "Opened",
-      !!text && showText(text, "What it says"),
+      !!text && showText(text, "Decrypted text"),
       make(
         "ul",
         { className: "files" },
@@ -128,7 +131,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
       make(
         "p",
         { className: "hint" },
-        "Anyone can encrypt to a name, so this does not show who sent it.",
+        "Anyone can encrypt to a name, so opening a file does not prove who sent it.",
       ),
     );
   };
@@ -137,17 +140,17 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
     const plain = await engine.collect(job, task.step("Opening…"));
     const save = () => {
       saveBlob(plain, name);
-      irreplaceable.delete("one-time file");
+      unsaved.delete("one-time file");
     };
     return [card(plain.size, save, await textOf(plain))];
   }
-  const length = await engine.check(job, task.step("Checking that the file is whole…"));
+  const length = await engine.check(job, task.step("Checking the file for damage…"));
   const saving = make("div", { className: "outcome", tabIndex: -1 });
   const save = () =>
     run(saving, WORDING, async (task) => {
       await saveJob(job, name, task.step("Saving…"), length);
-      irreplaceable.delete("one-time file");
-      return [make("p", {}, "It is in your downloads.")];
+      unsaved.delete("one-time file");
+      return [make("p", {}, "The file is in your downloads.")];
     });
   return [card(length, save), saving];
 }

@@ -43,7 +43,7 @@ export class Picker {
     return this.#files.length === 0;
   }
 
-  /** Text comes as a file of this name. */
+  /** The chosen files, or else the typed text as one file called `nameOfText`. */
   files(nameOfText: string): File[] {
     if (!this.isTyped) return this.#files;
     return this.#text.value ? [new File([this.#text.value], nameOfText)] : [];

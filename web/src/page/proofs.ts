@@ -1,4 +1,4 @@
-// What this page can show the key server: a login, or an invitation.
+// Credentials for the key server: a login, or an invitation.
 
 import { problem } from "../problem.js";
 import type { Proof } from "../worker/keys.js";
@@ -9,39 +9,39 @@ import type { Task } from "./task.js";
 
 type Use = (proof: Proof) => Promise<void>;
 
-const kept = new Map<Login, LoggedIn>();
+const cachedLogins = new Map<Login, LoggedIn>();
 let wasRefused = false;
 
-/** A browser sends no fragment to any server. */
+/** The invitation is in the URL's fragment, which a browser never sends to a server. */
 export function linkedInvitation(): string | undefined {
   return new URLSearchParams(location.hash.slice(1)).get("invite") ?? undefined;
 }
 
 export async function withInvitation(typed: string, use: Use): Promise<void> {
-  // A mail program may have escaped the link, or taken a sentence's end for part of it.
+  // A mail program may have escaped the link, or included the punctuation after it.
   const invitation = typed.replace(/^.*(#|%23)invite(=|%3D)|\W+$/gis, "").trim();
   if (!/^\W*byn[^.]*$/i.test(invitation)) throw problem("not-an-invitation");
   await use({ invitation });
   if (linkedInvitation()?.includes(invitation)) location.replace("#");
 }
 
-/** It must be called within a click, or the browser would block its window. */
+/** Must be called from a click handler, or the browser blocks the login window. */
 export async function withLogin(login: Login, task: Task, use: Use): Promise<void> {
-  let loggedIn = kept.get(login);
+  let loggedIn = cachedLogins.get(login);
   if (!loggedIn || loggedIn.expiresAt <= Date.now()) {
-    loggedIn = await logInAfresh(login, task);
-    kept.set(login, loggedIn);
+    loggedIn = await logInWithPopup(login, task);
+    cachedLogins.set(login, loggedIn);
   }
   try {
     await use(loggedIn);
   } catch (error) {
     wasRefused = ["forbidden", "revoked", "unauthenticated"].includes(codeOf(error));
-    if (wasRefused) kept.delete(login);
+    if (wasRefused) cachedLogins.delete(login);
     throw error;
   }
 }
 
-async function logInAfresh(login: Login, task: Task): Promise<LoggedIn> {
+async function logInWithPopup(login: Login, task: Task): Promise<LoggedIn> {
   const popup = window.open("", "_blank", "popup,width=520,height=680");
   if (!popup) throw problem("login-blocked");
   task.step("Use the other window to log in");

@@ -11,7 +11,7 @@ import { engine, scriptUrl } from "./engine.js";
 
 /** Longer files are streamed. */
 export const MAX_IN_MEMORY = 32 * 2 ** 20;
-/** Browsers stop a service worker that hears nothing for half a minute. */
+/** Browsers stop a service worker that gets no message for 30 seconds. */
 const HEARTBEAT_MILLISECONDS = 5000;
 
 export function saveBlob(blob: Blob, name: string): void {
@@ -51,7 +51,7 @@ export async function saveJob(
     };
   });
 
-  // The download begins only once the job has, so that a refusal leaves none behind.
+  // The download begins only once the job has, so that an early error starts no download.
   let heartbeat: number | undefined;
   const begin = () => {
     service.postMessage(offer, [tap, accepted]);
@@ -67,7 +67,7 @@ export async function saveJob(
   }
 }
 
-/** It fails where service workers are switched off, as in some private windows. */
+/** Fails where service workers are switched off, as in some private windows. */
 async function startService(): Promise<ServiceWorker | undefined> {
   const { active, waiting, installing } = await navigator.serviceWorker.register(
     scriptUrl("download.js"),

@@ -11,13 +11,13 @@ import { forget, run } from "./task.js";
 import { copyButton } from "./text.js";
 
 const WORDING: Wording = {
-  "nothing-chosen": ["There is nothing to sign", "Choose a file, or type a text."],
+  "nothing-chosen": ["There is nothing to sign", "Choose a file, or type some text."],
   "no-signing-key": [
-    "There is no key here that can sign",
-    "Get one above. A key that only opens files will not do.",
+    "You need a key that can sign",
+    "Get a signing key above. Some keys can only open files.",
   ],
   forbidden: [
-    "You may not have a signing key",
+    "You are not allowed to get a signing key",
     "Log in as someone else, or ask your administrator.",
   ],
 };
@@ -29,7 +29,7 @@ export function startSign(site: SiteDescription): void {
   const [form, onChange] = [find(HTMLFormElement, "#signing"), forget.bind(undefined, outcome)];
   const picker = new Picker(find(HTMLElement, ".picker", panel), onChange);
   for (const part of [form, signers]) part.addEventListener("input", onChange);
-  // A key may have come on another tab.
+  // A key may have been added on another tab.
   find(HTMLElement, "#tab-sign").addEventListener("click", () => void showSigners());
   addKeyChooser(find(HTMLElement, ".key", panel), site, {
     fetch: (proof) => engine.fetchToSign(proof),
@@ -52,7 +52,7 @@ export function startSign(site: SiteDescription): void {
   );
 }
 
-/** Gives how many there are. The newest is chosen when it comes. */
+/** Lists any new signers, selects the newest, and returns the number of signers. */
 async function showSigners(): Promise<number> {
   const identities = await engine.signers();
   identities.slice(signers.children.length).forEach((identity) => {
@@ -73,6 +73,10 @@ function showResult(file: File, signature: string): HTMLElement {
   return successCard(
     "Signed",
     make("ul", { className: "files" }, row),
-    make("p", {}, "Send this signature with what you signed, and leave that exactly as it is."),
+    make(
+      "p",
+      {},
+      "Send this signature together with the signed file or text. Any change to the file or text makes the signature invalid.",
+    ),
   );
 }

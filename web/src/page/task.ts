@@ -9,11 +9,11 @@ import { codeOf, explain, type Wording } from "./errors.js";
 
 export interface Task {
   signal: AbortSignal;
-  /** Names the next step, and gives what the worker reports its progress to. */
+  /** Shows the next step's label, and returns the worker's progress callback. */
   step(label: string): OnProgress;
 }
 
-/** A dialog that only flashes would be a nuisance. */
+/** The dialog appears only after this delay, so that it does not flash for short tasks. */
 const QUIET_MILLISECONDS = 250;
 
 const dialog = find(HTMLDialogElement, "#busy");
@@ -24,8 +24,8 @@ const [title, bar] = [
 let running: AbortController | undefined;
 const outdated = new Set<HTMLElement>();
 
-/** What would be lost for good if the page were left. */
-export const irreplaceable = new Set<"one-time file" | "invited key">();
+/** What the user would lose forever by leaving the page. */
+export const unsaved = new Set<"one-time file" | "invited key">();
 
 dialog.addEventListener("close", () => {
   if (!running || dialog.open) return;
@@ -33,10 +33,10 @@ dialog.addEventListener("close", () => {
   void engine.cancel();
 });
 addEventListener("beforeunload", (event) => {
-  if ((running && dialog.open) || irreplaceable.size > 0) event.preventDefault();
+  if ((running && dialog.open) || unsaved.size > 0) event.preventDefault();
 });
 
-/** A result must never stand beside something that it is not about, even one that is yet to come. */
+/** Clears a result, and discards a pending one, so that none is shown beside changed inputs. */
 export function forget(outcome: HTMLElement): void {
   outdated.add(outcome);
   outcome.replaceChildren();
@@ -46,7 +46,7 @@ export function isBusy(): boolean {
   return running !== undefined;
 }
 
-/** Shows in `outcome` what `work` gives, or why it failed. `work` starts within the user's click. */
+/** Shows the result or error of `work` in `outcome`. Starts `work` at once, so it can open a pop-up. */
 export async function run(
   outcome: HTMLElement,
   wording: Wording,

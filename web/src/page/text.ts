@@ -4,7 +4,7 @@ import { button, make } from "./dom.js";
 
 const MAX_SHOWN = 2 ** 20;
 
-/** The text of a result that is short, and is text. */
+/** The blob's content, if that is printable UTF-8 and short enough to show. */
 export async function textOf(blob: Blob): Promise<string | undefined> {
   if (blob.size > MAX_SHOWN) return undefined;
   try {

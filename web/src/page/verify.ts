@@ -10,23 +10,26 @@ import { forget, run } from "./task.js";
 import { showText, textOf } from "./text.js";
 
 const WORDING: Wording = {
-  "nothing-chosen": ["Something is missing", "Give both what was signed and its signature."],
+  "nothing-chosen": [
+    "The file or its signature is missing",
+    "Choose or paste both the signed file and its signature.",
+  ],
   ...forEachOf(
     ["malformed", "wrong-object", "invalid-armor", "mangled", "unsupported"],
-    "That is no signature that this page can read",
+    "This is not a signature that this page can read",
     "Choose the file that ends in .sig, or paste its whole text.",
   ),
   "bad-signature": [
-    "The signature does not hold",
-    "Do not trust this. It was changed, or the signature is of something else or needs a context.",
+    "The signature is not valid",
+    "Do not trust this file. The file was changed, the signature is for another file, or the context is missing or wrong.",
   ],
   "wrong-authority": [
-    "This signature is of another authority",
-    "Verify it on that authority's page.",
+    "This signature is from another authority",
+    "Verify the signature on that authority's page.",
   ],
   expired: [
-    "The signature holds, but its key has expired",
-    "If you know that it was made in time, accept the time that it claims, under Options.",
+    "The signature matches, but the signer's key has expired",
+    "If you know that the file was signed before the key expired, choose “Trust the signing time” under Options.",
   ],
   "not-yet-valid": ["The signer's key is not valid yet", "Check your clock, or try again later."],
 };
@@ -58,16 +61,25 @@ async function showVerdict(verdict: Verdict): Promise<HTMLElement> {
   const { signer, canonical, claimedTime, isOfEarlierAuthority, message } = verdict;
   const text = message && (await textOf(message));
   return successCard(
-    "The signature holds",
+    "The signature is valid",
     make("p", {}, "Signed by ", showIdentity(signer)),
-    make("p", { className: "hint" }, "In full: ", make("code", {}, foreign(canonical))),
+    make("p", { className: "hint" }, "Full identity: ", make("code", {}, foreign(canonical))),
     make("p", {}, "The signer claims to have signed on ", showTime(claimedTime), "."),
     /[^ -~]/.test(signer.id) &&
-      make("p", {}, "This name has letters beyond ASCII, which can look like others."),
-    isOfEarlierAuthority && make("p", {}, "Its authority has since been replaced. Ask why."),
-    !!text && showText(text, "The message that it holds"),
+      make(
+        "p",
+        {},
+        "This name has non-ASCII characters, which can imitate other letters. Check the name carefully.",
+      ),
+    isOfEarlierAuthority &&
+      make(
+        "p",
+        {},
+        "The authority that issued the signer's key has been replaced. Ask your administrator whether you can still trust its signatures.",
+      ),
+    !!text && showText(text, "Signed message"),
     message &&
-      button("Save the message that it holds", () => {
+      button("Save the signed message", () => {
         saveBlob(message, "message");
       }),
   );
