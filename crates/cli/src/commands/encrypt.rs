@@ -220,7 +220,7 @@ impl RecipientList<'_> {
                 terminal::warn(format_args!("the --until time ({until}) has passed"));
             }
             Some(until) => {
-                terminal::note(format_args!("the file's keys can be fetched until {until}"))
+                terminal::note(format_args!("the file's keys can be fetched until {until}"));
             }
             None => {}
         }
