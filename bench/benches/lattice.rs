@@ -6,9 +6,10 @@ use std::hint::black_box;
 
 use byname_bench::{NodeScript, Target::AtMost, judge, mean_of, show, show_each, side_by_side};
 use byname_schemes::{
-    Binding, Context, Kem, RandomError, RandomSource, hash,
+    Binding, Context, DynKem,
     lattice::{LATTICE_1024, LATTICE_2048},
 };
+use byname_test_support::{Seeded, Stuck};
 use libcrux_ml_kem::mlkem1024;
 
 const KIM: Context<'static> = Context {
@@ -18,16 +19,6 @@ const KIM: Context<'static> = Context {
 
 const WORKS: [&str; 4] =
     ["encapsulate, prepared", "encapsulate, new identity", "decapsulate", "extract"];
-
-struct Counter(u64);
-
-impl RandomSource for Counter {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        self.0 += 1;
-        bytes.copy_from_slice(&*hash("bench", &[&self.0.to_le_bytes()]));
-        Ok(())
-    }
-}
 
 /// Node, which times the package's module.
 struct Wasm(NodeScript);
@@ -47,14 +38,14 @@ fn main() {
     measure("lattice-1024", &LATTICE_1024, false);
 }
 
-fn measure(name: &str, scheme: &dyn Kem, has_targets: bool) {
-    let master = scheme.setup(&mut Counter(0)).unwrap();
+fn measure(name: &str, scheme: &dyn DynKem, has_targets: bool) {
+    let master = scheme.setup(&mut Seeded::new(0)).unwrap();
     let issuer = scheme.issuer(&master.secret, &master.public).unwrap();
     let public = scheme.encapsulator(&master.public).unwrap();
     let prepared = public.prepare(&KIM.binding).unwrap();
-    let key = scheme.decapsulator(&master.public, &issuer.extract(&KIM.binding).unwrap()).unwrap();
+    let key = scheme.decapsulator(&master.public, &issuer(&KIM.binding).unwrap()).unwrap();
     let [mut ciphertext, mut first, mut second] = [(); 3].map(|()| vec![0; scheme.sizes().output]);
-    public.encapsulate(&KIM, &mut Counter(0), &mut ciphertext).unwrap();
+    public.encapsulate(&KIM, &mut Stuck(&[2]), &mut ciphertext).unwrap();
 
     let peer = mlkem1024::generate_key_pair([1; 64]);
     let peer_encapsulate = || mlkem1024::encapsulate(peer.public_key(), black_box([2; 32]));
@@ -66,12 +57,12 @@ fn measure(name: &str, scheme: &dyn Kem, has_targets: bool) {
             &mut mean_of(200, || {
                 mlkem1024::decapsulate(peer.private_key(), black_box(&peer_ciphertext))
             }),
-            &mut mean_of(200, || prepared.encapsulate(&KIM, &mut Counter(0), &mut first).unwrap()),
-            &mut mean_of(200, || public.encapsulate(&KIM, &mut Counter(0), &mut second).unwrap()),
-            &mut mean_of(200, || key.decapsulate(&KIM, &ciphertext).unwrap()),
+            &mut mean_of(200, || prepared.encapsulate(&KIM, &mut Stuck(&[2]), &mut first).unwrap()),
+            &mut mean_of(200, || public.encapsulate(&KIM, &mut Stuck(&[2]), &mut second).unwrap()),
+            &mut mean_of(200, || key(&KIM, &ciphertext).unwrap()),
             &mut mean_of(10, || {
                 let identity = &names.next().unwrap().to_le_bytes();
-                issuer.extract(&Binding { identity, ..KIM.binding }).unwrap()
+                issuer(&Binding { identity, ..KIM.binding }).unwrap()
             }),
             &mut wasm.mean_of(100, WORKS[0]),
             &mut wasm.mean_of(100, WORKS[1]),
@@ -79,7 +70,7 @@ fn measure(name: &str, scheme: &dyn Kem, has_targets: bool) {
             &mut wasm.mean_of(10, WORKS[3]),
         ],
     );
-    let mut seeds = Counter(1);
+    let mut seeds = Seeded::new(1);
     let [unit, setup, wasm_setup] = side_by_side(
         21,
         [

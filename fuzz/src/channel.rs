@@ -10,7 +10,7 @@ use byname::{
     },
     transport::TransportPublicKey,
 };
-use byname_schemes::{Binding, Context, Kem, Public, lattice};
+use byname_schemes::{Binding, Context, DynKem, Public, lattice};
 use chacha20poly1305::{ChaCha20Poly1305, KeyInit, aead::AeadInOut};
 
 use crate::{
@@ -76,7 +76,7 @@ fn check(input: &[u8]) -> Outcome {
 }
 
 impl Conversation {
-    fn record(set: &'static Set, scheme: &dyn Kem, cipher: Cipher) -> Self {
+    fn record(set: &'static Set, scheme: &dyn DynKem, cipher: Cipher) -> Self {
         let name = r#"{"epoch":"2026","id":"gateway"}"#.parse().unwrap();
         let mut it = Self {
             kim: &set.key,
@@ -181,7 +181,7 @@ impl Conversation {
         HELLO_PREFIX_LEN + self.kim.public_params().encryption_scheme().output_len
     }
 
-    fn cipher_of(&self, hello: &[u8], scheme: &dyn Kem) -> ChaCha20Poly1305 {
+    fn cipher_of(&self, hello: &[u8], scheme: &dyn DynKem) -> ChaCha20Poly1305 {
         let (params, key) = (self.gateway.public_params(), self.gateway.to_bytes());
         let [public, identity, secret, _] = Object::of(&key, 0xb3, 0).fields;
         let [master, _] = Object::of(public, 0xb1, 3).fields;

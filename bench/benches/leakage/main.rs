@@ -11,7 +11,7 @@ use std::{
 use byname::OsRandom;
 use byname_bench::{NodeScript, Target, judge};
 use byname_schemes::{
-    Binding, Context, Decapsulator, Encapsulator, Error, Kem,
+    Binding, Context, Decapsulator, DynKem, Encapsulator, Error,
     boneh_franklin::BonehFranklin,
     lattice::{LATTICE_1024, LATTICE_2048},
     pairing::Bls12381,
@@ -24,7 +24,7 @@ const BATCH_LEN: usize = 100;
 const TIME_FOR_EACH: Duration = Duration::from_secs(30);
 
 /// With the module of the npm package that has it.
-const SCHEMES: [(&str, &str, &dyn Kem); 4] = [
+const SCHEMES: [(&str, &str, &dyn DynKem); 4] = [
     ("bf-bls12381", "bls12-381", &BonehFranklin(Bls12381)),
     ("bf-ss1536", "type1", &BonehFranklin(&SS1536)),
     ("lattice-2048", "lattice", &LATTICE_2048),
@@ -42,15 +42,15 @@ struct Subject {
     context: Context<'static>,
     ciphertext_len: usize,
     public: Box<dyn Encapsulator>,
-    key: Box<dyn Decapsulator>,
+    key: Decapsulator,
     wasm: NodeScript,
 }
 
 impl Subject {
-    fn new((name, module, scheme): (&'static str, &str, &dyn Kem)) -> Self {
+    fn new((name, module, scheme): (&'static str, &str, &dyn DynKem)) -> Self {
         let binding = Binding { scheme: name, authority: &[0; 32], identity: b"kim" };
         let master = scheme.setup(&mut OsRandom).unwrap();
-        let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&binding).unwrap();
+        let key = scheme.issuer(&master.secret, &master.public).unwrap()(&binding).unwrap();
         let context = Context { binding, purpose: b"file" };
         let public = scheme.encapsulator(&master.public).unwrap();
         let loaded = scheme.decapsulator(&master.public, &key).unwrap();
@@ -58,7 +58,7 @@ impl Subject {
         // A lattice key refuses nothing, so only the secret shows that the valid class is valid.
         let mut trial = vec![0; scheme.sizes().output];
         let secret = public.encapsulate(&context, &mut OsRandom, &mut trial).unwrap();
-        assert_eq!(loaded.decapsulate(&context, &trial).unwrap(), secret);
+        assert_eq!(loaded(&context, &trial).unwrap(), secret);
         let [master, key, ciphertext, secret] =
             [&master.public[..], &key, &trial, &*secret].map(hex::encode);
         let arguments = [module, name, &master, &key, &ciphertext, &secret];
@@ -81,7 +81,7 @@ impl Subject {
         loop {
             let (mut damaged, bit) = (original.to_vec(), random_below(8 * original.len()));
             damaged[bit / 8] ^= 1 << (bit % 8);
-            if let Ok(_) | Err(Error::Rejected) = self.key.decapsulate(&self.context, &damaged) {
+            if let Ok(_) | Err(Error::Rejected) = (self.key)(&self.context, &damaged) {
                 return damaged;
             }
         }
@@ -90,7 +90,7 @@ impl Subject {
     fn time_natively(&self, batch: &[Sample], leaks: bool) -> Vec<f64> {
         let time = |Sample { ciphertext, original, .. }: &Sample| {
             let start = Instant::now();
-            let outcome = black_box(self.key.decapsulate(&self.context, black_box(ciphertext)));
+            let outcome = black_box((self.key)(&self.context, black_box(ciphertext)));
             black_box(leaks && ciphertext.iter().zip(original).all(|(a, b)| black_box(a) == b));
             (start.elapsed().as_secs_f64(), outcome).0
         };

@@ -1,7 +1,7 @@
 //! Byname's schemes, with their keys loaded and with the system's randomness.
 
 use byname::{Authority, Identity, KeyUse, OsRandom, PublicParams, SetupOptions, VerifyOptions};
-use byname_schemes::{Binding, Context, Scheme, SignatureKeys, shamir::Shamir};
+use byname_schemes::{Binding, Context, DynSignature, Scheme, shamir::Shamir};
 
 use crate::{
     SIGNER,
@@ -45,7 +45,7 @@ pub fn scheme(name: &str) -> Subject {
 pub fn unlisted_shamir(bits: usize) -> Subject {
     let scheme = Shamir::with_bits(bits);
     let (master, signature_len) = (scheme.setup(&mut OsRandom).unwrap(), scheme.sizes().output);
-    let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&CONTEXT.binding);
+    let key = scheme.issuer(&master.secret, &master.public).unwrap()(&CONTEXT.binding);
     let signer = scheme.signer(&master.public, &key.unwrap()).unwrap();
     let verifier = scheme.verifier(&master.public).unwrap();
 
@@ -54,7 +54,7 @@ pub fn unlisted_shamir(bits: usize) -> Subject {
         Row { name, signature_len, introduction_len, ..Row::default() },
         move |message| {
             let mut signature = vec![0; signature_len];
-            signer.sign(&CONTEXT, message, &mut OsRandom, &mut signature).unwrap();
+            signer(&CONTEXT, [&[], message], &mut OsRandom, &mut signature).unwrap();
             signature
         },
         vec![Box::new(move |message, signature: &Vec<u8>| {

@@ -10,7 +10,7 @@ use byname_bench::{
     Target::{AtLeast, AtMost},
     judge, mean_of, show, show_each, side_by_side,
 };
-use byname_math::type1::{Curve, Point, Scalar};
+use byname_math::type1::{Curve, Gt, Lines, Point, Scalar};
 use byname_schemes::{
     rfc5091::{Dialect, EncodedParameters, Parameters},
     type1::{FixedCurve, Level, SS512, SS1024, SS1536, SS3840},
@@ -39,6 +39,10 @@ fn main() {
             case.parts_of_an_encryption();
         }
     }
+}
+
+fn pairing_from_lines(curve: &Curve, lines: &Lines, b: &Point) -> Gt {
+    curve.final_exponentiation(&curve.miller_loop_from_lines(lines, b))
 }
 
 impl Case {
@@ -101,7 +105,7 @@ impl Case {
         let (lines, table) = (curve.lines(a), curve.fixed_base(a));
         let pari = RefCell::new(Pari::new(curve, a, b, &curve.encode_scalar(k)));
         let ours = hex::encode(
-            &curve.encode_gt(&curve.pairing_from_lines(&lines, b))[..curve.field().byte_len()],
+            &curve.encode_gt(&pairing_from_lines(curve, &lines, b))[..curve.field().byte_len()],
         );
         assert_eq!(
             pari.borrow_mut().ask(&format!("print(polcoef(pair().pol, 0) == 0x{ours})")),
@@ -123,7 +127,7 @@ impl Case {
             [
                 &mut || pari.borrow_mut().time(calls, "pair"),
                 &mut mean_of(calls, || curve.pairing(a, b)),
-                &mut mean_of(calls, || curve.pairing_from_lines(&lines, b)),
+                &mut mean_of(calls, || pairing_from_lines(curve, &lines, b)),
                 &mut mean_of(calls, || encrypt().unwrap()),
                 &mut || pari.borrow_mut().time(4 * calls, "multiply"),
                 &mut mean_of(calls, || curve.mul(a, k)),
@@ -155,7 +159,7 @@ impl Case {
         let Self { curve, a, b, k, parameters, .. } = self;
         let (lines, table) = (curve.lines(a), curve.fixed_base(a));
         let (value, pairing) =
-            (curve.miller_loop_from_lines(&lines, b), curve.pairing_from_lines(&lines, b));
+            (curve.miller_loop_from_lines(&lines, b), pairing_from_lines(curve, &lines, b));
         let [whole, parts @ ..] = side_by_side(
             ROUNDS,
             [

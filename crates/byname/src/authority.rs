@@ -1,6 +1,6 @@
 //! The holder of the master secrets.
 
-use alloc::{boxed::Box, string::String};
+use alloc::string::String;
 use core::fmt;
 
 use byname_schemes::{Issuer, SecretBytes};
@@ -91,7 +91,7 @@ impl Authority {
     /// Makes a new authority.
     #[cfg(feature = "std")]
     pub fn generate(options: SetupOptions<'_>) -> Result<Self> {
-        Self::generate_with_rng(options, &mut crate::os_random::OsRandom)
+        Self::generate_with_rng(options, &mut crate::OsRandom)
     }
 
     /// Makes a new authority with the caller's randomness.
@@ -101,7 +101,9 @@ impl Authority {
     ) -> Result<Self> {
         let encryption = ENCRYPTION.by_name(options.encryption.unwrap_or(ENCRYPTION.default))?;
         let signature = SIGNATURE.by_name(options.signature.unwrap_or(SIGNATURE.default))?;
-        for (name, weak) in [(encryption.name, encryption.weak), (signature.name, signature.weak)] {
+        for (name, weak) in
+            [(encryption.name, encryption.is_weak()), (signature.name, signature.is_weak())]
+        {
             ensure!(options.allow_weak || !weak, WeakScheme, "{name} is too weak for real data");
         }
 
@@ -136,7 +138,6 @@ impl Authority {
     }
 
     /// For decrypting and for signing.
-    #[cfg(all(feature = "bls12-381", feature = "hess"))]
     pub(crate) fn secrets(&self) -> Result<[&[u8]; 2]> {
         Ok(read(&self.bytes)?.1)
     }
@@ -166,7 +167,7 @@ fn read(bytes: &[u8]) -> Result<(&[u8], [&[u8]; 2])> {
 }
 
 /// The loaded secrets of an authority, or of one share. Each pair here is for decrypting and for signing.
-pub(crate) struct Issuers([Box<dyn Issuer>; 2]);
+pub(crate) struct Issuers([Issuer; 2]);
 
 impl Issuers {
     pub(crate) fn load(
@@ -190,25 +191,13 @@ impl Issuers {
         identity.check_canonical()?;
         params.to_ref().check_period(identity.to_ref())?;
 
-        let (Self([decryption, signing]), to) = (self, identity.to_ref());
-        let issue = |wanted: bool, issuer: &dyn Issuer, binding| {
-            if wanted {
-                issuer.extract(&binding).map_err(refuse)
-            } else {
-                Ok(SecretBytes::default())
-            }
+        let (authority, to) = (params.fingerprint(), identity.to_ref());
+        let issue = |wanted: bool, issuer: &Issuer, binding| {
+            if wanted { issuer(&binding).map_err(refuse) } else { Ok(SecretBytes::default()) }
         };
         Ok([
-            issue(
-                key_use.decrypts(),
-                &**decryption,
-                params.encryption().binding(params.fingerprint(), to),
-            )?,
-            issue(
-                key_use.signs(),
-                &**signing,
-                params.signature().binding(params.fingerprint(), to),
-            )?,
+            issue(key_use.decrypts(), &self.0[0], params.encryption().binding(authority, to))?,
+            issue(key_use.signs(), &self.0[1], params.signature().binding(authority, to))?,
         ])
     }
 }

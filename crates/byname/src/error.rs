@@ -80,7 +80,6 @@ pub enum ErrorKind {
     /// Writing a stream failed.
     Write,
     /// An FPGA core, or the way to it, has failed.
-    #[cfg(feature = "fpga")]
     Hardware,
 }
 
@@ -122,7 +121,6 @@ impl ErrorKind {
             Self::Random => "random",
             Self::Read => "read",
             Self::Write => "write",
-            #[cfg(feature = "fpga")]
             Self::Hardware => "hardware",
         }
     }
@@ -171,7 +169,7 @@ impl Error {
         Self(Held::from(Details {
             kind,
             #[cfg(feature = "alloc")]
-            message: alloc::format!("{}", crate::text::Printable(message)),
+            message: alloc::format!("{}", crate::printable::Printable(message)),
             #[cfg(not(any(feature = "alloc", byname_terse)))]
             message: message.as_str().unwrap_or(kind.code()),
             #[cfg(feature = "std")]
@@ -196,7 +194,7 @@ impl Error {
     }
 
     /// The stream's own error if it is to blame, and otherwise this one inside another.
-    #[cfg(all(feature = "std", feature = "channel"))]
+    #[cfg(feature = "std")]
     pub(crate) fn into_io(mut self) -> std::io::Error {
         use std::io::ErrorKind::{InvalidData, UnexpectedEof};
 
@@ -205,7 +203,6 @@ impl Error {
     }
 
     /// Names what is at fault, where there is room to.
-    #[cfg(feature = "channel")]
     pub(crate) fn about(self, subject: &str) -> Self {
         if cfg!(feature = "alloc") {
             Self::new(self.kind(), format_args!("{subject}: {self}"))

@@ -35,14 +35,13 @@
 //! ```
 
 use alloc::{vec, vec::Vec};
-use core::fmt;
+use core::{any::Any, fmt};
 
 use byname_schemes::lattice::fpga::Offloaded;
 
 use crate::{
     Identity, IdentityKey, PublicParams, RandomSource, Result, SealOptions,
     error::error,
-    registry::lattices::LATTICES,
     sealed::{Received, owned::seal_by},
 };
 
@@ -90,7 +89,7 @@ pub fn seal(
     plaintext: &[u8],
     options: SealOptions<'_>,
 ) -> Result<Vec<u8>> {
-    seal_with_rng(port, params, to, plaintext, options, &mut crate::os_random::OsRandom)
+    seal_with_rng(port, params, to, plaintext, options, &mut crate::OsRandom)
 }
 
 /// Seals a message with the caller's randomness.
@@ -134,12 +133,13 @@ fn with_core<T>(
     params: &PublicParams,
     work: impl FnOnce(&mut Offloaded<'_>) -> Result<T>,
 ) -> Result<T> {
-    let (name, code) = (params.encryption().name, params.encryption().code);
-    let entry = (LATTICES.iter().find(|entry| entry.code == code))
-        .ok_or_else(|| error!(Unsupported, "the core has the lattice schemes, and not {name}"))?;
+    let entry = params.encryption();
+    let scheme = (entry.scheme as &dyn Any).downcast_ref().ok_or_else(|| {
+        error!(Unsupported, "the FPGA core supports only the lattice-* schemes, not {}", entry.name)
+    })?;
     work(&mut Offloaded {
-        scheme: entry.scheme,
-        code,
+        scheme,
+        code: entry.code,
         exchange: &mut |frame, random, reply| {
             port.exchange(frame, random, reply).map_err(|PortError(cause)| cause)
         },

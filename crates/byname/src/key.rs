@@ -37,9 +37,11 @@ struct Loaded {
     identity: Identity,
     key_use: KeyUse,
     bytes: SecretBytes,
+    /// The two secrets in `bytes`: for decrypting and for signing.
+    secrets: [SecretBytes; 2],
     // Loaded on first use, as a key that was just issued is usually only saved.
-    decapsulator: OnceBox<Box<dyn Decapsulator>>,
-    signer: OnceBox<Box<dyn Signer>>,
+    decapsulator: OnceBox<Decapsulator>,
+    signer: OnceBox<Signer>,
 }
 
 impl IdentityKey {
@@ -98,18 +100,11 @@ impl IdentityKey {
     }
 
     /// The borrowed form.
-    #[expect(clippy::missing_panics_doc, reason = "it cannot")]
     pub fn to_ref(&self) -> IdentityKeyRef<'_> {
-        use crate::encoding::{object::Format, wire::Reader};
-
-        let Loaded { params, identity, bytes, .. } = &*self.0;
-        let view = Reader::new(Format::KEY, bytes).and_then(|mut reader| {
-            // The authority and the identity, which need no second reading.
-            _ = (reader.field()?, reader.field()?);
-            let secrets = [reader.secret_field()?, reader.secret_field()?];
-            IdentityKeyRef::new(params.to_ref(), identity.to_ref(), secrets)
-        });
-        view.expect("these bytes were read when the key was loaded")
+        let Loaded { params, identity, key_use, secrets: [decryption_key, signing_key], .. } =
+            &*self.0;
+        let (params, identity) = (params.to_ref(), identity.to_ref());
+        IdentityKeyRef { params, identity, key_use: *key_use, decryption_key, signing_key }
     }
 
     /// The authority that issued it.
@@ -151,28 +146,27 @@ impl IdentityKey {
             params: params.clone(),
             identity: view.identity().into(),
             key_use: view.key_use(),
+            secrets: view.secrets().map(|secret| secret.to_vec().into()),
             bytes,
             decapsulator: OnceBox::new(),
             signer: OnceBox::new(),
         })))
     }
 
-    pub(crate) fn decapsulator(&self) -> Result<&dyn Decapsulator> {
-        let loaded = self.0.decapsulator.get_or_try_init(|| {
-            let key = IdentityKeyRef::from_bytes(&self.0.bytes)?.decryption_key()?;
-            let (scheme, public) = (self.0.params.encryption().scheme, self.0.params.to_ref());
-            scheme.decapsulator(public.encryption_key, key).map(Box::new).map_err(refuse)
-        })?;
-        Ok(&**loaded)
+    pub(crate) fn decapsulator(&self) -> Result<&Decapsulator> {
+        self.0.decapsulator.get_or_try_init(|| {
+            let (scheme, key) = (self.0.params.encryption().scheme, self.to_ref());
+            let loaded = scheme.decapsulator(key.params.encryption_key, key.decryption_key()?);
+            loaded.map(Box::new).map_err(refuse)
+        })
     }
 
-    pub(crate) fn signer(&self) -> Result<&dyn Signer> {
-        let loaded = self.0.signer.get_or_try_init(|| {
-            let key = IdentityKeyRef::from_bytes(&self.0.bytes)?.signing_key()?;
-            let (scheme, public) = (self.0.params.signature().scheme, self.0.params.to_ref());
-            scheme.signer(public.signature_key, key).map(Box::new).map_err(refuse)
-        })?;
-        Ok(&**loaded)
+    pub(crate) fn signer(&self) -> Result<&Signer> {
+        self.0.signer.get_or_try_init(|| {
+            let (scheme, key) = (self.0.params.signature().scheme, self.to_ref());
+            let loaded = scheme.signer(key.params.signature_key, key.signing_key()?);
+            loaded.map(Box::new).map_err(refuse)
+        })
     }
 }
 

@@ -68,6 +68,8 @@
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
+// A build with fewer features leaves some helpers unused, and the compiler drops them.
+#![cfg_attr(not(feature = "default"), allow(dead_code))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -77,6 +79,7 @@ extern crate std;
 mod aead;
 #[cfg(feature = "channel")]
 pub mod channel;
+mod delivery;
 pub mod embedded;
 mod encoding;
 mod epoch;
@@ -87,10 +90,10 @@ pub mod fpga;
 mod identity;
 #[cfg(feature = "primitives")]
 pub mod primitives;
-mod recovery;
+mod printable;
 mod registry;
 mod sealed;
-mod statement;
+mod signature;
 pub mod text;
 mod timestamp;
 
@@ -106,30 +109,24 @@ mod keyring;
 mod os_random;
 #[cfg(feature = "alloc")]
 mod params;
-#[cfg(any(feature = "alloc", feature = "renewal"))]
-pub mod renewal;
 #[cfg(feature = "alloc")]
 mod scheme_codes;
-#[cfg(feature = "alloc")]
-mod signature;
 #[cfg(all(feature = "alloc", feature = "bls12-381", feature = "hess"))]
 pub mod split;
-#[cfg(feature = "transport")]
-pub mod transport;
-#[cfg(any(feature = "renewal", feature = "transport"))]
-mod wrapping;
 
 pub use aead::Cipher;
 pub use byname_schemes::{RandomError, RandomSource};
+pub use delivery::renewal;
+#[cfg(feature = "transport")]
+pub use delivery::transport;
 pub use embedded::key::KeyUse;
 pub use encoding::object::ObjectKind;
 pub use epoch::{Epoch, Period};
 pub use error::{Error, ErrorKind, Result};
 pub use fingerprint::Fingerprint;
-pub use recovery::MAX_EMBEDDED_LEN;
 pub use registry::{SchemeInfo, encryption_schemes, signature_schemes};
 pub use sealed::{SealOptions, header::SealedHeader};
-pub use statement::VerifyOptions;
+pub use signature::{recovery::MAX_EMBEDDED_LEN, statement::VerifyOptions};
 pub use timestamp::Timestamp;
 
 #[cfg(feature = "alloc")]
@@ -144,7 +141,7 @@ pub use {
     params::PublicParams,
     scheme_codes::SchemeCodes,
     sealed::owned::{armor_sealed, dearmor_sealed, open, seal_with_rng},
-    signature::{
+    signature::owned::{
         Signature,
         embed::{embed_compact_with_rng, embed_with_rng},
         recover::{Recovered, recover, recover_compact},
@@ -161,7 +158,7 @@ pub use {
     },
     os_random::OsRandom,
     sealed::owned::seal,
-    signature::{
+    signature::owned::{
         embed::{embed, embed_compact},
         signer::{sign, sign_compact},
     },

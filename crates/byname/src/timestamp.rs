@@ -27,7 +27,6 @@ pub struct Timestamp(UtcDateTime);
 
 impl Timestamp {
     /// Later than any other.
-    #[cfg(feature = "channel")]
     pub(crate) const MAX: Self = Self(UtcDateTime::MAX);
 
     /// The instant `seconds` after the start of 1970.

@@ -12,43 +12,36 @@ extern crate alloc;
 
 #[cfg(feature = "bls12-381")]
 pub mod bls12_381;
-#[cfg(feature = "cham")]
 pub mod cham;
-#[cfg(feature = "alloc")]
-mod comb;
 pub mod curves;
 pub mod declassify;
-#[cfg(any(all(feature = "alloc", feature = "lattice"), feature = "modular"))]
-mod divsteps;
 #[cfg(test)]
 mod fixture;
 pub mod group;
-#[cfg(feature = "lattice")]
 mod keystream;
 #[cfg(long_multiply = "missing")]
 mod long_multiply;
-#[cfg(feature = "modular")]
-pub mod modular;
-#[cfg(feature = "modular")]
-#[cfg_attr(not(feature = "type1"), allow(dead_code, reason = "only curves need division"))]
-mod natural;
-#[cfg(all(feature = "alloc", feature = "lattice"))]
-pub mod ntru;
-#[cfg(any(feature = "cham", feature = "lattice", feature = "modular"))]
 mod opaque;
-#[cfg(feature = "lattice")]
 pub mod ring;
-#[cfg(feature = "rsa")]
-pub mod rsa;
-#[cfg(feature = "type1")]
-pub mod type1;
-#[cfg(feature = "lattice")]
 mod wiped;
 
-#[cfg(all(feature = "alloc", feature = "lattice"))]
-pub use wiped::WipedBox;
-#[cfg(feature = "lattice")]
-pub use {keystream::Keystream, wiped::Wiped};
+#[cfg(feature = "alloc")]
+mod comb;
+#[cfg(feature = "alloc")]
+mod divsteps;
+#[cfg(feature = "alloc")]
+pub mod modular;
+#[cfg(feature = "alloc")]
+mod natural;
+#[cfg(feature = "alloc")]
+pub mod ntru;
+#[cfg(feature = "alloc")]
+pub mod rsa;
+#[cfg(feature = "alloc")]
+pub mod type1;
+
+pub use keystream::Keystream;
+pub use wiped::*;
 
 /// Whether the processor multiplies two words into 64 bits. Cortex-M0 calls a routine for that.
 pub const HAS_LONG_MULTIPLY: bool = !cfg!(long_multiply = "missing");

@@ -17,7 +17,6 @@ pub(crate) fn zero() -> v128 {
 
 /// Has a running value computed here and now. On 32-bit Arm, LLVM would gather all of its terms first, and
 /// run out of registers.
-#[cfg(feature = "lattice")]
 #[inline]
 pub(crate) fn settled(value: i32) -> i32 {
     #[cfg(target_arch = "arm")]
@@ -32,7 +31,6 @@ pub(crate) fn settled(value: i32) -> i32 {
 
 /// All ones if `value` is negative, and otherwise zeros. LLVM would see a choice in that, and on a processor
 /// that cannot skip an instruction would make it with a branch.
-#[cfg(feature = "lattice")]
 #[inline]
 pub(crate) fn sign_mask(value: i32) -> i32 {
     if crate::HAS_LONG_MULTIPLY { value >> 31 } else { settled(value >> 31) }

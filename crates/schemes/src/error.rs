@@ -13,7 +13,7 @@ pub enum Error {
     /// A group element is unusable.
     Point(PointError),
     /// Foreign parameters are not those of a usable curve.
-    #[cfg(feature = "type1")]
+    #[cfg(feature = "alloc")]
     Curve(byname_math::type1::CurveError),
     /// An integer is zero or not below its modulus.
     Scalar,
@@ -34,7 +34,7 @@ pub enum Error {
     /// The random source failed.
     Random,
     /// An FPGA core, or the way to it, has failed in this manner.
-    #[cfg(feature = "fpga")]
+    #[cfg(feature = "alloc")]
     Core(&'static str),
 }
 
@@ -44,9 +44,9 @@ impl Error {
         match self {
             Self::Length => "a part has the wrong length for its scheme",
             Self::Point(cause) => cause.describe(),
-            #[cfg(feature = "type1")]
+            #[cfg(feature = "alloc")]
             Self::Curve(cause) => cause.describe(),
-            #[cfg(feature = "fpga")]
+            #[cfg(feature = "alloc")]
             Self::Core(cause) => cause,
             Self::Scalar => "a number is zero or not below its modulus",
             Self::Modulus => "its modulus or a factor is even or too short",

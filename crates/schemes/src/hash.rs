@@ -65,9 +65,8 @@ impl Binding<'_> {
         expand(&self.hash(label, fields), output);
     }
 
-    /// What tells this binding from all others, for a key that is prepared for it.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn digest(&self) -> Digest {
+    /// Tells this binding from all others, to find what was prepared for it.
+    pub fn digest(&self) -> Digest {
         self.hash("byname/v1/binding", &[])
     }
 }

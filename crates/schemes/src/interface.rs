@@ -1,29 +1,17 @@
-//! What a scheme offers.
-//!
-//! Each operation has two forms with the same results. The plain one works straight from encoded
-//! keys and needs no allocator. With `alloc`, a scheme also loads a key into an object that has
-//! done the decoding, the checks and any precomputation once. Loading has traits of its own, so
-//! that a program which always loads need not link the plain form.
-
-#[cfg(feature = "alloc")]
-use alloc::{boxed::Box, vec::Vec};
+//! What a scheme implements: its operations, on keys of its own types.
 
 use zeroize::Zeroizing;
 
-#[cfg(feature = "alloc")]
-use crate::declassify;
 use crate::{Binding, Error, RandomSource, Result};
 
 /// The key that an encapsulation carries.
 pub type SharedSecret = Zeroizing<[u8; 32]>;
 
-/// An encoded secret key.
-#[cfg(feature = "alloc")]
-pub type SecretBytes = Zeroizing<Vec<u8>>;
-
 /// The lengths of a scheme's encodings, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Sizes {
+    /// The master secret.
+    pub secret: usize,
     /// The master public key.
     pub public: usize,
     /// An identity's key.
@@ -46,7 +34,7 @@ pub struct Context<'a> {
 pub struct Public<'a> {
     /// The master public key.
     pub master: &'a [u8],
-    /// What [`Kem::prepare`] wrote for the recipient, or nothing. It saves time, and changes no result.
+    /// What [`Kem::write_prepared`] wrote for the recipient, or nothing. It saves time, and changes no result.
     pub prepared: &'a [u8],
 }
 
@@ -57,226 +45,167 @@ impl<'a> Public<'a> {
     }
 }
 
-/// An encoded master key pair.
-#[cfg(feature = "alloc")]
-pub struct MasterKeys {
-    /// The whole secret, never a seed.
-    pub secret: SecretBytes,
-    /// The public key.
-    pub public: Vec<u8>,
-}
-
-#[cfg(feature = "alloc")]
-impl MasterKeys {
-    /// Checks that this pair, recomputed from a stored secret, has the stored public key.
-    pub(crate) fn check_public(&self, stored: &[u8]) -> Result<()> {
-        let matches = subtle::ConstantTimeEq::ct_eq(&*self.public, stored);
-        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
-    }
-}
-
-/// The authority's side, which both kinds of scheme share.
-pub trait Scheme: Sync {
+/// What both kinds of scheme have: lengths, and the authority's side.
+pub trait Scheme: core::any::Any + Send + Sync {
     /// The lengths of the encodings.
     fn sizes(&self) -> Sizes;
 
-    /// How many bytes a signature can carry inside itself.
+    /// How many bytes of a message a signature can carry inside itself.
     fn capacity(&self) -> usize {
+        0
+    }
+
+    /// How many bytes [`Kem::write_prepared`] writes.
+    fn prepared_len(&self) -> usize {
         0
     }
 
     /// Makes a master key pair.
     #[cfg(feature = "alloc")]
-    fn setup(&self, rng: &mut dyn RandomSource) -> Result<MasterKeys>;
+    fn setup(&self, rng: &mut dyn RandomSource) -> Result<crate::MasterKeys>;
 
-    /// Loads a master secret, after checking that it belongs to `public`.
+    /// Loads a master secret, after checking that the secret belongs to `public`.
     #[cfg(feature = "alloc")]
-    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<Box<dyn Issuer>>;
+    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer>;
 }
 
 /// An identity-based key encapsulation, secure against chosen ciphertexts.
-pub trait Kem: KemKeys {
-    /// Makes a secret and writes the ciphertext that carries it.
+///
+/// A key that is *decoded* serves one operation. It may borrow its encoding, so that a device reads a
+/// large key straight from flash. A key that is *loaded* serves many operations, and may hold tables.
+pub trait Kem: Scheme + Copy {
+    /// The master public key.
+    type PublicKey<'a>: Send + Sync;
+    /// An identity's key.
+    type SecretKey<'a>: Send + Sync;
+    /// Precomputation for one recipient.
+    type Prepared: Send + Sync;
+
+    /// Decodes the master public key.
+    fn decode_public<'a>(&self, public: Public<'a>) -> Result<Self::PublicKey<'a>>;
+
+    /// Decodes an identity's key.
+    fn decode_key<'a>(&self, public: Public<'a>, key: &'a [u8]) -> Result<Self::SecretKey<'a>>;
+
+    /// Makes a secret and writes the ciphertext that carries it. `prepared` is for the context's
+    /// recipient, and changes no result.
     fn encapsulate(
         &self,
-        public: Public<'_>,
+        public: &Self::PublicKey<'_>,
+        prepared: Option<&Self::Prepared>,
         context: &Context<'_>,
         rng: &mut dyn RandomSource,
         ciphertext: &mut [u8],
     ) -> Result<SharedSecret>;
 
     /// Recovers the secret. For a wrong ciphertext a scheme may fail or give an unrelated secret,
-    /// so the caller must authenticate something with it.
+    /// so the caller must authenticate something with the secret.
     fn decapsulate(
         &self,
-        public: Public<'_>,
-        key: &[u8],
+        key: &Self::SecretKey<'_>,
         context: &Context<'_>,
         ciphertext: &[u8],
     ) -> Result<SharedSecret>;
 
-    /// How many bytes [`prepare`](Self::prepare) writes.
-    fn prepared_len(&self) -> usize {
-        0
+    /// Precomputes for one recipient, if the scheme gains from doing so.
+    fn prepare(&self, _: &Self::PublicKey<'_>, _: &Binding<'_>) -> Option<Self::Prepared> {
+        None
     }
 
-    /// Writes what depends only on the recipient, for a device to keep in flash.
-    fn prepare(&self, _binding: &Binding<'_>, _prepared: &mut [u8]) -> Result<()> {
+    /// Writes the precomputation for one recipient, for a device to keep in flash.
+    fn write_prepared(&self, _: &Binding<'_>, _prepared: &mut [u8]) -> Result<()> {
         Ok(())
     }
-}
 
-/// Loads the keys of a [`Kem`].
-pub trait KemKeys: Scheme {
-    /// Loads a master public key.
+    /// Loads the master public key.
     #[cfg(feature = "alloc")]
-    fn encapsulator(&self, public: &[u8]) -> Result<Box<dyn Encapsulator>>;
+    fn load_public(&self, public: &[u8]) -> Result<Self::PublicKey<'static>>;
 
     /// Loads an identity's key.
     #[cfg(feature = "alloc")]
-    fn decapsulator(&self, public: &[u8], key: &[u8]) -> Result<Box<dyn Decapsulator>>;
+    fn load_key(&self, public: &[u8], key: &[u8]) -> Result<Self::SecretKey<'static>>;
+
+    /// Checks that `key` was issued for this identity.
+    #[cfg(feature = "alloc")]
+    fn check_key(
+        &self,
+        public: &Self::PublicKey<'_>,
+        binding: &Binding<'_>,
+        key: &[u8],
+    ) -> Result<()>;
 }
 
 /// An identity-based signature scheme, unforgeable under chosen messages and identities.
-pub trait SignatureScheme: SignatureKeys {
+pub trait SignatureScheme: Scheme + Copy {
+    /// The master public key.
+    type PublicKey: Send + Sync;
+    /// An identity's key.
+    type SecretKey: Send + Sync;
+    /// Precomputation for one signer.
+    type Prepared: Send + Sync;
+
+    /// Decodes the master public key. A key that is `long_lived` is worth tables.
+    fn decode_public(&self, public: &[u8], long_lived: bool) -> Result<Self::PublicKey>;
+
+    /// Decodes an identity's key.
+    fn decode_key(&self, public: &[u8], key: &[u8]) -> Result<Self::SecretKey>;
+
+    /// Checks that `key` was issued for this identity.
+    fn check_key(&self, public: &Self::PublicKey, binding: &Binding<'_>, key: &[u8]) -> Result<()>;
+
     /// Writes a signature of `message`.
     fn sign(
         &self,
-        public: &[u8],
-        key: &[u8],
+        key: &Self::SecretKey,
         context: &Context<'_>,
         message: &[u8],
         rng: &mut dyn RandomSource,
         signature: &mut [u8],
     ) -> Result<()>;
 
-    /// Checks a signature of `message`.
+    /// Checks a signature of `message`. `prepared` is for the context's signer, and changes no result.
     fn verify(
         &self,
-        public: &[u8],
+        public: &Self::PublicKey,
+        prepared: Option<&Self::Prepared>,
         context: &Context<'_>,
         message: &[u8],
         signature: &[u8],
     ) -> Result<()>;
 
+    /// Precomputes for one signer, if the scheme gains from doing so.
+    fn prepare(&self, _: &Self::PublicKey, _: &Binding<'_>) -> Option<Self::Prepared> {
+        None
+    }
+
     /// Writes a signature that carries up to [`capacity`](Scheme::capacity) bytes, and also covers
-    /// a message that it does not carry.
+    /// a message that it does not carry. An ordinary signature carries nothing.
     fn sign_carrying(
         &self,
-        _public: &[u8],
-        _key: &[u8],
-        _context: &Context<'_>,
-        _carried_and_message: [&[u8]; 2],
-        _rng: &mut dyn RandomSource,
-        _signature: &mut [u8],
-    ) -> Result<()> {
-        Err(Error::Length)
-    }
-
-    /// Checks such a signature. Only if it holds, this writes what it carries to the start of
-    /// `carried`, and returns the length.
-    fn recover(
-        &self,
-        _public: &[u8],
-        _context: &Context<'_>,
-        _message: &[u8],
-        _signature: &[u8],
-        _carried: &mut [u8],
-    ) -> Result<usize> {
-        Err(Error::Rejected)
-    }
-}
-
-/// Loads the keys of a [`SignatureScheme`].
-pub trait SignatureKeys: Scheme {
-    /// Loads a master public key.
-    #[cfg(feature = "alloc")]
-    fn verifier(&self, public: &[u8]) -> Result<Box<dyn Verifier>>;
-
-    /// Loads an identity's key.
-    #[cfg(feature = "alloc")]
-    fn signer(&self, public: &[u8], key: &[u8]) -> Result<Box<dyn Signer>>;
-}
-
-/// A loaded master secret.
-#[cfg(feature = "alloc")]
-pub trait Issuer: Send + Sync {
-    /// The identity's key: always the same one.
-    fn extract(&self, binding: &Binding<'_>) -> Result<SecretBytes>;
-}
-
-/// A loaded master public key, of either kind.
-pub trait KeyChecker: Send + Sync {
-    /// Checks that `key` was issued for this identity.
-    fn check_key(&self, binding: &Binding<'_>, key: &[u8]) -> Result<()>;
-}
-
-/// A loaded master public key for encapsulation.
-pub trait Encapsulator: KeyChecker {
-    /// See [`Kem::encapsulate`].
-    fn encapsulate(
-        &self,
+        key: &Self::SecretKey,
         context: &Context<'_>,
-        rng: &mut dyn RandomSource,
-        ciphertext: &mut [u8],
-    ) -> Result<SharedSecret>;
-
-    /// One with the same results that is faster for this identity, if the scheme has such a thing.
-    #[cfg(feature = "alloc")]
-    fn prepare(&self, _binding: &Binding<'_>) -> Option<Box<dyn Encapsulator>> {
-        None
-    }
-}
-
-/// A loaded decryption key.
-pub trait Decapsulator: Send + Sync {
-    /// See [`Kem::decapsulate`].
-    fn decapsulate(&self, context: &Context<'_>, ciphertext: &[u8]) -> Result<SharedSecret>;
-}
-
-/// A loaded master public key for signatures.
-pub trait Verifier: KeyChecker {
-    /// See [`SignatureScheme::verify`].
-    fn verify(&self, context: &Context<'_>, message: &[u8], signature: &[u8]) -> Result<()>;
-
-    /// See [`SignatureScheme::recover`].
-    fn recover(
-        &self,
-        _context: &Context<'_>,
-        _message: &[u8],
-        _signature: &[u8],
-        _carried: &mut [u8],
-    ) -> Result<usize> {
-        Err(Error::Rejected)
-    }
-
-    /// One with the same results that is faster for this signer, if the scheme has such a thing.
-    #[cfg(feature = "alloc")]
-    fn prepare(&self, _binding: &Binding<'_>) -> Option<Box<dyn Verifier>> {
-        None
-    }
-}
-
-/// A loaded signing key.
-pub trait Signer: Send + Sync {
-    /// See [`SignatureScheme::sign`].
-    fn sign(
-        &self,
-        context: &Context<'_>,
-        message: &[u8],
+        [carried, message]: [&[u8]; 2],
         rng: &mut dyn RandomSource,
         signature: &mut [u8],
-    ) -> Result<()>;
-
-    /// See [`SignatureScheme::sign_carrying`].
-    fn sign_carrying(
-        &self,
-        _context: &Context<'_>,
-        _carried_and_message: [&[u8]; 2],
-        _rng: &mut dyn RandomSource,
-        _signature: &mut [u8],
     ) -> Result<()> {
-        Err(Error::Length)
+        if !carried.is_empty() {
+            return Err(Error::Length);
+        }
+        self.sign(key, context, message, rng, signature)
+    }
+
+    /// Checks a signature that carries bytes. Only if the signature is valid, this writes those
+    /// bytes to the start of `carried`, and returns their length.
+    fn recover(
+        &self,
+        _: &Self::PublicKey,
+        _: Option<&Self::Prepared>,
+        _: &Context<'_>,
+        _message: &[u8],
+        _signature: &[u8],
+        _carried: &mut [u8],
+    ) -> Result<usize> {
+        Err(Error::Rejected)
     }
 }
 

@@ -13,13 +13,9 @@ use byname_math::{
 use subtle::ConstantTimeEq;
 
 use crate::{
-    Binding, Context, Digest, Error, Issuer, KeyChecker, MasterKeys, RandomSource, Result, Scheme,
-    SecretBytes, SignatureKeys, SignatureScheme, Signer, Sizes, Verifier, declassify, hash,
-    hash::expand, random_bytes, write_parts,
+    Binding, Context, Digest, Error, Issuer, MasterKeys, RandomSource, Result, Scheme, SecretBytes,
+    SignatureScheme, Sizes, declassify, hash, hash::expand, random_bytes, write_parts,
 };
-
-/// The integers modulo n.
-struct Modulus(Field);
 
 /// A hash that is uniform modulo n: it has 128 bits more.
 fn full_domain_hash(n: &Field, binding: &Binding<'_>, label: &str, fields: &[&[u8]]) -> Element {
@@ -38,74 +34,23 @@ fn challenge(context: &Context<'_>, message: &[u8], t: &[u8]) -> Digest {
     context.binding.hash("byname/v1/shamir/challenge", &[context.purpose, message, t])
 }
 
-impl Modulus {
-    fn decode(&self, bytes: &[u8]) -> Result<Element> {
-        if bytes.len() != self.0.byte_len() {
-            return Err(Error::Length);
-        }
-        self.0
-            .decode(bytes)
-            .filter(|value| declassify::verdict(!value.is_zero()))
-            .ok_or(Error::Scalar)
+fn decode_nonzero(n: &Field, bytes: &[u8]) -> Result<Element> {
+    if bytes.len() != n.byte_len() {
+        return Err(Error::Length);
     }
+    n.decode(bytes).filter(|value| declassify::verdict(!value.is_zero())).ok_or(Error::Scalar)
 }
 
-impl KeyChecker for Modulus {
-    fn check_key(&self, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
-        let matches = pow_e(&self.0, &self.decode(key)?).ct_eq(&identity_hash(&self.0, binding));
-        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
-    }
-}
-
-impl Verifier for Modulus {
-    /// The paper's sᵉ = H₁(ID)·tʰ, divided by tʰ so that the powers share their squarings.
-    fn verify(&self, context: &Context<'_>, message: &[u8], signature: &[u8]) -> Result<()> {
-        let n = &self.0;
-        let (s, t) = signature.split_at_checked(n.byte_len()).ok_or(Error::Length)?;
-        let (h, t, s) = (challenge(context, message, t), self.decode(t)?, self.decode(s)?);
-        let quotient = vartime_pow_e_times(n, &s, &n.invert(&t), &h);
-        let valid = quotient.ct_eq(&identity_hash(n, &context.binding));
-        bool::from(valid).then_some(()).ok_or(Error::Rejected)
-    }
-}
-
-struct UserKey {
+/// An identity's key.
+pub struct SecretKey {
     n: Field,
     root: Element,
     /// Stands for the root in the nonce.
     nonce_key: Digest,
 }
 
-impl Signer for UserKey {
-    fn sign(
-        &self,
-        context: &Context<'_>,
-        message: &[u8],
-        rng: &mut dyn RandomSource,
-        signature: &mut [u8],
-    ) -> Result<()> {
-        // Hedged: r depends on the key and on all that h does. One r with two h would reveal the key.
-        let (n, fresh) = (&self.n, random_bytes::<32>(rng)?);
-        let fields = [&*fresh, &*self.nonce_key, context.purpose, message];
-        let r = full_domain_hash(n, &context.binding, "byname/v1/shamir/nonce", &fields);
-
-        // Both exponents are public.
-        let r = Powers::new(n, r);
-        let t = n.encode(&r.pow_vartime(n, &E));
-        declassify::bytes(&t);
-        let s = n.mul(&self.root, &r.pow_vartime(n, &*challenge(context, message, &t)));
-        write_parts(signature, &[&n.encode(&s), &t])
-    }
-}
-
-impl Issuer for Factors {
-    fn extract(&self, binding: &Binding<'_>) -> Result<SecretBytes> {
-        let n = self.modulus();
-        Ok(n.encode(&self.root(&identity_hash(n, binding)).ok_or(Error::Fault)?))
-    }
-}
-
 /// The scheme, with a modulus of one length.
+#[derive(Clone, Copy)]
 pub struct Shamir {
     len: usize,
 }
@@ -119,15 +64,8 @@ impl Shamir {
         Self { len: bits / 8 }
     }
 
-    fn modulus(&self, public: &[u8]) -> Result<Modulus> {
-        if public.len() != self.len {
-            return Err(Error::Length);
-        }
-        Field::new(public).filter(|n| n.bits() == 8 * self.len).map(Modulus).ok_or(Error::Modulus)
-    }
-
     /// The secret is p ‖ q.
-    fn factors(&self, secret: &[u8]) -> Result<Factors> {
+    fn factors(self, secret: &[u8]) -> Result<Factors> {
         if secret.len() != self.len {
             return Err(Error::Length);
         }
@@ -138,7 +76,7 @@ impl Shamir {
 
 impl Scheme for Shamir {
     fn sizes(&self) -> Sizes {
-        Sizes { public: self.len, key: self.len, output: 2 * self.len }
+        Sizes { secret: self.len, public: self.len, key: self.len, output: 2 * self.len }
     }
 
     /// The search draws on one seed, so that it ends even if the source is stuck.
@@ -153,44 +91,77 @@ impl Scheme for Shamir {
         Ok(MasterKeys { public: self.factors(&secret)?.modulus().modulus(), secret })
     }
 
-    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<Box<dyn Issuer>> {
+    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<Issuer> {
         let factors = self.factors(secret)?;
-        let matches = factors.modulus().modulus() == public;
-        if matches { Ok(Box::new(factors)) } else { Err(Error::KeyMismatch) }
+        if factors.modulus().modulus() != public {
+            return Err(Error::KeyMismatch);
+        }
+        Ok(Box::new(move |binding| {
+            let n = factors.modulus();
+            Ok(n.encode(&factors.root(&identity_hash(n, binding)).ok_or(Error::Fault)?))
+        }))
     }
 }
 
 impl SignatureScheme for Shamir {
+    /// The integers modulo n.
+    type PublicKey = Field;
+    type SecretKey = SecretKey;
+    type Prepared = ();
+
+    fn decode_public(&self, public: &[u8], _long_lived: bool) -> Result<Field> {
+        if public.len() != self.len {
+            return Err(Error::Length);
+        }
+        Field::new(public).filter(|n| n.bits() == 8 * self.len).ok_or(Error::Modulus)
+    }
+
+    fn decode_key(&self, public: &[u8], key: &[u8]) -> Result<SecretKey> {
+        let n = self.decode_public(public, true)?;
+        let nonce_key = hash("byname/v1/shamir/nonce-key", &[key]);
+        Ok(SecretKey { root: decode_nonzero(&n, key)?, n, nonce_key })
+    }
+
+    fn check_key(&self, n: &Field, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
+        let matches = pow_e(n, &decode_nonzero(n, key)?).ct_eq(&identity_hash(n, binding));
+        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
+    }
+
     fn sign(
         &self,
-        public: &[u8],
-        key: &[u8],
+        SecretKey { n, root, nonce_key }: &SecretKey,
         context: &Context<'_>,
         message: &[u8],
         rng: &mut dyn RandomSource,
         signature: &mut [u8],
     ) -> Result<()> {
-        self.signer(public, key)?.sign(context, message, rng, signature)
+        // Hedged: r depends on the key and on all that h does. One r with two h would reveal the key.
+        let fresh = random_bytes::<32>(rng)?;
+        let fields = [&*fresh, &**nonce_key, context.purpose, message];
+        let r = full_domain_hash(n, &context.binding, "byname/v1/shamir/nonce", &fields);
+
+        // Both exponents are public.
+        let r = Powers::new(n, r);
+        let t = n.encode(&r.pow_vartime(n, &E));
+        declassify::bytes(&t);
+        let s = n.mul(root, &r.pow_vartime(n, &*challenge(context, message, &t)));
+        write_parts(signature, &[&n.encode(&s), &t])
     }
 
+    /// The paper's sᵉ = H₁(ID)·tʰ, divided by tʰ so that the powers share their squarings.
     fn verify(
         &self,
-        public: &[u8],
+        n: &Field,
+        _: Option<&()>,
         context: &Context<'_>,
         message: &[u8],
         signature: &[u8],
     ) -> Result<()> {
-        self.modulus(public)?.verify(context, message, signature)
-    }
-}
-
-impl SignatureKeys for Shamir {
-    fn verifier(&self, public: &[u8]) -> Result<Box<dyn Verifier>> {
-        Ok(Box::new(self.modulus(public)?))
-    }
-
-    fn signer(&self, public: &[u8], key: &[u8]) -> Result<Box<dyn Signer>> {
-        let (n, nonce_key) = (self.modulus(public)?, hash("byname/v1/shamir/nonce-key", &[key]));
-        Ok(Box::new(UserKey { root: n.decode(key)?, n: n.0, nonce_key }))
+        let (s, t) = signature.split_at_checked(n.byte_len()).ok_or(Error::Length)?;
+        let h = challenge(context, message, t);
+        let (t, s) = (decode_nonzero(n, t)?, decode_nonzero(n, s)?);
+        let quotient = vartime_pow_e_times(n, &s, &n.invert(&t), &h);
+        let valid = quotient.ct_eq(&identity_hash(n, &context.binding));
+        bool::from(valid).then_some(()).ok_or(Error::Rejected)
     }
 }

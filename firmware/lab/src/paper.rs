@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use byname_paper::{CONTEXT, Given};
-use byname_schemes::{Kem, Public, Scheme, lattice::Dlp};
+use byname_paper::{CONTEXT, Given, encrypt_cpa};
+use byname_schemes::{DynKem, Public, Scheme, lattice::Dlp};
 
 use crate::{
     Core,
@@ -70,8 +70,8 @@ impl Trial {
     pub fn new(scheme: &'static Dlp, seed: u8) -> Self {
         let (mut rng, mut t) = (Seeded::new(seed), vec![0; scheme.prepared_len()]);
         let master = scheme.setup(&mut rng).unwrap();
-        let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&CONTEXT.binding);
-        scheme.prepare(&CONTEXT.binding, &mut t).unwrap();
+        let key = scheme.issuer(&master.secret, &master.public).unwrap()(&CONTEXT.binding);
+        scheme.write_prepared(&CONTEXT.binding, &mut t).unwrap();
         let [message, coins] = [(); 2].map(|()| rng.take(32).try_into().unwrap());
         Self { scheme, h: master.public, t, key: key.unwrap().to_vec(), message, coins }
     }
@@ -88,7 +88,7 @@ impl Trial {
         let public = Public { master: &self.h, prepared: &self.t };
         let (mut ciphertext, drawn) = (vec![0; scheme.sizes().output], [*message, *coins].concat());
         let carried = if operation.ends_with("crypt") {
-            scheme.encrypt_cpa(public, message, coins, &mut ciphertext).map(|()| *message)
+            encrypt_cpa(scheme, public, message, coins, &mut ciphertext).map(|()| *message)
         } else {
             scheme.encapsulate(public, &CONTEXT, &mut Given(message), &mut ciphertext).map(|it| *it)
         };

@@ -7,8 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use byname::{IdentityKey, RandomError, RandomSource};
-use sha2::{Digest, Sha256};
+use byname::IdentityKey;
+pub use byname_test_support::Seeded;
 
 /// The examples of one pair of schemes.
 pub struct Stored(PathBuf);
@@ -36,36 +36,6 @@ impl Stored {
     /// The one for both uses.
     pub fn key(&self) -> IdentityKey {
         IdentityKey::parse(self.read("both.key")).unwrap()
-    }
-}
-
-/// One stream of bytes, however it is cut.
-pub struct Seeded {
-    seed: u8,
-    used: u64,
-}
-
-impl Seeded {
-    /// From its start.
-    pub fn new(seed: u8) -> Self {
-        Self { seed, used: 0 }
-    }
-
-    /// The next bytes.
-    pub fn take(&mut self, len: usize) -> Vec<u8> {
-        let byte = |_| {
-            self.used += 1;
-            Sha256::new().chain_update([self.seed]).chain_update(self.used.to_le_bytes()).finalize()
-                [0]
-        };
-        (0..len).map(byte).collect()
-    }
-}
-
-impl RandomSource for Seeded {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        bytes.copy_from_slice(&self.take(bytes.len()));
-        Ok(())
     }
 }
 

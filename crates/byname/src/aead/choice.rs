@@ -2,8 +2,6 @@
 
 use core::str::FromStr;
 
-#[cfg(feature = "cham")]
-use super::cham_hmac::ChamHmac;
 use super::{ChaCha, Nonce};
 use crate::{Error, Result, error::error};
 
@@ -51,7 +49,7 @@ impl Cipher {
     pub(crate) fn keyed(self, key: &[u8; 32]) -> Keyed {
         match self {
             #[cfg(feature = "cham")]
-            Self::ChamHmacSha256 => Keyed::Cham(ChamHmac::new(key)),
+            Self::ChamHmacSha256 => Keyed::Cham(super::cham_hmac::ChamHmac::new(key)),
             _ => Keyed::ChaCha(ChaCha::new(key)),
         }
     }
@@ -70,7 +68,7 @@ impl FromStr for Cipher {
 pub(crate) enum Keyed {
     ChaCha(ChaCha),
     #[cfg(feature = "cham")]
-    Cham(ChamHmac),
+    Cham(super::cham_hmac::ChamHmac),
 }
 
 impl Keyed {

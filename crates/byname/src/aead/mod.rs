@@ -2,7 +2,6 @@
 
 #[cfg(feature = "aws-lc")]
 mod aws_lc;
-#[cfg(feature = "cham")]
 mod cham_hmac;
 mod choice;
 #[cfg(any(test, not(any(feature = "aws-lc", target_feature = "simd128"))))]

@@ -2,12 +2,9 @@
 
 use byname_schemes::{Context, SharedSecret, exchange::Suite};
 
-#[cfg(feature = "alloc")]
-use crate::IdentityKey;
-use crate::embedded::IdentityKeyRef;
 use crate::{
     RandomSource, Result,
-    embedded::{IdentityRef, PublicParamsRef, key::cannot_decrypt},
+    embedded::{IdentityKeyRef, IdentityRef, PublicParamsRef, key::cannot_decrypt},
     error::ensure,
     registry::Purpose,
     sealed,
@@ -21,7 +18,7 @@ pub struct ChannelKey<'a>(Held<'a>);
 enum Held<'a> {
     Borrowed(&'a IdentityKeyRef<'a>),
     #[cfg(feature = "alloc")]
-    Loaded(&'a IdentityKey),
+    Loaded(&'a crate::IdentityKey),
 }
 
 impl<'a> From<&'a IdentityKeyRef<'a>> for ChannelKey<'a> {
@@ -31,8 +28,8 @@ impl<'a> From<&'a IdentityKeyRef<'a>> for ChannelKey<'a> {
 }
 
 #[cfg(feature = "alloc")]
-impl<'a> From<&'a IdentityKey> for ChannelKey<'a> {
-    fn from(key: &'a IdentityKey) -> Self {
+impl<'a> From<&'a crate::IdentityKey> for ChannelKey<'a> {
+    fn from(key: &'a crate::IdentityKey) -> Self {
         Self(Held::Loaded(key))
     }
 }
@@ -83,9 +80,7 @@ impl<'a> ChannelKey<'a> {
                 scheme.decapsulate(params.public_for(context), secret, context, encapsulation)
             }
             #[cfg(feature = "alloc")]
-            Held::Loaded(key) => {
-                key.decapsulator().map_err(unusable)?.decapsulate(context, encapsulation)
-            }
+            Held::Loaded(key) => key.decapsulator().map_err(unusable)?(context, encapsulation),
         }
     }
 }

@@ -98,7 +98,6 @@ impl<'a> Names<'a> {
         self.entries().filter_map(|[name, _]| IdentityRef::from_canonical(name).ok())
     }
 
-    #[cfg(feature = "renewal")]
     pub(super) fn are_unprepared(self) -> bool {
         self.entries().all(|[_, prepared]| prepared.is_empty())
     }

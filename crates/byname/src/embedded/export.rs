@@ -30,7 +30,6 @@ impl ExportOptions {
         Self { is_small, ..self }
     }
 
-    #[cfg(feature = "renewal")]
     pub(super) fn in_epoch(self, epoch: Epoch) -> Self {
         Self { epoch: Some(epoch), ..self }
     }
@@ -140,6 +139,6 @@ fn write_name(
     let binding = entry.binding(params.fingerprint(), name);
     entry
         .scheme
-        .prepare(&binding, prepared)
+        .write_prepared(&binding, prepared)
         .map_err(Error::refusing(ErrorKind::Malformed, "the name"))
 }

@@ -88,11 +88,11 @@ impl FromStr for KeyUse {
 /// ```
 #[derive(Clone, Copy)]
 pub struct IdentityKeyRef<'a> {
-    params: PublicParamsRef<'a>,
-    identity: IdentityRef<'a>,
-    key_use: KeyUse,
-    decryption_key: &'a [u8],
-    signing_key: &'a [u8],
+    pub(crate) params: PublicParamsRef<'a>,
+    pub(crate) identity: IdentityRef<'a>,
+    pub(crate) key_use: KeyUse,
+    pub(crate) decryption_key: &'a [u8],
+    pub(crate) signing_key: &'a [u8],
 }
 
 impl<'a> IdentityKeyRef<'a> {
@@ -131,8 +131,7 @@ impl<'a> IdentityKeyRef<'a> {
         self.key_use
     }
 
-    #[cfg(any(feature = "alloc", feature = "renewal"))]
-    pub(super) fn secrets(&self) -> [&'a [u8]; 2] {
+    pub(crate) fn secrets(&self) -> [&'a [u8]; 2] {
         [self.decryption_key, self.signing_key]
     }
 

@@ -36,7 +36,6 @@
 //! ```
 
 mod bundle;
-#[cfg(any(feature = "alloc", feature = "renewal"))]
 mod export;
 pub(crate) mod key;
 pub(crate) mod params;

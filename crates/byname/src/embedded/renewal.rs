@@ -16,10 +16,9 @@ use super::{
 };
 use crate::{
     Epoch, Error, ErrorKind, RandomSource, Result,
+    delivery::{renewal::Challenge, wrapping},
     error::{ensure, error},
     registry::Purpose,
-    renewal::Challenge,
-    wrapping,
 };
 
 /// A request for the next epoch's key, which waits for its reply. Its secret is wiped on drop.

@@ -3,9 +3,11 @@
 use super::{IdentityKeyRef, IdentityRef, PublicParamsRef, start_of};
 use crate::{
     RandomSource, Result, VerifyOptions,
-    recovery::{self, MAX_CARRIED_LEN},
     registry::Purpose,
-    statement::{Statement, bad_signature, bad_signing_key},
+    signature::{
+        recovery::{self, MAX_CARRIED_LEN},
+        statement::{Statement, bad_signature, bad_signing_key},
+    },
 };
 
 /// The length of a compact signature.
@@ -36,7 +38,7 @@ impl IdentityKeyRef<'_> {
         let (entry, secret) = (params.signature()?, self.signing_key()?);
         let output = start_of(output, entry.scheme.sizes().output)?;
         let context = entry.context(params.fingerprint(), self.identity(), purpose);
-        (entry.scheme.sign(params.signature_key, secret, &context, statement, rng, output))
+        (entry.scheme.sign(params.signature_key, secret, &context, [&[], statement], rng, output))
             .map_err(bad_signing_key)?;
         Ok(output.len())
     }
@@ -89,7 +91,7 @@ pub fn embed_compact(
     let statement = Statement::of(context, rest).compact();
     let (signed, purpose) = ([carried, &*statement], Purpose::COMPACT_EMBEDDED_SIGNATURE);
     let context = entry.context(params.fingerprint(), key.identity(), purpose);
-    (entry.scheme.sign_carrying(params.signature_key, secret, &context, signed, rng, value))
+    (entry.scheme.sign(params.signature_key, secret, &context, signed, rng, value))
         .map_err(bad_signing_key)?;
     after.copy_from_slice(rest);
     Ok(value_len + rest.len())

@@ -18,7 +18,7 @@ const CHECKSUM_LEN: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Armor {
-    kind: ObjectKind,
+    pub(crate) kind: ObjectKind,
     label: &'static str,
 }
 
@@ -53,11 +53,6 @@ impl Armor {
         }
         text.extend(["-----END ", self.label, "-----\n"]);
         text
-    }
-
-    /// The object in a file of this kind.
-    pub(crate) fn read(self, file: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
-        self.decode(&self.kind.read_text(file)?)
     }
 
     pub(crate) fn decode(self, text: &str) -> Result<Zeroizing<Vec<u8>>> {

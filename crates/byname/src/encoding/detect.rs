@@ -1,8 +1,4 @@
-//! Telling what a file holds, and saying so when it is the wrong thing.
-
-use alloc::string::String;
-
-use zeroize::Zeroizing;
+//! Telling what a file holds.
 
 use super::{
     armor::Armor,
@@ -10,11 +6,12 @@ use super::{
     charset::{Charset, trimmed_lines},
     object::{Format, ObjectKind},
 };
-use crate::{
-    Error, Passphrase, Result,
-    error::{ensure, error},
-    file::{armor::BEGIN_LINE, header::VERSION_PREFIX},
-};
+use crate::{Error, error::error};
+
+/// How a binary age file starts.
+pub(crate) const AGE_VERSION_PREFIX: &str = "age-encryption.org/";
+/// How an armored age file starts.
+pub(crate) const AGE_BEGIN_LINE: &str = "-----BEGIN AGE ENCRYPTED FILE-----";
 
 impl ObjectKind {
     /// How much of the start of a file [`detect`](Self::detect) looks at.
@@ -50,8 +47,8 @@ impl ObjectKind {
         })
     }
 
-    pub(crate) fn of_line(line: &str) -> Option<Self> {
-        if line.starts_with(VERSION_PREFIX) || line.starts_with(BEGIN_LINE) {
+    fn of_line(line: &str) -> Option<Self> {
+        if line.starts_with(AGE_VERSION_PREFIX) || line.starts_with(AGE_BEGIN_LINE) {
             Some(Self::EncryptedFile)
         } else if Prefix::is_any_secret(line) {
             Some(Self::Key)
@@ -59,36 +56,6 @@ impl ObjectKind {
             Some(Self::Recipient)
         } else {
             Armor::kind_of(line)
-        }
-    }
-
-    /// The text of a file that must hold this kind of object.
-    pub(crate) fn read_text(self, file: &[u8]) -> Result<Zeroizing<String>> {
-        ensure!(
-            file.len() <= Self::MAX_TEXT_LEN,
-            TooLarge,
-            "this is over 16 MiB, too large for {self}"
-        );
-        if Self::detect(file) == Some(self) {
-            return Ok(Charset::decode_lossy(file));
-        }
-        let is_secret = matches!(self, Self::Authority | Self::Share | Self::Key);
-        ensure!(
-            !(is_secret && Passphrase::protects(file)),
-            PassphraseRequired,
-            "this file is protected by a passphrase"
-        );
-        Err(self.not_in(file))
-    }
-
-    /// The error for a file that does not hold this kind of object.
-    pub(crate) fn not_in(self, file: &[u8]) -> Error {
-        if file.is_empty() {
-            error!(Malformed, "this is empty, but {self} is needed")
-        } else if Passphrase::protects(file) {
-            error!(WrongObject, "this is a secret under a passphrase, but {self} is needed")
-        } else {
-            self.not_found(Self::detect(file))
         }
     }
 }

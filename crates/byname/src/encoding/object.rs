@@ -76,7 +76,6 @@ impl Format {
     pub(crate) const SIGNATURE: Self = Self { kind: ObjectKind::Signature, tag: 0xb5 };
     pub(crate) const SEALED_MESSAGE: Self = Self { kind: ObjectKind::SealedMessage, tag: 0xb6 };
     pub(crate) const SHARE: Self = Self { kind: ObjectKind::Share, tag: 0xb7 };
-    #[cfg(all(feature = "alloc", feature = "bls12-381", feature = "hess"))]
     pub(crate) const PARTIAL_KEY: Self = Self { kind: ObjectKind::Key, tag: 0xb8 };
     pub(crate) const BUNDLE: Self = Self { kind: ObjectKind::Bundle, tag: 0xb9 };
 

@@ -1,11 +1,8 @@
 //! The binary layout of objects: a tag, a version, fields after their lengths, and extensions.
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-
 use byname_schemes::declassify;
 #[cfg(feature = "alloc")]
-use zeroize::Zeroizing;
+use {alloc::vec::Vec, zeroize::Zeroizing};
 
 use super::object::{Format, ObjectKind, VERSION};
 use crate::{
@@ -14,7 +11,6 @@ use crate::{
 };
 
 /// The encoding of an empty list of extensions.
-#[cfg(any(feature = "alloc", feature = "renewal"))]
 pub(crate) const NO_EXTENSIONS: &[u8] = &[0];
 
 /// The bit of an extension's tag that forbids ignoring it.
@@ -26,10 +22,8 @@ pub(crate) struct Extension(u16);
 
 impl Extension {
     /// An authority is split, and these are its shares' public values.
-    #[cfg(all(feature = "alloc", feature = "bls12-381", feature = "hess"))]
     pub(crate) const SHARES: Self = Self(1);
     /// A signature holds its message, and this is the part that the scheme's output does not carry.
-    #[cfg(feature = "alloc")]
     pub(crate) const MESSAGE_REST: Self = Self(CRITICAL | 1);
 }
 
@@ -125,7 +119,6 @@ pub(crate) fn only_extension(tag: Extension, value: &[u8]) -> Vec<u8> {
     [&[1][..], &tag.0.to_be_bytes(), &length_of(value), value].concat()
 }
 
-#[cfg(feature = "alloc")]
 fn length_of(field: &[u8]) -> [u8; 4] {
     u32::try_from(field.len()).expect("every field has a far smaller limit").to_be_bytes()
 }

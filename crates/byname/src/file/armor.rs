@@ -7,10 +7,10 @@ use base64ct::{Base64, Encoding};
 
 use crate::{
     Result,
+    encoding::detect::AGE_BEGIN_LINE,
     error::{ensure, error},
 };
 
-pub(crate) const BEGIN_LINE: &str = "-----BEGIN AGE ENCRYPTED FILE-----";
 const END_LINE: &str = "-----END AGE ENCRYPTED FILE-----";
 const LINE_LEN: usize = 64;
 const LINE_BYTES: usize = 48;
@@ -25,7 +25,7 @@ pub(super) struct Encoder {
 impl Encoder {
     pub(super) fn update(&mut self, bytes: &[u8], text: &mut Vec<u8>) {
         if !core::mem::replace(&mut self.has_begun, true) {
-            write_line(BEGIN_LINE, text);
+            write_line(AGE_BEGIN_LINE, text);
         }
         self.held.extend(bytes);
         let whole_lines = self.held.len() - self.held.len() % LINE_BYTES;
@@ -104,7 +104,7 @@ impl Decoder {
             "the armored file has an empty line, or white space around one, which age forbids"
         );
         if self.expects == Expects::BeginLine {
-            let is_begin = line == BEGIN_LINE.as_bytes();
+            let is_begin = line == AGE_BEGIN_LINE.as_bytes();
             ensure!(
                 is_begin,
                 InvalidArmor,

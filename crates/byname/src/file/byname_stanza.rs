@@ -73,6 +73,6 @@ pub(super) fn unwrap(key: &IdentityKey, stanza: &Stanza) -> Result<Option<FileKe
         .ok_or_else(|| stanza.malformed())?;
     let context =
         params.encryption().context(params.fingerprint(), key.identity().to_ref(), Purpose::FILE);
-    let secret = key.decapsulator()?.decapsulate(&context, encapsulation).ok();
+    let secret = key.decapsulator()?(&context, encapsulation).ok();
     Ok(secret.and_then(|secret| FileKey::unwrap(&secret, wrapped)))
 }

@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::{armor, header::VERSION_PREFIX};
+use super::armor;
 use crate::{
     ObjectKind, Result,
     encoding::{
         charset::{Charset, utf16_unit},
-        detect::mangled,
+        detect::{AGE_VERSION_PREFIX, mangled},
     },
     error::ensure,
 };
@@ -75,7 +75,7 @@ impl Decoder {
             return Err(KIND.not_in(start));
         }
         let (charset, text) = Charset::detect(start);
-        if Charset::decode_lossy(start).trim_start().starts_with(VERSION_PREFIX) {
+        if Charset::decode_lossy(start).trim_start().starts_with(AGE_VERSION_PREFIX) {
             let how = match charset {
                 Charset::Utf8 => "characters were put before it",
                 Charset::Utf16 { .. } => "it was converted to UTF-16",
@@ -88,5 +88,5 @@ impl Decoder {
 }
 
 fn is_binary(start: &[u8]) -> bool {
-    start.starts_with(VERSION_PREFIX.as_bytes())
+    start.starts_with(AGE_VERSION_PREFIX.as_bytes())
 }

@@ -9,8 +9,6 @@ use super::{
     FileKey, Stanza, armor, header,
     payload::{CHUNK_LEN, Chunker, PayloadKey, Run},
 };
-#[cfg(feature = "std")]
-use crate::os_random::OsRandom;
 use crate::{RandomSource, Recipient, Result, aead::TAG_LEN};
 
 /// How to write an encrypted file.
@@ -98,7 +96,7 @@ impl Encryptor {
     /// Starts a file for at most 1,024 recipients.
     #[cfg(feature = "std")]
     pub fn new(recipients: &[Recipient], options: EncryptOptions) -> Result<Self> {
-        Self::new_with_rng(recipients, options, &mut OsRandom)
+        Self::new_with_rng(recipients, options, &mut crate::OsRandom)
     }
 
     /// Starts a file with the caller's randomness.

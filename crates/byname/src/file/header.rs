@@ -14,11 +14,10 @@ use super::{
 };
 use crate::{
     Keys, ObjectKind, Result,
-    encoding::detect::mangled,
+    encoding::detect::{AGE_VERSION_PREFIX, mangled},
     error::{ensure, error},
 };
 
-pub(crate) const VERSION_PREFIX: &str = "age-encryption.org/";
 const MAX_LEN: usize = 2 * 1024 * 1024;
 pub(super) const MAX_STANZAS: usize = 1024;
 
@@ -66,7 +65,7 @@ pub(super) fn write(
 ) -> Result<Vec<u8>> {
     ensure!(stanzas.len() > 0, InvalidRecipient, "a file needs at least one recipient");
     check_stanza_count(stanzas.len())?;
-    let mut header = format!("{VERSION_PREFIX}v1\n").into_bytes();
+    let mut header = format!("{AGE_VERSION_PREFIX}v1\n").into_bytes();
     for stanza in stanzas {
         stanza?.write(&mut header);
         check_len(header.len())?;
@@ -155,7 +154,7 @@ impl Parser {
 }
 
 fn check_version(line: &[u8]) -> Result<()> {
-    match line.strip_prefix(VERSION_PREFIX.as_bytes()) {
+    match line.strip_prefix(AGE_VERSION_PREFIX.as_bytes()) {
         Some(b"v1") => Ok(()),
         Some([b'v', b'1', b'\r', ..]) => {
             Err(mangled(ObjectKind::EncryptedFile, "its line endings were converted"))

@@ -28,13 +28,14 @@
 //! # Ok::<(), byname::Error>(())
 //! ```
 
-pub(crate) mod armor;
+mod armor;
 mod byname_stanza;
 mod decoder;
 pub(crate) mod decryptor;
 pub(crate) mod encryptor;
+mod expected;
 mod file_key;
-pub(crate) mod header;
+mod header;
 pub(crate) mod passphrase;
 mod payload;
 #[cfg(feature = "std")]

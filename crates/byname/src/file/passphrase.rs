@@ -12,16 +12,15 @@ use byname_schemes::random_bytes;
 use zeroize::Zeroizing;
 
 use super::{
-    Encryptor, FileKey, RecipientInfo, Stanza,
-    armor::{self, BEGIN_LINE},
-    decryptor::decrypt_into,
-    encryptor::Preamble,
-    header::{Parser, VERSION_PREFIX},
-    stanza,
+    Encryptor, FileKey, RecipientInfo, Stanza, armor, decryptor::decrypt_into, encryptor::Preamble,
+    header::Parser, stanza,
 };
 use crate::{
     EncryptOptions, ObjectKind, RandomSource, Result,
-    encoding::charset::{Charset, trimmed_lines},
+    encoding::{
+        charset::{Charset, trimmed_lines},
+        detect::{AGE_BEGIN_LINE, AGE_VERSION_PREFIX},
+    },
     error::{ensure, error},
 };
 
@@ -61,14 +60,14 @@ impl Passphrase {
     pub fn protects(file: impl AsRef<[u8]>) -> bool {
         let file = file.as_ref();
         let mut start = unindent(&file[..file.len().min(ObjectKind::DETECT_LEN)]);
-        if start.starts_with(BEGIN_LINE.as_bytes()) {
+        if start.starts_with(AGE_BEGIN_LINE.as_bytes()) {
             // The header comes first. A fault after it, such as the cut just made, does not matter.
             let mut decoded = Vec::new();
             _ = armor::Decoder::default().update(&start, &mut decoded);
             start = decoded.into();
         }
         // The parser keeps what it reads, so it must not see a secret that has no passphrase.
-        if !start.starts_with(VERSION_PREFIX.as_bytes()) {
+        if !start.starts_with(AGE_VERSION_PREFIX.as_bytes()) {
             return false;
         }
         let header = Parser::default().update(&mut &start[..]);
@@ -78,7 +77,7 @@ impl Passphrase {
     /// Encrypts a secret file, giving armored text.
     #[cfg(feature = "std")]
     pub fn protect(&self, secret: impl AsRef<[u8]>) -> Result<String> {
-        self.protect_with_rng(secret, &mut crate::os_random::OsRandom)
+        self.protect_with_rng(secret, &mut crate::OsRandom)
     }
 
     /// Encrypts a secret file with the caller's randomness.
@@ -148,7 +147,7 @@ pub(super) fn parameters(stanza: &Stanza) -> Result<(Salt, u8)> {
 fn unindent(file: &[u8]) -> Cow<'_, [u8]> {
     let text = Charset::decode_lossy(file);
     let mut lines = trimmed_lines(&text).skip_while(|line| line.starts_with('#')).peekable();
-    if lines.peek() != Some(&BEGIN_LINE) {
+    if lines.peek() != Some(&AGE_BEGIN_LINE) {
         return file.into();
     }
     lines.flat_map(|line| line.bytes().chain([b'\n'])).collect()

@@ -175,7 +175,7 @@ impl Recipient {
     /// Wraps a file key for it, as an age plugin must.
     #[cfg(feature = "std")]
     pub fn wrap(&self, file_key: &FileKey) -> Result<Stanza> {
-        self.wrap_with_rng(file_key, &mut crate::os_random::OsRandom)
+        self.wrap_with_rng(file_key, &mut crate::OsRandom)
     }
 
     /// Wraps a file key with the caller's randomness.

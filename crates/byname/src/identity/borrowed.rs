@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Epoch, Result, Timestamp,
     error::{ensure, error},
-    text::Printable,
+    printable::Printable,
 };
 
 /// An identity that is already in canonical form, as `byname identity` prints it.
@@ -92,7 +92,6 @@ impl<'a> IdentityRef<'a> {
         self.validity.until
     }
 
-    #[cfg(feature = "channel")]
     pub(crate) fn has_only_id_and_times(self) -> bool {
         let is_id_or_time = |(name, _): (Value<'_>, _)| {
             matches!(name.raw_string(), Some("id" | "epoch" | "after" | "until"))

@@ -13,9 +13,6 @@ pub(crate) mod owned;
 mod quote;
 pub(crate) mod validity;
 
-#[cfg(feature = "alloc")]
-use canonical::{canonicalize, normalize};
-
 /// The most bytes of a canonical identity.
 const MAX_LEN: usize = 4096;
 

@@ -12,7 +12,7 @@ use crate::{
     Result,
     encoding::bech32::Prefix,
     error::{ensure, error},
-    text::is_invisible,
+    printable::is_invisible,
 };
 
 /// What may not appear in either half of an e-mail address, besides white space.

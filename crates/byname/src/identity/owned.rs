@@ -12,7 +12,11 @@ use base64ct::{Base64UrlUnpadded, Encoding};
 use byname_schemes::random_bytes;
 
 use super::{
-    borrowed::IdentityRef, canonicalize, json::Value, normalize, quote::quote, validity::Validity,
+    borrowed::IdentityRef,
+    canonical::{canonicalize, normalize},
+    json::Value,
+    quote::quote,
+    validity::Validity,
 };
 use crate::{Epoch, Error, RandomSource, Result, Timestamp, error::ensure};
 
@@ -158,7 +162,7 @@ impl Identity {
     /// Adds a fresh `once` value, which makes a new identity whose key is issued one time only.
     #[cfg(feature = "std")]
     pub fn with_once(&self) -> Result<Self> {
-        self.with_once_with_rng(&mut crate::os_random::OsRandom)
+        self.with_once_with_rng(&mut crate::OsRandom)
     }
 
     /// [`with_once`](Self::with_once), with the caller's randomness.

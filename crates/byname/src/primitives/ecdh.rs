@@ -27,7 +27,7 @@ impl EcdhP256 {
     /// A new one.
     #[cfg(feature = "std")]
     pub fn generate() -> Result<Self> {
-        Self::generate_with_rng(&mut crate::os_random::OsRandom)
+        Self::generate_with_rng(&mut crate::OsRandom)
     }
 
     /// A new one, with the caller's randomness.

@@ -1,94 +1,41 @@
 //! The encryption schemes.
 
-#[cfg(any(feature = "bls12-381", feature = "type1"))]
-use byname_schemes::boneh_franklin::BonehFranklin;
+use byname_schemes::DynKem;
 #[cfg(feature = "type1")]
 use byname_schemes::type1;
+#[allow(unused_imports, reason = "each is needed by some features only")]
+use byname_schemes::{boneh_franklin::BonehFranklin, hybrid::Hybrid, lattice, pairing};
 
-use super::{Entry, Kem, Registry};
+use super::{Entry, Registry};
 
-pub(crate) type EncryptionEntry = Entry<dyn Kem>;
+pub(crate) type EncryptionEntry = Entry<dyn DynKem>;
 
-pub(crate) static ENCRYPTION: Registry<dyn Kem> = Registry {
+#[rustfmt::skip]
+pub(crate) static ENCRYPTION: Registry<dyn DynKem> = Registry {
     kind: "encryption",
     default: "bf-bls12381",
     entries: &[
         #[cfg(feature = "bls12-381")]
-        Entry {
-            name: "bf-bls12381",
-            code: 1,
-            security_bits: 120,
-            post_quantum: false,
-            weak: false,
-            scheme: &BonehFranklin(byname_schemes::pairing::Bls12381),
-        },
+        EncryptionEntry::new(1, "bf-bls12381", 120, &BonehFranklin(pairing::Bls12381)),
         #[cfg(all(feature = "bls12-381", feature = "lattice-2048"))]
-        Entry {
-            name: "hybrid",
-            code: 7,
-            security_bits: 267,
-            post_quantum: true,
-            weak: false,
-            scheme: &byname_schemes::hybrid::Hybrid {
-                parts: [
-                    &BonehFranklin(byname_schemes::pairing::Bls12381),
-                    &byname_schemes::lattice::LATTICE_2048,
-                ],
-                first_secret_len: 32,
-            },
-        },
+        EncryptionEntry::new(7, "hybrid", 267, &Hybrid(BonehFranklin(pairing::Bls12381), lattice::LATTICE_2048)).post_quantum(),
         #[cfg(feature = "lattice-2048")]
-        super::lattices::erased(&super::lattices::LATTICE_2048),
+        EncryptionEntry::new(8, "lattice-2048", 267, &lattice::LATTICE_2048).post_quantum(),
         #[cfg(feature = "lattice-1024")]
-        super::lattices::erased(&super::lattices::LATTICE_1024),
+        EncryptionEntry::new(9, "lattice-1024", 120, &lattice::LATTICE_1024).post_quantum(),
         #[cfg(feature = "lattice-legacy-512")]
-        super::lattices::erased(&super::lattices::LEGACY_512),
+        EncryptionEntry::new(10, "lattice-legacy-512", 38, &lattice::LEGACY_512),
         #[cfg(feature = "lattice-legacy-1024")]
-        super::lattices::erased(&super::lattices::LEGACY_1024),
+        EncryptionEntry::new(11, "lattice-legacy-1024", 91, &lattice::LEGACY_1024),
         #[cfg(feature = "type1")]
-        Entry {
-            name: "bf-ss512",
-            code: 2,
-            security_bits: 80,
-            post_quantum: false,
-            weak: true,
-            scheme: &BonehFranklin(&type1::SS512),
-        },
+        EncryptionEntry::new(2, "bf-ss512", 80, &BonehFranklin(&type1::SS512)),
         #[cfg(feature = "type1")]
-        Entry {
-            name: "bf-ss1024",
-            code: 3,
-            security_bits: 112,
-            post_quantum: false,
-            weak: false,
-            scheme: &BonehFranklin(&type1::SS1024),
-        },
+        EncryptionEntry::new(3, "bf-ss1024", 112, &BonehFranklin(&type1::SS1024)),
         #[cfg(feature = "type1")]
-        Entry {
-            name: "bf-ss1536",
-            code: 4,
-            security_bits: 128,
-            post_quantum: false,
-            weak: false,
-            scheme: &BonehFranklin(&type1::SS1536),
-        },
+        EncryptionEntry::new(4, "bf-ss1536", 128, &BonehFranklin(&type1::SS1536)),
         #[cfg(feature = "type1")]
-        Entry {
-            name: "bf-ss3840",
-            code: 5,
-            security_bits: 192,
-            post_quantum: false,
-            weak: false,
-            scheme: &BonehFranklin(&type1::SS3840),
-        },
+        EncryptionEntry::new(5, "bf-ss3840", 192, &BonehFranklin(&type1::SS3840)),
         #[cfg(feature = "type1")]
-        Entry {
-            name: "bf-ss7680",
-            code: 6,
-            security_bits: 256,
-            post_quantum: false,
-            weak: false,
-            scheme: &BonehFranklin(&type1::SS7680),
-        },
+        EncryptionEntry::new(6, "bf-ss7680", 256, &BonehFranklin(&type1::SS7680)),
     ],
 };

@@ -1,16 +1,9 @@
 //! The two tables that map a scheme's name and wire code to its implementation.
 
 mod encryption;
-#[cfg(any(
-    feature = "lattice-2048",
-    feature = "lattice-1024",
-    feature = "lattice-legacy-512",
-    feature = "lattice-legacy-1024"
-))]
-pub(crate) mod lattices;
 mod signature;
 
-use byname_schemes::{Binding, Context, Kem, Scheme, SignatureScheme};
+use byname_schemes::{Binding, Context, Scheme};
 pub(crate) use encryption::{ENCRYPTION, EncryptionEntry};
 pub(crate) use signature::{SIGNATURE, SignatureEntry};
 
@@ -69,43 +62,41 @@ pub struct SchemeInfo {
 pub(crate) struct Purpose(&'static str);
 
 impl Purpose {
-    #[cfg(feature = "alloc")]
     pub(crate) const FILE: Self = Self("file");
     pub(crate) const SEALED_MESSAGE: Self = Self("sealed-message");
-    #[cfg(feature = "alloc")]
     pub(crate) const DETACHED_SIGNATURE: Self = Self("detached-signature");
     pub(crate) const COMPACT_SIGNATURE: Self = Self("compact-signature");
-    #[cfg(feature = "alloc")]
     pub(crate) const EMBEDDED_SIGNATURE: Self = Self("embedded-signature");
     pub(crate) const COMPACT_EMBEDDED_SIGNATURE: Self = Self("compact-embedded-signature");
-    #[cfg(any(feature = "alloc", feature = "renewal"))]
     pub(crate) const RENEWAL: Self = Self("renewal");
     /// Its results never leave the device.
-    #[cfg(feature = "renewal")]
     pub(crate) const KEY_TRIAL: Self = Self("key-trial");
-    #[cfg(feature = "channel")]
     pub(crate) const CHANNEL_HELLO: Self = Self("channel-hello");
-    #[cfg(feature = "channel")]
     pub(crate) const CHANNEL_ANSWER: Self = Self("channel-answer");
 }
 
-/// One scheme.
-pub struct Entry<S: ?Sized + 'static> {
-    /// Part of the formats.
-    pub name: &'static str,
-    /// Part of the formats.
-    pub code: u8,
-    /// See [`SchemeInfo`].
-    pub security_bits: u16,
-    /// See [`SchemeInfo`].
-    pub post_quantum: bool,
-    /// See [`SchemeInfo`].
-    pub weak: bool,
-    /// Its implementation.
-    pub scheme: &'static S,
+/// One scheme. Its name and its code are part of the formats. [`SchemeInfo`] explains the rest.
+pub(crate) struct Entry<S: ?Sized + 'static> {
+    pub(crate) code: u8,
+    pub(crate) name: &'static str,
+    security_bits: u16,
+    pub(crate) post_quantum: bool,
+    pub(crate) scheme: &'static S,
 }
 
 impl<S: ?Sized> Entry<S> {
+    const fn new(code: u8, name: &'static str, security_bits: u16, scheme: &'static S) -> Self {
+        Self { code, name, security_bits, post_quantum: false, scheme }
+    }
+
+    const fn post_quantum(self) -> Self {
+        Self { post_quantum: true, ..self }
+    }
+
+    pub(crate) fn is_weak(&self) -> bool {
+        self.security_bits < 112
+    }
+
     pub(crate) fn binding<'a>(
         &self,
         authority: &'a Fingerprint,
@@ -159,7 +150,7 @@ impl<S: Scheme + ?Sized> Registry<S> {
             default: entry.name == self.default,
             security_bits: entry.security_bits,
             post_quantum: entry.post_quantum,
-            weak: entry.weak,
+            weak: entry.is_weak(),
             public_key_len: sizes.public,
             identity_key_len: sizes.key,
             output_len: sizes.output,

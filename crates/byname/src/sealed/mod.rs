@@ -64,7 +64,6 @@ impl<'a> SealOptions<'a> {
         Self { cipher, ..self }
     }
 
-    #[cfg(feature = "channel")]
     pub(crate) fn purpose(self, purpose: Purpose) -> Self {
         Self { purpose, ..self }
     }
@@ -133,7 +132,6 @@ impl<'a> Received<'a> {
         Ok(Self { header, encapsulation, ciphertext })
     }
 
-    #[cfg(feature = "channel")]
     pub(crate) fn cipher(&self) -> Cipher {
         self.header.cipher()
     }

@@ -37,7 +37,7 @@ pub fn seal(
     plaintext: &[u8],
     options: SealOptions<'_>,
 ) -> Result<Vec<u8>> {
-    seal_with_rng(params, to, plaintext, options, &mut crate::os_random::OsRandom)
+    seal_with_rng(params, to, plaintext, options, &mut crate::OsRandom)
 }
 
 /// Seals a message with the caller's randomness.
@@ -74,10 +74,8 @@ pub fn open<'k>(keys: impl Into<Keys<'k>>, sealed: &[u8], aad: &[u8]) -> Result<
         error!(NoMatchingKey, "no key of the message's authority and epoch was given");
     for key in keys.into().identity {
         let (params, identity) = (key.public_params().to_ref(), key.identity().to_ref());
-        let opened = key.decapsulator().and_then(|decapsulator| {
-            message.open(&params, identity, options, &mut plaintext, |context, encapsulation| {
-                decapsulator.decapsulate(context, encapsulation)
-            })
+        let opened = key.decapsulator().and_then(|decapsulate| {
+            message.open(&params, identity, options, &mut plaintext, decapsulate)
         });
         match opened {
             Ok(_) => return Ok(plaintext),

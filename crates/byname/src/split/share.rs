@@ -46,7 +46,7 @@ pub struct Share {
 /// are needed. Their public parameters have its fingerprint, and also list the shares.
 #[cfg(feature = "std")]
 pub fn deal(authority: &Authority, threshold: u8, count: u8) -> Result<Vec<Share>> {
-    deal_with_rng(authority, threshold, count, &mut crate::os_random::OsRandom)
+    deal_with_rng(authority, threshold, count, &mut crate::OsRandom)
 }
 
 /// [`deal`], with the caller's randomness.

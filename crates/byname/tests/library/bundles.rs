@@ -57,12 +57,12 @@ fn a_renewal_takes_only_a_successor() {
     let flash = export(&issue("sensor", "2027-12", KeyUse::Both));
     let bundle = Bundle::load(&flash).unwrap();
     let (renewal, _) =
-        Renewal::start(bundle.key().unwrap(), b"nonce", &mut Seeded(0), &mut [0; 96]).unwrap();
+        Renewal::start(bundle.key().unwrap(), b"nonce", &mut Seeded::new(0), &mut [0; 96]).unwrap();
     let finish = |key: &[u8]| {
         let wrapped =
             TransportPublicKey::from_bytes(renewal.transport_key()).unwrap().wrap_key(key).unwrap();
         let mut output = vec![9; flash.len() + 2 * wrapped.len()];
-        let len = renewal.finish(&bundle, &wrapped, &mut Seeded(0), &mut output);
+        let len = renewal.finish(&bundle, &wrapped, &mut Seeded::new(0), &mut output);
         assert!(output.drain(*len.as_ref().unwrap_or(&0)..).all(|byte| byte == 0));
         len.map(|_| output)
     };

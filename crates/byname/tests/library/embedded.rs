@@ -18,9 +18,10 @@ fn sealed_messages_are_the_same() {
         embedded::seal(key.public_params(), key.identity(), b"21.5", options, rng, output)
     };
     let (mut packet, mut plaintext) = ([0; 200], [9; 10]);
-    let len = seal(&mut Seeded(0), &mut packet).unwrap();
+    let len = seal(&mut Seeded::new(0), &mut packet).unwrap();
     assert_eq!(len, embedded::sealed_len(key.public_params(), 4).unwrap());
-    let expected = byname::seal_with_rng(params(), &id(SENSOR), b"21.5", options, &mut Seeded(0));
+    let expected =
+        byname::seal_with_rng(params(), &id(SENSOR), b"21.5", options, &mut Seeded::new(0));
     assert_eq!(packet[..len], expected.unwrap());
 
     assert_eq!(embedded::open(&key, &packet[..len], b"aad", &mut plaintext).unwrap(), 4);
@@ -33,7 +34,7 @@ fn sealed_messages_are_the_same() {
         BufferTooSmall,
         "4 bytes",
     );
-    assert_fails(seal(&mut Seeded(0), &mut packet[..len - 1]), BufferTooSmall, "162 bytes");
+    assert_fails(seal(&mut Seeded::new(0), &mut packet[..len - 1]), BufferTooSmall, "162 bytes");
     assert_fails(seal(&mut Broken, &mut packet), Random, "random");
 }
 
@@ -44,12 +45,12 @@ fn compact_signatures_are_the_same() {
     let key = IdentityKeyRef::from_bytes(&bytes).unwrap();
     let mut signature = [0; 96];
     assert_eq!(
-        embedded::sign_compact(&key, b"21.5", b"c", &mut Seeded(0), &mut signature).unwrap(),
+        embedded::sign_compact(&key, b"21.5", b"c", &mut Seeded::new(0), &mut signature).unwrap(),
         96
     );
     let mut signer = Signer::new(&owned, b"c").unwrap();
     signer.update(b"21.5");
-    assert_eq!(signer.finish_compact_with_rng(&mut Seeded(0)).unwrap(), signature);
+    assert_eq!(signer.finish_compact_with_rng(&mut Seeded::new(0)).unwrap(), signature);
 
     let verify = |message, epoch: &str| {
         let options = VerifyOptions::during(epoch.parse().unwrap()).context(b"c");
@@ -59,7 +60,7 @@ fn compact_signatures_are_the_same() {
     assert_fails(verify(b"31.5", "2027-06"), BadSignature, "");
     assert_fails(verify(b"21.5", "2028"), Expired, "");
     assert_fails(
-        embedded::sign_compact(&key, b"", b"", &mut Seeded(0), &mut [0; 95]),
+        embedded::sign_compact(&key, b"", b"", &mut Seeded::new(0), &mut [0; 95]),
         BufferTooSmall,
         "96",
     );

@@ -9,9 +9,9 @@ use crate::fixture::*;
 
 const KIM: &str = r#"{"dept":"audit","id":"kim"}"#;
 
-fn authority(scheme: &str, seed: u64) -> Authority {
+fn authority(scheme: &str, seed: u8) -> Authority {
     let options = SetupOptions::new().signature(scheme).allow_weak(true);
-    Authority::generate_with_rng(options, &mut Seeded(seed << 32)).unwrap()
+    Authority::generate_with_rng(options, &mut Seeded::new(seed)).unwrap()
 }
 
 fn options() -> VerifyOptions<'static> {
@@ -110,8 +110,9 @@ fn the_form_without_an_allocator_gives_the_same_bytes() {
         let owned = authority(scheme.name, 1).extract(&id(KIM), KeyUse::Sign).unwrap();
         let (bytes, mut signature) = (owned.to_bytes(), vec![0; scheme.output_len]);
         let key = embedded::IdentityKeyRef::from_bytes(&bytes).unwrap();
-        embedded::sign_compact(&key, b"", b"c", &mut Seeded(0), &mut signature).unwrap();
-        let expected = Signer::new(&owned, b"c").unwrap().finish_compact_with_rng(&mut Seeded(0));
+        embedded::sign_compact(&key, b"", b"c", &mut Seeded::new(0), &mut signature).unwrap();
+        let expected =
+            Signer::new(&owned, b"c").unwrap().finish_compact_with_rng(&mut Seeded::new(0));
         assert_eq!(signature, expected.unwrap());
         embedded::verify_compact(key.public_params(), key.identity(), b"", &signature, options())
             .unwrap();

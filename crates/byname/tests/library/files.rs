@@ -101,7 +101,7 @@ fn stanzas_of_later_releases_do_not_hide_ours() {
 #[test]
 fn an_encapsulation_serves_one_purpose() {
     use byname_schemes::{
-        Binding, Context, Kem, Public, boneh_franklin::BonehFranklin, pairing::Bls12381,
+        Binding, Context, DynKem, Public, boneh_franklin::BonehFranklin, pairing::Bls12381,
     };
 
     let (key, kim) = (key("kim"), id("kim"));

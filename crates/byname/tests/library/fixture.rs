@@ -2,9 +2,10 @@ use std::{fmt::Debug, sync::LazyLock};
 
 use base64ct::{Base64, Encoding};
 use byname::{
-    Authority, ErrorKind, Identity, IdentityKey, KeyUse, Period, PublicParams, RandomError,
-    RandomSource, Recipient, SetupOptions, Timestamp,
+    Authority, ErrorKind, Identity, IdentityKey, KeyUse, Period, PublicParams, Recipient,
+    SetupOptions, Timestamp,
 };
+pub use byname_test_support::{Broken, Seeded};
 use proptest::test_runner::{Config, RngSeed};
 
 pub static ACME: LazyLock<Authority> = LazyLock::new(|| generate(SetupOptions::new(), 1));
@@ -16,8 +17,8 @@ pub const X25519_KEY: &str =
     "AGE-SECRET-KEY-1GFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPQ4EGAEX";
 pub const X25519_RECIPIENT: &str = "age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj";
 
-fn generate(options: SetupOptions<'_>, seed: u64) -> Authority {
-    Authority::generate_with_rng(options, &mut Seeded(seed << 32)).unwrap()
+fn generate(options: SetupOptions<'_>, seed: u8) -> Authority {
+    Authority::generate_with_rng(options, &mut Seeded::new(seed)).unwrap()
 }
 
 pub fn params() -> &'static PublicParams {
@@ -53,28 +54,6 @@ pub fn assert_fails<T: Debug>(result: byname::Result<T>, kind: ErrorKind, cause:
 
 pub fn seeded_cases(cases: u32) -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(cases) }
-}
-
-pub struct Seeded(pub u64);
-
-impl RandomSource for Seeded {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        for block in bytes.chunks_mut(32) {
-            self.0 += 1;
-            block.copy_from_slice(
-                &byname_schemes::hash("test", &[&self.0.to_be_bytes()])[..block.len()],
-            );
-        }
-        Ok(())
-    }
-}
-
-pub struct Broken;
-
-impl RandomSource for Broken {
-    fn fill(&mut self, _: &mut [u8]) -> Result<(), RandomError> {
-        Err(RandomError)
-    }
 }
 
 /// Armored text whose object was edited, with a checksum that holds.

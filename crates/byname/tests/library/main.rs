@@ -7,6 +7,7 @@ mod channel;
 mod compat;
 mod documents;
 mod embedded;
+mod estimates;
 mod every_signature;
 mod files;
 mod fixture;

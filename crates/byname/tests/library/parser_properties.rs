@@ -66,7 +66,7 @@ proptest! {
 
     #[test]
     fn only_the_original_ciphertext_opens(edits in edits(), piece_len in 1..300usize, armor: bool) {
-        let (options, rng) = (SealOptions::new(), &mut Seeded(0));
+        let (options, rng) = (SealOptions::new(), &mut Seeded::new(0));
         let sealed = byname::seal_with_rng(params(), &id("kim"), b"hi", options, rng).unwrap();
         let changed = edited(&sealed, &edits);
         prop_assert_eq!(byname::open(&*KEY, &changed, b"").is_ok(), changed == sealed);

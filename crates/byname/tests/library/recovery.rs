@@ -11,7 +11,7 @@ const SENSOR: &str = r#"{"epoch":"2027","id":"sensor"}"#;
 
 fn sensor(scheme: &str) -> IdentityKey {
     let authority =
-        Authority::generate_with_rng(SetupOptions::new().signature(scheme), &mut Seeded(0));
+        Authority::generate_with_rng(SetupOptions::new().signature(scheme), &mut Seeded::new(0));
     authority.unwrap().extract(&id(SENSOR), KeyUse::Sign).unwrap()
 }
 
@@ -39,15 +39,20 @@ fn a_message_of_any_length_comes_back_in_every_form() {
             byname::verify(params, None, &message, &signature, options).unwrap();
 
             let signed =
-                byname::embed_compact_with_rng(&key, &message, b"c", &mut Seeded(0)).unwrap();
+                byname::embed_compact_with_rng(&key, &message, b"c", &mut Seeded::new(0)).unwrap();
             assert_eq!(signed.len(), signature_len + len.saturating_sub(15));
             assert!(
                 byname::recover_compact(params, &id(SENSOR), &signed, options).unwrap() == message
             );
 
             let (mut packet, mut output) = (vec![0; signed.len() + 1], vec![0; len + 1]);
-            let written =
-                embedded::embed_compact(&borrowed, &message, b"c", &mut Seeded(0), &mut packet);
+            let written = embedded::embed_compact(
+                &borrowed,
+                &message,
+                b"c",
+                &mut Seeded::new(0),
+                &mut packet,
+            );
             assert!(packet[..written.unwrap()] == signed);
             let (params, signer) = (borrowed.public_params(), borrowed.identity());
             let written = embedded::recover_compact(params, signer, &signed, options, &mut output);

@@ -10,25 +10,18 @@ use elliptic_curve::{
     point::{AffineCoordinates, DecompressPoint},
     sec1::{CompressedPoint, ModulusSize},
 };
-#[cfg(feature = "alloc")]
-use once_cell::race::OnceBox;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::Curve;
-use crate::declassify;
-#[cfg(feature = "alloc")]
-use crate::group::Comb;
 use crate::{
-    PointError,
-    group::{GroupLaw, PrimeOrder},
+    PointError, declassify,
+    group::{CombCache, GroupLaw, PrimeOrder},
 };
 
 /// P-256.
-#[cfg(feature = "p256")]
 pub type P256 = Nist<p256::NistP256>;
 /// P-384.
-#[cfg(feature = "p384")]
 pub type P384 = Nist<p384::NistP384>;
 
 /// One of the two.
@@ -39,30 +32,24 @@ pub trait Parameters:
     FieldArithmetic<FieldBytesSize: ModulusSize> + CurveArithmetic<AffinePoint: DecompressPoint<Self>>
 {
     /// See [`Curve::generator_cache`].
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<Nist<Self>>>;
+    fn generator_cache() -> &'static CombCache<Nist<Self>>;
 }
 
-#[cfg(feature = "p256")]
 impl Parameters for p256::NistP256 {
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<P256>> {
-        static CACHE: OnceBox<Comb<P256>> = OnceBox::new();
+    fn generator_cache() -> &'static CombCache<P256> {
+        static CACHE: CombCache<P256> = CombCache::new();
         &CACHE
     }
 }
 
-#[cfg(feature = "p384")]
 impl Parameters for p384::NistP384 {
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<P384>> {
-        static CACHE: OnceBox<Comb<P384>> = OnceBox::new();
+    fn generator_cache() -> &'static CombCache<P384> {
+        static CACHE: CombCache<P384> = CombCache::new();
         &CACHE
     }
 }
 
 /// SEC 1's other form, which `WebCrypto` reads and writes, and which needs no square root.
-#[cfg(feature = "p256")]
 impl P256 {
     /// The length of an uncompressed point.
     pub const UNCOMPRESSED_LEN: usize = 65;
@@ -199,8 +186,7 @@ impl<C: Parameters> Curve for Nist<C> {
         bytes
     }
 
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<Self>> {
+    fn generator_cache() -> &'static CombCache<Self> {
         C::generator_cache()
     }
 }

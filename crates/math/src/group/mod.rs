@@ -17,6 +17,21 @@ use crate::PointError;
 /// The bytes of the longest order here.
 pub const MAX_MULTIPLIER_LEN: usize = 48;
 
+/// A [`Comb`] that is built on first use.
+#[cfg(feature = "alloc")]
+pub type CombCache<G> = once_cell::race::OnceBox<Comb<G>>;
+
+/// Holds nothing, because a comb needs an allocator.
+#[cfg(not(feature = "alloc"))]
+pub struct CombCache<G>(core::marker::PhantomData<fn() -> G>);
+
+#[cfg(not(feature = "alloc"))]
+impl<G> CombCache<G> {
+    pub(crate) const fn new() -> Self {
+        Self(core::marker::PhantomData)
+    }
+}
+
 /// A group law, written as addition. It has no exceptions, and takes constant time.
 pub trait GroupLaw: 'static {
     /// An element.

@@ -10,6 +10,8 @@
 pub mod backend;
 mod operation;
 mod packing;
+#[cfg(feature = "alloc")]
+mod polynomial;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -18,16 +20,12 @@ mod transform;
 use backend::{Backend, Native};
 use operation::Operation;
 pub use packing::Packing;
+#[cfg(feature = "alloc")]
+pub use polynomial::Polynomial;
 pub(crate) use tables::inverse_modulo_2_32;
 use tables::{Factor, Twiddles};
 
-#[cfg(feature = "alloc")]
-use crate::WipedBox;
 use crate::opaque::sign_mask;
-
-/// Coefficients, or the values of a transform.
-#[cfg(feature = "alloc")]
-pub type Polynomial = WipedBox<i32>;
 
 /// The length of what [`Ring::forward_part`] gives.
 pub const PART: usize = 256;
@@ -40,9 +38,6 @@ pub static RING_1024: Ring = Ring::new::<1024, 8_380_417, 1306>();
 pub static LEGACY_RING_512: Ring = Ring::new::<512, 16_813_057, 11_306>();
 /// With ψ = 26084.
 pub static LEGACY_RING_1024: Ring = Ring::new::<1024, 134_348_801, 26_084>();
-
-#[cfg(feature = "alloc")]
-static WIDE_RING: Ring = Ring::new::<2048, 134_348_801, 55_412>();
 
 /// One ring. Its n is 512, 1024 or 2048, and its q a prime of 23 to 28 bits.
 #[derive(Clone, Copy)]
@@ -84,13 +79,6 @@ impl Ring {
             n_inverse: Factor::new(q as i64 - (q as i64 - 1) / n as i64, q),
             radix_over_n: Factor::new((1 << 32) / n as i64, q),
         }
-    }
-
-    /// A ring of the same degree, modulo another prime. The product of the two is above 2⁴⁹.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn companion(&self) -> Self {
-        let other = if self.q == WIDE_RING.q { &RING_2048 } else { &WIDE_RING };
-        Self::of_degree(self.n(), other.q, other.twiddles)
     }
 
     /// The degree.
@@ -157,31 +145,5 @@ impl Ring {
     #[inline]
     pub fn lifted(&self, value: i32) -> i32 {
         value + (sign_mask(value) & self.q)
-    }
-
-    /// Each value's inverse, or 0 for 0: its power q − 2.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn invert_each(&self, values: &[i32]) -> Polynomial {
-        let exponent = self.q - 2;
-        (0..exponent.ilog2()).rev().fold(Polynomial::mapped(values, |value| value), |power, bit| {
-            let square = self.product(&power, &power);
-            if exponent >> bit & 1 == 1 { self.product(&square, values) } else { square }
-        })
-    }
-
-    /// a·b, value by value.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn product(&self, a: &[i32], b: &[i32]) -> Polynomial {
-        let mut product = Polynomial::zeros(a.len());
-        self.multiply_add(&mut product, a, b);
-        product
-    }
-
-    /// The transform of coefficients that lie within ±2q.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn transform(&self, polynomial: &[i32]) -> Polynomial {
-        let mut transform = Polynomial::mapped(polynomial, |c| c);
-        self.forward(&mut transform);
-        transform
     }
 }

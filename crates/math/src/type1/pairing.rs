@@ -119,11 +119,6 @@ impl Curve {
         self.final_exponentiation(&self.miller_loop(a, b))
     }
 
-    /// e′(A, B), from the lines of A.
-    pub fn pairing_from_lines(&self, lines: &Lines, b: &Point) -> Gt {
-        self.final_exponentiation(&self.miller_loop_from_lines(lines, b))
-    }
-
     /// A power of a pairing.
     pub fn pow(&self, base: &Gt, exponent: &Scalar) -> Gt {
         Gt(base.0.unitary_pow(self, &self.encode_scalar(exponent)))

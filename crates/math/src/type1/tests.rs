@@ -59,7 +59,9 @@ fn generated(bits: usize, mut order: BigUint) -> Curve {
 fn both_pairings(curve: &Curve, a: &Point, b: &Point) -> Gt {
     let value = curve.pairing(a, b);
     assert_eq!(
-        curve.encode_gt(&curve.pairing_from_lines(&curve.lines(a), b)),
+        curve.encode_gt(
+            &curve.final_exponentiation(&curve.miller_loop_from_lines(&curve.lines(a), b))
+        ),
         curve.encode_gt(&value)
     );
     value
@@ -136,7 +138,9 @@ fn the_pairing_is_bilinear_symmetric_and_blind_to_the_cofactor() {
     for count in 1..40 {
         let scalar = curve.reduce_scalar(&[count]);
         same(
-            &curve.pairing_from_lines(&lines, &curve.mul(&b, &scalar).unwrap()),
+            &curve.final_exponentiation(
+                &curve.miller_loop_from_lines(&lines, &curve.mul(&b, &scalar).unwrap()),
+            ),
             &curve.pow(&base, &scalar),
         );
     }

@@ -16,7 +16,8 @@ use super::{
 use crate::{Error, Result};
 
 /// Where the rest of a ciphertext goes.
-pub(super) enum Sink<'a> {
+pub enum Sink<'a> {
+    /// Takes the ciphertext.
     Write(&'a mut [u8]),
     /// Gathers the bits in which it differs from one that was received.
     Compare(&'a [u8], &'a mut i32),
@@ -37,10 +38,11 @@ impl Sink<'_> {
 }
 
 impl Dlp {
-    /// Gives `sink` the transform of u = r·h + e₁, and then v = r·t + e₂ + m·(q − 1)/2.
+    /// Gives `sink` the transform of u = r·h + e₁, and then v = r·t + e₂ + m·(q − 1)/2. The sink
+    /// must have the length of a ciphertext.
     #[expect(clippy::cast_possible_truncation, reason = "noise is within ±3")]
     #[inline(never)]
-    pub(super) fn encrypt(
+    pub fn encrypt(
         &self,
         [mut h, mut t]: [Values<'_>; 2],
         message: &Message,
@@ -97,9 +99,10 @@ impl Dlp {
         update(product, [e2, encoded], |v, e, m| ring.lifted(ring.lifted(v + e + m)));
     }
 
-    /// A bit is 1 if its coefficients of w are, on average, nearer to q/2 than to 0.
+    /// A bit is 1 if its coefficients of w are, on average, nearer to q/2 than to 0. The ciphertext
+    /// must have the right length.
     #[inline(never)]
-    pub(super) fn decrypt(&self, s2: Values<'_>, ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
+    pub fn decrypt(&self, s2: Values<'_>, ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
         let (ring, mut message) = (*self.ring, Zeroizing::new(Message::default()));
         // Of (q − 1)/2 − |w|, for w within ±q/2.
         let mut sums = Wiped([0; MESSAGE_BITS]);

@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 use super::{
     Dlp, MESSAGE_BITS, Message, Values, choose_secret, coins, shared_secret, with_identity,
 };
-use crate::{Context, Error, Public, RandomSource, Result, SharedSecret, random_bytes};
+use crate::{Context, Error, RandomSource, Result, SharedSecret, random_bytes};
 
 /// Sends a frame and its random words, and gives the reply's length or the cause of a failure. It is
 /// `byname::fpga::Port::exchange`.
@@ -65,7 +65,7 @@ impl Offloaded<'_> {
     ) -> Result<SharedSecret> {
         let (_, rejection_key) = self.scheme.split_key(key)?;
         let mut expected = Zeroizing::new(vec![0; ciphertext.len()]);
-        let outcome = self.decrypt_cpa(key, ciphertext).and_then(|message| {
+        let outcome = self.decrypt(key, ciphertext).and_then(|message| {
             self.encrypt_to(master, context, &message, &mut expected)?;
             let is_honest = expected.ct_eq(ciphertext);
             Ok(choose_secret(context, &message, [rejection_key, ciphertext], is_honest))
@@ -74,20 +74,8 @@ impl Offloaded<'_> {
         outcome.and_then(|secret| wiped.map(|()| secret))
     }
 
-    /// As [`Dlp::encrypt_cpa`].
-    pub fn encrypt_cpa(
-        &mut self,
-        public: Public<'_>,
-        message: &Message,
-        coins: &[u8; 32],
-        ciphertext: &mut [u8],
-    ) -> Result<()> {
-        let t = Values::packed(self.scheme, public.prepared)?;
-        self.encrypt(public.master, t, message, coins, ciphertext)
-    }
-
-    /// As [`Dlp::decrypt_cpa`].
-    pub fn decrypt_cpa(&mut self, key: &[u8], ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
+    /// As [`Dlp::decrypt`], with an identity's whole key. The core is not wiped.
+    pub fn decrypt(&mut self, key: &[u8], ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
         let (scheme, n) = (self.scheme, self.scheme.ring.n());
         scheme.check_len(ciphertext)?;
         let (u, v) = ciphertext.split_at(scheme.polynomial_len());
@@ -116,7 +104,8 @@ impl Offloaded<'_> {
         with_identity(&context.binding, |t| self.encrypt(master, t, message, &coins, ciphertext))
     }
 
-    fn encrypt(
+    /// As [`Dlp::encrypt`]. The core is not wiped.
+    pub fn encrypt(
         &mut self,
         master: &[u8],
         t: Values<'_>,
@@ -130,7 +119,7 @@ impl Offloaded<'_> {
         self.load(Command::LoadRecipient, t)?;
 
         let (count, mut stream) = (n + scheme.v_count(), Keystream::new(coins));
-        let random = WipedBox::from_fn(scheme.noise.words_for(n + count), |_| {
+        let random = WipedBox::from_fn((n + count) * scheme.noise.bits / 32, |_| {
             let mut bytes = Zeroizing::new([0; 4]);
             stream.fill(&mut *bytes);
             u32::from_le_bytes(*bytes)
@@ -169,7 +158,7 @@ impl Offloaded<'_> {
             [_, code, ..] if received > 0 && code != self.code => {
                 "the core was built for another scheme"
             }
-            [1..=u8::MAX, ..] => "the core has refused a frame, which was damaged on its way",
+            [1..=u8::MAX, ..] => "the core refused a frame, which was damaged in transit",
             _ if received != reply.len() => "the core's reply has the wrong length",
             _ => return Ok(WipedBox::mapped(&reply[1..], u32::cast_signed)),
         };

@@ -3,7 +3,7 @@
 //! Two different keys for one identity would reveal a short vector of the master lattice. So an
 //! extraction is a fixed computation, and a master secret carries proof of how it comes out.
 
-use alloc::{vec, vec::Vec};
+use alloc::{boxed::Box, vec, vec::Vec};
 
 use byname_math::{
     Keystream,
@@ -17,7 +17,7 @@ use zeroize::Zeroizing;
 use super::Dlp;
 use crate::{
     Binding, Digest, Error, Issuer, MasterKeys, RandomSource, Result, Scheme, SecretBytes,
-    declassify, hash, random_bytes,
+    check_public, declassify, hash, random_bytes,
 };
 
 /// No scheme has this name, so its key is nobody's.
@@ -29,20 +29,25 @@ pub(super) struct Master {
     prf_key: Zeroizing<[u8; 32]>,
 }
 
-/// The secret is f, g, F and G in 16 bits for each coefficient, the PRF's key, and the trial's digest.
 pub(super) fn setup(scheme: &Dlp, rng: &mut dyn RandomSource) -> Result<MasterKeys> {
     let (mut stream, mut prf_key) = (Keystream::new(&*random_bytes(rng)?), Zeroizing::new([0; 32]));
     stream.fill(&mut *prf_key);
-    let (basis, trapdoor) = Trapdoor::generate(scheme.lattice, &mut stream);
+    let (basis, trapdoor) = Trapdoor::generate(scheme.lattice(), &mut stream);
     let master = Master { scheme: *scheme, trapdoor, prf_key };
 
-    let mut secret = Zeroizing::new(Vec::with_capacity(8 * scheme.ring.n() + 64));
+    let mut secret = Zeroizing::new(Vec::with_capacity(scheme.sizes().secret));
     for coefficient in basis.0.iter().flat_map(|part| part.iter()) {
         secret.extend_from_slice(&coefficient.to_le_bytes()[..2]);
     }
     secret.extend_from_slice(&*master.prf_key);
     secret.extend_from_slice(&*master.trial_digest()?);
     Ok(MasterKeys { secret, public: master.public() })
+}
+
+pub(super) fn issuer(scheme: &Dlp, secret: &[u8], public: &[u8]) -> Result<Issuer> {
+    let master = Master::load(scheme, secret)?;
+    check_public(&master.public(), public)?;
+    Ok(Box::new(move |binding| master.extract_observing(binding, |_| ())))
 }
 
 impl Master {
@@ -56,7 +61,7 @@ impl Master {
             })
         };
         let trapdoor =
-            Trapdoor::new(scheme.lattice, &Basis([0, 1, 2, 3].map(part))).ok_or(Error::Basis)?;
+            Trapdoor::new(scheme.lattice(), &Basis([0, 1, 2, 3].map(part))).ok_or(Error::Basis)?;
         let master = Self { scheme: *scheme, trapdoor, prf_key: Zeroizing::new(*prf_key) };
         declassify::verdict(master.trial_digest()?.ct_eq(digest))
             .then_some(master)
@@ -67,10 +72,6 @@ impl Master {
         let mut public = vec![0; self.scheme.polynomial_len()];
         self.scheme.whole.pack(self.trapdoor.public_key(), &mut public);
         public
-    }
-
-    pub(super) fn check_public(&self, stored: &[u8]) -> Result<()> {
-        declassify::verdict(self.public().ct_eq(stored)).then_some(()).ok_or(Error::KeyMismatch)
     }
 
     fn trial_digest(&self) -> Result<Digest> {
@@ -103,11 +104,5 @@ impl Master {
         rejection_key
             .copy_from_slice(&*binding.hash("byname/v1/lattice/rejection-key", &[&**prf_key]));
         Ok(key)
-    }
-}
-
-impl Issuer for Master {
-    fn extract(&self, binding: &Binding<'_>) -> Result<SecretBytes> {
-        self.extract_observing(binding, |_| ())
     }
 }

@@ -5,94 +5,29 @@
 //! ciphertext's u exist only as transforms, whether they are stored or in use.
 
 mod encryption;
-#[cfg(feature = "fpga")]
+#[cfg(feature = "alloc")]
 pub mod fpga;
 #[cfg(feature = "alloc")]
 mod loaded;
 #[cfg(feature = "alloc")]
 mod master;
 mod noise;
+mod parameters;
 #[cfg(test)]
 mod tests;
 mod values;
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
-#[cfg(feature = "alloc")]
-use byname_math::ntru;
-use byname_math::ring::{self, Packing, Ring};
-use encryption::Sink;
-use noise::Noise;
+pub use encryption::Sink;
+pub use noise::Noise;
+pub use parameters::{Dlp, LATTICE_1024, LATTICE_2048, LEGACY_512, LEGACY_1024};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
-use values::{Values, with_identity};
-use zeroize::Zeroizing;
+pub use values::Values;
+use values::{Transform, with_identity};
 
 use crate::{
-    Binding, Context, Digest, Error, Kem, KemKeys, Public, RandomSource, Result, Scheme,
-    SharedSecret, Sizes, random_bytes,
+    Binding, Context, Digest, Error, Kem, Public, RandomSource, Result, Scheme, SharedSecret,
+    Sizes, random_bytes,
 };
-#[cfg(feature = "alloc")]
-use crate::{Decapsulator, Encapsulator, Issuer, MasterKeys};
-
-/// `lattice-2048`.
-pub static LATTICE_2048: Dlp = Dlp {
-    ring: &ring::RING_2048,
-    #[cfg(feature = "alloc")]
-    lattice: &ntru::LATTICE_2048,
-    noise: Noise::BINOMIAL_1,
-    repeats: 4,
-    whole: Packing::of::<23>(),
-    v: Packing::of::<3>(),
-};
-
-/// `lattice-1024`.
-pub static LATTICE_1024: Dlp = Dlp {
-    ring: &ring::RING_1024,
-    #[cfg(feature = "alloc")]
-    lattice: &ntru::LATTICE_1024,
-    noise: Noise::BINOMIAL_3,
-    repeats: 4,
-    whole: Packing::of::<23>(),
-    v: Packing::of::<5>(),
-};
-
-/// `lattice-legacy-512`: Güneysu and Oder's first set.
-pub static LEGACY_512: Dlp = Dlp {
-    ring: &ring::LEGACY_RING_512,
-    #[cfg(feature = "alloc")]
-    lattice: &ntru::LEGACY_512,
-    noise: Noise::TERNARY,
-    repeats: 2,
-    whole: Packing::of::<25>(),
-    v: Packing::of::<25>(),
-};
-
-/// `lattice-legacy-1024`: their second.
-pub static LEGACY_1024: Dlp = Dlp {
-    ring: &ring::LEGACY_RING_1024,
-    #[cfg(feature = "alloc")]
-    lattice: &ntru::LEGACY_1024,
-    noise: Noise::TERNARY,
-    repeats: 4,
-    whole: Packing::of::<28>(),
-    v: Packing::of::<28>(),
-};
-
-/// The scheme, with one set of parameters.
-#[derive(Clone, Copy)]
-pub struct Dlp {
-    ring: &'static Ring,
-    #[cfg(feature = "alloc")]
-    lattice: &'static ntru::Lattice,
-    noise: Noise,
-    /// How many coefficients of v carry each bit of the message. Only those are sent.
-    repeats: usize,
-    /// With as many bits as q has.
-    whole: Packing,
-    /// With the bits that are kept of v.
-    v: Packing,
-}
 
 const MESSAGE_BITS: usize = 256;
 
@@ -105,27 +40,37 @@ pub type Message = [u8; MESSAGE_BITS / 8];
 /// Stands in for the message when a ciphertext is rejected.
 type RejectionKey = [u8; 32];
 
-impl Dlp {
-    /// The paper's encryption alone, for comparisons and for checking hardware: it does not resist chosen
-    /// ciphertexts. The recipient must be [prepared](Kem::prepare).
-    pub fn encrypt_cpa(
+/// h, and the recipient's t if a device has it in flash.
+pub struct PublicKey<'a> {
+    h: Transform<'a>,
+    t: Option<Transform<'a>>,
+}
+
+/// An identity's key, with the public key that decapsulation needs in order to encrypt again.
+pub enum SecretKey<'a> {
+    /// The packed s₂ and the rejection key, where they are stored.
+    Packed(PublicKey<'a>, &'a [u8], &'a RejectionKey),
+    /// A key that is unpacked once.
+    #[cfg(feature = "alloc")]
+    Loaded(loaded::LoadedKey),
+}
+
+impl PublicKey<'_> {
+    /// Lends `work` h and t. The identity is hashed only if its t is not at hand.
+    fn with_values(
         &self,
-        public: Public<'_>,
-        message: &Message,
-        coins: &[u8; 32],
-        ciphertext: &mut [u8],
-    ) -> Result<()> {
-        self.check_len(ciphertext)?;
-        let values = [Values::packed(self, public.master)?, Values::packed(self, public.prepared)?];
-        self.encrypt(values, message, coins, Sink::Write(ciphertext))
+        prepared: Option<&Transform<'_>>,
+        binding: &Binding<'_>,
+        work: &mut dyn FnMut([Values<'_>; 2]) -> Result<SharedSecret>,
+    ) -> Result<SharedSecret> {
+        match prepared.or(self.t.as_ref()) {
+            Some(t) => work([self.h.values(), t.values()]),
+            None => with_identity(binding, |t| work([self.h.values(), t])),
+        }
     }
+}
 
-    /// The paper's decryption alone.
-    pub fn decrypt_cpa(&self, key: &[u8], ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
-        self.check_len(ciphertext)?;
-        self.decrypt(Values::Packed(self.split_key(key)?.0), ciphertext)
-    }
-
+impl Dlp {
     fn polynomial_len(&self) -> usize {
         self.whole.len_of(self.ring.n())
     }
@@ -138,38 +83,11 @@ impl Dlp {
         (ciphertext.len() == self.sizes().output).then_some(()).ok_or(Error::Length)
     }
 
-    /// Lends `work` h and t.
-    fn with_public(
-        &self,
-        Public { master, prepared }: Public<'_>,
-        binding: &Binding<'_>,
-        work: &mut dyn FnMut([Values<'_>; 2]) -> Result<SharedSecret>,
-    ) -> Result<SharedSecret> {
-        let h = Values::packed(self, master)?;
-        match prepared {
-            [] => with_identity(binding, |t| work([h, t])),
-            t => work([h, Values::packed(self, t)?]),
-        }
-    }
-
     /// The packed s₂, and the rejection key.
     fn split_key<'a>(&self, key: &'a [u8]) -> Result<(&'a [u8], &'a RejectionKey)> {
         key.split_last_chunk()
             .filter(|(s2, _)| s2.len() == self.polynomial_len())
             .ok_or(Error::Length)
-    }
-
-    fn encapsulate_to(
-        &self,
-        [h, t]: [Values<'_>; 2],
-        context: &Context<'_>,
-        rng: &mut dyn RandomSource,
-        ciphertext: &mut [u8],
-    ) -> Result<SharedSecret> {
-        self.check_len(ciphertext)?;
-        let message = random_bytes(rng)?;
-        self.encrypt([h, t], &message, &coins(context, &message), Sink::Write(ciphertext))?;
-        Ok(shared_secret(context, &message))
     }
 
     /// Nothing shows whether the ciphertext is the one that its message gives.
@@ -216,58 +134,86 @@ impl Scheme for Dlp {
     fn sizes(&self) -> Sizes {
         let polynomial = self.polynomial_len();
         Sizes {
+            // f, g, F and G in 16 bits for each coefficient, the PRF's key, and the trial's digest.
+            secret: 8 * self.ring.n() + 64,
             public: polynomial,
             key: polynomial + size_of::<RejectionKey>(),
             output: polynomial + self.v.len_of(self.v_count()),
         }
     }
 
+    fn prepared_len(&self) -> usize {
+        self.polynomial_len()
+    }
+
     #[cfg(feature = "alloc")]
-    fn setup(&self, rng: &mut dyn RandomSource) -> Result<MasterKeys> {
+    fn setup(&self, rng: &mut dyn RandomSource) -> Result<crate::MasterKeys> {
         master::setup(self, rng)
     }
 
     #[cfg(feature = "alloc")]
-    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<Box<dyn Issuer>> {
-        let master = master::Master::load(self, secret)?;
-        master.check_public(public)?;
-        Ok(Box::new(master))
+    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
+        master::issuer(self, secret, public)
     }
 }
 
 impl Kem for Dlp {
+    type PublicKey<'a> = PublicKey<'a>;
+    type SecretKey<'a> = SecretKey<'a>;
+    /// The recipient's t. Hashing it costs half as much as the rest of an encapsulation.
+    type Prepared = Transform<'static>;
+
+    fn decode_public<'a>(&self, Public { master, prepared }: Public<'a>) -> Result<PublicKey<'a>> {
+        let t = if prepared.is_empty() { None } else { Some(Transform::packed(self, prepared)?) };
+        Ok(PublicKey { h: Transform::packed(self, master)?, t })
+    }
+
+    fn decode_key<'a>(&self, public: Public<'a>, key: &'a [u8]) -> Result<SecretKey<'a>> {
+        let (s2, rejection_key) = self.split_key(key)?;
+        Ok(SecretKey::Packed(self.decode_public(public)?, s2, rejection_key))
+    }
+
     fn encapsulate(
         &self,
-        public: Public<'_>,
+        public: &PublicKey<'_>,
+        prepared: Option<&Transform<'static>>,
         context: &Context<'_>,
         rng: &mut dyn RandomSource,
         ciphertext: &mut [u8],
     ) -> Result<SharedSecret> {
-        self.with_public(public, &context.binding, &mut |public| {
-            self.encapsulate_to(public, context, rng, ciphertext)
+        self.check_len(ciphertext)?;
+        public.with_values(prepared, &context.binding, &mut |values| {
+            let message = random_bytes(rng)?;
+            self.encrypt(values, &message, &coins(context, &message), Sink::Write(ciphertext))?;
+            Ok(shared_secret(context, &message))
         })
     }
 
     fn decapsulate(
         &self,
-        public: Public<'_>,
-        key: &[u8],
+        key: &SecretKey<'_>,
         context: &Context<'_>,
         ciphertext: &[u8],
     ) -> Result<SharedSecret> {
-        let (s2, rejection_key) = self.split_key(key)?;
-        self.with_public(public, &context.binding, &mut |[h, t]| {
-            self.decapsulate_with([h, t, Values::Packed(s2)], rejection_key, context, ciphertext)
-        })
+        match key {
+            SecretKey::Packed(public, s2, rejection_key) => {
+                public.with_values(None, &context.binding, &mut |[h, t]| {
+                    let values = [h, t, Values::Packed(s2)];
+                    self.decapsulate_with(values, rejection_key, context, ciphertext)
+                })
+            }
+            #[cfg(feature = "alloc")]
+            SecretKey::Loaded(key) => key.decapsulate(self, context, ciphertext),
+        }
     }
 
-    fn prepared_len(&self) -> usize {
-        self.polynomial_len()
+    #[cfg(feature = "alloc")]
+    fn prepare(&self, _: &PublicKey<'_>, binding: &Binding<'_>) -> Option<Transform<'static>> {
+        Some(Transform::Loaded(self.hash_identity(binding)))
     }
 
-    /// That is t.
-    fn prepare(&self, binding: &Binding<'_>, prepared: &mut [u8]) -> Result<()> {
-        Values::packed(self, prepared)?;
+    fn write_prepared(&self, binding: &Binding<'_>, prepared: &mut [u8]) -> Result<()> {
+        Transform::packed(self, prepared)?;
         with_identity(binding, |mut t| {
             for bytes in prepared.chunks_mut(self.whole.len_of(PIECE)) {
                 self.whole.pack(t.next(self, &mut [0; PIECE])?, bytes);
@@ -275,16 +221,23 @@ impl Kem for Dlp {
             Ok(())
         })
     }
-}
 
-impl KemKeys for Dlp {
     #[cfg(feature = "alloc")]
-    fn encapsulator(&self, public: &[u8]) -> Result<Box<dyn Encapsulator>> {
-        Ok(Box::new(loaded::MasterPublic::load(self, public)?))
+    fn load_public(&self, public: &[u8]) -> Result<PublicKey<'static>> {
+        Ok(PublicKey { h: Transform::Loaded(self.unpack(public)?), t: None })
     }
 
     #[cfg(feature = "alloc")]
-    fn decapsulator(&self, public: &[u8], key: &[u8]) -> Result<Box<dyn Decapsulator>> {
-        Ok(Box::new(loaded::UserKey::load(self, public, key)?))
+    fn load_key(&self, public: &[u8], key: &[u8]) -> Result<SecretKey<'static>> {
+        loaded::LoadedKey::new(self, public, key).map(SecretKey::Loaded)
+    }
+
+    /// Any rejection key will do, so that part goes unchecked.
+    #[cfg(feature = "alloc")]
+    fn check_key(&self, public: &PublicKey<'_>, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
+        let (h, s2) = (public.h.values().load(self)?, self.unpack(self.split_key(key)?.0)?);
+        let t = self.hash_identity(binding);
+        let matches = byname_math::ntru::is_short_preimage(self.lattice(), &h, &t, &s2);
+        matches.then_some(()).ok_or(Error::KeyMismatch)
     }
 }

@@ -7,9 +7,9 @@ use super::PIECE;
 
 /// A distribution.
 #[derive(Clone, Copy)]
-pub(super) struct Noise {
+pub struct Noise {
     /// How many of the stream's bits a coefficient takes.
-    bits: usize,
+    pub(super) bits: usize,
     decode: fn(&[u8], &mut [i32]),
 }
 
@@ -21,13 +21,8 @@ impl Noise {
     /// −1, 0 or 1. A word of 32 bits, as a fraction, gives its first eight digits in base 3.
     pub(super) const TERNARY: Self = Self { bits: 4, decode: ternary };
 
-    /// How many words of 32 bits so many coefficients take.
-    #[cfg(feature = "fpga")]
-    pub(super) fn words_for(self, count: usize) -> usize {
-        count * self.bits / 32
-    }
-
-    pub(super) fn fill(self, stream: &mut Keystream, coefficients: &mut [i32]) {
+    /// Draws coefficients, whose number must be a multiple of 256 on a host and of 64 on a device.
+    pub fn fill(self, stream: &mut Keystream, coefficients: &mut [i32]) {
         let mut buffer = Wiped([0; PIECE * 6 / 8]);
         let bytes = &mut buffer[..PIECE * self.bits / 8];
         for piece in coefficients.chunks_mut(PIECE) {

@@ -7,12 +7,12 @@ use alloc::{format, vec, vec::Vec};
 use byname_math::Keystream;
 
 use super::{
-    Dlp, LATTICE_1024, LATTICE_2048, LEGACY_512, LEGACY_1024, PIECE,
+    Dlp, LATTICE_1024, LATTICE_2048, LEGACY_512, LEGACY_1024, PIECE, Sink,
     master::Master,
     noise::Noise,
     values::{Piece, Values},
 };
-use crate::{Binding, Digest, Issuer, Kem, Public, RandomError, RandomSource, Scheme, hash};
+use crate::{Binding, Digest, Kem, RandomError, RandomSource, Scheme, hash};
 
 const STORED_SECRET: &[u8] = include_bytes!("../../tests/vectors/lattice-2048.secret");
 
@@ -82,16 +82,16 @@ fn compression_rounds_every_coefficient_as_a_division_would() {
 /// The mean square and the kurtosis of w, for a message of zeros.
 fn measured_noise(scheme: &Dlp) -> (f64, f64) {
     let keys = scheme.setup(&mut Keystream::new(&[6; 32])).unwrap();
-    let master = Master::load(scheme, &keys.secret).unwrap();
+    let extract = scheme.issuer(&keys.secret, &keys.public).unwrap();
     let mut squares = Vec::new();
     for number in 0..400 {
         let name = format!("user{number}");
         let (to, mut ciphertext) = (binding(&name), vec![0; scheme.sizes().output]);
         let mut t = vec![0; scheme.prepared_len()];
-        scheme.prepare(&to, &mut t).unwrap();
-        let public = Public { master: &keys.public, prepared: &t };
-        scheme.encrypt_cpa(public, &[0; 32], &to.hash("coins", &[]), &mut ciphertext).unwrap();
-        let (key, ring) = (master.extract(&to).unwrap(), scheme.ring);
+        scheme.write_prepared(&to, &mut t).unwrap();
+        let (values, coins) = ([&keys.public[..], &t].map(Values::Packed), to.hash("coins", &[]));
+        scheme.encrypt(values, &[0; 32], &coins, Sink::Write(&mut ciphertext)).unwrap();
+        let (key, ring) = (extract(&to).unwrap(), scheme.ring);
         let mut take = |_, [v, product]: [&Piece; 2]| {
             let w = v.iter().zip(product).map(|(v, p)| ring.centered(ring.lifted(v - p)));
             squares.extend(w.map(|w| f64::from(w).powi(2)));

@@ -1,24 +1,44 @@
 //! A transform, read a piece at a time from wherever it is, so that a device never holds one whole.
 
-#[cfg(feature = "alloc")]
-use byname_math::{Wiped, ring::Polynomial};
 use shake::{ExtendableOutput, Shake128, Shake128Reader, Update, XofReader};
 
 use super::{Dlp, PIECE};
-use crate::{Binding, Digest, Error, Result};
+use crate::{Binding, Error, Result};
 
 pub(super) type Piece = [i32; PIECE];
 
-pub(super) enum Values<'a> {
-    #[cfg(feature = "alloc")]
-    Loaded(&'a [i32]),
+/// Where a transform is kept.
+pub enum Transform<'a> {
+    /// In its encoding.
     Packed(&'a [u8]),
-    Hashed(&'a mut Shake128Reader),
+    /// In memory, unpacked.
+    #[cfg(feature = "alloc")]
+    Loaded(byname_math::ring::Polynomial),
 }
 
-/// All that an identity's t depends on.
-pub(super) fn identity_seed(binding: &Binding<'_>) -> Digest {
-    binding.hash("byname/v1/lattice/identity", &[])
+impl<'a> Transform<'a> {
+    pub(super) fn packed(scheme: &Dlp, bytes: &'a [u8]) -> Result<Self> {
+        Values::packed(scheme, bytes).map(|_| Self::Packed(bytes))
+    }
+
+    pub(super) fn values(&self) -> Values<'_> {
+        match self {
+            Self::Packed(bytes) => Values::Packed(bytes),
+            #[cfg(feature = "alloc")]
+            Self::Loaded(values) => Values::Loaded(values),
+        }
+    }
+}
+
+/// The values of a transform that have not been read yet.
+pub enum Values<'a> {
+    /// In memory, unpacked.
+    #[cfg(feature = "alloc")]
+    Loaded(&'a [i32]),
+    /// In their encoding.
+    Packed(&'a [u8]),
+    /// Still to be drawn from an identity's hash.
+    Hashed(&'a mut Shake128Reader),
 }
 
 /// Lends `work` an identity's t. Its values are as uniform as its coefficients, so they are drawn directly.
@@ -30,11 +50,12 @@ pub(super) fn with_identity<T>(binding: &Binding<'_>, work: impl FnOnce(Values<'
 /// Apart, so that the hash's state leaves the stack before the work begins.
 #[inline(never)]
 fn identity_stream(binding: &Binding<'_>) -> Shake128Reader {
-    Shake128::default().chain(identity_seed(binding)).finalize_xof()
+    Shake128::default().chain(binding.hash("byname/v1/lattice/identity", &[])).finalize_xof()
 }
 
 impl<'a> Values<'a> {
-    pub(super) fn packed(scheme: &Dlp, bytes: &'a [u8]) -> Result<Self> {
+    /// Checks the length of an encoding. Its values are checked as they are read.
+    pub fn packed(scheme: &Dlp, bytes: &'a [u8]) -> Result<Self> {
         (bytes.len() == scheme.polynomial_len()).then_some(Self::Packed(bytes)).ok_or(Error::Length)
     }
 
@@ -51,16 +72,6 @@ impl<'a> Values<'a> {
             Self::Hashed(reader) => sample_vartime(scheme, reader, room),
         }
         Ok(room)
-    }
-
-    /// All of it.
-    #[cfg(feature = "alloc")]
-    pub(super) fn load(mut self, scheme: &Dlp) -> Result<Polynomial> {
-        let (mut values, mut room) = (Polynomial::zeros(scheme.ring.n()), Wiped([0; PIECE]));
-        for piece in values.chunks_mut(PIECE) {
-            piece.copy_from_slice(self.next(scheme, &mut room)?);
-        }
-        Ok(values)
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 
 use super::Pairing;
-use crate::{Binding, Issuer, MasterKeys, RandomSource, Result, SecretBytes, random_bytes};
+use crate::{Binding, Issuer, MasterKeys, RandomSource, Result, check_public, random_bytes};
 
 /// An identity's key, from the master secret.
 type Extract<E> = fn(E, &Binding<'_>, &<E as Pairing>::Scalar) -> Result<<E as Pairing>::KeyBytes>;
@@ -17,10 +17,10 @@ pub(crate) fn issuer<E: Pairing>(
     secret: &[u8],
     public: &[u8],
     extract: Extract<E>,
-) -> Result<Box<dyn Issuer>> {
+) -> Result<Issuer> {
     let s = pairing.decode_scalar(secret)?;
-    encode(pairing, &s)?.check_public(public)?;
-    Ok(Box::new(MasterSecret { pairing, s, extract }))
+    check_public(pairing.mul_generator(&s)?.as_ref(), public)?;
+    Ok(Box::new(move |binding| Ok(extract(pairing, binding, &s)?.as_ref().to_vec().into())))
 }
 
 pub(crate) fn encode<E: Pairing>(pairing: E, s: &E::Scalar) -> Result<MasterKeys> {
@@ -28,16 +28,4 @@ pub(crate) fn encode<E: Pairing>(pairing: E, s: &E::Scalar) -> Result<MasterKeys
         secret: pairing.encode_scalar(s).as_ref().to_vec().into(),
         public: pairing.mul_generator(s)?.as_ref().to_vec(),
     })
-}
-
-struct MasterSecret<E: Pairing> {
-    pairing: E,
-    s: E::Scalar,
-    extract: Extract<E>,
-}
-
-impl<E: Pairing> Issuer for MasterSecret<E> {
-    fn extract(&self, binding: &Binding<'_>) -> Result<SecretBytes> {
-        Ok((self.extract)(self.pairing, binding, &self.s)?.as_ref().to_vec().into())
-    }
 }

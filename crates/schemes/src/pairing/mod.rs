@@ -5,18 +5,17 @@
 mod bls12_381;
 #[cfg(feature = "alloc")]
 pub(crate) mod master;
-#[cfg(feature = "type1")]
+#[cfg(feature = "alloc")]
 mod type1;
 
 #[cfg(feature = "bls12-381")]
 pub use bls12_381::Bls12381;
 
-use crate::{Binding, Result};
+use crate::{Binding, Digest, Error, Result, Sizes, hash};
 
 /// The label of the hash from which Q is made. The binding's scheme keeps a decryption key and a
 /// signing key apart.
-#[cfg(any(feature = "bls12-381", feature = "type1"))]
-const IDENTITY_LABEL: &str = "byname/v1/identity";
+pub const IDENTITY_LABEL: &str = "byname/v1/identity";
 
 /// The bytes of each encoding.
 #[derive(Clone, Copy)]
@@ -27,6 +26,13 @@ pub struct Lengths {
     pub key_point: usize,
     /// A scalar.
     pub scalar: usize,
+}
+
+impl Lengths {
+    /// The sizes of a scheme whose ciphertexts or signatures have `output` bytes.
+    pub(crate) fn with_output(self, output: usize) -> Sizes {
+        Sizes { secret: self.scalar, public: self.public_point, key: self.key_point, output }
+    }
 }
 
 /// A pairing e(key point, public point), in just the combinations that the schemes need, so that
@@ -118,20 +124,26 @@ pub trait Inversion: Pairing {
     ) -> Result<Self::GtBytes>;
 }
 
-pub(crate) struct MasterPublic<E: Pairing> {
-    pub(crate) pairing: E,
-    pub(crate) p_pub: E::Public,
+/// Checks that `key` is s·Q.
+pub(crate) fn check_key<E: Pairing>(
+    pairing: E,
+    p_pub: &E::Public,
+    binding: &Binding<'_>,
+    key: &[u8],
+) -> Result<()> {
+    let matches = pairing.is_key_of(&pairing.decode_key(key)?, p_pub, binding);
+    matches.then_some(()).ok_or(Error::KeyMismatch)
 }
 
-impl<E: Pairing> MasterPublic<E> {
-    pub(crate) fn decode(pairing: E, public: &[u8], long_lived: bool) -> Result<Self> {
-        Ok(Self { pairing, p_pub: pairing.decode_public(public, long_lived)? })
-    }
+/// An identity's key for signing.
+pub struct SigningKey<E: Pairing> {
+    pub(crate) point: E::Key,
+    /// Stands for the point in the nonce.
+    pub(crate) nonce_key: Digest,
 }
 
-impl<E: Pairing> crate::KeyChecker for MasterPublic<E> {
-    fn check_key(&self, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
-        let matches = self.pairing.is_key_of(&self.pairing.decode_key(key)?, &self.p_pub, binding);
-        matches.then_some(()).ok_or(crate::Error::KeyMismatch)
+impl<E: Pairing> SigningKey<E> {
+    pub(crate) fn decode(pairing: E, nonce_label: &str, key: &[u8]) -> Result<Self> {
+        Ok(Self { point: pairing.decode_key(key)?, nonce_key: hash(nonce_label, &[key]) })
     }
 }

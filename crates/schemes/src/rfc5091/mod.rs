@@ -89,11 +89,6 @@ impl Parameters {
         }
     }
 
-    /// `BFderivePubl`, §5.2.1: `Q_id`.
-    pub fn derive_public_key(&self, identity: &[u8]) -> Result<Coordinates> {
-        Ok(self.curve().coordinates(&self.hash_to_point(identity)?))
-    }
-
     /// `BFextractPriv`, §5.3.1: `S_id`. The master secret must be that of these parameters.
     pub fn extract(&self, master_secret: &[u8], identity: &[u8]) -> Result<Coordinates> {
         let curve = self.curve();
@@ -119,7 +114,8 @@ impl Parameters {
         [self.curve().field().modulus(), self.curve().order()]
     }
 
-    fn curve(&self) -> &Curve {
+    /// The curve of these parameters.
+    pub fn curve(&self) -> &Curve {
         &self.group.curve
     }
 
@@ -128,7 +124,8 @@ impl Parameters {
         self.curve().lift(&hashing::hash_to_range(self.level, &[identity]))
     }
 
-    fn hash_to_point(&self, identity: &[u8]) -> Result<Point> {
+    /// `BFderivePubl`, §5.2.1: `Q_id`.
+    pub fn hash_to_point(&self, identity: &[u8]) -> Result<Point> {
         Ok(self.curve().clear_cofactor(&self.hash_to_curve(identity))?)
     }
 }

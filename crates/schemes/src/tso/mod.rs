@@ -5,17 +5,15 @@
 //! message is hashed into α, so an ordinary signature is one that carries nothing.
 
 mod redundancy;
-mod verifier;
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
+use subtle::ConstantTimeEq;
 
 use crate::{
-    Binding, Context, Digest, RandomSource, Result, Scheme, SignatureKeys, SignatureScheme, Signer,
-    Sizes, hash, pairing::Inversion, random_bytes, write_parts,
+    Binding, Context, Digest, Error, RandomSource, Result, Scheme, SignatureScheme, Sizes,
+    declassify,
+    pairing::{Inversion, SigningKey},
+    random_bytes, write_parts,
 };
-#[cfg(feature = "alloc")]
-use crate::{Issuer, MasterKeys, Verifier, pairing::master};
 
 /// H(ID).
 fn identity_scalar<E: Inversion>(pairing: E, binding: &Binding<'_>) -> E::Scalar {
@@ -34,61 +32,21 @@ fn as_scalar<E: Inversion>(pairing: E, r2: &[u8; redundancy::LEN]) -> Result<E::
     pairing.decode_scalar(pairing.encode_scalar(&pairing.reduce(&wide)).as_ref())
 }
 
-struct UserKey<E: Inversion> {
-    pairing: E,
-    s: E::Key,
-    /// Stands for S in the nonce.
-    nonce_key: Digest,
-}
-
-impl<E: Inversion> Signer for UserKey<E> {
-    fn sign(
-        &self,
-        context: &Context<'_>,
-        message: &[u8],
-        rng: &mut dyn RandomSource,
-        signature: &mut [u8],
-    ) -> Result<()> {
-        self.sign_carrying(context, [&[], message], rng, signature)
-    }
-
-    fn sign_carrying(
-        &self,
-        context: &Context<'_>,
-        [carried, message]: [&[u8]; 2],
-        rng: &mut dyn RandomSource,
-        signature: &mut [u8],
-    ) -> Result<()> {
-        // Hedged: r₁ depends on S and on all that r₂ does. One r₁ with two r₂ would reveal S.
-        let (pairing, fresh) = (self.pairing, random_bytes::<32>(rng)?);
-        let fields = [&*fresh, &*self.nonce_key, context.purpose, carried, message];
-        let r1 = pairing.reduce(&context.binding.hash_wide("byname/v1/tso/nonce", &fields));
-
-        let alpha = commitment_hash(context, message, pairing.pow_mu(&r1).as_ref());
-        let r2 = redundancy::xor(&redundancy::encode(&context.binding, carried)?, &*alpha);
-        let u = pairing.mul_key(&self.s, &pairing.add(&r1, &as_scalar(pairing, &r2)?))?;
-        write_parts(signature, &[u.as_ref(), &r2])
-    }
-}
-
 /// The scheme, on the pairing `E`.
+#[derive(Clone, Copy)]
 pub struct Tso<E>(pub E);
 
 impl<E: Inversion> Tso<E> {
-    fn user_key(&self, key: &[u8]) -> Result<UserKey<E>> {
-        let nonce_key = hash("byname/v1/tso/nonce-key", &[key]);
-        Ok(UserKey { pairing: self.0, s: self.0.decode_key(key)?, nonce_key })
+    /// `P_ID` = H(ID)·P + `P_pub`.
+    fn p_id(self, p_pub: &E::Public, binding: &Binding<'_>, long_lived: bool) -> Result<E::Public> {
+        self.0.shift_public(p_pub, &identity_scalar(self.0, binding), long_lived)
     }
 }
 
 impl<E: Inversion> Scheme for Tso<E> {
     fn sizes(&self) -> Sizes {
         let lengths = self.0.lengths();
-        Sizes {
-            public: lengths.public_point,
-            key: lengths.key_point,
-            output: lengths.key_point + redundancy::LEN,
-        }
+        lengths.with_output(lengths.key_point + redundancy::LEN)
     }
 
     fn capacity(&self) -> usize {
@@ -96,75 +54,109 @@ impl<E: Inversion> Scheme for Tso<E> {
     }
 
     #[cfg(feature = "alloc")]
-    fn setup(&self, rng: &mut dyn RandomSource) -> Result<MasterKeys> {
-        master::setup(self.0, rng)
+    fn setup(&self, rng: &mut dyn RandomSource) -> Result<crate::MasterKeys> {
+        crate::pairing::master::setup(self.0, rng)
     }
 
     #[cfg(feature = "alloc")]
-    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<Box<dyn Issuer>> {
-        master::issuer(self.0, secret, public, |pairing, binding, s| {
+    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
+        crate::pairing::master::issuer(self.0, secret, public, |pairing, binding, s| {
             pairing.divide_key_generator(&pairing.add(&identity_scalar(pairing, binding), s))
         })
     }
 }
 
 impl<E: Inversion> SignatureScheme for Tso<E> {
+    type PublicKey = E::Public;
+    type SecretKey = SigningKey<E>;
+    /// The signer's `P_ID`, with the lines of its Miller loop.
+    type Prepared = E::Public;
+
+    /// `P_pub` is never paired, so it needs no tables.
+    fn decode_public(&self, public: &[u8], _long_lived: bool) -> Result<E::Public> {
+        self.0.decode_public(public, false)
+    }
+
+    fn decode_key(&self, _: &[u8], key: &[u8]) -> Result<SigningKey<E>> {
+        SigningKey::decode(self.0, "byname/v1/tso/nonce-key", key)
+    }
+
+    /// e(S, `P_ID`) = μ, with both sides multiplied by μ.
+    fn check_key(&self, p_pub: &E::Public, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
+        let (pairing, mut wide) = (self.0, [0; 64]);
+        wide[63] = 1;
+        let one = pairing.reduce(&wide);
+        let actual = pairing.pair_times_mu(key, &self.p_id(p_pub, binding, false)?, &one)?;
+        let matches = actual.as_ref().ct_eq(pairing.pow_mu(&pairing.add(&one, &one)).as_ref());
+        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
+    }
+
     fn sign(
         &self,
-        public: &[u8],
-        key: &[u8],
+        key: &SigningKey<E>,
         context: &Context<'_>,
         message: &[u8],
         rng: &mut dyn RandomSource,
         signature: &mut [u8],
     ) -> Result<()> {
-        self.sign_carrying(public, key, context, [&[], message], rng, signature)
-    }
-
-    fn sign_carrying(
-        &self,
-        _public: &[u8],
-        key: &[u8],
-        context: &Context<'_>,
-        carried_and_message: [&[u8]; 2],
-        rng: &mut dyn RandomSource,
-        signature: &mut [u8],
-    ) -> Result<()> {
-        self.user_key(key)?.sign_carrying(context, carried_and_message, rng, signature)
+        self.sign_carrying(key, context, [&[], message], rng, signature)
     }
 
     fn verify(
         &self,
-        public: &[u8],
+        p_pub: &E::Public,
+        p_id: Option<&E::Public>,
         context: &Context<'_>,
         message: &[u8],
         signature: &[u8],
     ) -> Result<()> {
-        self.recover(public, context, message, signature, &mut []).map(drop)
+        self.recover(p_pub, p_id, context, message, signature, &mut []).map(drop)
+    }
+
+    fn prepare(&self, p_pub: &E::Public, binding: &Binding<'_>) -> Option<E::Public> {
+        self.p_id(p_pub, binding, true).ok()
+    }
+
+    fn sign_carrying(
+        &self,
+        SigningKey { point: s, nonce_key }: &SigningKey<E>,
+        context: &Context<'_>,
+        [carried, message]: [&[u8]; 2],
+        rng: &mut dyn RandomSource,
+        signature: &mut [u8],
+    ) -> Result<()> {
+        // Hedged: r₁ depends on S and on all that r₂ does. One r₁ with two r₂ would reveal S.
+        let (pairing, fresh) = (self.0, random_bytes::<32>(rng)?);
+        let fields = [&*fresh, &**nonce_key, context.purpose, carried, message];
+        let r1 = pairing.reduce(&context.binding.hash_wide("byname/v1/tso/nonce", &fields));
+
+        let alpha = commitment_hash(context, message, pairing.pow_mu(&r1).as_ref());
+        let r2 = redundancy::xor(&redundancy::encode(&context.binding, carried)?, &*alpha);
+        let u = pairing.mul_key(s, &pairing.add(&r1, &as_scalar(pairing, &r2)?))?;
+        write_parts(signature, &[u.as_ref(), &r2])
     }
 
     fn recover(
         &self,
-        public: &[u8],
+        p_pub: &E::Public,
+        p_id: Option<&E::Public>,
         context: &Context<'_>,
         message: &[u8],
         signature: &[u8],
         carried: &mut [u8],
     ) -> Result<usize> {
-        let (pairing, h) = (self.0, identity_scalar(self.0, &context.binding));
-        let p_id = pairing.shift_public(&pairing.decode_public(public, false)?, &h, false)?;
-        verifier::recover(pairing, &p_id, context, message, signature, carried)
-    }
-}
-
-impl<E: Inversion> SignatureKeys for Tso<E> {
-    #[cfg(feature = "alloc")]
-    fn verifier(&self, public: &[u8]) -> Result<Box<dyn Verifier>> {
-        Ok(Box::new(verifier::MasterPublic::decode(self.0, public)?))
-    }
-
-    #[cfg(feature = "alloc")]
-    fn signer(&self, _public: &[u8], key: &[u8]) -> Result<Box<dyn Signer>> {
-        Ok(Box::new(self.user_key(key)?))
+        let pairing = self.0;
+        let p_id = match p_id {
+            Some(p_id) => p_id,
+            None => &self.p_id(p_pub, &context.binding, false)?,
+        };
+        let (u, r2) =
+            signature.split_at_checked(pairing.lengths().key_point).ok_or(Error::Length)?;
+        let r2 = r2.try_into()?;
+        // e(U, P_ID) = μ^(r₁ + r₂).
+        let commitment =
+            pairing.pair_times_mu(u, p_id, &pairing.negate(&as_scalar(pairing, r2)?))?;
+        let alpha = commitment_hash(context, message, commitment.as_ref());
+        redundancy::decode(&context.binding, &redundancy::xor(r2, &*alpha), carried)
     }
 }

@@ -58,7 +58,8 @@ impl LongLived {
 /// Its pairings take an identity's point as Q′, before the multiplication by the cofactor h that
 /// makes it Q. Since e(A, h·Q′) = e(A, Q′)^h, h goes into the exponent instead, modulo q.
 pub struct Group {
-    pub(crate) curve: Curve,
+    /// The curve.
+    pub curve: Curve,
     generator: LongLived,
     /// e(P, P).
     mu: OnceBox<Gt>,

@@ -4,38 +4,31 @@
 //! A key (R, s) is the authority's Schnorr signature of the identity, and a signature (R, h, z) is
 //! a Schnorr signature under s. The challenge h is a whole scalar.
 
-#[cfg(feature = "ristretto255")]
 mod by_sums;
 mod curves;
 mod group;
 #[cfg(feature = "alloc")]
 mod master;
-#[cfg(feature = "ristretto255")]
 mod ristretto255;
-#[cfg(feature = "type1")]
+#[cfg(feature = "alloc")]
 mod ss1536;
 #[cfg(feature = "alloc")]
-mod verifier;
+mod tables;
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
 use core::marker::PhantomData;
 
 pub use byname_math::curves::*;
 pub use group::{Group, PrimeOrder};
-#[cfg(feature = "ristretto255")]
 pub use ristretto255::Ristretto255;
-#[cfg(feature = "type1")]
+#[cfg(feature = "alloc")]
 pub use ss1536::Ss1536;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use crate::{
-    Binding, Context, Error, RandomSource, Result, Scheme, SignatureKeys, SignatureScheme, Signer,
-    Sizes, declassify, random_bytes, write_parts,
+    Binding, Context, Error, RandomSource, Result, Scheme, SignatureScheme, Sizes, declassify,
+    random_bytes, write_parts,
 };
-#[cfg(feature = "alloc")]
-use crate::{Issuer, MasterKeys, Verifier};
 
 /// No scalar here may be 0.
 fn decode_scalar<G: Group>(bytes: &[u8]) -> Result<G::Scalar> {
@@ -100,58 +93,44 @@ impl<'a, G: Group> Signature<'a, G> {
         Ok(Self { r, h: decode_scalar::<G>(h)?, z: decode_scalar::<G>(z)? })
     }
 
-    /// Verify, given a way to compute a·P + b·P₀ + c·R.
-    fn verify(
-        self,
-        context: &Context<'_>,
-        message: &[u8],
-        vartime_combine: impl FnOnce([G::Scalar; 3], &G::Point) -> G::Point,
-    ) -> Result<()> {
+    fn verify(&self, public: &PublicKey<G>, context: &Context<'_>, message: &[u8]) -> Result<()> {
         let Self { r, h, z } = self;
-        let (c, minus_h) = (key_challenge::<G>(&context.binding, r), G::negate_scalar(&h));
+        let (c, minus_h) = (key_challenge::<G>(&context.binding, r), G::negate_scalar(h));
         // The paper's z·P − h·(R + c·P₀), multiplied out so that the terms share their doublings.
-        let scalars = [z, G::mul_add(&minus_h, &c, &G::scalar(0)), minus_h];
-        let y = vartime_combine(scalars, &decode_point::<G>(r)?);
-        check_challenge::<G>(context, message, r, &y, &h)
+        let scalars = [z, &G::mul_add(&minus_h, &c, &G::scalar(0)), &minus_h];
+        let y = public.vartime_combine(scalars, &decode_point::<G>(r)?);
+        check_challenge::<G>(context, message, r, &y, h)
     }
 }
 
-/// The pair (R, s). Signing only hashes and copies R, so it stays encoded.
-struct UserKey<G: Group> {
+/// The point P₀ = x·P.
+pub struct PublicKey<G: Group> {
+    p0: G::Point,
+    #[cfg(feature = "alloc")]
+    tables: Option<tables::Tables<G>>,
+}
+
+impl<G: Group> PublicKey<G> {
+    /// a·P + b·P₀ + c·`r`.
+    fn vartime_combine(&self, scalars: [&G::Scalar; 3], r: &G::Point) -> G::Point {
+        #[cfg(feature = "alloc")]
+        if let Some(combine) = &self.tables {
+            return combine(scalars, r);
+        }
+        G::vartime_combine(scalars, &self.p0, r)
+    }
+
+    /// A = R + c·P₀, which is public: every signature shows R.
+    fn signer_point(&self, binding: &Binding<'_>, r: &[u8]) -> Result<G::Point> {
+        let scalars = [&G::scalar(0), &key_challenge::<G>(binding, r), &G::scalar(1)];
+        Ok(self.vartime_combine(scalars, &decode_point::<G>(r)?))
+    }
+}
+
+/// The pair (R, s). Signing only hashes and copies R, so R stays encoded.
+pub struct SecretKey<G: Group> {
     r: G::PointBytes,
     s: Zeroizing<G::Scalar>,
-}
-
-impl<G: Group> UserKey<G> {
-    fn decode(key: &[u8]) -> Result<Self> {
-        let (r, s) = key.split_at_checked(G::POINT_LEN).ok_or(Error::Length)?;
-        // Every signature shows it.
-        declassify::bytes(r);
-        let r = r.try_into().map_err(|_| Error::Length)?;
-        Ok(Self { r, s: Zeroizing::new(decode_scalar::<G>(s)?) })
-    }
-}
-
-impl<G: Group> Signer for UserKey<G> {
-    fn sign(
-        &self,
-        context: &Context<'_>,
-        message: &[u8],
-        rng: &mut dyn RandomSource,
-        signature: &mut [u8],
-    ) -> Result<()> {
-        // Hedged: y depends on s and on all that h does, so a stuck source never repeats it for
-        // another challenge. The fresh bytes frustrate fault attacks.
-        let (r, s) = (self.r.as_ref(), Zeroizing::new(G::encode_scalar(&self.s)));
-        let fresh = random_bytes::<32>(rng)?;
-        let fields = [&*fresh, s.as_ref(), r, context.purpose, message];
-        let y = context.binding.hash_wide("byname/v1/vbnn/nonce", &fields);
-        let y = Zeroizing::new(G::reduce(&y));
-
-        let h = challenge::<G>(context, message, r, &G::mul_generator(&y))?;
-        let z = G::mul_add(&h, &self.s, &y);
-        write_parts(signature, &[r, G::encode_scalar(&h).as_ref(), G::encode_scalar(&z).as_ref()])
-    }
 }
 
 /// vBNN over the group `G`.
@@ -162,9 +141,18 @@ impl<G> Vbnn<G> {
     pub const SCHEME: Self = Self(PhantomData);
 }
 
+impl<G> Clone for Vbnn<G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G> Copy for Vbnn<G> {}
+
 impl<G: Group> Scheme for Vbnn<G> {
     fn sizes(&self) -> Sizes {
         Sizes {
+            secret: G::SCALAR_LEN,
             public: G::POINT_LEN,
             key: G::POINT_LEN + G::SCALAR_LEN,
             output: G::POINT_LEN + 2 * G::SCALAR_LEN,
@@ -172,49 +160,89 @@ impl<G: Group> Scheme for Vbnn<G> {
     }
 
     #[cfg(feature = "alloc")]
-    fn setup(&self, rng: &mut dyn RandomSource) -> Result<MasterKeys> {
-        master::MasterSecret::<G>::generate(rng)?.encode()
+    fn setup(&self, rng: &mut dyn RandomSource) -> Result<crate::MasterKeys> {
+        master::setup::<G>(rng)
     }
 
     #[cfg(feature = "alloc")]
-    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<Box<dyn Issuer>> {
-        Ok(Box::new(master::MasterSecret::<G>::decode(secret, public)?))
+    fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
+        master::issuer::<G>(secret, public)
     }
 }
 
+#[cfg_attr(not(feature = "alloc"), expect(unused_variables, reason = "tables need an allocator"))]
 impl<G: Group> SignatureScheme for Vbnn<G> {
+    type PublicKey = PublicKey<G>;
+    type SecretKey = SecretKey<G>;
+    #[cfg(feature = "alloc")]
+    type Prepared = tables::KnownSigner<G>;
+    #[cfg(not(feature = "alloc"))]
+    type Prepared = ();
+
+    fn decode_public(&self, public: &[u8], long_lived: bool) -> Result<PublicKey<G>> {
+        let p0 = decode_point::<G>(public)?;
+        Ok(PublicKey {
+            #[cfg(feature = "alloc")]
+            tables: long_lived.then(|| G::tables(&p0)),
+            p0,
+        })
+    }
+
+    fn decode_key(&self, _: &[u8], key: &[u8]) -> Result<SecretKey<G>> {
+        let (r, s) = key.split_at_checked(G::POINT_LEN).ok_or(Error::Length)?;
+        // Every signature shows R.
+        declassify::bytes(r);
+        let r = r.try_into().map_err(|_| Error::Length)?;
+        Ok(SecretKey { r, s: Zeroizing::new(decode_scalar::<G>(s)?) })
+    }
+
+    /// s·P = A.
+    fn check_key(&self, public: &PublicKey<G>, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
+        let SecretKey { r, s } = self.decode_key(&[], key)?;
+        let expected = G::encode_point(&public.signer_point(binding, r.as_ref())?)?;
+        let matches = G::encode_point(&G::mul_generator(&s))?.as_ref().ct_eq(expected.as_ref());
+        declassify::verdict(matches).then_some(()).ok_or(Error::KeyMismatch)
+    }
+
     fn sign(
         &self,
-        _public: &[u8],
-        key: &[u8],
+        key: &SecretKey<G>,
         context: &Context<'_>,
         message: &[u8],
         rng: &mut dyn RandomSource,
         signature: &mut [u8],
     ) -> Result<()> {
-        UserKey::<G>::decode(key)?.sign(context, message, rng, signature)
+        // Hedged: y depends on s and on all that h does, so a stuck source never repeats it for
+        // another challenge. The fresh bytes frustrate fault attacks.
+        let (r, s) = (key.r.as_ref(), Zeroizing::new(G::encode_scalar(&key.s)));
+        let fresh = random_bytes::<32>(rng)?;
+        let fields = [&*fresh, s.as_ref(), r, context.purpose, message];
+        let y = context.binding.hash_wide("byname/v1/vbnn/nonce", &fields);
+        let y = Zeroizing::new(G::reduce(&y));
+
+        let h = challenge::<G>(context, message, r, &G::mul_generator(&y))?;
+        let z = G::mul_add(&h, &key.s, &y);
+        write_parts(signature, &[r, G::encode_scalar(&h).as_ref(), G::encode_scalar(&z).as_ref()])
     }
 
     fn verify(
         &self,
-        public: &[u8],
+        public: &PublicKey<G>,
+        prepared: Option<&Self::Prepared>,
         context: &Context<'_>,
         message: &[u8],
         signature: &[u8],
     ) -> Result<()> {
-        let (p0, signature) = (decode_point::<G>(public)?, Signature::<G>::decode(signature)?);
-        signature.verify(context, message, |scalars, r| G::vartime_combine(scalars, &p0, r))
-    }
-}
-
-impl<G: Group> SignatureKeys for Vbnn<G> {
-    #[cfg(feature = "alloc")]
-    fn verifier(&self, public: &[u8]) -> Result<Box<dyn Verifier>> {
-        Ok(Box::new(verifier::MasterPublic::<G>::decode(public)?))
+        let signature = Signature::<G>::decode(signature)?;
+        #[cfg(feature = "alloc")]
+        if let Some(signer) = prepared {
+            return signer.verify(public, context, message, &signature);
+        }
+        signature.verify(public, context, message)
     }
 
     #[cfg(feature = "alloc")]
-    fn signer(&self, _public: &[u8], key: &[u8]) -> Result<Box<dyn Signer>> {
-        Ok(Box::new(UserKey::<G>::decode(key)?))
+    fn prepare(&self, _: &PublicKey<G>, _: &Binding<'_>) -> Option<Self::Prepared> {
+        Some(tables::KnownSigner::new())
     }
 }

@@ -1,25 +1,23 @@
 //! ristretto255 (RFC 9496), from curve25519-dalek.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
-#[cfg(feature = "alloc")]
-use byname_math::group::Comb;
 use byname_math::{HAS_LONG_MULTIPLY, group::GroupLaw};
 use curve25519_dalek::{
     RistrettoPoint, Scalar,
     ristretto::CompressedRistretto,
     traits::{Identity, IsIdentity},
 };
-#[cfg(feature = "alloc")]
-use curve25519_dalek::{
-    constants::RISTRETTO_BASEPOINT_POINT, ristretto::VartimeRistrettoPrecomputation,
-    traits::VartimePrecomputedMultiscalarMul,
-};
-#[cfg(feature = "alloc")]
-use once_cell::race::OnceBox;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
+#[cfg(feature = "alloc")]
+use {
+    super::tables::{SignerTable, Tables},
+    alloc::boxed::Box,
+    byname_math::group::{Comb, CombCache},
+    curve25519_dalek::{
+        constants::RISTRETTO_BASEPOINT_POINT, ristretto::VartimeRistrettoPrecomputation,
+        traits::VartimePrecomputedMultiscalarMul,
+    },
+};
 
 use super::{Group, PrimeOrder, by_sums};
 use crate::{PointError, declassify};
@@ -56,7 +54,7 @@ impl PrimeOrder for Ristretto255 {
         Scalar::ZERO - a
     }
 
-    /// dalek's own check has a reduction of its own, which the main wasm module has no room for.
+    /// dalek's own check has a reduction of its own, which would add to a device's flash.
     fn decode_scalar(bytes: &[u8]) -> Option<Scalar> {
         let mut wide = Zeroizing::new([0; 64]);
         wide.get_mut(..bytes.len())?.copy_from_slice(bytes);
@@ -104,51 +102,37 @@ impl GroupLaw for Ristretto255 {
 }
 
 impl Group for Ristretto255 {
-    #[cfg(feature = "alloc")]
-    type Tables = VartimeRistrettoPrecomputation;
-    #[cfg(feature = "alloc")]
-    type SignerTable = Comb<Self>;
-
     fn mul_generator(scalar: &Scalar) -> RistrettoPoint {
         RistrettoPoint::mul_base(scalar)
     }
 
     fn vartime_combine(
-        [a, b, c]: [Scalar; 3],
+        [a, b, c]: [&Scalar; 3],
         p0: &RistrettoPoint,
         r: &RistrettoPoint,
     ) -> RistrettoPoint {
         if !HAS_LONG_MULTIPLY {
             // Slower, but signing has brought this code in already, and such a device has little flash.
-            return Self::mul_generator(&a) + b * p0 + c * r;
+            return Self::mul_generator(a) + b * p0 + c * r;
         }
         // Without an allocator, dalek combines at most two terms.
-        RistrettoPoint::vartime_double_scalar_mul_basepoint(&b, p0, &a) + c * r
+        RistrettoPoint::vartime_double_scalar_mul_basepoint(b, p0, a) + c * r
     }
 
     #[cfg(feature = "alloc")]
-    fn tables(p0: &RistrettoPoint) -> Self::Tables {
-        VartimeRistrettoPrecomputation::new([&RISTRETTO_BASEPOINT_POINT, p0])
+    fn tables(p0: &RistrettoPoint) -> Tables<Self> {
+        let tables = VartimeRistrettoPrecomputation::new([&RISTRETTO_BASEPOINT_POINT, p0]);
+        Box::new(move |[a, b, c], r| tables.vartime_mixed_multiscalar_mul([a, b], [c], [r]))
     }
 
     #[cfg(feature = "alloc")]
-    fn vartime_combine_with_tables(
-        [a, b, c]: [Scalar; 3],
-        tables: &Self::Tables,
-        r: &RistrettoPoint,
-    ) -> RistrettoPoint {
-        tables.vartime_mixed_multiscalar_mul([a, b], [c], [r])
-    }
-
-    #[cfg(feature = "alloc")]
-    fn signer_table(a: &RistrettoPoint) -> Comb<Self> {
-        Comb::new(a)
-    }
-
-    #[cfg(feature = "alloc")]
-    fn vartime_combine_with_signer([a, b]: [Scalar; 2], signer: &Comb<Self>) -> RistrettoPoint {
-        static GENERATOR: OnceBox<Comb<Ristretto255>> = OnceBox::new();
-        let generator = GENERATOR.get_or_init(|| Box::new(Comb::new(&RISTRETTO_BASEPOINT_POINT)));
-        generator.vartime_multiple(a.as_bytes()) + signer.vartime_multiple(b.as_bytes())
+    fn signer_table(a: &RistrettoPoint) -> SignerTable<Self> {
+        static GENERATOR: CombCache<Ristretto255> = CombCache::new();
+        let signer = Comb::<Self>::new(a);
+        Box::new(move |[a, b]| {
+            let generator =
+                GENERATOR.get_or_init(|| Box::new(Comb::new(&RISTRETTO_BASEPOINT_POINT)));
+            generator.vartime_multiple(a.as_bytes()) + signer.vartime_multiple(b.as_bytes())
+        })
     }
 }

@@ -1,10 +1,13 @@
 //! The subgroup of the 1536-bit Type-1 curve, with the encodings that the pairing schemes use.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 use byname_math::type1::{Point, Scalar};
 
-use super::{Group, PrimeOrder};
+use super::{
+    Group, PrimeOrder,
+    tables::{SignerTable, Tables},
+};
 use crate::{
     PointError, SecretBytes,
     type1::{LongLived, SS1536},
@@ -73,35 +76,22 @@ impl PrimeOrder for Ss1536 {
 
 /// Only R is multiplied without a table, so there are no doublings to share.
 impl Group for Ss1536 {
-    type Tables = Option<LongLived>;
-    type SignerTable = Option<LongLived>;
-
     fn mul_generator(scalar: &Scalar) -> Self::Point {
         fixed_multiple(Some(SS1536.group().generator()), scalar)
     }
 
-    fn vartime_combine([a, b, c]: [Scalar; 3], p0: &Self::Point, r: &Self::Point) -> Self::Point {
+    fn vartime_combine([a, b, c]: [&Scalar; 3], p0: &Self::Point, r: &Self::Point) -> Self::Point {
         let variable = |point: &Self::Point, k| variable_multiple(point.as_ref(), k);
-        sum([Self::mul_generator(&a), variable(p0, &b), variable(r, &c)])
+        sum([Self::mul_generator(a), variable(p0, b), variable(r, c)])
     }
 
-    fn tables(p0: &Self::Point) -> Self::Tables {
-        p0.clone().map(LongLived::new)
+    fn tables(p0: &Self::Point) -> Tables<Self> {
+        let combine = Self::signer_table(p0);
+        Box::new(move |[a, b, c], r| sum([combine([a, b]), variable_multiple(r.as_ref(), c)]))
     }
 
-    fn vartime_combine_with_tables(
-        [a, b, c]: [Scalar; 3],
-        p0: &Self::Tables,
-        r: &Self::Point,
-    ) -> Self::Point {
-        sum([Self::vartime_combine_with_signer([a, b], p0), variable_multiple(r.as_ref(), &c)])
-    }
-
-    fn signer_table(a: &Self::Point) -> Self::SignerTable {
-        Self::tables(a)
-    }
-
-    fn vartime_combine_with_signer([a, b]: [Scalar; 2], signer: &Self::SignerTable) -> Self::Point {
-        sum([Self::mul_generator(&a), fixed_multiple(signer.as_ref(), &b)])
+    fn signer_table(a: &Self::Point) -> SignerTable<Self> {
+        let signer = a.clone().map(LongLived::new);
+        Box::new(move |[a, b]| sum([Self::mul_generator(a), fixed_multiple(signer.as_ref(), b)]))
     }
 }

@@ -1,13 +1,14 @@
 use byname_schemes::{
-    Error, Kem, PointError, Public, boneh_franklin::BonehFranklin, hybrid::Hybrid, lattice,
+    DynKem, Error, PointError, Public, boneh_franklin::BonehFranklin, hybrid::Hybrid, lattice,
     pairing::Bls12381, type1,
 };
 
 use crate::fixture::{Broken, KIM, OTHERS, Seeded, check_issuing, damaged, issue, seeds};
 
-const BLS: &dyn Kem = &BonehFranklin(Bls12381);
-pub static HYBRID: Hybrid = Hybrid { parts: [BLS, &lattice::LATTICE_2048], first_secret_len: 32 };
-static SCHEMES: &[&dyn Kem] = &[
+const BLS: &dyn DynKem = &BonehFranklin(Bls12381);
+pub static HYBRID: Hybrid<BonehFranklin<Bls12381>, lattice::Dlp> =
+    Hybrid(BonehFranklin(Bls12381), lattice::LATTICE_2048);
+static SCHEMES: &[&dyn DynKem] = &[
     BLS,
     &BonehFranklin(&type1::SS512),
     &BonehFranklin(&type1::SS1024),
@@ -24,7 +25,8 @@ static SCHEMES: &[&dyn Kem] = &[
 #[test]
 fn keys_belong_to_one_authority_and_identity() {
     for &scheme in SCHEMES {
-        check_issuing(scheme, &*scheme.encapsulator(&issue(scheme, 1).0.public).unwrap());
+        let public = scheme.encapsulator(&issue(scheme, 1).0.public).unwrap();
+        check_issuing(scheme, |binding, key| public.check_key(binding, key));
     }
 }
 
@@ -37,18 +39,25 @@ fn the_plain_and_the_loaded_forms_agree() {
         for seed in seeds(scheme) {
             let mut plain = vec![0; scheme.sizes().output];
             let mut loaded = plain.clone();
-            let secret =
-                scheme.encapsulate(Public::of(&master.public), &KIM, &mut Seeded(seed), &mut plain);
+            let secret = scheme.encapsulate(
+                Public::of(&master.public),
+                &KIM,
+                &mut Seeded::new(seed),
+                &mut plain,
+            );
             assert!(secret.is_ok());
-            assert_eq!(encapsulator.encapsulate(&KIM, &mut Seeded(seed), &mut loaded), secret);
+            assert_eq!(encapsulator.encapsulate(&KIM, &mut Seeded::new(seed), &mut loaded), secret);
             assert_eq!(plain, loaded);
             assert_eq!(scheme.decapsulate(Public::of(&master.public), &key, &KIM, &plain), secret);
-            assert_eq!(decapsulator.decapsulate(&KIM, &plain), secret);
+            assert_eq!(decapsulator(&KIM, &plain), secret);
 
             let mut prepared = vec![0; scheme.prepared_len()];
-            scheme.prepare(&KIM.binding, &mut prepared).unwrap();
+            scheme.write_prepared(&KIM.binding, &mut prepared).unwrap();
             let public = Public { master: &master.public, prepared: &prepared };
-            assert_eq!(scheme.encapsulate(public, &KIM, &mut Seeded(seed), &mut loaded), secret);
+            assert_eq!(
+                scheme.encapsulate(public, &KIM, &mut Seeded::new(seed), &mut loaded),
+                secret
+            );
             assert_eq!(plain, loaded);
             assert_eq!(scheme.decapsulate(public, &key, &KIM, &plain), secret);
         }
@@ -60,14 +69,18 @@ fn any_change_loses_the_secret() {
     for &scheme in SCHEMES {
         let (master, key) = issue(scheme, 1);
         let mut ciphertext = vec![0; scheme.sizes().output];
-        let secret =
-            scheme.encapsulate(Public::of(&master.public), &KIM, &mut Seeded(0), &mut ciphertext);
+        let secret = scheme.encapsulate(
+            Public::of(&master.public),
+            &KIM,
+            &mut Seeded::new(0),
+            &mut ciphertext,
+        );
         let decapsulator = scheme.decapsulator(&master.public, &key).unwrap();
         for changed in damaged(&ciphertext) {
-            assert_ne!(decapsulator.decapsulate(&KIM, &changed), secret);
+            assert_ne!(decapsulator(&KIM, &changed), secret);
         }
         for other in &OTHERS {
-            assert_ne!(decapsulator.decapsulate(other, &ciphertext), secret);
+            assert_ne!(decapsulator(other, &ciphertext), secret);
         }
         let foreign_key = issue(scheme, 2).1;
         assert_ne!(
@@ -86,7 +99,8 @@ fn a_failing_source_or_a_wrong_buffer_is_an_error() {
             scheme.encapsulate(Public::of(&public), &KIM, &mut Broken, &mut buffer),
             Err(Error::Random)
         );
-        let short = scheme.encapsulate(Public::of(&public), &KIM, &mut Seeded(0), &mut buffer[1..]);
+        let short =
+            scheme.encapsulate(Public::of(&public), &KIM, &mut Seeded::new(0), &mut buffer[1..]);
         assert_eq!(short, Err(Error::Length));
     }
 }
@@ -102,7 +116,8 @@ fn boneh_franklin_checks_u_and_recomputes_it() {
     (ciphertext[0], ciphertext[95]) = (0x80, 2);
     assert_eq!(open(&ciphertext), Err(PointError::NotInSubgroup.into()));
 
-    BLS.encapsulate(Public::of(&master.public), &KIM, &mut Seeded(0), &mut ciphertext).unwrap();
+    BLS.encapsulate(Public::of(&master.public), &KIM, &mut Seeded::new(0), &mut ciphertext)
+        .unwrap();
     ciphertext[127] ^= 1;
     assert_eq!(open(&ciphertext), Err(Error::Rejected));
 }

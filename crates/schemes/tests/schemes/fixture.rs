@@ -1,6 +1,5 @@
-use byname_schemes::{
-    Binding, Context, MasterKeys, RandomError, RandomSource, Scheme, SecretBytes, hash,
-};
+use byname_schemes::{Binding, Context, MasterKeys, Result, Scheme, SecretBytes};
+pub use byname_test_support::{Broken, Seeded};
 
 pub const KIM: Context<'static> = Context {
     binding: Binding { scheme: "scheme", authority: &[1; 32], identity: b"kim" },
@@ -15,31 +14,12 @@ pub const OTHERS: [Context<'static>; 4] = [
     Context { purpose: b"other", ..KIM },
 ];
 
-pub struct Seeded(pub u64);
-
-impl RandomSource for Seeded {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        for block in bytes.chunks_mut(32) {
-            block.copy_from_slice(&hash("test", &[&self.0.to_be_bytes()])[..block.len()]);
-            self.0 += 1;
-        }
-        Ok(())
-    }
-}
-
-pub struct Broken;
-
-impl RandomSource for Broken {
-    fn fill(&mut self, _: &mut [u8]) -> Result<(), RandomError> {
-        Err(RandomError)
-    }
-}
-
 /// A master key pair, and the key that it issues to [`KIM`].
-pub fn issue(scheme: &dyn Scheme, seed: u64) -> (MasterKeys, SecretBytes) {
-    let master = scheme.setup(&mut Seeded(seed << 32)).unwrap();
-    let key = scheme.issuer(&master.secret, &master.public).unwrap().extract(&KIM.binding).unwrap();
+pub fn issue(scheme: &dyn Scheme, seed: u8) -> (MasterKeys, SecretBytes) {
+    let master = scheme.setup(&mut Seeded::new(seed)).unwrap();
+    let key = scheme.issuer(&master.secret, &master.public).unwrap()(&KIM.binding).unwrap();
     assert_eq!((master.public.len(), key.len()), (scheme.sizes().public, scheme.sizes().key));
+    assert_eq!(master.secret.len(), scheme.sizes().secret);
     (master, key)
 }
 
@@ -61,12 +41,12 @@ pub fn damaged_at_every(step: usize, bytes: &[u8]) -> impl Iterator<Item = Vec<u
 }
 
 /// Seeds to try: fewer for a slow scheme.
-pub fn seeds(scheme: &dyn Scheme) -> std::ops::Range<u64> {
+pub fn seeds(scheme: &dyn Scheme) -> std::ops::Range<u8> {
     0..if scheme.sizes().output <= 160 { 20 } else { 1 }
 }
 
 /// What the authority's side of any scheme must do.
-pub fn check_issuing(scheme: &dyn Scheme, checker: &dyn byname_schemes::KeyChecker) {
+pub fn check_issuing(scheme: &dyn Scheme, check_key: impl Fn(&Binding<'_>, &[u8]) -> Result<()>) {
     let (master, key) = issue(scheme, 1);
     let (stranger, foreign_key) = issue(scheme, 2);
     assert_eq!(key, issue(scheme, 1).1, "extraction is deterministic");
@@ -74,16 +54,16 @@ pub fn check_issuing(scheme: &dyn Scheme, checker: &dyn byname_schemes::KeyCheck
     assert!(scheme.issuer(&stranger.secret, &master.public).is_err());
     assert!(scheme.issuer(&vec![0; master.secret.len()], &master.public).is_err());
 
-    checker.check_key(&KIM.binding, &key).unwrap();
-    assert!(checker.check_key(&KIM.binding, &foreign_key).is_err());
+    check_key(&KIM.binding, &key).unwrap();
+    assert!(check_key(&KIM.binding, &foreign_key).is_err());
     for other in &OTHERS[..3] {
-        assert!(checker.check_key(&other.binding, &key).is_err());
+        assert!(check_key(&other.binding, &key).is_err());
     }
     // A lattice key ends with a rejection key, of which any value is as good as another.
     let checked = &key[..key.len() - if key.len() > 1000 { 32 } else { 0 }];
     for other in
         damaged(&key).filter(|other| other.len() != key.len() || !other.starts_with(checked))
     {
-        assert!(checker.check_key(&KIM.binding, &other).is_err());
+        assert!(check_key(&KIM.binding, &other).is_err());
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use byname_schemes::{
-    Error, Kem, Public, Scheme,
+    DynKem, Error, Public, Scheme,
     lattice::{LATTICE_1024, LATTICE_2048, LEGACY_512, LEGACY_1024},
 };
 
@@ -12,12 +12,12 @@ use crate::{
     fixture::{KIM, OTHERS, Seeded, issue},
 };
 
-static SETS: [&dyn Kem; 4] = [&LATTICE_2048, &LATTICE_1024, &LEGACY_512, &LEGACY_1024];
+static SETS: [&dyn DynKem; 4] = [&LATTICE_2048, &LATTICE_1024, &LEGACY_512, &LEGACY_1024];
 
-fn encapsulate(scheme: &dyn Kem, public: &[u8]) -> (Vec<u8>, [u8; 32]) {
+fn encapsulate(scheme: &dyn DynKem, public: &[u8]) -> (Vec<u8>, [u8; 32]) {
     let mut ciphertext = vec![0; scheme.sizes().output];
     let secret =
-        scheme.encapsulate(Public::of(public), &KIM, &mut Seeded(0), &mut ciphertext).unwrap();
+        scheme.encapsulate(Public::of(public), &KIM, &mut Seeded::new(0), &mut ciphertext).unwrap();
     (ciphertext, *secret)
 }
 
@@ -35,7 +35,7 @@ fn every_changed_bit_gives_an_unrelated_secret_or_is_out_of_range() {
         let (mut seen, mut differing_bits) = (HashSet::from([secret]), 0);
         for bit in 0..8 * ciphertext.len() {
             ciphertext[bit / 8] ^= 1 << (bit % 8);
-            match decapsulator.decapsulate(&KIM, &ciphertext) {
+            match decapsulator(&KIM, &ciphertext) {
                 Ok(other) => {
                     assert!(seen.insert(*other));
                     differing_bits +=
@@ -82,7 +82,7 @@ fn a_coefficient_out_of_range_is_refused_wherever_it_is() {
                     .encapsulate(
                         Public::of(&spoil(public)),
                         &KIM,
-                        &mut Seeded(0),
+                        &mut Seeded::new(0),
                         &mut ciphertext.clone(),
                     )
                     .err(),
@@ -118,14 +118,16 @@ fn a_damaged_master_key_is_refused_with_its_cause() {
 
 #[test]
 fn preparing_an_identity_changes_no_result() {
-    for scheme in [&LATTICE_1024 as &dyn Kem, &HYBRID] {
+    for scheme in [&LATTICE_1024 as &dyn DynKem, &HYBRID] {
         let plain = scheme.encapsulator(&issue(scheme, 1).0.public).unwrap();
         let prepared = plain.prepare(&KIM.binding).unwrap();
         for context in OTHERS.iter().chain([&KIM]) {
             let [first, second] = [&plain, &prepared].map(|encapsulator| {
                 let mut ciphertext = vec![0; scheme.sizes().output];
                 (
-                    encapsulator.encapsulate(context, &mut Seeded(0), &mut ciphertext).unwrap(),
+                    encapsulator
+                        .encapsulate(context, &mut Seeded::new(0), &mut ciphertext)
+                        .unwrap(),
                     ciphertext,
                 )
             });
@@ -147,7 +149,8 @@ fn the_hybrid_needs_both_keys_and_hashes_both_ciphertexts() {
             Some(&secret)
         );
     }
-    let first = HYBRID.parts[0]
+    let first = HYBRID
+        .0
         .decapsulate(Public::of(&master.public[..96]), &key[..48], &KIM, &ciphertext[..128])
         .unwrap();
     let second = LATTICE_2048

@@ -1,7 +1,6 @@
 //! One suite for every encapsulation, and one for every signature scheme.
 
 mod encapsulation;
-mod estimates;
 mod fixture;
 mod lattice;
 mod reference;

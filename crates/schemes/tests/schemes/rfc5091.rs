@@ -2,13 +2,14 @@
 
 use byname_math::type1::{Curve, CurveError};
 use byname_schemes::{
-    Error, PointError, RandomError, RandomSource,
+    Error, PointError,
     rfc5091::{
         Ciphertext, Coordinates,
         Dialect::{CryptId, Rfc5091},
         EncodedParameters, Level, Parameters, Remembered, Signature,
     },
 };
+use byname_test_support::Stuck;
 use num_bigint::BigUint;
 use serde_json::Value;
 
@@ -60,23 +61,15 @@ fn number(hex: &Value) -> Vec<u8> {
     BigUint::parse_bytes(hex.as_str().unwrap().as_bytes(), 16).unwrap().to_bytes_be()
 }
 
-/// Gives these bytes each time.
-struct Fixed(Vec<u8>);
-
-impl RandomSource for Fixed {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        bytes.iter_mut().zip(self.0.iter().cycle()).for_each(|(byte, value)| *byte = *value);
-        Ok(())
-    }
-}
-
 #[test]
 fn the_values_of_section_7() {
     let vector = Vector::of_the_rfc();
     let (parameters, id, m) = (vector.parameters(), vector.bytes("id"), vector.bytes("m"));
-    assert_eq!(parameters.derive_public_key(&id).unwrap(), vector.point("Q_id"));
+    let q_id = parameters.hash_to_point(&id).unwrap();
+    assert_eq!(parameters.curve().coordinates(&q_id), vector.point("Q_id"));
     assert_eq!(parameters.extract(&vector.number("s"), &id).unwrap(), vector.point("S_id"));
-    let ciphertext = parameters.encrypt(Rfc5091, &id, &m, &mut Fixed(vector.bytes("rho"))).unwrap();
+    let ciphertext =
+        parameters.encrypt(Rfc5091, &id, &m, &mut Stuck(&vector.bytes("rho"))).unwrap();
     assert_eq!(ciphertext, vector.ciphertext());
 
     let key = parameters.private_key(&vector.point("S_id")).unwrap();
@@ -114,16 +107,16 @@ fn new_parameters_validate_and_work_in_both_dialects() {
     for (level, dialect) in
         Level::ALL[..3].iter().flat_map(|&level| [(level, Rfc5091), (level, CryptId)])
     {
-        let (made, secret) = Parameters::setup(level, &mut Seeded(dialect as u64)).unwrap();
+        let (made, secret) = Parameters::setup(level, &mut Seeded::new(dialect as u8)).unwrap();
         assert_eq!(BigUint::from_bytes_be(&made.encode().p).bits(), level.field_bits() as u64);
         let parameters = Parameters::validate_vartime(&made.encode()).unwrap();
         let key = parameters.private_key(&made.extract(&secret, b"kim").unwrap()).unwrap();
 
         for message in [&[][..], b"a\0b", &[7; 1000]] {
-            let ciphertext = made.encrypt(dialect, b"kim", message, &mut Seeded(0)).unwrap();
+            let ciphertext = made.encrypt(dialect, b"kim", message, &mut Seeded::new(0)).unwrap();
             assert_eq!(*parameters.decrypt(dialect, &key, &ciphertext).unwrap(), message);
             let signature =
-                parameters.sign(dialect, &key, b"kim", message, &mut Seeded(0)).unwrap();
+                parameters.sign(dialect, &key, b"kim", message, &mut Seeded::new(0)).unwrap();
             made.verify(dialect, b"kim", message, &signature).unwrap();
             assert_eq!(made.verify(dialect, b"lee", message, &signature), Err(Error::Rejected));
             assert_eq!(made.verify(dialect, b"kim", b"other", &signature), Err(Error::Rejected));
@@ -138,8 +131,7 @@ fn the_highest_level_uses_sha_512() {
         level: Level::Bits7680,
         ..vector.encoded()
     });
-    let ciphertext =
-        parameters.unwrap().encrypt(Rfc5091, b"", &[0; 64], &mut Fixed(vec![1])).unwrap();
+    let ciphertext = parameters.unwrap().encrypt(Rfc5091, b"", &[0; 64], &mut Stuck(&[1])).unwrap();
     let sha_512 = |bytes: &[u8]| <sha2::Sha512 as sha2::Digest>::digest(bytes).to_vec();
     assert_eq!(ciphertext.w, sha_512(&[sha_512(&[0; 64]), sha_512(&[1; 64])].concat()));
 }
@@ -182,7 +174,7 @@ fn bad_points_are_refused_wherever_they_stand() {
             Err(cause)
         );
     }
-    let signature = parameters.sign(Rfc5091, &key, &id, b"", &mut Seeded(0)).unwrap();
+    let signature = parameters.sign(Rfc5091, &key, &id, b"", &mut Seeded::new(0)).unwrap();
     for (u, cause) in bad_points(&vector, &signature.u) {
         assert_eq!(
             parameters.verify(Rfc5091, &id, b"", &Signature { u, ..signature.clone() }),
@@ -245,7 +237,7 @@ fn a_wrong_master_secret_or_a_bad_source_is_an_error() {
     assert_eq!(Parameters::setup(Level::Bits512, &mut Broken).err(), Some(Error::Random));
     for stuck in [0, 0xff] {
         assert_eq!(
-            Parameters::setup(Level::Bits512, &mut Fixed(vec![stuck])).err(),
+            Parameters::setup(Level::Bits512, &mut Stuck(&[stuck])).err(),
             Some(Error::Random)
         );
     }
@@ -261,7 +253,7 @@ fn the_nonce_depends_on_the_key_the_message_the_dialect_and_the_source() {
     let nonce = |key, message: &[u8], dialect, seed| {
         let loaded = parameters.private_key(&vector.point(key)).unwrap();
         let signature =
-            parameters.sign(dialect, &loaded, b"Bob", message, &mut Seeded(seed)).unwrap();
+            parameters.sign(dialect, &loaded, b"Bob", message, &mut Seeded::new(seed)).unwrap();
         let minus_v = curve.negate_scalar(&curve.decode_scalar(&signature.v).unwrap());
         let term = curve.mul(&point(&vector.point(key)), &minus_v).unwrap();
         curve.compress(&curve.add(&point(&signature.u), &term).unwrap())
@@ -278,8 +270,11 @@ fn the_nonce_depends_on_the_key_the_message_the_dialect_and_the_source() {
 fn a_key_of_another_curve_is_refused() {
     let vector = Vector::of_the_rfc();
     let key = vector.parameters().private_key(&vector.point("S_id")).unwrap();
-    let (other, _) = Parameters::setup(Level::Bits512, &mut Seeded(0)).unwrap();
-    let ciphertext = other.encrypt(Rfc5091, b"Bob", b"", &mut Seeded(0)).unwrap();
+    let (other, _) = Parameters::setup(Level::Bits512, &mut Seeded::new(0)).unwrap();
+    let ciphertext = other.encrypt(Rfc5091, b"Bob", b"", &mut Seeded::new(0)).unwrap();
     assert_eq!(other.decrypt(Rfc5091, &key, &ciphertext), Err(Error::KeyMismatch));
-    assert_eq!(other.sign(Rfc5091, &key, b"Bob", b"", &mut Seeded(0)), Err(Error::KeyMismatch));
+    assert_eq!(
+        other.sign(Rfc5091, &key, b"Bob", b"", &mut Seeded::new(0)),
+        Err(Error::KeyMismatch)
+    );
 }

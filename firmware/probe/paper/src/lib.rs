@@ -7,9 +7,10 @@
 use core::slice;
 
 use byname_schemes::{
-    Binding, Context, Kem, Public, RandomError, RandomSource, Result, Scheme,
-    lattice::{self, Dlp},
+    Binding, Context, DynKem, Error, Public, RandomError, RandomSource, Result, Scheme,
+    lattice::{self, Dlp, Message, Sink, Values},
 };
+use zeroize::Zeroizing;
 
 /// As long as a sensor's.
 pub const CONTEXT: Context<'static> = Context {
@@ -29,6 +30,24 @@ pub static LATTICE_2048: &Dlp = &lattice::LATTICE_2048;
 pub static LATTICE_LEGACY_512: &Dlp = &lattice::LEGACY_512;
 #[unsafe(no_mangle)]
 pub static LATTICE_LEGACY_1024: &Dlp = &lattice::LEGACY_1024;
+
+/// The paper's encryption alone, which does not resist chosen ciphertexts. The recipient must be prepared.
+pub fn encrypt_cpa(
+    scheme: &Dlp,
+    public: Public<'_>,
+    message: &Message,
+    coins: &[u8; 32],
+    ciphertext: &mut [u8],
+) -> Result<()> {
+    let values = [Values::packed(scheme, public.master)?, Values::packed(scheme, public.prepared)?];
+    scheme.encrypt(values, message, coins, Sink::Write(ciphertext))
+}
+
+/// The paper's decryption alone, with an identity's whole key.
+pub fn decrypt_cpa(scheme: &Dlp, key: &[u8], ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
+    let s2 = key.get(..scheme.sizes().public).ok_or(Error::Length)?;
+    scheme.decrypt(Values::Packed(s2), ciphertext)
+}
 
 /// `byname_bytes`. Only C can make one.
 #[derive(Clone, Copy)]
@@ -89,7 +108,7 @@ extern "C" fn paper_encrypt(
     output: &mut Buffer,
 ) -> i32 {
     output.fill(scheme.sizes().output, |output| {
-        scheme.encrypt_cpa(inputs.public(), message, coins, output)
+        encrypt_cpa(scheme, inputs.public(), message, coins, output)
     })
 }
 
@@ -100,7 +119,7 @@ extern "C" fn paper_decrypt(
     ciphertext: Bytes,
     output: &mut Buffer,
 ) -> i32 {
-    output.put(scheme.decrypt_cpa(inputs.key.get(), ciphertext.get()))
+    output.put(decrypt_cpa(scheme, inputs.key.get(), ciphertext.get()))
 }
 
 #[unsafe(no_mangle)]

@@ -8,8 +8,12 @@ mod vectors;
 
 use byname::fpga::Port;
 use byname_known_answers::Seeded;
+use byname_paper::{decrypt_cpa, encrypt_cpa};
 use byname_rtl::{Set, simulator::Simulator};
-use byname_schemes::{Public, Scheme, lattice::fpga::Offloaded};
+use byname_schemes::{
+    Public, Scheme,
+    lattice::{Values, fpga::Offloaded},
+};
 
 /// Numbers below a bound.
 struct Dice(u64);
@@ -77,14 +81,14 @@ impl Inputs {
         let (public, mut expected) =
             (Public { master: &h, prepared: &t }, vec![0; scheme.sizes().output]);
         let mut found = expected.clone();
-        scheme.encrypt_cpa(public, &self.message, &self.coins, &mut expected).unwrap();
-        core.encrypt_cpa(public, &self.message, &self.coins, &mut found).unwrap();
+        encrypt_cpa(scheme, public, &self.message, &self.coins, &mut expected).unwrap();
+        core.encrypt(&h, Values::Packed(&t), &self.message, &self.coins, &mut found).unwrap();
         let place = found.iter().zip(&expected).position(|(a, b)| a != b);
         assert_eq!(place, None, "{}: the ciphertexts differ", set.name);
 
         let (key, ciphertext) =
             ([s, vec![0; 32]].concat(), [u, pack(&self.v, set.v_bits)].concat());
-        let expected = scheme.decrypt_cpa(&key, &ciphertext).unwrap();
-        assert_eq!(core.decrypt_cpa(&key, &ciphertext).unwrap(), expected, "{}", set.name);
+        let expected = decrypt_cpa(scheme, &key, &ciphertext).unwrap();
+        assert_eq!(core.decrypt(&key, &ciphertext).unwrap(), expected, "{}", set.name);
     }
 }

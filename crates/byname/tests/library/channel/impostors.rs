@@ -4,7 +4,7 @@ use std::{net::TcpStream, thread};
 
 use byname::{ErrorKind, SealOptions};
 use byname_schemes::{
-    Binding, Context, Kem, Public, SharedSecret,
+    Binding, Context, DynKem, Public, SharedSecret,
     boneh_franklin::BonehFranklin,
     exchange::{PublicKey, SecretKey, Suite},
     hash,
@@ -46,7 +46,7 @@ fn encapsulate(to: &str, purpose: &str) -> (SharedSecret, Vec<u8>) {
         KEM.encapsulate(
             Public::of(public),
             &context(&name(to), purpose),
-            &mut Seeded(7),
+            &mut Seeded::new(7),
             &mut output,
         )
         .unwrap(),
@@ -117,7 +117,8 @@ fn answer_as_bank(holder: &str) -> Seen {
     let na = open_hello(holder, &hello).map(|it| it.0).unwrap_or_default();
 
     let ((nb, encapsulation), mut reply) = (encapsulate("kim", "channel-answer"), [0; 65]);
-    let shared = PublicKey::decode(&ephemeral).unwrap().answer(&mut Seeded(8), &mut reply).unwrap();
+    let shared =
+        PublicKey::decode(&ephemeral).unwrap().answer(&mut Seeded::new(8), &mut reply).unwrap();
     let body = [&encapsulation[..], &reply].concat();
     let derive = |label| derive(["kim", "bank"], [&hello, &body], [&na, &nb, &shared], label);
     write_frame(&socket, &frame(0xc2, &[&body, &derive("answer")[..16]].concat()));
@@ -155,7 +156,7 @@ fn whoever_has_stolen_a_key_cannot_pose_as_another_to_its_owner() {
 
     // The other way round, the thief has the bank's key and calls the bank as Kim.
     for holder in ["kim", "bank"] {
-        let ephemeral = SecretKey::generate(Suite::Classical, &mut Seeded(9)).unwrap();
+        let ephemeral = SecretKey::generate(Suite::Classical, &mut Seeded::new(9)).unwrap();
         let ((socket, bank), (na, hello)) =
             (callee(key("bank"), "kim"), hello("kim", "bank", ephemeral.public()));
         write_frame(&socket, &hello);
@@ -233,7 +234,7 @@ fn lowes_relay_fools_neither_end_of_a_channel() {
 
 #[test]
 fn a_hello_with_a_free_attribute_or_a_bad_point_gets_no_answer() {
-    let valid = SecretKey::generate(Suite::Classical, &mut Seeded(9)).unwrap();
+    let valid = SecretKey::generate(Suite::Classical, &mut Seeded::new(9)).unwrap();
     for (from, ephemeral, kind, cause) in [
         (r#"kim","role":"root"#, valid.public(), ErrorKind::InvalidIdentity, "may have only id"),
         ("kim", &[4; 65], ErrorKind::InvalidKey, "not on the curve"),

@@ -18,7 +18,7 @@ fn shake_hands(
     [kim, bank]: [ChannelKey<'_>; 2],
     len: usize,
 ) -> ([(Sender, Receiver); 2], [Vec<u8>; 2]) {
-    let (mut there, mut back, rng) = (vec![0; len], vec![0; len], &mut Seeded(1));
+    let (mut there, mut back, rng) = (vec![0; len], vec![0; len], &mut Seeded::new(1));
     let (initiator, len) =
         Initiator::start(kim, id("bank").to_ref(), now(), rng, &mut there).unwrap();
     let hello = there[..len].to_vec();
@@ -34,7 +34,7 @@ fn shake_hands(
 fn every_scheme_gives_the_same_frames_from_borrowed_and_from_loaded_keys() {
     for scheme in encryption_schemes() {
         let options = SetupOptions::new().encryption(scheme.name).allow_weak(true);
-        let authority = Authority::generate_with_rng(options, &mut Seeded(1)).unwrap();
+        let authority = Authority::generate_with_rng(options, &mut Seeded::new(1)).unwrap();
         let loaded = ["kim", "bank"].map(|it| authority.extract(&id(it), KeyUse::Decrypt).unwrap());
         let bytes = loaded.each_ref().map(byname::IdentityKey::to_bytes);
         let borrowed = bytes.each_ref().map(|it| IdentityKeyRef::from_bytes(it).unwrap());
@@ -96,7 +96,8 @@ fn a_callers_mistake_spoils_nothing_and_a_peers_spoils_all() {
 fn a_hello_needs_a_decryption_key_and_plain_names_and_opens_as_nothing_else() {
     let mut hello = [0; 999];
     let mut start = |key: &byname::IdentityKey, to: &str| {
-        Initiator::start(key, id(to).to_ref(), now(), &mut Seeded(1), &mut hello).map(|it| it.1)
+        Initiator::start(key, id(to).to_ref(), now(), &mut Seeded::new(1), &mut hello)
+            .map(|it| it.1)
     };
     let (signing, boss) =
         (ACME.extract(&id("kim"), KeyUse::Sign).unwrap(), r#"{"id":"lee","role":"boss"}"#);
@@ -112,13 +113,13 @@ fn a_hello_needs_a_decryption_key_and_plain_names_and_opens_as_nothing_else() {
 #[test]
 fn a_responder_takes_only_valid_keys_of_one_authority() {
     let answer = |keys: &[&byname::IdentityKey], to: &str, options| {
-        let (mut hello, rng) = ([0; 999], &mut Seeded(1));
+        let (mut hello, rng) = ([0; 999], &mut Seeded::new(1));
         let (_, len) = Initiator::start(&key("kim"), id(to).to_ref(), now(), rng, &mut hello)?;
         let keys = keys.iter().copied();
         let started = Responder::start(keys, &hello[..len], |_| true, options, rng, &mut [0; 999]);
         started.map_err(|refusal| refusal.error)
     };
-    let other = Authority::generate_with_rng(SetupOptions::new(), &mut Seeded(77)).unwrap();
+    let other = Authority::generate_with_rng(SetupOptions::new(), &mut Seeded::new(77)).unwrap();
     let (own, foreign) = (key("bank"), other.extract(&id("bank"), KeyUse::Decrypt).unwrap());
     for keys in [[&own, &foreign], [&foreign, &own]] {
         assert_fails(answer(&keys, "bank", now()), ErrorKind::WrongAuthority, "only one authority");

@@ -14,18 +14,16 @@ use crypto_bigint::{
     modular::{ConstMontyForm, ConstMontyParams},
 };
 use law::Point;
-#[cfg(feature = "alloc")]
-use once_cell::race::OnceBox;
 use parameters::Parameters;
 pub use parameters::{Curve1174, Curve383187};
 use subtle::ConstantTimeLess;
 use zeroize::Zeroizing;
 
 use super::{Curve, power::power};
-use crate::declassify;
-#[cfg(feature = "alloc")]
-use crate::group::Comb;
-use crate::{PointError, group::PrimeOrder};
+use crate::{
+    PointError, declassify,
+    group::{CombCache, PrimeOrder},
+};
 
 /// The subgroup of prime order of one such curve.
 pub struct Edwards<C, const L: usize>(PhantomData<C>);
@@ -131,8 +129,7 @@ impl<C: Parameters<L>, const L: usize> Curve for Edwards<C, L> {
         Self::encode_scalar(scalar).into()
     }
 
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<Self>> {
+    fn generator_cache() -> &'static CombCache<Self> {
         C::generator_cache()
     }
 }

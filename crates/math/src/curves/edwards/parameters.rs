@@ -1,12 +1,9 @@
 //! The numbers of the two curves.
 
 use crypto_bigint::{U256, U384, Uint, const_monty_params, modular::ConstMontyParams};
-#[cfg(feature = "alloc")]
-use once_cell::race::OnceBox;
 
 use super::Edwards;
-#[cfg(feature = "alloc")]
-use crate::group::Comb;
+use crate::group::CombCache;
 
 /// A curve x² + y² = 1 + d·x²y² whose numbers have `L` limbs. Its prime leaves the top bit free.
 pub trait Parameters<const L: usize>: ConstMontyParams<L> {
@@ -23,8 +20,7 @@ pub trait Parameters<const L: usize>: ConstMontyParams<L> {
     const SQRT_MINUS_ONE: Option<Uint<L>>;
 
     /// See [`Curve::generator_cache`](crate::curves::Curve::generator_cache).
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<Edwards<Self, L>>>;
+    fn generator_cache() -> &'static CombCache<Edwards<Self, L>>;
 }
 
 /// From Bernstein, Hamburg, Krasnova and Lange, "Elligator": d = −1174.
@@ -53,9 +49,8 @@ impl Parameters<{ U256::LIMBS }> for Prime251 {
     ];
     const SQRT_MINUS_ONE: Option<U256> = None;
 
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<Curve1174>> {
-        static CACHE: OnceBox<Comb<Curve1174>> = OnceBox::new();
+    fn generator_cache() -> &'static CombCache<Curve1174> {
+        static CACHE: CombCache<Curve1174> = CombCache::new();
         &CACHE
     }
 }
@@ -104,9 +99,8 @@ impl Parameters<{ U384::LIMBS }> for Prime383 {
          0e338b12dde4b0a4da30b000cb8732e0d43bd5336eddd6da",
     ));
 
-    #[cfg(feature = "alloc")]
-    fn generator_cache() -> &'static OnceBox<Comb<Curve383187>> {
-        static CACHE: OnceBox<Comb<Curve383187>> = OnceBox::new();
+    fn generator_cache() -> &'static CombCache<Curve383187> {
+        static CACHE: CombCache<Curve383187> = CombCache::new();
         &CACHE
     }
 }

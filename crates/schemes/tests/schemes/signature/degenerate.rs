@@ -6,7 +6,7 @@ use byname_schemes::{
 };
 use num_bigint::BigUint;
 
-use super::{Case, Stuck};
+use super::{Case, stuck};
 use crate::{
     fixture::KIM,
     reference::{
@@ -116,7 +116,7 @@ impl Case {
     }
 
     pub(super) fn degenerate_values_are_refused(&self) {
-        let (signature, judge, mut offset) = (self.sign(b"", &mut Stuck), self.judge(), 0);
+        let (signature, judge, mut offset) = (self.sign(b"", &mut stuck()), self.judge(), 0);
         for part in self.bad_parts(&signature) {
             for (value, cause) in &part {
                 let mut changed = signature.clone();

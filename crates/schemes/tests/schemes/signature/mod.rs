@@ -4,7 +4,7 @@ mod degenerate;
 mod recovery;
 
 use byname_schemes::{
-    Context, Error, MasterKeys, RandomError, RandomSource, SecretBytes, SignatureScheme, Verifier,
+    Context, DynSignature, Error, MasterKeys, RandomSource, SecretBytes, Verifier,
     hess::Hess,
     pairing::Bls12381,
     shamir::Shamir,
@@ -12,6 +12,7 @@ use byname_schemes::{
     type1::{SS512, SS1024, SS1536, SS3840, SS7680},
     vbnn::{self, Vbnn},
 };
+use byname_test_support::Stuck;
 
 use crate::{
     fixture::{
@@ -26,7 +27,7 @@ macro_rules! suite {
             use super::*;
 
             fn case() -> Case {
-                static SCHEME: &dyn SignatureScheme = &$scheme;
+                static SCHEME: &dyn DynSignature = &$scheme;
                 Case::new(&stringify!($name).replace('_', "-"), SCHEME)
             }
 
@@ -69,26 +70,21 @@ suite! {
     shamir_3072: Shamir::with_bits(3072),
 }
 
-struct Stuck;
-
-impl RandomSource for Stuck {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        bytes.fill(0);
-        Ok(())
-    }
+fn stuck() -> Stuck<'static> {
+    Stuck(&[0])
 }
 
 /// A scheme, with an authority and the key of [`KIM`].
 struct Case {
     name: String,
-    scheme: &'static dyn SignatureScheme,
+    scheme: &'static dyn DynSignature,
     master: MasterKeys,
     key: SecretBytes,
     verifier: Box<dyn Verifier>,
 }
 
 impl Case {
-    fn new(name: &str, scheme: &'static dyn SignatureScheme) -> Self {
+    fn new(name: &str, scheme: &'static dyn DynSignature) -> Self {
         let (master, key) = issue(scheme, 1);
         let verifier = scheme.verifier(&master.public).unwrap();
         Self { name: name.into(), scheme, master, key, verifier }
@@ -102,7 +98,7 @@ impl Case {
         rng: &mut dyn RandomSource,
     ) -> Result<Vec<u8>, Error> {
         let mut signature = vec![0; self.scheme.sizes().output];
-        self.scheme.sign(&self.master.public, key, context, message, rng, &mut signature)?;
+        self.scheme.sign(&self.master.public, key, context, [&[], message], rng, &mut signature)?;
         Ok(signature)
     }
 
@@ -117,7 +113,7 @@ impl Case {
             prepared.is_some(),
             self.name.starts_with("vbnn") || self.name.starts_with("tso")
         );
-        prepared.inspect(|own| own.verify(&KIM, b"", &self.sign(b"", &mut Stuck)).unwrap())
+        prepared.inspect(|own| own.verify(&KIM, b"", &self.sign(b"", &mut stuck())).unwrap())
     }
 
     /// The verdict of the plain, the loaded and the prepared form, which must be one.
@@ -133,7 +129,7 @@ impl Case {
     }
 
     fn keys_belong_to_one_authority_and_identity(&self) {
-        check_issuing(self.scheme, &*self.verifier);
+        check_issuing(self.scheme, |binding, key| self.verifier.check_key(binding, key));
     }
 
     fn every_form_agrees(&self) {
@@ -141,15 +137,15 @@ impl Case {
             (self.scheme.signer(&self.master.public, &self.key).unwrap(), self.judge());
         for seed in seeds(self.scheme) {
             let mut signature = vec![0; self.scheme.sizes().output];
-            signer.sign(&KIM, b"message", &mut Seeded(seed), &mut signature).unwrap();
-            assert_eq!(signature, self.sign(b"message", &mut Seeded(seed)));
+            signer(&KIM, [&[], b"message"], &mut Seeded::new(seed), &mut signature).unwrap();
+            assert_eq!(signature, self.sign(b"message", &mut Seeded::new(seed)));
             judge(&KIM, b"message", &signature).unwrap();
         }
         assert_eq!(self.try_sign(&self.key, &KIM, b"", &mut Broken), Err(Error::Random));
     }
 
     fn anything_else_fails(&self) {
-        let (signature, judge) = (self.sign(b"message", &mut Stuck), self.judge());
+        let (signature, judge) = (self.sign(b"message", &mut stuck()), self.judge());
         assert_eq!(judge(&KIM, b"massage", &signature), Err(Error::Rejected));
         let stranger = issue(self.scheme, 2).0.public;
         assert!(self.scheme.verify(&stranger, &KIM, b"message", &signature).is_err());
@@ -157,15 +153,15 @@ impl Case {
         let issuer = self.scheme.issuer(&self.master.secret, &self.master.public).unwrap();
         for other in &OTHERS {
             assert_eq!(judge(other, b"message", &signature), Err(Error::Rejected));
-            let theirs = issuer.extract(&other.binding).unwrap();
-            judge(other, b"", &self.try_sign(&theirs, other, b"", &mut Stuck).unwrap()).unwrap();
+            let theirs = issuer(&other.binding).unwrap();
+            judge(other, b"", &self.try_sign(&theirs, other, b"", &mut stuck()).unwrap()).unwrap();
         }
         // Each signs in the other's name. Neither passes, even when it comes again.
         for other in &OTHERS[..3] {
-            let theirs = issuer.extract(&other.binding).unwrap();
+            let theirs = issuer(&other.binding).unwrap();
             let fresh = self.verifier.prepare(&KIM.binding);
             for (key, context) in [(&theirs, &KIM), (&self.key, other)] {
-                let posing = self.try_sign(key, context, b"", &mut Stuck).unwrap();
+                let posing = self.try_sign(key, context, b"", &mut stuck()).unwrap();
                 assert_eq!(judge(context, b"", &posing), Err(Error::Rejected));
                 for verifier in fresh.iter().chain(&fresh) {
                     assert_eq!(verifier.verify(context, b"", &posing), Err(Error::Rejected));
@@ -178,7 +174,7 @@ impl Case {
 
     /// Every bit of the two longest curves would take an hour. They run the code of the other three.
     fn any_damage_fails(&self) {
-        let signature = self.sign(b"message", &mut Stuck);
+        let signature = self.sign(b"message", &mut stuck());
         let is_slow = matches!(&*self.name, "hess-ss3840" | "hess-ss7680");
         for changed in damaged_at_every(if is_slow { 331 } else { 1 }, &signature) {
             assert!(self.verifier.verify(&KIM, b"message", &changed).is_err());
@@ -197,12 +193,12 @@ impl Case {
             let signature = self.try_sign(&self.key, context, message, rng).unwrap();
             verify(context, message, &signature).unwrap().commitment
         };
-        let first = commitment(&KIM, b"one", &mut Stuck);
-        assert_ne!(first, commitment(&KIM, b"two", &mut Stuck));
+        let first = commitment(&KIM, b"one", &mut stuck());
+        assert_ne!(first, commitment(&KIM, b"two", &mut stuck()));
         if self.name != "hess-ss7680" {
-            assert_ne!(first, commitment(&KIM, b"one", &mut Seeded(0)));
-            assert_ne!(first, commitment(&OTHERS[3], b"one", &mut Stuck));
-            assert!(verify(&KIM, b"two", &self.sign(b"one", &mut Stuck)).is_none());
+            assert_ne!(first, commitment(&KIM, b"one", &mut Seeded::new(0)));
+            assert_ne!(first, commitment(&OTHERS[3], b"one", &mut stuck()));
+            assert!(verify(&KIM, b"two", &self.sign(b"one", &mut stuck())).is_none());
         }
     }
 }
@@ -210,14 +206,14 @@ impl Case {
 /// Whoever could compute the nonce of a stuck source would get the key from one signature.
 #[test]
 fn nonces_depend_on_the_key() {
-    static SCHEMES: [(&str, &dyn SignatureScheme); 4] = [
+    static SCHEMES: [(&str, &dyn DynSignature); 4] = [
         ("vbnn-p256", &Vbnn::<vbnn::P256>::SCHEME),
         ("hess-ss512", &Hess(&SS512)),
         ("tso-ss1536", &Tso(&SS1536)),
         ("shamir-1024", &Shamir::with_bits(1024)),
     ];
     let [vbnn, hess, tso, shamir] = SCHEMES.map(|(name, scheme)| Case::new(name, scheme));
-    let sign = |case: &Case, key: &[u8]| case.try_sign(key, &KIM, b"", &mut Stuck).unwrap();
+    let sign = |case: &Case, key: &[u8]| case.try_sign(key, &KIM, b"", &mut stuck()).unwrap();
     let other_key = |case: &Case| issue(case.scheme, 2).1;
 
     // h, r₂ and t depend on the key only through the nonce.
@@ -244,6 +240,6 @@ fn nonces_depend_on_the_key() {
 
 #[test]
 fn a_stuck_source_still_makes_a_modulus_of_two_primes() {
-    let master = byname_schemes::Scheme::setup(&Shamir::with_bits(1024), &mut Stuck).unwrap();
+    let master = byname_schemes::Scheme::setup(&Shamir::with_bits(1024), &mut stuck()).unwrap();
     assert_ne!(master.secret[..64], master.secret[64..]);
 }

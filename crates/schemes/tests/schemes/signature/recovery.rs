@@ -2,7 +2,7 @@
 
 use byname_schemes::Error;
 
-use super::{Case, Stuck};
+use super::{Case, stuck};
 use crate::{
     fixture::{KIM, OTHERS, damaged},
     reference,
@@ -12,10 +12,9 @@ impl Case {
     fn carry(&self, carried: &[u8]) -> Result<Vec<u8>, Error> {
         let (public, signed) = (&self.master.public, [carried, b"rest"]);
         let [mut plain, mut loaded] = [(); 2].map(|()| vec![0; self.scheme.sizes().output]);
-        let outcome =
-            self.scheme.sign_carrying(public, &self.key, &KIM, signed, &mut Stuck, &mut plain);
+        let outcome = self.scheme.sign(public, &self.key, &KIM, signed, &mut stuck(), &mut plain);
         let signer = self.scheme.signer(public, &self.key).unwrap();
-        assert_eq!(signer.sign_carrying(&KIM, signed, &mut Stuck, &mut loaded), outcome);
+        assert_eq!(signer(&KIM, signed, &mut stuck(), &mut loaded), outcome);
         assert_eq!(plain, loaded);
         outcome.map(|()| plain)
     }
@@ -44,7 +43,7 @@ impl Case {
             len.map(|len| carried[..len].to_vec())
         };
         if capacity == 0 {
-            assert_eq!(recover(&KIM, b"", &self.sign(b"", &mut Stuck)), Err(Error::Rejected));
+            assert_eq!(recover(&KIM, b"", &self.sign(b"", &mut stuck())), Err(Error::Rejected));
             return;
         }
 

@@ -2,21 +2,40 @@
 
 use std::f64::consts::{E, LN_2, PI};
 
+use byname_math::Keystream;
+use byname_schemes::lattice::{Dlp, LATTICE_1024, LATTICE_2048, LEGACY_512, LEGACY_1024};
+
+/// The numbers of one of the product's parameter sets.
 #[derive(Clone, Copy)]
 struct Set {
     n: u32,
     q: f64,
     /// Of a coefficient of r, e₁ or e₂.
     variance: f64,
+    /// Of a coefficient of an identity's key.
+    key_variance: f64,
     copies: u32,
     v_bits: i32,
 }
 
-const LATTICE_2048: Set = Set { n: 2048, q: 8_380_417.0, variance: 0.5, copies: 4, v_bits: 3 };
-const LATTICE_1024: Set = Set { n: 1024, variance: 1.5, v_bits: 5, ..LATTICE_2048 };
-const LEGACY_1024: Set =
-    Set { n: 1024, q: 134_348_801.0, variance: 2.0 / 3.0, copies: 4, v_bits: 28 };
-const LEGACY_512: Set = Set { n: 512, q: 16_813_057.0, copies: 2, v_bits: 25, ..LEGACY_1024 };
+impl Set {
+    fn of(scheme: &Dlp) -> Self {
+        let mut noise = vec![0; 1 << 20];
+        scheme.noise.fill(&mut Keystream::new(&[0; 32]), &mut noise);
+        let measured = f64::from(noise.iter().map(|e| e * e).sum::<i32>()) / f64::from(1 << 20);
+        // A binomial or a ternary distribution has a variance in sixths.
+        let variance = (6.0 * measured).round() / 6.0;
+        assert!((measured - variance).abs() < 0.01, "the noise has a variance of {measured}");
+        Self {
+            n: scheme.ring.n().try_into().unwrap(),
+            q: scheme.ring.q().into(),
+            variance,
+            key_variance: scheme.lattice().variance(),
+            copies: scheme.repeats.try_into().unwrap(),
+            v_bits: scheme.v.bits().try_into().unwrap(),
+        }
+    }
+}
 
 fn smallest_block(succeeds: impl Fn(f64) -> bool) -> u32 {
     (50..4000).find(|&size| succeeds(size.into())).unwrap()
@@ -63,8 +82,7 @@ impl Set {
     /// the key.
     fn log2_failure(self) -> f64 {
         let (n, copies) = (f64::from(self.n), f64::from(self.copies));
-        let smoothing_squared = (4.0 * n * (1.0 + 2f64.powi(36))).ln() / (2.0 * PI * PI);
-        let spread = smoothing_squared * 1.17 * 1.17 * self.q * self.variance;
+        let spread = self.key_variance * self.variance;
         let rounding = self.q / 2f64.powi(self.v_bits + 1) + 1.0;
 
         let log_bound = |signs: u32, t: f64| {
@@ -109,15 +127,21 @@ fn the_models_are_within_five_of_the_published_block_sizes() {
 
 #[test]
 fn the_sets_have_their_documented_figures() {
-    for (set, block_size, log2_failure) in [
-        (LATTICE_2048, 917, -178.0),
-        (LATTICE_1024, 413, -172.0),
-        (LEGACY_1024, 313, -3331.0),
-        (LEGACY_512, 132, -692.0),
+    for (name, scheme, block_size, log2_failure) in [
+        ("hybrid", &LATTICE_2048, 917, -178.0),
+        ("lattice-2048", &LATTICE_2048, 917, -178.0),
+        ("lattice-1024", &LATTICE_1024, 413, -172.0),
+        ("lattice-legacy-1024", &LEGACY_1024, 313, -3331.0),
+        ("lattice-legacy-512", &LEGACY_512, 132, -692.0),
     ] {
+        let set = Set::of(scheme);
         let sizes @ [on_a_ciphertext, ..] = set.block_sizes();
-        println!("n = {}: block sizes {sizes:?}, failure 2^{:.1}", set.n, set.log2_failure());
+        println!("{name}: block sizes {sizes:?}, failure 2^{:.1}", set.log2_failure());
         assert_eq!((on_a_ciphertext, sizes.into_iter().min()), (block_size, Some(block_size)));
         assert!((set.log2_failure() - log2_failure).abs() < 0.5);
+
+        // Core-SVP: sieving in a block of size b takes 2^(0.292·b) steps.
+        let listed = byname::encryption_schemes().find(|info| info.name == name).unwrap();
+        assert_eq!(u32::from(listed.security_bits), on_a_ciphertext * 292 / 1000, "{name}");
     }
 }

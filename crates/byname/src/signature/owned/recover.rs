@@ -6,9 +6,11 @@ use super::Signature;
 use crate::{
     Identity, PublicParams, Result, VerifyOptions,
     error::error,
-    recovery::{self, MAX_CARRIED_LEN},
     registry::Purpose,
-    statement::{Statement, bad_signature},
+    signature::{
+        recovery::{self, MAX_CARRIED_LEN},
+        statement::{Statement, bad_signature},
+    },
 };
 
 /// What a valid signature held.

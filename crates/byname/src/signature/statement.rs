@@ -16,7 +16,6 @@ impl<'a> Statement<'a> {
         Self { context, message: Sha256::new_with_prefix(message_start) }
     }
 
-    #[cfg(feature = "alloc")]
     pub(crate) fn update(&mut self, more_message: &[u8]) {
         self.message.update(more_message);
     }
@@ -27,7 +26,6 @@ impl<'a> Statement<'a> {
     }
 
     /// What the scheme signs for a detached signature.
-    #[cfg(feature = "alloc")]
     pub(crate) fn detached(self, signed_at: Timestamp, extensions: &[u8]) -> Digest {
         let signed_at = signed_at.to_unix().to_be_bytes();
         hash(

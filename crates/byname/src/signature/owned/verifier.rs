@@ -7,7 +7,7 @@ use crate::{
     Identity, PublicParams, Result, VerifyOptions,
     error::ensure,
     registry::Purpose,
-    statement::{Statement, bad_signature},
+    signature::statement::{Statement, bad_signature},
 };
 
 /// Checks a detached signature, and returns the signer's whole identity.

@@ -6,13 +6,11 @@ use core::fmt;
 use byname_schemes::Digest;
 
 use super::Signature;
-#[cfg(feature = "std")]
-use crate::os_random::OsRandom;
 use crate::{
     IdentityKey, RandomSource, Result, Timestamp,
     encoding::wire::NO_EXTENSIONS,
     registry::Purpose,
-    statement::{Statement, bad_signing_key},
+    signature::statement::{Statement, bad_signing_key},
 };
 
 /// The time and the context of a signature that names its signer.
@@ -90,7 +88,7 @@ impl<'a> Signer<'a> {
     /// Makes a detached signature that claims the time `signed_at`.
     #[cfg(feature = "std")]
     pub fn finish(self, signed_at: Timestamp) -> Result<Signature> {
-        self.finish_with_rng(signed_at, &mut OsRandom)
+        self.finish_with_rng(signed_at, &mut crate::OsRandom)
     }
 
     /// Makes a detached signature with the caller's randomness.
@@ -100,7 +98,7 @@ impl<'a> Signer<'a> {
         rng: &mut dyn RandomSource,
     ) -> Result<Signature> {
         let (key, statement) = (self.key, self.statement.detached(signed_at, NO_EXTENSIONS));
-        let value = sign_statement(key, Purpose::DETACHED_SIGNATURE, &statement, rng)?;
+        let value = sign_statement(key, Purpose::DETACHED_SIGNATURE, &[], &statement, rng)?;
         Ok(Signature::new(key, signed_at, value, NO_EXTENSIONS.to_vec()))
     }
 
@@ -123,25 +121,27 @@ impl<'a> Signer<'a> {
     /// ```
     #[cfg(feature = "std")]
     pub fn finish_compact(self) -> Result<Vec<u8>> {
-        self.finish_compact_with_rng(&mut OsRandom)
+        self.finish_compact_with_rng(&mut crate::OsRandom)
     }
 
     /// Makes a compact signature with the caller's randomness.
     pub fn finish_compact_with_rng(self, rng: &mut dyn RandomSource) -> Result<Vec<u8>> {
-        sign_statement(self.key, Purpose::COMPACT_SIGNATURE, &self.statement.compact(), rng)
+        sign_statement(self.key, Purpose::COMPACT_SIGNATURE, &[], &self.statement.compact(), rng)
     }
 }
 
+/// Only a scheme with message recovery takes any `carried` bytes.
 pub(crate) fn sign_statement(
     key: &IdentityKey,
     purpose: Purpose,
+    carried: &[u8],
     statement: &Digest,
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>> {
     let params = key.public_params();
     let context = params.signature_context(key.identity(), purpose);
     let mut value = vec![0; params.signature().scheme.sizes().output];
-    key.signer()?.sign(&context, &**statement, rng, &mut value).map_err(bad_signing_key)?;
+    key.signer()?(&context, [carried, &**statement], rng, &mut value).map_err(bad_signing_key)?;
     Ok(value)
 }
 

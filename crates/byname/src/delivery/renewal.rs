@@ -21,15 +21,16 @@
 //! # Ok::<(), byname::Error>(())
 //! ```
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-
 use byname_schemes::{Digest, hash};
 
 #[cfg(feature = "alloc")]
-use crate::{
-    Identity, IdentityKey, PublicParams, RandomSource, Result, registry::Purpose,
-    signature::signer::sign_statement, statement::bad_signature,
+use {
+    crate::{
+        Identity, IdentityKey, PublicParams, RandomSource, Result,
+        registry::Purpose,
+        signature::{owned::signer::sign_statement, statement::bad_signature},
+    },
+    alloc::vec::Vec,
 };
 
 /// What is signed.
@@ -53,7 +54,7 @@ impl<'a> Challenge<'a> {
 /// Answers a challenge.
 #[cfg(feature = "std")]
 pub fn sign(key: &IdentityKey, challenge: Challenge<'_>) -> Result<Vec<u8>> {
-    sign_with_rng(key, challenge, &mut crate::os_random::OsRandom)
+    sign_with_rng(key, challenge, &mut crate::OsRandom)
 }
 
 /// [`sign`], with the caller's randomness.
@@ -63,7 +64,7 @@ pub fn sign_with_rng(
     challenge: Challenge<'_>,
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<u8>> {
-    sign_statement(key, Purpose::RENEWAL, &challenge.statement(), rng)
+    sign_statement(key, Purpose::RENEWAL, &[], &challenge.statement(), rng)
 }
 
 /// Checks the signature alone. Whether the nonce is fresh and the signer's epoch recent is for the

@@ -1,16 +1,16 @@
 //! Making signatures that hold their message.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
-use super::{Signature, signer::SignOptions};
-#[cfg(feature = "std")]
-use crate::os_random::OsRandom;
+use super::{
+    Signature,
+    signer::{SignOptions, sign_statement},
+};
 use crate::{
     IdentityKey, RandomSource, Result,
     encoding::wire::{self, Extension},
-    recovery,
     registry::Purpose,
-    statement::{Statement, bad_signing_key},
+    signature::{recovery, statement::Statement},
 };
 
 /// Makes a signature that names its signer and holds its message, which
@@ -32,7 +32,7 @@ use crate::{
 /// ```
 #[cfg(feature = "std")]
 pub fn embed(key: &IdentityKey, message: &[u8], options: SignOptions<'_>) -> Result<Signature> {
-    embed_with_rng(key, message, options, &mut OsRandom)
+    embed_with_rng(key, message, options, &mut crate::OsRandom)
 }
 
 /// [`embed`], with the caller's randomness.
@@ -45,7 +45,7 @@ pub fn embed_with_rng(
     let (carried, rest) = recovery::split_message(key.public_params().signature(), message)?;
     let extensions = wire::only_extension(Extension::MESSAGE_REST, rest);
     let statement = Statement::of(options.context, &[]).detached(options.signed_at, &extensions);
-    let value = sign_carrying(key, Purpose::EMBEDDED_SIGNATURE, [carried, &*statement], rng)?;
+    let value = sign_statement(key, Purpose::EMBEDDED_SIGNATURE, carried, &statement, rng)?;
     Ok(Signature {
         message_rest: Some(rest.to_vec()),
         ..Signature::new(key, options.signed_at, value, extensions)
@@ -69,7 +69,7 @@ pub fn embed_with_rng(
 /// ```
 #[cfg(feature = "std")]
 pub fn embed_compact(key: &IdentityKey, message: &[u8], context: &[u8]) -> Result<Vec<u8>> {
-    embed_compact_with_rng(key, message, context, &mut OsRandom)
+    embed_compact_with_rng(key, message, context, &mut crate::OsRandom)
 }
 
 /// [`embed_compact`], with the caller's randomness.
@@ -82,21 +82,7 @@ pub fn embed_compact_with_rng(
     let (carried, rest) = recovery::split_message(key.public_params().signature(), message)?;
     let statement = Statement::of(context, rest).compact();
     let mut signed =
-        sign_carrying(key, Purpose::COMPACT_EMBEDDED_SIGNATURE, [carried, &*statement], rng)?;
+        sign_statement(key, Purpose::COMPACT_EMBEDDED_SIGNATURE, carried, &statement, rng)?;
     signed.extend_from_slice(rest);
     Ok(signed)
-}
-
-fn sign_carrying(
-    key: &IdentityKey,
-    purpose: Purpose,
-    carried_and_statement: [&[u8]; 2],
-    rng: &mut dyn RandomSource,
-) -> Result<Vec<u8>> {
-    let params = key.public_params();
-    let context = params.signature_context(key.identity(), purpose);
-    let mut value = vec![0; params.signature().scheme.sizes().output];
-    (key.signer()?.sign_carrying(&context, carried_and_statement, rng, &mut value))
-        .map_err(bad_signing_key)?;
-    Ok(value)
 }

@@ -58,7 +58,7 @@ pub(crate) fn split_compact<'a>(entry: &SignatureEntry, signed: &'a [u8]) -> (&'
 mod tests {
     use crate::{
         Authority, ErrorKind, KeyUse, SetupOptions, Timestamp, VerifyOptions, embedded,
-        os_random::OsRandom, registry::Purpose, statement::Statement,
+        os_random::OsRandom, registry::Purpose, signature::statement::Statement,
     };
 
     #[test]
@@ -72,9 +72,7 @@ mod tests {
         for (cut, refusal) in [(15, None), (14, Some(ErrorKind::BadSignature))] {
             let ((carried, rest), mut value) = ([7; 20].split_at(cut), [0; 80]);
             let (signer, statement) = (key.signer().unwrap(), Statement::of(&[], rest).compact());
-            signer
-                .sign_carrying(&context, [carried, &*statement], &mut OsRandom, &mut value)
-                .unwrap();
+            signer(&context, [carried, &*statement], &mut OsRandom, &mut value).unwrap();
             let signed = [&value, rest].concat();
             let owned = crate::recover_compact(params, &kim, &signed, options).err();
             let (params, kim) = (params.to_ref(), kim.to_ref());

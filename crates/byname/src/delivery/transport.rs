@@ -26,13 +26,11 @@ use core::fmt;
 use byname_schemes::exchange::{PublicKey, SecretKey, Suite};
 use zeroize::Zeroizing;
 
-#[cfg(feature = "std")]
-use crate::os_random::OsRandom;
+use super::wrapping::{cipher, refuse, unwrap, unwrapped_len};
 use crate::{
     PublicParams, RandomSource, Result,
     aead::{TAG_LEN, ZERO_NONCE},
     error::ensure,
-    wrapping::{cipher, refuse, unwrap, unwrapped_len},
 };
 
 /// The secret to which a key server encrypts. It is wiped when it is dropped.
@@ -42,16 +40,12 @@ impl TransportKey {
     /// A new one: ECDH on P-256, with ML-KEM-768 if the authority's encryption is post-quantum.
     #[cfg(feature = "std")]
     pub fn generate(params: &PublicParams) -> Result<Self> {
-        Self::generate_with_rng(params, &mut OsRandom)
+        Self::generate_with_rng(params, &mut crate::OsRandom)
     }
 
     /// [`generate`](Self::generate), with the caller's randomness.
     pub fn generate_with_rng(params: &PublicParams, rng: &mut dyn RandomSource) -> Result<Self> {
-        Self::new(params.encryption().post_quantum, rng)
-    }
-
-    pub(crate) fn new(post_quantum: bool, rng: &mut dyn RandomSource) -> Result<Self> {
-        let suite = if post_quantum { Suite::Hybrid } else { Suite::Classical };
+        let suite = if params.encryption().post_quantum { Suite::Hybrid } else { Suite::Classical };
         SecretKey::generate(suite, rng).map(Self).map_err(refuse)
     }
 
@@ -114,7 +108,7 @@ impl<'a> TransportPublicKey<'a> {
     /// Encrypts the binary form of a key or of a partial key.
     #[cfg(feature = "std")]
     pub fn wrap_key(&self, key: &[u8]) -> Result<Vec<u8>> {
-        self.wrap_key_with_rng(key, &mut OsRandom)
+        self.wrap_key_with_rng(key, &mut crate::OsRandom)
     }
 
     /// [`wrap_key`](Self::wrap_key), with the caller's randomness.

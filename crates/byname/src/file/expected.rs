@@ -1,0 +1,50 @@
+//! Reading a file that must hold one kind of object, and saying what the file holds instead.
+
+use alloc::{string::String, vec::Vec};
+
+use zeroize::Zeroizing;
+
+use crate::{
+    Error, ObjectKind, Passphrase, Result,
+    encoding::{armor::Armor, charset::Charset},
+    error::{ensure, error},
+};
+
+impl Armor {
+    /// The object in a file of this kind.
+    pub(crate) fn read(self, file: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+        self.decode(&self.kind.read_text(file)?)
+    }
+}
+
+impl ObjectKind {
+    /// The text of a file that must hold this kind of object.
+    pub(crate) fn read_text(self, file: &[u8]) -> Result<Zeroizing<String>> {
+        ensure!(
+            file.len() <= Self::MAX_TEXT_LEN,
+            TooLarge,
+            "this is over 16 MiB, too large for {self}"
+        );
+        if Self::detect(file) == Some(self) {
+            return Ok(Charset::decode_lossy(file));
+        }
+        let is_secret = matches!(self, Self::Authority | Self::Share | Self::Key);
+        ensure!(
+            !(is_secret && Passphrase::protects(file)),
+            PassphraseRequired,
+            "this file is protected by a passphrase"
+        );
+        Err(self.not_in(file))
+    }
+
+    /// The error for a file that does not hold this kind of object.
+    pub(crate) fn not_in(self, file: &[u8]) -> Error {
+        if file.is_empty() {
+            error!(Malformed, "this is empty, but {self} is needed")
+        } else if Passphrase::protects(file) {
+            error!(WrongObject, "this is a secret under a passphrase, but {self} is needed")
+        } else {
+            self.not_found(Self::detect(file))
+        }
+    }
+}

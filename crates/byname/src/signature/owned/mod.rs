@@ -1,0 +1,137 @@
+//! Detached and compact signatures.
+
+pub(crate) mod embed;
+pub(crate) mod recover;
+pub(crate) mod signer;
+pub(crate) mod verifier;
+
+use alloc::{string::String, vec::Vec};
+
+use crate::{
+    Fingerprint, Identity, IdentityKey, PublicParams, Result, SchemeInfo, Timestamp, VerifyOptions,
+    encoding::{
+        armor::Armor,
+        object::Format,
+        wire::{self, Extension, Reader},
+    },
+    error::{ensure, error},
+    registry::SIGNATURE,
+};
+
+/// A signature that names its signer: a detached one, or one that [holds its message](crate::embed).
+/// All that it says is only a claim until it is verified.
+///
+/// ```
+/// # use byname::*;
+/// # let authority = Authority::generate(SetupOptions::new())?;
+/// # let params = authority.public_params();
+/// # let key = authority.extract(&"kim".parse()?, KeyUse::Sign)?;
+/// # let now = "2027-03-01".parse()?;
+/// let file = byname::sign(&key, b"report", SignOptions::at(now))?.serialize();
+///
+/// let signature = Signature::parse(file)?;
+/// assert_eq!((signature.claimed_signer(), signature.claimed_time()), (key.identity(), now));
+/// assert_eq!(signature.authority(), params.fingerprint());
+/// assert_eq!((signature.scheme()?.name, signature.holds_message()), ("vbnn-ristretto255", false));
+/// # Ok::<(), byname::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    scheme_code: u8,
+    authority: Fingerprint,
+    signed_at: Timestamp,
+    signer: Identity,
+    value: Vec<u8>,
+    extensions: Vec<u8>,
+    /// One of the extensions.
+    message_rest: Option<Vec<u8>>,
+}
+
+impl Signature {
+    fn new(key: &IdentityKey, signed_at: Timestamp, value: Vec<u8>, extensions: Vec<u8>) -> Self {
+        Self {
+            scheme_code: key.public_params().signature().code,
+            authority: *key.public_params().fingerprint(),
+            signed_at,
+            signer: key.identity().clone(),
+            value,
+            extensions,
+            message_rest: None,
+        }
+    }
+
+    /// Reads a signature file, in whatever text encoding it was saved.
+    pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
+        let bytes = Armor::SIGNATURE.read(file.as_ref())?;
+        let mut reader = Reader::new(Format::SIGNATURE, &bytes)?;
+        let [scheme_code] = *reader.array()?;
+        Ok(Self {
+            scheme_code,
+            authority: Fingerprint(*reader.array()?),
+            signed_at: Timestamp::from_unix(u64::from_be_bytes(*reader.array()?))
+                .map_err(|_| error!(Malformed, "the signature's time is out of range"))?,
+            signer: Identity::from_canonical(reader.field()?)?,
+            value: reader.field()?.to_vec(),
+            extensions: reader.rest().to_vec(),
+            message_rest: reader.finish_finding(Some(Extension::MESSAGE_REST))?.map(<[u8]>::to_vec),
+        })
+    }
+
+    /// The text of a signature file.
+    pub fn serialize(&self) -> String {
+        let signed_at = self.signed_at.to_unix().to_be_bytes();
+        let fixed = [&[self.scheme_code][..], self.authority.as_bytes(), &signed_at].concat();
+        let fields = [self.signer.as_str().as_bytes(), &self.value];
+        Armor::SIGNATURE.encode(&wire::encode(Format::SIGNATURE, &fixed, &fields, &self.extensions))
+    }
+
+    /// The signature scheme, if this build has it.
+    pub fn scheme(&self) -> Result<SchemeInfo> {
+        SIGNATURE.by_code(self.scheme_code).map(|entry| SIGNATURE.describe(entry))
+    }
+
+    /// The authority under which it is to be verified.
+    pub fn authority(&self) -> &Fingerprint {
+        &self.authority
+    }
+
+    /// Who it says made it.
+    pub fn claimed_signer(&self) -> &Identity {
+        &self.signer
+    }
+
+    /// When the signer says it was made. Verifying shows only that the signer said so.
+    pub fn claimed_time(&self) -> Timestamp {
+        self.signed_at
+    }
+
+    /// Whether it holds its message, which [`recover`](crate::recover) then gives.
+    pub fn holds_message(&self) -> bool {
+        self.message_rest.is_some()
+    }
+
+    fn check_authority(&self, params: &PublicParams) -> Result<()> {
+        let (needed, given) = (&self.authority, params.fingerprint());
+        ensure!(
+            needed == given,
+            WrongAuthority,
+            "the signature was made under the authority {needed}, but {given} was given"
+        );
+        let is_same_scheme = self.scheme_code == params.signature().code;
+        ensure!(is_same_scheme, BadSignature, "the signature's scheme is not its authority's");
+        Ok(())
+    }
+
+    /// The signer, if it has every attribute of `from` and is valid at the time.
+    fn check_signer(
+        &self,
+        from: Option<&Identity>,
+        options: VerifyOptions<'_>,
+    ) -> Result<&Identity> {
+        let signer = &self.signer;
+        if let Some(from) = from {
+            ensure!(signer.matches(from), WrongSigner, "the signer is {signer}, not {from}");
+        }
+        options.check_validity(signer.to_ref(), Some(self.signed_at)).map(|()| signer)
+    }
+}
