@@ -17,7 +17,7 @@ use crate::{
     registry::{ENCRYPTION, SIGNATURE},
 };
 
-/// The choices that are fixed for an authority's life.
+/// The choices for a new authority. They cannot be changed later.
 ///
 /// ```
 /// use byname::{Authority, ErrorKind, Period, SetupOptions};
@@ -56,7 +56,7 @@ impl<'a> SetupOptions<'a> {
         Self { signature: Some(name), ..self }
     }
 
-    /// Gives every identity an epoch of this length, so that keys run out.
+    /// Gives every identity an epoch of this length, so that keys expire.
     pub fn period(self, period: Period) -> Self {
         Self { period: Some(period), ..self }
     }
@@ -67,7 +67,7 @@ impl<'a> SetupOptions<'a> {
     }
 }
 
-/// Issues identities their keys, and so can read and forge everything of theirs.
+/// Issues keys to identities. It can therefore decrypt and sign as any of them.
 ///
 /// Its secrets are wiped when it is dropped.
 ///
@@ -117,8 +117,8 @@ impl Authority {
         Self::from_bytes(wire::encode(Format::AUTHORITY, &[], &fields, NO_EXTENSIONS))
     }
 
-    /// Reads `authority.key`, in whatever text encoding it was saved. One that has a passphrase
-    /// must first go through [`Passphrase::unprotect`](crate::Passphrase::unprotect).
+    /// Reads `authority.key`, in whatever text encoding it was saved. A file that has a passphrase
+    /// must first be decrypted with [`Passphrase::unprotect`](crate::Passphrase::unprotect).
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
         Self::from_bytes(Armor::AUTHORITY.read(file.as_ref())?)
     }
@@ -142,14 +142,14 @@ impl Authority {
         Ok(read(&self.bytes)?.1)
     }
 
-    /// What the authority publishes.
+    /// The authority's public parameters.
     pub fn public_params(&self) -> &PublicParams {
         &self.params
     }
 
     /// Issues the key of `identity`, which is the same each time.
     ///
-    /// It is for the caller to decide who gets it, and to honour `after`, `until` and `once`. Under
+    /// The caller must decide who gets the key, and must enforce `after`, `until` and `once`. Under
     /// an authority with a period, take the identity from [`PublicParams::resolve`].
     pub fn extract(&self, identity: &Identity, key_use: KeyUse) -> Result<IdentityKey> {
         let params = &self.params;

@@ -48,7 +48,7 @@ impl FromStr for Period {
 
     fn from_str(name: &str) -> Result<Self> {
         let period = Self::ALL.into_iter().find(|period| period.name() == name);
-        period.ok_or_else(|| error!(InvalidTime, "a period is year, month or day"))
+        period.ok_or_else(|| error!(InvalidTime, "the period must be year, month or day"))
     }
 }
 
@@ -90,17 +90,17 @@ impl Epoch {
         Self { period, first_day: date - Duration::days(i64::from(day_of_epoch) - 1) }
     }
 
-    /// Its length.
+    /// Whether the epoch is a year, a month or a day.
     pub fn period(self) -> Period {
         self.period
     }
 
-    /// When it begins.
+    /// The first second of the epoch.
     pub fn first_second(self) -> Timestamp {
         Timestamp::on(self.first_day, Time::MIDNIGHT)
     }
 
-    /// The last second that belongs to it.
+    /// The last second of the epoch.
     pub fn last_second(self) -> Timestamp {
         let year = self.first_day.year();
         let days = match self.period {
@@ -112,12 +112,12 @@ impl Epoch {
         Timestamp::on(last_day, Time::MIDNIGHT - Duration::SECOND)
     }
 
-    /// The one that follows, unless that lies beyond the year 9999.
+    /// The next epoch. It is an error if that would be after the year 9999.
     pub fn next(self) -> Result<Self> {
         Ok(Self::containing(Timestamp::from_unix(self.last_second().to_unix() + 1)?, self.period))
     }
 
-    /// Its year, and its month and day if it has them.
+    /// The year, and the month and the day if the epoch has them.
     pub fn parts(self) -> (u16, Option<u8>, Option<u8>) {
         Self::split(self.to_bytes())
     }

@@ -17,13 +17,13 @@ pub enum ErrorKind {
     SeveralAddresses,
     /// A time, an epoch or a period is malformed or out of range.
     InvalidTime,
-    /// An identity lacks the epoch that the authority's period calls for.
+    /// An identity has no epoch, or an epoch whose length is not the authority's period.
     WrongPeriod,
     /// A recipient is malformed, or there is none.
     InvalidRecipient,
     /// A version, scheme or critical extension is unknown to this build.
     Unsupported,
-    /// A scheme is too weak to be chosen without saying so.
+    /// A weak scheme was chosen without allowing weak schemes.
     WeakScheme,
     /// One kind of object was given where another belongs.
     WrongObject,
@@ -43,17 +43,17 @@ pub enum ErrorKind {
     InvalidKey,
     /// A decryption key was asked to sign, or the reverse.
     WrongKeyUse,
-    /// No key that was given opens this.
+    /// None of the given keys opens the file or the message.
     NoMatchingKey,
-    /// A signature or a share is of another authority.
+    /// A signature, a key or a share belongs to another authority.
     WrongAuthority,
-    /// Fewer shares of an authority take part than its threshold.
+    /// Fewer shares were given than the authority's threshold.
     TooFewShares,
     /// A secret is protected by a passphrase.
     PassphraseRequired,
     /// A passphrase is wrong or empty.
     WrongPassphrase,
-    /// A signature does not hold for this message and context.
+    /// A signature is not valid for this message and context.
     BadSignature,
     /// A signature is valid, but its signer is not the one asked for.
     WrongSigner,
@@ -63,13 +63,13 @@ pub enum ErrorKind {
     HandshakeFailed,
     /// A channel's connection ended before both sides had closed it.
     Cut,
-    /// A channel was asked for a step that is not due.
+    /// A channel's methods were called in the wrong order.
     OutOfTurn,
     /// An identity's validity has ended.
     Expired,
     /// An identity's validity has not begun.
     NotYetValid,
-    /// An input is past a stated limit.
+    /// An input exceeds a documented limit.
     TooLarge,
     /// An output buffer is too short.
     BufferTooSmall,
@@ -79,12 +79,12 @@ pub enum ErrorKind {
     Read,
     /// Writing a stream failed.
     Write,
-    /// An FPGA core, or the way to it, has failed.
+    /// An FPGA core, or the connection to it, has failed.
     Hardware,
 }
 
 impl ErrorKind {
-    /// A name that never changes, such as `no-matching-key`.
+    /// A stable code for programs, such as `no-matching-key`.
     pub const fn code(self) -> &'static str {
         match self {
             Self::InvalidIdentity => "invalid-identity",
@@ -225,7 +225,7 @@ impl Error {
         }
     }
 
-    /// What went wrong.
+    /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }

@@ -3,7 +3,8 @@
 //! The results are those of [`seal`](crate::seal) and [`open`](crate::open), under any `lattice-*` scheme for
 //! which the core was built. Each call loads its keys into the core, and wipes it afterwards.
 //!
-//! A fault of the core or of the way to it is never blamed on the message:
+//! A failure of the core or of its connection is reported as a hardware error, never as a bad
+//! message:
 //!
 //! ```
 //! use byname::fpga::{self, Port, PortError};
@@ -45,10 +46,11 @@ use crate::{
     sealed::{Received, owned::seal_by},
 };
 
-/// The way to a core: a DMA engine, a serial link or a simulator. Keys and secrets cross it unprotected.
+/// The connection to a core: a DMA engine, a serial link or a simulator. Keys and secrets cross it
+/// unprotected.
 pub trait Port {
-    /// Sends `frame` to `s_axis`, with `tlast` on its last word. Puts the frame from `m_axis` at the start of
-    /// `reply`, and gives its length.
+    /// Sends `frame` to `s_axis`, with `tlast` on its last word. Puts the frame from `m_axis` at
+    /// the start of `reply`, and returns its length.
     ///
     /// `random` goes to `s_random`, but only once the reply's first word has come, with a low byte of 0.
     /// Otherwise it would be left over for the next frame. For that reason too, a port that fails should reset

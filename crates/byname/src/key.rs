@@ -14,8 +14,8 @@ use crate::{
 
 /// The key of one identity under one authority: it decrypts, signs, or does both.
 ///
-/// It was verified against that authority when it was read. Its clones share one secret, which is
-/// wiped when the last is dropped.
+/// A key is verified against its authority when it is read. Clones share one secret, which is wiped
+/// when the last clone is dropped.
 ///
 /// ```
 /// # use byname::*;
@@ -45,8 +45,8 @@ struct Loaded {
 }
 
 impl IdentityKey {
-    /// Reads a key file that holds one key, in whatever text encoding it was saved. For several,
-    /// use a [`Keyring`].
+    /// Reads a key file that holds one key, in whatever text encoding it was saved. For a file with
+    /// several keys, use a [`Keyring`].
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
         let mut keys = Keyring::parse(file)?.into_identity_keys();
         match (keys.len(), keys.pop()) {
@@ -99,7 +99,7 @@ impl IdentityKey {
         self.0.bytes.clone()
     }
 
-    /// The borrowed form.
+    /// The borrowed form, for the functions in [`embedded`](crate::embedded).
     pub fn to_ref(&self) -> IdentityKeyRef<'_> {
         let Loaded { params, identity, key_use, secrets: [decryption_key, signing_key], .. } =
             &*self.0;
@@ -107,17 +107,17 @@ impl IdentityKey {
         IdentityKeyRef { params, identity, key_use: *key_use, decryption_key, signing_key }
     }
 
-    /// The authority that issued it.
+    /// The authority that issued the key.
     pub fn public_params(&self) -> &PublicParams {
         &self.0.params
     }
 
-    /// Whose key it is.
+    /// The identity that the key belongs to.
     pub fn identity(&self) -> &Identity {
         &self.0.identity
     }
 
-    /// What it can do.
+    /// Whether the key decrypts, signs or does both.
     pub fn key_use(&self) -> KeyUse {
         self.0.key_use
     }

@@ -39,21 +39,21 @@ pub struct Keyring {
 }
 
 impl Keyring {
-    /// No keys.
+    /// An empty keyring.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Reads a key file, in whatever text encoding it was saved. One that has a passphrase must
-    /// first go through [`Passphrase::unprotect`].
+    /// Reads a key file, in whatever text encoding it was saved. A file that has a passphrase must
+    /// first be decrypted with [`Passphrase::unprotect`].
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
         let mut keyring = Self::new();
         keyring.add_file(file, |_| true)?;
         Ok(keyring)
     }
 
-    /// Adds the keys of a file. Verifying a key costs about as much as a decryption, so those for
-    /// which `wanted` is false are passed over. On failure nothing is added.
+    /// Adds the keys of a file. Verifying a key costs about as much as a decryption, so keys for
+    /// which `wanted` returns false are skipped. On failure nothing is added.
     pub fn add_file(
         &mut self,
         file: impl AsRef<[u8]>,
@@ -84,7 +84,10 @@ impl Keyring {
                 added.x25519_keys.push(X25519Key::from_bytes(&decode(Prefix::X25519_KEY)?)?);
                 has_own_key = true;
             } else if !Prefix::is_any_secret(line) {
-                return Err(error!(Malformed, "the key file has a line that is no key or comment"));
+                return Err(error!(
+                    Malformed,
+                    "the key file has a line that is neither a key nor a comment"
+                ));
             }
         }
         if !has_own_key {
@@ -107,7 +110,7 @@ impl Keyring {
         &self.identity_keys
     }
 
-    /// How many X25519 keys it holds.
+    /// The number of X25519 keys.
     pub fn x25519_key_count(&self) -> usize {
         self.x25519_keys.len()
     }
@@ -129,8 +132,8 @@ fn load_if(
     IdentityKey::verified(bytes, previous.map(IdentityKey::public_params)).map(Some)
 }
 
-/// What to decrypt with. Functions take anything that converts to it: a reference to an
-/// [`IdentityKey`], to several, to a [`Keyring`] or to a [`Passphrase`].
+/// The keys to decrypt with. Functions accept a reference to an [`IdentityKey`], to several
+/// identity keys, to a [`Keyring`] or to a [`Passphrase`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keys<'a> {
     pub(crate) identity: &'a [IdentityKey],

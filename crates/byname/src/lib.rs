@@ -37,12 +37,12 @@
 //! | leave lattice arithmetic to an FPGA | [`fpga`] |
 //!
 //! The library opens no file and reads no clock. With `std` it takes randomness from the operating
-//! system; without, use the functions and methods whose names end in `_with_rng`. [`OsRandom`] has an
-//! example.
+//! system; without, use the functions and methods whose names end in `_with_rng`. See [`OsRandom`]
+//! for an example.
 //!
 //! # Features
 //!
-//! All are on by default.
+//! All features are on by default.
 //!
 //! | Feature | Adds |
 //! | --- | --- |
@@ -56,12 +56,12 @@
 //! | `transport` | [`transport`], and `ml-kem` |
 //! | `renewal` | [`embedded::Renewal`], with P-256 |
 //! | `fpga` | [`fpga`], and `lattice` |
-//! | `all-schemes` | all of those below |
+//! | `all-schemes` | all the features below |
 //! | `bls12-381` | the scheme `bf-bls12381` |
 //! | `type1` | the schemes `bf-ss*` and `vbnn-ss1536`, which need `alloc` |
-//! | `hess`, `tso` | the schemes `hess-*` and `tso-*`, on whichever of those two is there; with `bls12-381`, `hess` adds [`split`] |
-//! | `lattice-2048`, `lattice-1024`, `lattice-legacy-512`, `lattice-legacy-1024` | that scheme; the first, with `bls12-381`, also `hybrid` |
-//! | `lattice` | all four |
+//! | `hess`, `tso` | the schemes `hess-*` and `tso-*`, on `bls12-381` or `type1`; with `bls12-381`, `hess` adds [`split`] |
+//! | `lattice-2048`, `lattice-1024`, `lattice-legacy-512`, `lattice-legacy-1024` | the scheme of that name; `lattice-2048` with `bls12-381` adds `hybrid` |
+//! | `lattice` | all four lattice schemes |
 //! | `ristretto255`, `p256`, `p384`, `curve1174`, `curve383187` | the scheme `vbnn-*` on that curve |
 //! | `shamir` | the schemes `shamir-*`, which need `alloc` |
 

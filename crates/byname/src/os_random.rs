@@ -4,7 +4,8 @@ use crate::{RandomError, RandomSource};
 
 /// The operating system's randomness, for the functions that take a [`RandomSource`].
 ///
-/// Where there is no operating system, implement the trait. If a source fails, so does the call.
+/// Where there is no operating system, implement [`RandomSource`] yourself. If a source fails, the
+/// call that uses it fails.
 ///
 /// ```
 /// use byname::{Authority, ErrorKind, RandomError, RandomSource, SetupOptions};
@@ -21,7 +22,7 @@ use crate::{RandomError, RandomSource};
 /// assert_eq!(failure.kind(), ErrorKind::Random);
 /// ```
 ///
-/// A function that ends in `_with_rng` is otherwise the same as the one that does not.
+/// A function whose name ends in `_with_rng` differs from its namesake only in taking a source.
 ///
 /// ```
 /// # use byname::*;

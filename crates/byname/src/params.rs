@@ -12,9 +12,10 @@ use crate::{
     registry::{ENCRYPTION, EncryptionEntry, Purpose, SIGNATURE, SignatureEntry},
 };
 
-/// All that anyone needs to encrypt to an authority's identities and to verify their signatures.
+/// An authority's public parameters: all that is needed to encrypt to its identities and to verify
+/// their signatures.
 ///
-/// Loading checks the public keys and builds tables, so load once. A clone shares them.
+/// Loading checks the public keys and builds tables, so load once. Clones share the tables.
 ///
 /// ```
 /// # use byname::*;
@@ -84,36 +85,37 @@ impl PublicParams {
         &self.0.bytes
     }
 
-    /// The borrowed form.
+    /// The borrowed form, for the functions in [`embedded`](crate::embedded).
     pub fn to_ref(&self) -> PublicParamsRef<'_> {
         let Loaded { bytes, summary, encryption_key, signature_key, .. } = &*self.0;
         PublicParamsRef::new(bytes, *summary, [encryption_key, signature_key])
     }
 
-    /// The authority's name. Compare it with one that you trust.
+    /// The hash that identifies the authority. Compare it with a fingerprint that you trust.
     pub fn fingerprint(&self) -> &Fingerprint {
         &self.0.summary.fingerprint
     }
 
-    /// The length of the epoch that each of its identities must have.
+    /// The length of epoch that every identity must have, if the authority sets one.
     pub fn period(&self) -> Option<Period> {
         self.0.summary.period
     }
 
-    /// Its encryption scheme.
+    /// The authority's encryption scheme.
     pub fn encryption_scheme(&self) -> SchemeInfo {
         ENCRYPTION.describe(self.encryption())
     }
 
-    /// Its signature scheme.
+    /// The authority's signature scheme.
     pub fn signature_scheme(&self) -> SchemeInfo {
         SIGNATURE.describe(self.signature())
     }
 
     /// The identity to encrypt to, or to issue a key for, at the time `now`.
     ///
-    /// Under an authority with a period, an identity without an epoch gains the current one, and an
-    /// epoch of another length is an error. Otherwise nothing changes.
+    /// Under an authority with a period, the current epoch is added to an identity that has none,
+    /// and an epoch of another length is an error. Under any other authority, the identity is
+    /// returned unchanged.
     ///
     /// ```
     /// use byname::{Authority, Period, SetupOptions};
@@ -130,11 +132,12 @@ impl PublicParams {
         }
     }
 
-    /// The same parameters, but faster for one identity that is met again and again. Results do not
-    /// change, and any other identity still works.
+    /// The same parameters, but faster for one identity that you use often. Results do not change,
+    /// and any other identity still works.
     ///
     /// Verifying is faster under vBNN, from the second signature on, and under Tso. Encrypting is
-    /// faster under a lattice scheme. Each takes 8 to 24 KiB, or up to 304 on a Type-1 curve.
+    /// faster under a lattice scheme. Each prepared identity takes 8 to 24 KiB, or up to 304 KiB on
+    /// a Type-1 curve.
     ///
     /// ```
     /// # use byname::*;

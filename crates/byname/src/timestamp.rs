@@ -11,8 +11,8 @@ use crate::{
 
 /// A second of UTC in the years 1970 to 9999.
 ///
-/// It is read from RFC 3339, whose seconds may be left out, or from a date, which means midnight
-/// UTC. A fraction of a second is dropped.
+/// It is parsed from an RFC 3339 time, in which the seconds are optional, or from a date, which
+/// means midnight UTC. A fraction of a second is dropped.
 ///
 /// ```
 /// use byname::Timestamp;

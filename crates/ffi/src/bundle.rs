@@ -13,8 +13,8 @@ use crate::{
     time::{Date, timestamp},
 };
 
-/// An authority, perhaps a key, and perhaps some recipients. It holds no secret, only pointers to the bytes
-/// that it was loaded from. It may be copied.
+/// An authority, perhaps a key, and perhaps some recipients. The struct holds no secret, only
+/// pointers to the bytes that it was loaded from, and may be copied.
 #[repr(C)]
 pub struct BundleSlot {
     mark: u64,
@@ -48,31 +48,32 @@ impl BundleSlot {
     }
 }
 
-/// What a bundle holds. Its bytes point into the bundle's.
+/// What a bundle holds. The byname_bytes fields point into the bundle's bytes.
 #[repr(C)]
 pub struct BundleInfo {
-    /// The bundle alone, without what followed it.
+    /// The bundle's bytes, without whatever followed them in flash.
     pub bytes: Bytes,
-    /// The authority's.
+    /// The authority's fingerprint.
     pub fingerprint: [u8; 32],
-    /// The key's, or empty if there is no key.
+    /// The key's identity, or empty if there is no key.
     pub identity: Bytes,
-    /// That identity's.
+    /// The epoch of the key's identity.
     pub epoch: Date,
     /// Whether there is a key that opens messages and channels.
     pub decrypts: bool,
     /// Whether there is a key that signs.
     pub signs: bool,
-    /// For byname_bundle_recipient.
+    /// The number of recipients, for byname_bundle_recipient.
     pub recipient_count: usize,
-    /// By how much a sealed message is longer than its plaintext, or 0 if this build lacks the scheme.
+    /// The bytes that sealing adds to a plaintext, or 0 if this build lacks the scheme.
     pub sealed_overhead: usize,
     /// The length of a compact signature, or 0 if this build lacks the scheme.
     pub signature_len: usize,
 }
 
-/// Checks the checksum of the bundle at the start of flash. Whatever follows it is ignored. Nothing is
-/// copied, so those bytes must stay as they are for as long as the bundle is used.
+/// Loads the bundle at the start of flash, and checks its checksum. Bytes after the bundle are
+/// ignored. Nothing is copied, so those bytes must stay as they are for as long as the bundle is
+/// used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_bundle_load(bundle: *mut BundleSlot, flash: Bytes) -> Status {
     // SAFETY: the header's rules.
@@ -84,7 +85,7 @@ pub unsafe extern "C" fn byname_bundle_load(bundle: *mut BundleSlot, flash: Byte
     })
 }
 
-/// Says what a bundle holds, and how long the buffers for it must be.
+/// Says what a bundle holds, and how long the output buffers must be.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_bundle_describe(
     bundle: *const BundleSlot,
@@ -124,8 +125,8 @@ pub unsafe extern "C" fn byname_bundle_recipient(
     })
 }
 
-/// The epoch in which a time lies, by the period of the bundle's authority. One without a period gives
-/// BYNAME_STATUS_WRONG_PERIOD.
+/// The epoch in which a time lies, by the period of the bundle's authority. An authority without a
+/// period gives BYNAME_STATUS_WRONG_PERIOD.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_epoch_at(
     bundle: *const BundleSlot,

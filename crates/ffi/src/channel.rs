@@ -11,7 +11,7 @@ use crate::{
 
 /// How many bytes byname_frame_len needs.
 pub const BYNAME_FRAME_PREFIX_LEN: usize = 4;
-/// By how much a record is longer than its data.
+/// The bytes that a record adds to its data.
 pub const BYNAME_RECORD_OVERHEAD: usize = 20;
 /// The most data that one record holds.
 pub const BYNAME_MAX_RECORD_DATA_LEN: usize = 65536;
@@ -22,8 +22,8 @@ const _: () = assert!(
         && BYNAME_MAX_RECORD_DATA_LEN == channel::MAX_RECORD_DATA_LEN
 );
 
-/// An open channel. Each direction carries data, then a close, then a receipt, as frames that must arrive in
-/// their order. It holds secrets, and must not be moved.
+/// An open channel. Each direction carries data, then a close, then a receipt, as frames that must
+/// arrive in order. The struct holds secrets, and must not be moved.
 #[repr(C)]
 pub struct ChannelSlot {
     opaque: [u64; 128],
@@ -39,7 +39,7 @@ impl Slot for ChannelSlot {
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub enum Event {
-    /// It is in the output.
+    /// The record held data, which is in the output.
     Data = 1,
     /// The peer will send no more data.
     Close = 2,
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn byname_frame_len(start: Bytes, len: *mut usize) -> Stat
     })
 }
 
-/// Writes a record of data. The peer needs room for all of it at once.
+/// Writes a record of data. The peer needs a buffer for the whole record.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_channel_send(
     channel: *mut ChannelSlot,
@@ -79,7 +79,8 @@ pub unsafe extern "C" fn byname_channel_close(
     unsafe { step(channel, [], output, |(sender, _), [], output| Ok(sender.close(output)?)) }
 }
 
-/// Writes the receipt, once both sides have closed and the peer's data is in safe hands.
+/// Writes the receipt. Call this after both sides have closed and you have stored or handled the
+/// peer's data.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_channel_confirm(
     channel: *mut ChannelSlot,
@@ -93,8 +94,8 @@ pub unsafe extern "C" fn byname_channel_confirm(
     }
 }
 
-/// Opens the peer's next frame. After one that is wrong, all others are refused. Only if the output was too
-/// short can a frame be tried again.
+/// Opens the peer's next frame. After one bad frame, all later frames are refused. A frame can be
+/// tried again only if the output was too short.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_channel_receive(
     channel: *mut ChannelSlot,

@@ -41,19 +41,20 @@ impl Slot for HandshakeSlot {
     const MARK: u64 = u64::from_le_bytes(*b"byshakes");
 }
 
-/// Whom a listener lets in.
+/// Decides which peers a listener accepts.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Admission {
-    /// Hears the identity that a hello claims, whose bytes last only for this call. Anyone can claim any
-    /// name: it is proved only once byname_handshake_finish succeeds.
+    /// Gets the identity that a hello claims, and returns true to accept it. The bytes are valid
+    /// only during the call. Anyone can claim any identity: the claim is proved only when
+    /// byname_handshake_finish succeeds.
     pub allows: Option<unsafe extern "C" fn(context: *mut c_void, identity: Bytes) -> bool>,
     /// Passed to allows.
     pub context: *mut c_void,
 }
 
-/// An output of this length serves every step on either side, if the caller's identity has at most
-/// identity_len bytes. No frame of that handshake is longer.
+/// An output buffer of this length is enough for every step on either side, if the caller's
+/// identity has at most identity_len bytes. No frame of that handshake is longer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_handshake_buffer_len(
     bundle: *const BundleSlot,
@@ -93,8 +94,9 @@ pub unsafe extern "C" fn byname_handshake_connect(
     })
 }
 
-/// Opens a hello with whichever of an array of bundles it is for, and writes the answer. Even after a
-/// failure the output may hold a frame, which tells the caller why: send it before hanging up.
+/// Opens a hello with the matching bundle from an array, and writes the answer. Even after a
+/// failure the output may hold a frame, which tells the caller why: send that frame before closing
+/// the connection.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_handshake_accept(
     handshake: *mut HandshakeSlot,
@@ -150,9 +152,10 @@ unsafe fn keys_of<'a>(
     Ok(slots.filter_map(|slot| unsafe { BundleSlot::get(slot) }.ok()?.key().ok()))
 }
 
-/// Takes the peer's frame. Only if this succeeds has the peer proved its name, and is the channel open. The
-/// caller gives the same bundle as before, and its output is the proof. The listener's output is empty, and
-/// its bundle may be NULL. Whatever the frame was, this wipes the handshake.
+/// Takes the peer's frame. On success the peer has proved its identity, and the channel is open.
+/// The connecting side passes the same bundle as before, and gets the proof as its output. The
+/// listener gets an empty output, and may pass NULL as its bundle. The handshake is wiped whether
+/// the frame was good or bad.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_handshake_finish(
     handshake: *mut HandshakeSlot,

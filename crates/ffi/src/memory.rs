@@ -13,14 +13,15 @@ pub struct Bytes {
     pub len: usize,
 }
 
-/// Room to write in. A call fills it from the start, and may use all of it on the way.
+/// An output buffer. A call writes its result from the start, and may use the whole buffer as
+/// scratch space.
 #[repr(C)]
 pub struct Buffer {
     /// If capacity is 0, this may be NULL.
     pub data: *mut u8,
     /// How many bytes there are at data.
     pub capacity: usize,
-    /// Set by the call: how many of them are its result.
+    /// Set by the call: the length of the result.
     pub len: usize,
 }
 

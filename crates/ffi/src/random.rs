@@ -6,11 +6,12 @@ use byname::{RandomError, RandomSource};
 
 use crate::status::{Result, Status};
 
-/// A cryptographically secure source of random bytes. Whoever can predict it can read what is sealed.
+/// A cryptographically secure source of random bytes. Anyone who can predict the bytes can read the
+/// sealed messages.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Random {
-    /// Fills all len bytes and returns 0, or returns anything else, which ends the call that asked.
+    /// Fills all len bytes and returns 0. Any other return value makes the Byname call fail.
     pub fill: Option<unsafe extern "C" fn(context: *mut c_void, bytes: *mut u8, len: usize) -> i32>,
     /// Passed to fill.
     pub context: *mut c_void,

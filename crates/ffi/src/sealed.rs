@@ -13,13 +13,13 @@ use crate::{
     time::Date,
 };
 
-/// What encrypts the data of a sealed message or of a channel. The other side follows.
+/// The cipher of a sealed message or of a channel. The receiver detects it.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub enum CipherChoice {
-    /// Choose this one.
+    /// The recommended cipher.
     Chacha20Poly1305 = 1,
-    /// It needs the feature cham.
+    /// Needs the feature cham.
     ChamHmacSha256 = 2,
 }
 
@@ -31,20 +31,22 @@ pub(crate) fn cipher_of(number: u8) -> Result<Cipher> {
     found.ok_or(Status::InvalidArgument)
 }
 
-/// What a sealed message says of the key that opens it. Until it is opened, this is only a claim.
+/// Says which key opens a sealed message. The header is not authenticated until the message is
+/// opened.
 #[repr(C)]
 pub struct Header {
     /// The first bytes of the authority's fingerprint.
     pub authority_hint: [u8; 4],
-    /// The recipient's.
+    /// The recipient's epoch.
     pub epoch: Date,
     /// A byname_cipher.
     pub cipher: u8,
 }
 
-/// Encrypts to any identity of the bundle's authority, and fastest to one of its recipients. The output
-/// needs sealed_overhead bytes more than the plaintext. The message opens only with the same aad, which is
-/// not sent. It does not show who sealed it: sign it for that.
+/// Encrypts to any identity of the bundle's authority. Sealing is fastest to one of the bundle's
+/// recipients. The output needs sealed_overhead bytes more than the plaintext. The message opens
+/// only with the same aad, which is not sent. A sealed message does not show who sent it: to prove
+/// the sender, sign the message too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_seal(
     bundle: *const BundleSlot,
@@ -67,7 +69,7 @@ pub unsafe extern "C" fn byname_seal(
     })
 }
 
-/// Decrypts a sealed message with the bundle's key. On failure the output holds none of it.
+/// Decrypts a sealed message with the bundle's key. On failure the output holds no plaintext.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_open(
     bundle: *const BundleSlot,

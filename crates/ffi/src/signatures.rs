@@ -6,8 +6,8 @@ use crate::{
     Buffer, Bytes, Random, bundle::BundleSlot, memory::Output, status::Status, time::When,
 };
 
-/// Signs as the bundle's key. The output needs signature_len bytes. The context names what the signature
-/// is for, and is not sent.
+/// Signs with the bundle's key. The output needs signature_len bytes. The context names what the
+/// signature is for, and is not sent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_sign_compact(
     bundle: *const BundleSlot,
@@ -20,7 +20,8 @@ pub unsafe extern "C" fn byname_sign_compact(
     unsafe { sign_by(embedded::sign_compact, bundle, [message, context], random, output) }
 }
 
-/// Checks a signature by this whole identity, under the bundle's authority, and that the signer is valid.
+/// Checks a signature under the bundle's authority, and that the signer is valid at the given time.
+/// The signer is a whole identity, with its epoch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_verify_compact(
     bundle: *const BundleSlot,
@@ -53,7 +54,8 @@ pub unsafe extern "C" fn byname_embed_compact(
     unsafe { sign_by(embedded::embed_compact, bundle, [message, context], random, output) }
 }
 
-/// Checks such a signature, and only then writes its message.
+/// Checks a signature from byname_embed_compact, and writes its message only if the signature is
+/// valid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_recover_compact(
     bundle: *const BundleSlot,

@@ -6,7 +6,7 @@ use byname::ErrorKind;
 
 pub(crate) type Result<T> = core::result::Result<T, Status>;
 
-/// How a call went. The numbers never change, but a later release may add some.
+/// The outcome of a call. The numbers never change, but a later release may add some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]
 #[expect(missing_docs, reason = "each has its message")]
@@ -48,14 +48,14 @@ static MESSAGES: [&CStr; Status::Cut as usize + 1] = [
     c"the output buffer is too short",
     c"the random source failed",
     c"this build lacks the scheme, the cipher or the version",
-    c"an input is past its limit",
-    c"this is another kind of object than the one needed",
+    c"an input exceeds its limit",
+    c"the input is the wrong kind of object",
     c"the input is cut short, too long, or not in its format",
     c"the identity is not in canonical form, or has attributes that a channel refuses",
-    c"the time or the epoch is not set, or is no date",
+    c"the time or the epoch is not set, or is not a valid date",
     c"the identity lacks an epoch of the authority's period",
     c"the bundle or a key is damaged, or the key is not the authority's",
-    c"the key only signs or only decrypts, and the other is needed",
+    c"a signing key was used to decrypt, or a decryption key to sign",
     c"there is no key for this authority, identity and epoch",
     c"a key is from another authority",
     c"the message is for another identity, has other associated data, or was changed",
@@ -71,7 +71,7 @@ static MESSAGES: [&CStr; Status::Cut as usize + 1] = [
 #[unsafe(no_mangle)]
 pub extern "C" fn byname_status_message(status: i32) -> *const c_char {
     let message = usize::try_from(status).ok().and_then(|number| MESSAGES.get(number));
-    message.unwrap_or(&c"this is no status of Byname's").as_ptr()
+    message.unwrap_or(&c"unknown status code").as_ptr()
 }
 
 impl Status {

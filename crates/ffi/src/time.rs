@@ -8,7 +8,7 @@ use crate::{
     status::{Result, Status},
 };
 
-/// A validity period of UTC: {2027, 0, 0}, {2027, 1, 0} or {2027, 1, 31}. All zeros is none.
+/// A validity period of UTC: {2027, 0, 0}, {2027, 1, 0} or {2027, 1, 31}. All zeros means no epoch.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(C)]
 #[expect(missing_docs, reason = "the names say it")]
@@ -22,10 +22,11 @@ pub struct Date {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct When {
-    /// Now, in seconds since 1970. A time before 2026 is refused, as that of a clock that was never set.
+    /// Now, in seconds since 1970. A time before 2026 is refused, because it comes from a clock
+    /// that was never set.
     pub unix_seconds: u64,
-    /// For a device with no clock. A signer must be valid at some moment of this epoch, and a peer at some
-    /// moment of it or after it.
+    /// For a device with no clock. A signer must be valid at some moment of this epoch, and a peer
+    /// at some moment in or after this epoch.
     pub epoch: Date,
 }
 
@@ -74,8 +75,8 @@ impl When {
     }
 }
 
-/// Writes an identity with this epoch in the place of its own, if it has one. That takes at most 21 bytes
-/// more. An identity is canonical JSON, as `byname identity` prints it.
+/// Copies an identity, and adds or replaces its epoch. The output needs at most 21 bytes more than
+/// the identity. An identity is canonical JSON, as `byname identity` prints it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_identity_with_epoch(
     identity: Bytes,

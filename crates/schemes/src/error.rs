@@ -50,15 +50,17 @@ impl Error {
             Self::Core(cause) => cause,
             Self::Scalar => "a number is zero or not below its modulus",
             Self::Modulus => "its modulus or a factor is even or too short",
-            Self::Fault => "a key made with it fails its check: it is damaged, or this machine is",
+            Self::Fault => {
+                "an extracted key fails its check: the master secret is damaged, or this machine is faulty"
+            }
             Self::Coefficient => "a coefficient is not below the modulus",
-            Self::Basis => "it is no short basis of its lattice",
+            Self::Basis => "the secret is not a short basis of its lattice",
             Self::Arithmetic => {
-                "its trial extraction differs: it is damaged, or this machine's floating-point \
+                "its trial extraction differs: the master secret is damaged, or this machine's floating-point \
                  arithmetic is not IEEE 754's"
             }
             Self::KeyMismatch => "the secret does not match the public part",
-            Self::Rejected => "its check fails",
+            Self::Rejected => "the cryptographic check fails",
             Self::Random => "the random source failed",
         }
     }

@@ -1,6 +1,6 @@
 //! Sources of randomness for tests and benchmarks. None of them is secret.
 
-use byname_schemes::{RandomError, RandomSource};
+use byname_schemes::{RandomError, RandomSource, hash};
 use sha2::{Digest, Sha256};
 
 /// One stream of bytes for each seed, however it is cut. Known answers depend on these streams.
@@ -29,6 +29,20 @@ impl Seeded {
 impl RandomSource for Seeded {
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
         bytes.copy_from_slice(&self.take(bytes.len()));
+        Ok(())
+    }
+}
+
+/// Hashes of a counter, with a new block at every call. The stored channels of `tests/compat` were
+/// made with this source.
+pub struct HashedCounter(pub u64);
+
+impl RandomSource for HashedCounter {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
+        for block in bytes.chunks_mut(32) {
+            self.0 += 1;
+            block.copy_from_slice(&hash("test", &[&self.0.to_be_bytes()])[..block.len()]);
+        }
         Ok(())
     }
 }

@@ -59,8 +59,9 @@ impl FromStr for Cipher {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        (Self::ALL.into_iter().find(|cipher| cipher.name() == name))
-            .ok_or_else(|| error!(Unsupported, "a cipher is chacha20-poly1305 or cham-hmac-sha256"))
+        (Self::ALL.into_iter().find(|cipher| cipher.name() == name)).ok_or_else(|| {
+            error!(Unsupported, "the cipher must be chacha20-poly1305 or cham-hmac-sha256")
+        })
     }
 }
 

@@ -46,7 +46,10 @@ impl Kind {
     /// For a frame of this kind that is out of its place.
     pub(super) fn instead_of(self, due: Self) -> crate::Error {
         let (sent, due) = (self.name(), due.name());
-        error!(Malformed, "the peer sent {sent} where {due} was due: it was reflected or reordered")
+        error!(
+            Malformed,
+            "the peer sent {sent} where {due} was due: a frame was reflected or reordered"
+        )
     }
 
     pub(super) fn prefix(self, body_len: usize) -> [u8; FRAME_PREFIX_LEN] {
@@ -85,6 +88,6 @@ fn read_prefix([code, high, middle, low]: [u8; FRAME_PREFIX_LEN]) -> Result<(Kin
 pub(super) fn split(frame: &[u8]) -> Result<(Kind, &[u8])> {
     let (&prefix, body) = frame.split_first_chunk().unwrap_or((&[0; FRAME_PREFIX_LEN], &[]));
     let (kind, len) = read_prefix(prefix)?;
-    ensure!(len == body.len(), Malformed, "the frame is not as long as it says");
+    ensure!(len == body.len(), Malformed, "the frame's length does not match its length prefix");
     Ok((kind, body))
 }

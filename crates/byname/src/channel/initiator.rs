@@ -22,15 +22,16 @@ use crate::{
     sealed,
 };
 
-/// One who has sent a hello, and waits for the answer.
+/// The side that has sent a hello and waits for the answer.
 pub struct Initiator {
     state: AfterHello,
     ephemeral: SecretKey,
 }
 
 impl Initiator {
-    /// Writes the hello for `to` at the start of `output`, and gives its length. `to` is the peer's whole
-    /// identity, with its epoch. See [`handshake_buffer_len`] for the room that this takes.
+    /// Writes the hello for `to` at the start of `output`, and returns its length. `to` is the
+    /// peer's whole identity, with its epoch. See [`handshake_buffer_len`] for the size of
+    /// `output`.
     pub fn start<'k>(
         key: impl Into<ChannelKey<'k>>,
         to: IdentityRef<'_>,
@@ -61,8 +62,9 @@ impl Initiator {
         Ok((Self { state, ephemeral }, hello.len()))
     }
 
-    /// Takes the responder's frame, with the same key as before. If that comes from whom the hello was for,
-    /// this writes the proof at the start of `output`, and gives its length. Data may follow at once.
+    /// Checks that the answer comes from the identity that was called. Then writes the proof at the
+    /// start of `output`, and returns its length. `key` must be the key that was given to
+    /// [`start`](Self::start). Data may follow at once.
     pub fn finish<'k>(
         self,
         key: impl Into<ChannelKey<'k>>,
@@ -72,7 +74,7 @@ impl Initiator {
         let not_authentic = || {
             error!(
                 HandshakeFailed,
-                "the answer is not from the name that was called: it was replayed, relayed or changed"
+                "the answer is not from the name that was called: the answer was replayed, relayed or changed"
             )
         };
         let secrets = match frame::split(answer)? {

@@ -108,8 +108,9 @@ pub(super) fn suite_of(params: &PublicParamsRef<'_>) -> Result<Suite> {
     Ok(Suite::STRONGEST)
 }
 
-/// An `output` of this length serves every step of a handshake, on either side, if the initiator's
-/// canonical identity has at most `identity_len` bytes. No frame of that handshake is longer.
+/// An `output` buffer of this length is enough for every step of a handshake, on either side, if
+/// the initiator's canonical identity has at most `identity_len` bytes. No frame of that handshake
+/// is longer.
 pub fn handshake_buffer_len(params: &PublicParamsRef<'_>, identity_len: usize) -> Result<usize> {
     // The end of the buffer holds the hello's plaintext. An answer is shorter than its hello.
     let plaintext_len = suite_of(params)?.public_len().saturating_add(identity_len);

@@ -1,4 +1,4 @@
-//! A connection between two names, each sure of the other, with no certificates and no call to the
+//! A connection between two identities, both authenticated, with no certificates and no call to the
 //! authority.
 //!
 //! It is Needham and Schroeder's protocol with Lowe's correction, over the authority's encryption scheme.

@@ -21,12 +21,13 @@ impl ChannelOptions {
         Self { first: time, last: time, cipher: Cipher::default() }
     }
 
-    /// They must include some moment of `oldest` or after it: for a device that has no clock.
+    /// The peer must be valid at some moment in or after the epoch `oldest`. This is for a device
+    /// that has no clock.
     pub fn since(oldest: Epoch) -> Self {
         Self { last: Timestamp::MAX, ..Self::at(oldest.first_second()) }
     }
 
-    /// The initiator chooses, and a responder takes either.
+    /// Sets the cipher. The initiator chooses it, and a responder accepts either cipher.
     pub fn cipher(self, cipher: Cipher) -> Self {
         Self { cipher, ..self }
     }
@@ -46,9 +47,10 @@ impl ChannelOptions {
     }
 }
 
-/// Checks that an identity has only `id`, `epoch`, `after` and `until`, as both sides' must. A key server may
-/// issue a decryption key with any free-form attribute, so holding one vouches for none. A key with `once`
-/// is for one message, and may have been handed on with it.
+/// Checks that an identity has only `id`, `epoch`, `after` and `until`. Both sides of a channel
+/// must meet this rule. A key server may issue a decryption key with any free-form attribute, so
+/// holding the key proves nothing about such attributes. A key with `once` is for one message, and
+/// may have been handed on with it.
 ///
 /// ```
 /// use byname::{Identity, channel::check_identity};

@@ -37,8 +37,8 @@ impl Direction {
     }
 }
 
-/// Makes the frames for the peer, which must be sent in their order. Each method writes one at the start of
-/// `output`, and gives its length.
+/// Makes the frames for the peer, which must be sent in order. Each method writes one frame at the
+/// start of `output`, and returns its length.
 pub struct Sender(Direction);
 
 impl Sender {
@@ -46,7 +46,8 @@ impl Sender {
         Self(Direction::new(cipher))
     }
 
-    /// At most [`MAX_RECORD_DATA_LEN`] bytes. The peer needs room for them all at once.
+    /// Writes a record with at most [`MAX_RECORD_DATA_LEN`] bytes of data. The peer needs a buffer
+    /// for the whole record.
     pub fn send(&mut self, data: &[u8], output: &mut [u8]) -> Result<usize> {
         ensure!(data.len() <= MAX_RECORD_DATA_LEN, TooLarge, "a record holds at most 64 KiB");
         ensure!(!self.is_closed(), OutOfTurn, "this side of the channel is closed");
@@ -59,14 +60,15 @@ impl Sender {
         self.write(Kind::Close, &[], output)
     }
 
-    /// The receipt, once both sides have closed and the peer's data is in safe hands.
+    /// Writes the receipt. Call this after both sides have closed and you have stored or handled
+    /// the peer's data.
     pub fn confirm(&mut self, receiver: &Receiver, output: &mut [u8]) -> Result<usize> {
         let is_due = self.0.last == Kind::Close && receiver.is_closed();
         ensure!(is_due, OutOfTurn, "a receipt is sent once, after both sides have closed");
         self.write(Kind::Receipt, &[], output)
     }
 
-    /// Whether it has closed.
+    /// Whether this side has closed.
     pub fn is_closed(&self) -> bool {
         self.0.last != Kind::Data
     }
@@ -85,7 +87,7 @@ impl Sender {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Received {
-    /// So many bytes, at the start of the output.
+    /// This many bytes of data are at the start of the output.
     Data(usize),
     /// The peer will send no more data.
     Close,
@@ -93,7 +95,7 @@ pub enum Received {
     Receipt,
 }
 
-/// Opens the peer's frames. After one that is wrong, it refuses all others.
+/// Opens the peer's frames. After one bad frame, all later frames are refused.
 pub struct Receiver(Option<Direction>);
 
 impl Receiver {
@@ -101,8 +103,8 @@ impl Receiver {
         Self(Some(Direction::new(cipher)))
     }
 
-    /// Opens the next frame. On failure `output` holds none of it. Only if that is too short can the frame
-    /// be tried again.
+    /// Opens the next frame. On failure `output` holds no plaintext. A frame can be tried again
+    /// only if `output` was too short.
     pub fn receive(&mut self, frame: &[u8], output: &mut [u8]) -> Result<Received> {
         let parts = frame::split(frame);
         let len = parts.as_ref().map_or(0, |(_, body)| body.len().saturating_sub(TAG_LEN));

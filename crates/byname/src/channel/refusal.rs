@@ -32,8 +32,8 @@ use crate::{Error, ErrorKind, aead::TAG_LEN, error::error};
 pub struct Refusal {
     /// The cause.
     pub error: Error,
-    /// So many bytes at the start of the output are a frame to send before hanging up. It is 0 if the hello
-    /// did not open, as nothing could then be authenticated.
+    /// The length of a frame, at the start of the output, to send before closing the connection.
+    /// The length is 0 if the hello did not open, because no reply could be authenticated.
     pub reply_len: usize,
 }
 
@@ -61,9 +61,14 @@ impl Refusal {
 pub(super) fn read(body: &[u8], state: &AfterHello) -> Option<Error> {
     let (&reason, tag) = body.split_first()?;
     state.refusal_tag(reason).is(tag).then(|| match reason {
-        EXPIRED => error!(Expired, "the peer refuses this key: by its clock, it has expired"),
+        EXPIRED => {
+            error!(Expired, "the peer refuses this key: by the peer's clock, the key has expired")
+        }
         NOT_YET_VALID => {
-            error!(NotYetValid, "the peer refuses this key: by its clock, it is not valid yet")
+            error!(
+                NotYetValid,
+                "the peer refuses this key: by the peer's clock, the key is not valid yet"
+            )
         }
         _ => error!(WrongPeer, "the peer does not allow this key's identity"),
     })

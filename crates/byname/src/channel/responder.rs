@@ -20,16 +20,17 @@ use crate::{
     sealed::Received,
 };
 
-/// One who has answered a hello, and waits for the proof.
+/// The side that has answered a hello and waits for the proof.
 pub struct Responder(Secrets);
 
 impl Responder {
-    /// Opens a hello with whichever of `keys` it is for, writes the answer at the start of `output`, and
-    /// gives its length. See [`handshake_buffer_len`](super::handshake_buffer_len) for the room that this
-    /// takes. The keys must all be of one authority, or each of those could issue any name that is allowed.
+    /// Opens a hello with the matching key from `keys`, writes the answer at the start of `output`,
+    /// and returns its length. See [`handshake_buffer_len`](super::handshake_buffer_len) for the
+    /// size of `output`. All keys must be from one authority: otherwise each of the authorities
+    /// could pose as any allowed peer.
     ///
-    /// `allows` hears whom the hello claims to be from, if that identity is valid. **Anyone can claim any
-    /// name:** it is proved only by [`finish`](Self::finish).
+    /// `allows` is called with the identity that the hello claims, if that identity is valid at
+    /// this time. **Anyone can claim any name:** it is proved only by [`finish`](Self::finish).
     pub fn start<'k, K: Into<ChannelKey<'k>>>(
         keys: impl IntoIterator<Item = K>,
         hello: &[u8],
@@ -56,7 +57,7 @@ impl Responder {
             Ok(())
         });
         admission.map_err(|error| Refusal::told(error, &state, output))?;
-        options.check_validity(own).map_err(|error| error.about("the key that was called"))?;
+        options.check_validity(own).map_err(|error| error.about("the listener's own key"))?;
 
         let bad_key = |subject| Error::refusing(ErrorKind::InvalidKey, subject);
         let public = PublicKey::decode(public).map_err(bad_key("the peer's ephemeral key"))?;
@@ -74,12 +75,12 @@ impl Responder {
         Ok((Self(secrets), answer.len()))
     }
 
-    /// Takes the initiator's next frame. Only if this succeeds is the peer whom its hello claimed.
+    /// Takes the initiator's next frame. The peer's identity is proved only if this succeeds.
     pub fn finish(self, proof: &[u8]) -> Result<(Sender, Receiver)> {
         ensure!(
             self.0.proof_tag.is(Kind::Proof.body_of(proof)?),
             HandshakeFailed,
-            "the peer has not proved its name: it lacks that key, or the handshake was replayed or changed"
+            "the peer has not proved its name: the peer has no key for that name, or the handshake was replayed or changed"
         );
         Ok(self.0.of_responder())
     }

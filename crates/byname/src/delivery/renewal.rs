@@ -1,7 +1,7 @@
-//! Proof to a key server that one holds a signing key, to get that of the next epoch.
+//! Proving to a key server that you hold a signing key, in order to get the next epoch's key.
 //!
-//! It has a purpose of its own, so no signature of a message passes for it. It names the transport key,
-//! so it gets a key only for whoever made it.
+//! The proof is a signature in a domain of its own, so no signature of a message can serve as a
+//! proof. It covers the transport key, so only the proof's maker can read the new key.
 //!
 //! ```
 //! use byname::{renewal::{self, Challenge}, transport::TransportKey};
@@ -33,7 +33,7 @@ use {
     alloc::vec::Vec,
 };
 
-/// What is signed.
+/// What a renewal signs.
 #[derive(Clone, Copy, Debug)]
 pub struct Challenge<'a> {
     nonce: &'a [u8],
@@ -51,7 +51,7 @@ impl<'a> Challenge<'a> {
     }
 }
 
-/// Answers a challenge.
+/// Signs a challenge.
 #[cfg(feature = "std")]
 pub fn sign(key: &IdentityKey, challenge: Challenge<'_>) -> Result<Vec<u8>> {
     sign_with_rng(key, challenge, &mut crate::OsRandom)
@@ -67,8 +67,8 @@ pub fn sign_with_rng(
     sign_statement(key, Purpose::RENEWAL, &[], &challenge.statement(), rng)
 }
 
-/// Checks the signature alone. Whether the nonce is fresh and the signer's epoch recent is for the
-/// caller to judge.
+/// Checks only the signature. The caller must check that the nonce is fresh and that the signer's
+/// epoch is recent.
 #[cfg(feature = "alloc")]
 pub fn verify(
     params: &PublicParams,

@@ -1,6 +1,6 @@
-//! How a key travels from a key server: encrypted to a transport key that its recipient made for the
-//! occasion. So a proxy that only watches never sees it, and recorded traffic stays safe from quantum
-//! computers if the authority is.
+//! How a key travels from a key server: encrypted to a transport key that the client made for this
+//! request. A passive proxy never sees the key. If the authority is post-quantum, recorded traffic
+//! is also safe from quantum computers.
 //!
 //! ```
 //! use byname::transport::{TransportKey, TransportPublicKey};
@@ -37,7 +37,8 @@ use crate::{
 pub struct TransportKey(SecretKey);
 
 impl TransportKey {
-    /// A new one: ECDH on P-256, with ML-KEM-768 if the authority's encryption is post-quantum.
+    /// Makes a transport key: ECDH on P-256, with ML-KEM-768 if the authority's encryption is
+    /// post-quantum.
     #[cfg(feature = "std")]
     pub fn generate(params: &PublicParams) -> Result<Self> {
         Self::generate_with_rng(params, &mut crate::OsRandom)
@@ -75,7 +76,7 @@ impl TransportKey {
         self.0.secret()
     }
 
-    /// What to send to the server.
+    /// The public key, to send to the server.
     pub fn public_key(&self) -> &[u8] {
         self.0.public()
     }
@@ -87,7 +88,7 @@ impl TransportKey {
     }
 }
 
-/// A transport key as the server gets it, checked.
+/// The public half of a transport key, which the server has received and checked.
 pub struct TransportPublicKey<'a>(PublicKey<'a>);
 
 impl<'a> TransportPublicKey<'a> {
@@ -100,7 +101,7 @@ impl<'a> TransportPublicKey<'a> {
         PublicKey::decode(bytes).map(Self).map_err(refuse)
     }
 
-    /// Whether it includes ML-KEM.
+    /// Whether the key includes ML-KEM.
     pub fn is_post_quantum(&self) -> bool {
         self.0.suite() == Suite::Hybrid
     }

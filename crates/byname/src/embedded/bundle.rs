@@ -16,8 +16,9 @@ const CHECKSUM_LEN: usize = 32;
 
 /// What `byname export` writes: an authority, perhaps a key, and perhaps some recipients.
 ///
-/// The host verified them, and hashed each name where that saves a device time. Loading checks only a
-/// checksum, which finds damage but not forgery. Wiping the bytes is up to their owner.
+/// The host has already verified the contents, and hashed each identity where that saves the device
+/// time. Loading checks only a checksum, which finds damage but not forgery. The caller must wipe
+/// the bytes.
 #[derive(Clone, Copy)]
 pub struct Bundle<'a> {
     bytes: &'a [u8],
@@ -31,7 +32,7 @@ impl<'a> Bundle<'a> {
         let mut reader = Reader::new(Format::BUNDLE, flash)?;
         let (contents, stored) = (reader.secret_field()?, reader.array::<CHECKSUM_LEN>()?);
         let is_whole = declassify::verdict(checksum(contents).ct_eq(stored));
-        ensure!(is_whole, InvalidKey, "the bundle's checksum is wrong: it is damaged");
+        ensure!(is_whole, InvalidKey, "the bundle is damaged: its checksum is wrong");
         let bytes = &flash[..flash.len() - reader.rest().len()];
 
         let mut reader = Reader::within(Format::BUNDLE, contents);
@@ -47,22 +48,23 @@ impl<'a> Bundle<'a> {
         Ok(Self { bytes, params, key })
     }
 
-    /// The bundle alone.
+    /// The bundle's bytes, without whatever followed them in flash.
     pub fn as_bytes(&self) -> &'a [u8] {
         self.bytes
     }
 
-    /// The authority.
+    /// The authority's public parameters.
     pub fn public_params(&self) -> &PublicParamsRef<'a> {
         &self.params
     }
 
-    /// The device's key, if it was given one.
+    /// The device's key. It is an error if the bundle has none.
     pub fn key(&self) -> Result<&IdentityKeyRef<'a>> {
         self.key.as_ref().ok_or_else(|| error!(NoMatchingKey, "this bundle has no key"))
     }
 
-    /// The recipients, in the order in which they were exported. Any other identity can be sealed to as well.
+    /// The recipients, in the order in which they were exported. A device can also seal to any
+    /// other identity.
     pub fn recipients(&self) -> impl Iterator<Item = IdentityRef<'a>> + use<'a> {
         self.params.names.identities().skip(self.key.iter().len())
     }

@@ -20,12 +20,13 @@ pub struct ExportOptions {
 }
 
 impl ExportOptions {
-    /// For the fastest sealing and opening.
+    /// The default: a bundle for the fastest sealing and opening.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Leaves each name to be hashed whenever it is used. Under a lattice scheme that saves 2 to 6 kB a name.
+    /// Leaves out precomputation, so the device hashes an identity at each use. Under a lattice
+    /// scheme this saves 2 to 6 kB for each identity.
     pub fn small(self, is_small: bool) -> Self {
         Self { is_small, ..self }
     }
@@ -35,8 +36,8 @@ impl ExportOptions {
     }
 }
 
-/// Verified parts as a [`Bundle`](super::Bundle). Each recipient needs the epoch that the authority's period
-/// calls for.
+/// Writes a [`Bundle`](super::Bundle) for a device. If the authority has a period, each recipient
+/// needs an epoch of that length.
 ///
 /// ```
 /// use byname::embedded::{self, Bundle, ExportOptions};
@@ -85,7 +86,7 @@ pub fn export(
     Ok(bytes)
 }
 
-/// Writes a bundle at the start of `output`, and gives its length.
+/// Writes a bundle at the start of `output`, and returns its length.
 pub(super) fn write<'a>(
     params: &PublicParamsRef<'_>,
     key: Option<&IdentityKeyRef<'a>>,

@@ -40,17 +40,17 @@ impl KeyUse {
         }
     }
 
-    /// Whether it includes all that `other` does.
+    /// Whether this use allows everything that `other` allows.
     pub fn includes(self, other: Self) -> bool {
         self == Self::Both || self == other
     }
 
-    /// Whether it includes decrypting.
+    /// Whether the key can decrypt.
     pub fn decrypts(self) -> bool {
         self != Self::Sign
     }
 
-    /// Whether it includes signing.
+    /// Whether the key can sign.
     pub fn signs(self) -> bool {
         self != Self::Decrypt
     }
@@ -70,11 +70,11 @@ impl FromStr for KeyUse {
 
     fn from_str(name: &str) -> Result<Self> {
         let found = [Self::Decrypt, Self::Sign, Self::Both].into_iter().find(|u| u.name() == name);
-        found.ok_or_else(|| error!(WrongKeyUse, "a key's use is decrypt, sign or both"))
+        found.ok_or_else(|| error!(WrongKeyUse, "the key use must be decrypt, sign or both"))
     }
 }
 
-/// An identity's key, borrowed. Wiping the bytes is up to their owner.
+/// An identity's key, borrowed. The caller must wipe the bytes.
 ///
 /// ```
 /// # use byname::*;
@@ -96,8 +96,8 @@ pub struct IdentityKeyRef<'a> {
 }
 
 impl<'a> IdentityKeyRef<'a> {
-    /// Reads the bytes that `IdentityKey::to_bytes` gives. That key was verified against its
-    /// authority; this does not verify it again.
+    /// Reads the bytes that `IdentityKey::to_bytes` gives. The key is not verified against its
+    /// authority again.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader::new(Format::KEY, bytes)?;
         let params = PublicParamsRef::from_bytes(reader.field()?)?;
@@ -116,17 +116,17 @@ impl<'a> IdentityKeyRef<'a> {
         Ok(Self { params, identity, key_use, decryption_key, signing_key })
     }
 
-    /// The authority that issued it.
+    /// The authority that issued the key.
     pub fn public_params(&self) -> &PublicParamsRef<'a> {
         &self.params
     }
 
-    /// Whose key it is.
+    /// The identity that the key belongs to.
     pub fn identity(&self) -> IdentityRef<'a> {
         self.identity
     }
 
-    /// What it can do.
+    /// Whether the key decrypts, signs or does both.
     pub fn key_use(&self) -> KeyUse {
         self.key_use
     }

@@ -3,9 +3,9 @@
 //! The types here borrow bytes that can lie in flash, and the caller supplies buffers, randomness
 //! and the time. The results are the same bytes as those of the rest of the crate.
 //!
-//! Nothing here allocates, except under the Type-1 and Shamir schemes. blst's crate does mention `alloc`,
-//! though, so a program with the feature `bls12-381` must name a `#[global_allocator]`. One that
-//! always fails will do.
+//! Nothing here allocates, except under the Type-1 and Shamir schemes. But the `blst` crate links
+//! `alloc`, so a program with the feature `bls12-381` must declare a `#[global_allocator]`. An
+//! allocator that always fails is enough.
 //!
 //! ```
 //! use byname::embedded::{self, Bundle};

@@ -12,8 +12,8 @@ use crate::{
 
 /// An authority's public parameters, borrowed.
 ///
-/// A scheme is looked up, and its public key checked, each time it is used. A build with only one
-/// of the authority's two schemes can thus use that one.
+/// A scheme is looked up, and its public key checked, each time it is used. So a build that has
+/// only one of the authority's two schemes can still use that scheme.
 ///
 /// ```
 /// # use byname::*;
@@ -83,12 +83,12 @@ impl<'a> PublicParamsRef<'a> {
         self.bytes
     }
 
-    /// The authority's name.
+    /// The hash that identifies the authority.
     pub fn fingerprint(&self) -> &Fingerprint {
         &self.summary.fingerprint
     }
 
-    /// The length of the epoch that each of its identities must have.
+    /// The length of epoch that every identity must have, if the authority sets one.
     pub fn period(&self) -> Option<Period> {
         self.summary.period
     }

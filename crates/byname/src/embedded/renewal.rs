@@ -1,4 +1,4 @@
-//! A device's side of a renewal. Carrying the bytes to the key server and back is up to the caller.
+//! A device's side of a renewal. The caller carries the bytes to the key server and back.
 
 use core::fmt;
 
@@ -58,7 +58,8 @@ impl Renewal {
     /// The length of [`transport_key`](Self::transport_key).
     pub const TRANSPORT_KEY_LEN: usize = Suite::Classical.public_len();
 
-    /// Answers the server's `nonce`: writes a signature at the start of `output`, and gives its length.
+    /// Answers the server's `nonce`: writes a signature at the start of `output`, and returns its
+    /// length.
     pub fn start(
         key: &IdentityKeyRef<'_>,
         nonce: &[u8],
@@ -74,16 +75,17 @@ impl Renewal {
         Ok((renewal, key.sign(Purpose::RENEWAL, &statement, rng, output)?))
     }
 
-    /// What the server encrypts the new key to.
+    /// The public key to which the server encrypts the new key.
     pub fn transport_key(&self) -> &[u8; Self::TRANSPORT_KEY_LEN] {
         &self.transport_key
     }
 
-    /// Takes the server's wrapped key, and writes the successor of `bundle` at the start of `output`. That
-    /// has the new key, and the same recipients in its epoch. Gives its length.
+    /// Takes the server's wrapped key, writes a new bundle at the start of `output`, and returns
+    /// its length. The new bundle has the new key, and the recipients of `bundle` in the new epoch.
     ///
-    /// Anyone can wrap a key, so this one is tried out first. After a failure, another reply may be given.
-    /// `output` needs the length of `bundle` and twice that of `wrapped`. On failure it is all zeros.
+    /// Anyone can wrap a key, so the new key is tested first. After a failure, you may try another
+    /// reply. `output` needs the length of `bundle` plus twice the length of `wrapped`. On failure
+    /// `output` is all zeros.
     pub fn finish(
         &self,
         bundle: &Bundle<'_>,
@@ -125,7 +127,7 @@ impl Renewal {
 
 fn own_epoch(key: &IdentityKeyRef<'_>) -> Result<Epoch> {
     let epoch = key.identity().epoch();
-    epoch.ok_or_else(|| error!(WrongPeriod, "a key without an epoch is not renewed"))
+    epoch.ok_or_else(|| error!(WrongPeriod, "a key without an epoch cannot be renewed"))
 }
 
 /// Gives the new epoch.
@@ -139,7 +141,7 @@ fn check_succession(old: &IdentityKeyRef<'_>, new: &IdentityKeyRef<'_>) -> Resul
     ensure!(
         held.first_second() <= epoch.first_second(),
         Expired,
-        "the new key is older than this one"
+        "the new key is older than the current key"
     );
     Ok(epoch)
 }

@@ -29,7 +29,7 @@ pub fn seal(
 }
 
 /// Writes the plaintext of a sealed message to the start of `output`, and returns its length. On
-/// failure `output` holds none of it.
+/// failure `output` holds no plaintext.
 pub fn open(
     key: &IdentityKeyRef<'_>,
     sealed: &[u8],

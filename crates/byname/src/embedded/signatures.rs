@@ -97,8 +97,8 @@ pub fn embed_compact(
     Ok(value_len + rest.len())
 }
 
-/// Checks such a signature and its signer. Only then it writes the message, which is shorter than
-/// `signed`, to the start of `output`, and returns its length.
+/// Checks a signature from [`embed_compact`], and its signer. If both are valid, writes the message
+/// to the start of `output` and returns its length. The message is shorter than `signed`.
 pub fn recover_compact(
     params: &PublicParamsRef<'_>,
     signer: IdentityRef<'_>,

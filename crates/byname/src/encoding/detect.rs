@@ -23,7 +23,7 @@ impl ObjectKind {
     /// ```
     pub const DETECT_LEN: usize = 64 * 1024;
 
-    /// The most bytes of a key file, an authority's file or a signature.
+    /// The largest size, in bytes, of a key file, an authority's file or a signature.
     ///
     /// ```
     /// # use byname::{ErrorKind, Keyring, ObjectKind};

@@ -77,7 +77,7 @@ impl Decoder {
         let (charset, text) = Charset::detect(start);
         if Charset::decode_lossy(start).trim_start().starts_with(AGE_VERSION_PREFIX) {
             let how = match charset {
-                Charset::Utf8 => "characters were put before it",
+                Charset::Utf8 => "characters were added before its header",
                 Charset::Utf16 { .. } => "it was converted to UTF-16",
             };
             return Err(mangled(KIND, how));

@@ -49,7 +49,8 @@ struct Reading {
 #[derive(Debug)]
 #[must_use]
 pub enum HeaderProgress {
-    /// Give it the next piece, or [finish](HeaderReader::finish) it.
+    /// The header is incomplete. Give the reader the next piece, or [finish](HeaderReader::finish)
+    /// it.
     NeedsMore(HeaderReader),
     /// The header is complete. Later pieces go to the [`Decryptor`].
     Done(LockedFile),
@@ -68,7 +69,7 @@ impl HeaderReader {
         self.advance()
     }
 
-    /// The file has ended.
+    /// Call this when the file has ended.
     pub fn finish(mut self) -> Result<LockedFile> {
         self.0.decoder.finish(&mut self.0.pending)?;
         match self.advance()? {
@@ -135,12 +136,12 @@ impl LockedFile {
         reader.finish()
     }
 
-    /// Says for whom the file is, and finds its key.
+    /// The header, which lists the recipients and finds the file key.
     pub fn header(&self) -> &Header {
         &self.header
     }
 
-    /// Whether the file is text.
+    /// Whether the file is armored text.
     pub fn is_armored(&self) -> bool {
         matches!(self.decoder, Decoder::Armored { .. })
     }
@@ -160,7 +161,7 @@ impl LockedFile {
 
 /// Decrypts the rest of a file as it arrives.
 ///
-/// All that it gives out is authentic, but only [`finish`](Self::finish) shows that it is complete.
+/// All output is authentic, but only [`finish`](Self::finish) shows that the output is complete.
 ///
 /// ```
 /// use byname::file::{Encryptor, HeaderProgress, HeaderReader};
@@ -195,8 +196,8 @@ pub struct Decryptor {
 }
 
 impl Decryptor {
-    /// How many bytes are still to be appended if `file_len` more are given and are intact, to
-    /// reserve room for them. It is not known for armor.
+    /// How many more bytes of plaintext will come if `file_len` intact bytes of the file remain.
+    /// Use it to reserve memory. It is `None` for an armored file.
     pub fn remaining_len(&self, file_len: u64) -> Option<u64> {
         let len = file_len.checked_add(self.chunker.held_len() + self.file.pending.len() as u64)?;
         let tags = len.div_ceil(SEALED_CHUNK_LEN as u64) * TAG_LEN as u64;
@@ -209,7 +210,7 @@ impl Decryptor {
         self.advance(plaintext, |decoder, pending| decoder.update(piece, pending))
     }
 
-    /// The file has ended. Appends the rest to `plaintext`.
+    /// Call this when the file has ended. Appends the rest to `plaintext`.
     pub fn finish(mut self, plaintext: &mut Vec<u8>) -> Result<()> {
         self.advance(plaintext, Decoder::finish)?;
         append_chunk(&self.file.key, self.chunker.last(), plaintext)

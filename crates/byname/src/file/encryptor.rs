@@ -31,7 +31,7 @@ impl EncryptOptions {
     /// ```
     pub const MAX_RECIPIENTS: usize = header::MAX_STANZAS;
 
-    /// A binary file.
+    /// The default: a binary file.
     pub fn new() -> Self {
         Self::default()
     }
@@ -113,8 +113,8 @@ impl Encryptor {
         Self { chunker: Chunker::new(CHUNK_LEN), output }
     }
 
-    /// How many bytes are still to be appended if `plaintext_len` more are given, to reserve room
-    /// for them. It is not known for armor.
+    /// How many more bytes of the file will come if `plaintext_len` bytes of plaintext remain. Use
+    /// it to reserve memory. It is `None` for an armored file.
     pub fn remaining_len(&self, plaintext_len: u64) -> Option<u64> {
         let len = self.chunker.held_len().checked_add(plaintext_len)?;
         let tags = len.div_ceil(CHUNK_LEN as u64).max(1) * TAG_LEN as u64;

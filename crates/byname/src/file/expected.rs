@@ -42,7 +42,7 @@ impl ObjectKind {
         if file.is_empty() {
             error!(Malformed, "this is empty, but {self} is needed")
         } else if Passphrase::protects(file) {
-            error!(WrongObject, "this is a secret under a passphrase, but {self} is needed")
+            error!(WrongObject, "this is a file protected by a passphrase, but {self} is needed")
         } else {
             self.not_found(Self::detect(file))
         }

@@ -24,7 +24,7 @@ pub(super) const MAX_STANZAS: usize = 1024;
 /// The MAC covers the header up to the end of this mark.
 const END_MARK: &[u8] = b"---";
 
-/// Says for whom a file is. Until the file is unlocked, this is only a claim.
+/// Lists a file's recipients. The header is not authenticated until the file is unlocked.
 #[derive(Debug)]
 pub struct Header {
     stanzas: Vec<Stanza>,
@@ -34,13 +34,13 @@ pub struct Header {
 }
 
 impl Header {
-    /// One for each stanza, in the file's order.
+    /// The recipients, one for each stanza, in the file's order.
     pub fn recipients(&self) -> &[RecipientInfo] {
         &self.recipients
     }
 
-    /// Recovers the file's key with whichever of `keys` it is for. The error says what was given
-    /// and what is needed.
+    /// Recovers the file's key with the matching key from `keys`. The error says what was given and
+    /// what is needed.
     pub fn file_key<'k>(&self, keys: impl Into<Keys<'k>>) -> Result<FileKey> {
         keys.into().find_file_key(&self.stanzas, &self.recipients)
     }

@@ -1,7 +1,7 @@
 //! Encrypted files, in the [age v1](https://c2sp.org/age) format.
 //!
-//! The functions at the crate's root serve most needs. Here are their parts: state machines that do
-//! no I/O, and the header, which says which key to get.
+//! The functions at the crate's root serve most needs. This module has their parts: state machines
+//! that do no I/O, and the header, which says which key to get.
 //!
 //! ```
 //! use byname::file::{RecipientInfo, Encryptor, HeaderProgress, HeaderReader};

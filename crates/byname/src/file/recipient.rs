@@ -50,8 +50,8 @@ struct Named {
 }
 
 impl Recipient {
-    /// An identity. Under an authority with a period it may lack its epoch for now:
-    /// [`resolve`](Self::resolve) adds it when the time to encrypt comes.
+    /// A recipient for an identity. Under an authority with a period, the identity may lack its
+    /// epoch: call [`resolve`](Self::resolve) to add the epoch before you encrypt.
     pub fn new(params: &PublicParams, identity: &Identity) -> Result<Self> {
         if identity.epoch().is_some() {
             params.to_ref().check_period(identity.to_ref())?;
@@ -121,8 +121,8 @@ impl Recipient {
         String::clone(&text)
     }
 
-    /// Whether files leave out its identity and its authority. Its reader must then try each key.
-    /// An X25519 recipient is always hidden.
+    /// Sets whether files omit the recipient's identity and authority. The recipient must then try
+    /// each of their keys. An X25519 recipient is always hidden.
     #[must_use]
     pub fn hidden(mut self, hidden: bool) -> Self {
         if let Kind::Identity(named) = &mut self.0 {
@@ -131,7 +131,7 @@ impl Recipient {
         self
     }
 
-    /// Applies [`PublicParams::resolve`] to its identity.
+    /// Applies [`PublicParams::resolve`] to the recipient's identity.
     pub fn resolve(mut self, now: Timestamp) -> Result<Self> {
         if let Kind::Identity(named) = &mut self.0 {
             named.identity = named.params.resolve(&named.identity, now)?;
@@ -139,7 +139,7 @@ impl Recipient {
         Ok(self)
     }
 
-    /// Its authority and its identity, unless it is an X25519 recipient.
+    /// The recipient's authority and identity, or `None` for an X25519 recipient.
     pub fn identity(&self) -> Option<(&PublicParams, &Identity)> {
         match &self.0 {
             Kind::Identity(named) => Some((&named.params, &named.identity)),
@@ -147,17 +147,17 @@ impl Recipient {
         }
     }
 
-    /// Whether files leave out who it is.
+    /// Whether files omit who the recipient is.
     pub fn is_hidden(&self) -> bool {
         !matches!(self.0, Kind::Identity(Named { hidden: false, .. }))
     }
 
-    /// Whether its scheme is post-quantum.
+    /// Whether the recipient's scheme is post-quantum.
     pub fn is_post_quantum(&self) -> bool {
         self.identity().is_some_and(|(params, _)| params.encryption().post_quantum)
     }
 
-    /// Checks that these may share a file: either all are post-quantum, or none is.
+    /// Checks that the recipients may share a file: either all are post-quantum, or none is.
     pub fn check_together(recipients: &[Self]) -> Result<()> {
         let classical = recipients.iter().find(|recipient| !recipient.is_post_quantum());
         let Some(classical) = classical.filter(|_| recipients.iter().any(Self::is_post_quantum))
@@ -168,11 +168,11 @@ impl Recipient {
         Err(error!(
             InvalidRecipient,
             "a post-quantum file cannot also have a recipient of {scheme}: a quantum computer \
-             could open it through that one"
+             could open it through that recipient"
         ))
     }
 
-    /// Wraps a file key for it, as an age plugin must.
+    /// Wraps a file key for the recipient. An age plugin needs this.
     #[cfg(feature = "std")]
     pub fn wrap(&self, file_key: &FileKey) -> Result<Stanza> {
         self.wrap_with_rng(file_key, &mut crate::OsRandom)

@@ -44,17 +44,17 @@ impl Stanza {
         Self { tag, arguments, body }
     }
 
-    /// Its type, such as `byname` or `X25519`.
+    /// The stanza's type, such as `byname` or `X25519`.
     pub fn tag(&self) -> &str {
         &self.tag
     }
 
-    /// The words after its type.
+    /// The words after the type.
     pub fn arguments(&self) -> &[String] {
         &self.arguments
     }
 
-    /// Its body, decoded.
+    /// The decoded body.
     pub fn body(&self) -> &[u8] {
         &self.body
     }

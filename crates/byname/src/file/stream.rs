@@ -17,7 +17,8 @@ use super::{
 };
 use crate::{EncryptOptions, Error, Keys, Recipient, Result, os_random::OsRandom};
 
-/// Encrypts a stream of any length, on several cores and in a few MiB. Neither side needs a buffer.
+/// Encrypts a stream of any length, on several cores and in a few MiB. The reader and the writer
+/// need no buffering.
 ///
 /// ```
 /// # use byname::{Authority, EncryptOptions, KeyUse, Recipient, SetupOptions};
@@ -107,12 +108,12 @@ impl<R: Read + Send> FileReader<R> {
         }
     }
 
-    /// Says for whom the file is, and finds its key.
+    /// The header, which lists the recipients and finds the file key.
     pub fn header(&self) -> &Header {
         self.locked.header()
     }
 
-    /// Whether the file is text.
+    /// Whether the file is armored text.
     pub fn is_armored(&self) -> bool {
         self.locked.is_armored()
     }

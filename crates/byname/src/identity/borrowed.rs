@@ -15,8 +15,8 @@ use crate::{
 
 /// An identity that is already in canonical form, as `byname identity` prints it.
 ///
-/// Only its structure is checked, which takes no Unicode tables. Bytes that are not canonical name
-/// an identity for which no authority issues a key.
+/// Only the structure is checked, so no Unicode tables are needed. If the bytes are not canonical,
+/// no authority will issue a key for them.
 ///
 /// ```
 /// use byname::embedded::IdentityRef;
@@ -77,7 +77,7 @@ impl<'a> IdentityRef<'a> {
         self.text
     }
 
-    /// The validity period, if it has one.
+    /// The validity period, if the identity has one.
     pub fn epoch(self) -> Option<Epoch> {
         self.validity.epoch
     }

@@ -95,7 +95,7 @@ impl<'a> Scanner<'a> {
         self.skip_space();
         let start = self.0;
         if self.0.starts_with(['[', '{']) {
-            ensure!(depth < MAX_DEPTH, TooLarge, "an identity has at most 8 levels");
+            ensure!(depth < MAX_DEPTH, TooLarge, "an identity has at most 8 levels of nesting");
             self.container(depth + 1)?;
         } else if self.0.starts_with('"') {
             self.string()?;
@@ -153,7 +153,7 @@ impl<'a> Scanner<'a> {
                 Some('r') => Ok('\r'),
                 Some('t') => Ok('\t'),
                 Some('u') => self.unicode_escape(),
-                _ => Err(syntax("a backslash begins no escape")),
+                _ => Err(syntax("a backslash is not followed by a valid escape")),
             },
             Some(character) => Ok(character),
         }

@@ -87,7 +87,7 @@ impl Identity {
         self.value("id").into_iter().flat_map(Value::chars).collect()
     }
 
-    /// The validity period, if it has one.
+    /// The validity period, if the identity has one.
     pub fn epoch(&self) -> Option<Epoch> {
         self.validity.epoch
     }
@@ -102,7 +102,7 @@ impl Identity {
         self.validity.until
     }
 
-    /// Whether its key is to be issued one time only.
+    /// Whether the identity's key may be issued only once.
     pub fn is_once(&self) -> bool {
         self.value("once").is_some()
     }
@@ -112,17 +112,18 @@ impl Identity {
         self.members().map(|(name, value)| (name.chars().collect(), value.text()))
     }
 
-    /// Whether it has every attribute of `pattern`, with the same value.
+    /// Whether the identity has every attribute of `pattern`, with the same value.
     pub fn matches(&self, pattern: &Self) -> bool {
         pattern.members().all(|wanted| self.members().any(|member| member == wanted))
     }
 
-    /// Checks that its `epoch`, `after` and `until` include `time`.
+    /// Checks that the identity's `epoch`, `after` and `until` include `time`.
     pub fn check_valid_at(&self, time: Timestamp) -> Result<()> {
         self.validity.check(time, time)
     }
 
-    /// Adds an attribute with a string value. It is an error if it already has another value.
+    /// Adds an attribute with a string value. It is an error if the attribute already has another
+    /// value.
     pub fn with_attribute(&self, name: &str, value: &str) -> Result<Self> {
         let (name, value) = (normalize(name)?, quote(&normalize(value)?));
         if let Some(existing) = self.value(&name).map(Value::text) {
@@ -136,7 +137,7 @@ impl Identity {
         Self::parse(&format!("{{{}:{value},{}", quote(&name), &self.text[1..]))
     }
 
-    /// The same without one attribute, which it need not have. `id` cannot go.
+    /// Removes an attribute, if the identity has it. `id` cannot be removed.
     pub fn without_attribute(&self, name: &str) -> Result<Self> {
         let name = normalize(name)?;
         let kept = self.members().filter(|(key, _)| key.chars().ne(name.chars()));

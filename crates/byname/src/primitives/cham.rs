@@ -25,7 +25,7 @@ pub enum ChamVariant {
 }
 
 impl ChamVariant {
-    /// Such as `cham-128/256`.
+    /// The variant's name, such as `cham-128/256`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Cham64_128 => "cham-64/128",
@@ -49,7 +49,7 @@ impl FromStr for ChamVariant {
     fn from_str(name: &str) -> Result<Self> {
         let all = [Self::Cham64_128, Self::Cham128_128, Self::Cham128_256];
         all.into_iter().find(|variant| variant.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            error!(Unsupported, "a variant is cham-64/128, cham-128/128 or cham-128/256")
+            error!(Unsupported, "the variant must be cham-64/128, cham-128/128 or cham-128/256")
         })
     }
 }
@@ -93,8 +93,9 @@ impl Cham {
         self.check_len("block", block).map(|()| self.0.decrypt(block))
     }
 
-    /// Counter mode, from the counter block `iv`. Its last four bytes count, big-endian, and the others are
-    /// a nonce. **No counter block may ever come twice under one key**, and nothing is authenticated.
+    /// Counter mode, from the counter block `iv`. The block's last four bytes are a big-endian
+    /// counter, and the others are a nonce. **No counter block may ever be used twice under one
+    /// key**, and nothing is authenticated.
     pub fn ctr(&self, iv: &[u8]) -> Result<Keystream> {
         self.check_len("counter block", iv)?;
         let (nonce, counter) = iv.split_last_chunk().unwrap_or((&[], &[0; COUNTER_LEN]));
@@ -125,8 +126,8 @@ impl Keystream {
     /// 2²⁰ blocks, as NIST allowed for Triple DES. Telling them from random then succeeds with 2⁻²⁵.
     const MAX_LEN_OF_CHAM_64: u64 = 8 << 20;
 
-    /// Adds the next bytes to `data`. If they would wrap the counter, or take CHAM-64 past 8 MiB, it fails
-    /// and changes nothing.
+    /// Encrypts or decrypts `data` in place. If that would wrap the counter, or take CHAM-64 past 8
+    /// MiB, the call fails and changes nothing.
     pub fn apply(&mut self, data: &mut [u8]) -> Result<()> {
         let block_len = self.cham.variant().block_len();
         let (width, end) = (block_len as u64, self.position + data.len() as u64);

@@ -10,7 +10,7 @@ use crate::{
     error::{ensure, error},
 };
 
-/// A secret key for ECDH on P-256, as `WebCrypto` has it. It is wiped on drop.
+/// A secret key for ECDH on P-256, compatible with `WebCrypto`. It is wiped on drop.
 ///
 /// ```
 /// use byname::{OsRandom, primitives::EcdhP256};
@@ -24,13 +24,13 @@ use crate::{
 pub struct EcdhP256(Secret);
 
 impl EcdhP256 {
-    /// A new one.
+    /// Makes a random key.
     #[cfg(feature = "std")]
     pub fn generate() -> Result<Self> {
         Self::generate_with_rng(&mut crate::OsRandom)
     }
 
-    /// A new one, with the caller's randomness.
+    /// Makes a key with the caller's randomness.
     pub fn generate_with_rng(rng: &mut dyn RandomSource) -> Result<Self> {
         Secret::generate(rng).map(Self).map_err(bad_secret)
     }
@@ -42,7 +42,7 @@ impl EcdhP256 {
         Secret::decode(bytes).map(Self).map_err(bad_secret)
     }
 
-    /// What [`from_bytes`](Self::from_bytes) reads.
+    /// The secret, in the form that [`from_bytes`](Self::from_bytes) reads.
     pub fn secret_bytes(&self) -> Zeroizing<[u8; 32]> {
         self.0.encode()
     }
@@ -53,14 +53,15 @@ impl EcdhP256 {
         self.0.public().expect("the secret is not zero")
     }
 
-    /// The x-coordinate of the shared point, in constant time. Derive keys from it, as it is no key itself.
-    /// The peer's point may be compressed.
+    /// The x-coordinate of the shared point, in constant time. Do not use it as a key: derive keys
+    /// from it. The peer's point may be compressed.
     pub fn shared_secret(&self, peer: &[u8]) -> Result<Zeroizing<[u8; 32]>> {
         self.0.agree(&point(peer)?).map_err(bad_secret)
     }
 
-    /// The same secret, by wNAF in atomic blocks. Doublings and additions look alike in a power trace, but
-    /// **the time and the memory accesses depend on the key**. Give it only keys that are used once.
+    /// The same secret, by wNAF in atomic blocks. Doublings and additions look alike in a power
+    /// trace, but **the time and the memory accesses depend on the key**. Use this method only with
+    /// single-use keys.
     pub fn vartime_atomic_shared_secret(&self, peer: &[u8]) -> Result<Zeroizing<[u8; 32]>> {
         Ok(self.0.vartime_agree(&point(peer)?))
     }

@@ -40,7 +40,7 @@ pub fn hmac_sha256(key: &[u8], data: &[u8]) -> [u8; 32] {
 pub struct Sha256(sha2::Sha256);
 
 impl Sha256 {
-    /// Of nothing yet.
+    /// Starts a hash.
     pub fn new() -> Self {
         Self::default()
     }
@@ -50,7 +50,7 @@ impl Sha256 {
         self.0.update(data);
     }
 
-    /// The hash of all of them.
+    /// The hash of all the pieces.
     pub fn finish(self) -> [u8; 32] {
         self.0.finalize().into()
     }
@@ -84,7 +84,7 @@ impl HmacSha256 {
         self.0.update(data);
     }
 
-    /// The tag of all of them.
+    /// The tag of all the pieces.
     pub fn finish(self) -> [u8; 32] {
         self.0.finalize().into_bytes().into()
     }
@@ -92,7 +92,7 @@ impl HmacSha256 {
     /// Checks a whole tag, in constant time.
     pub fn verify(self, tag: &[u8]) -> Result<()> {
         let holds = declassify::verdict(Zeroizing::new(self.finish()).ct_eq(tag));
-        ensure!(holds, BadSignature, "the tag is not that of this key and this data");
+        ensure!(holds, BadSignature, "the tag does not match the key and the data");
         Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! Plain building blocks, for protocols that call for them: CHAM, SHA-256, HMAC and ECDH.
 //!
-//! None knows of identities, and each can be misused. To protect data, take [`seal`](crate::seal) or a
-//! [`channel`](crate::channel). Nothing here allocates but the table of P-256's generator, with `alloc`.
+//! They know nothing of identities, and are easy to misuse. To protect data, use
+//! [`seal`](crate::seal) or a [`channel`](crate::channel). Nothing here allocates, except one table
+//! for P-256 in builds with `alloc`.
 
 mod cham;
 mod ecdh;

@@ -33,23 +33,23 @@ pub fn signature_schemes() -> impl Iterator<Item = SchemeInfo> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchemeInfo {
-    /// Its name, such as `bf-bls12381`.
+    /// The scheme's name, such as `bf-bls12381`.
     pub name: &'static str,
-    /// The number that stands for it in files. Encryption and signature schemes are numbered apart.
+    /// The scheme's number in files. Encryption and signature schemes are numbered separately.
     pub code: u8,
-    /// Whether an authority gets it unless another is named.
+    /// Whether this is the default scheme of its kind.
     pub default: bool,
-    /// Its estimated strength against classical attacks.
+    /// The estimated strength against classical attacks, in bits.
     pub security_bits: u16,
-    /// Whether it is believed to withstand a quantum computer.
+    /// Whether the scheme is believed to resist a quantum computer.
     pub post_quantum: bool,
-    /// Whether it is fit only for comparisons and old data.
+    /// Whether the scheme is weak, and fit only for comparisons and old data.
     pub weak: bool,
-    /// The bytes of a master public key.
+    /// The length of a master public key, in bytes.
     pub public_key_len: usize,
-    /// The bytes of an identity's key.
+    /// The length of an identity's key, in bytes.
     pub identity_key_len: usize,
-    /// The bytes of an encapsulation or of a compact signature.
+    /// The length of an encapsulation or of a compact signature, in bytes.
     pub output_len: usize,
     /// How many bytes of a message a signature can carry inside itself. It is 0 for a scheme without
     /// message recovery.

@@ -11,7 +11,8 @@ use crate::{
     registry::ENCRYPTION,
 };
 
-/// What a sealed message says of the key that opens it. Until it is opened, this is only a claim.
+/// Says which key opens a sealed message. The header is not authenticated until the message is
+/// opened.
 ///
 /// ```
 /// # use byname::*;
@@ -52,10 +53,9 @@ impl SealedHeader {
         let authority_hint = *reader.array()?;
         let epoch = match *reader.array()? {
             [0, 0, 0, 0] => None,
-            bytes => Some(
-                Epoch::from_bytes(bytes)
-                    .map_err(|_| error!(Malformed, "the sealed message's epoch is no date"))?,
-            ),
+            bytes => Some(Epoch::from_bytes(bytes).map_err(|_| {
+                error!(Malformed, "the sealed message's epoch is not a valid date")
+            })?),
         };
         Ok(Self { scheme_code, cipher, authority_hint, epoch })
     }

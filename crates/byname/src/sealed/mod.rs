@@ -37,7 +37,7 @@ impl Default for SealOptions<'_> {
 }
 
 impl<'a> SealOptions<'a> {
-    /// The most bytes that one message holds. Anything larger is a file.
+    /// The most bytes that one message holds. Encrypt anything larger as a file.
     ///
     /// ```
     /// # use byname::*;
@@ -54,12 +54,13 @@ impl<'a> SealOptions<'a> {
         Self::default()
     }
 
-    /// Associated data: it is not sent, and the message opens only with the same again.
+    /// Sets associated data. The data is not sent, and the message opens only if the same data is
+    /// given.
     pub fn aad(self, aad: &'a [u8]) -> Self {
         Self { aad, ..self }
     }
 
-    /// The message names it, so opening needs no option.
+    /// Sets the cipher. The receiver detects it from the message.
     pub fn cipher(self, cipher: Cipher) -> Self {
         Self { cipher, ..self }
     }

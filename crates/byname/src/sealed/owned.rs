@@ -66,7 +66,7 @@ pub(crate) fn seal_by(
     Ok(sealed)
 }
 
-/// Opens a sealed message with whichever of `keys` it is for.
+/// Opens a sealed message with the matching key from `keys`.
 pub fn open<'k>(keys: impl Into<Keys<'k>>, sealed: &[u8], aad: &[u8]) -> Result<Vec<u8>> {
     let message = Received::parse(sealed)?;
     let (mut plaintext, options) = (vec![0; message.plaintext_len()], SealOptions::new().aad(aad));

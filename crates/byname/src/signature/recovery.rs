@@ -2,8 +2,8 @@
 
 use crate::{Result, error::ensure, registry::SignatureEntry};
 
-/// The most bytes of a message that is embedded in its signature. Any such signature, armored and
-/// saved as UTF-16, stays within the limit on signature files.
+/// The most bytes of a message that is embedded in its signature. With this limit, the signature
+/// fits in a signature file even when it is saved as UTF-16.
 ///
 /// ```
 /// # use byname::*;
@@ -22,7 +22,7 @@ pub(crate) fn check_scheme(entry: &SignatureEntry) -> Result<()> {
     ensure!(
         entry.scheme.capacity() > 0,
         Unsupported,
-        "{} has no message recovery; only the tso-* schemes have",
+        "{} has no message recovery; only the tso-* schemes can embed a message",
         entry.name
     );
     Ok(())

@@ -43,7 +43,7 @@ pub(crate) fn bad_signature(cause: byname_schemes::Error) -> Error {
     match cause {
         byname_schemes::Error::Rejected => error!(
             BadSignature,
-            "the signature does not hold: the message, the context or the signer is not the one signed"
+            "the signature does not hold: the message, the context or the signer differs from what was signed"
         ),
         _ => Error::refusing(ErrorKind::BadSignature, "the signature")(cause),
     }
@@ -81,18 +81,19 @@ impl<'a> VerifyOptions<'a> {
         Self { span: Some((time, time)), context: &[] }
     }
 
-    /// They must include some moment of `epoch`: for a device that has no clock.
+    /// The signer must be valid at some moment of `epoch`. This is for a device that has no clock.
     pub fn during(epoch: Epoch) -> Self {
         Self { span: Some((epoch.first_second(), epoch.last_second())), context: &[] }
     }
 
-    /// They must include the time that the signer claims. Whoever holds an expired key can claim
-    /// an earlier time. A compact signature claims none, and so fails.
+    /// The signer must have been valid at the signing time that the signature claims. Whoever holds
+    /// an expired key can claim an earlier time. A compact signature has no signing time, so it
+    /// fails with this option.
     pub fn at_signing_time() -> Self {
         Self { span: None, context: &[] }
     }
 
-    /// The context that the signer gave. The default is the empty one.
+    /// The context that the signer gave. The default is empty.
     pub fn context(self, context: &'a [u8]) -> Self {
         Self { context, ..self }
     }
@@ -104,7 +105,7 @@ impl<'a> VerifyOptions<'a> {
     ) -> Result<()> {
         let span = self.span.or(claimed.zip(claimed));
         let (first, last) =
-            span.ok_or_else(|| error!(InvalidTime, "a compact signature claims no signing time"))?;
+            span.ok_or_else(|| error!(InvalidTime, "a compact signature has no signing time"))?;
         signer.validity.check(first, last)
     }
 }

@@ -19,18 +19,18 @@ pub const MAX_SHARES: u8 = 16;
 const SCHEMES: [&str; 2] = ["bf-bls12381", "hess-bls12381"];
 const PUBLIC_LEN: usize = 96;
 
-/// How many shares an authority has, and how many it takes.
+/// How many shares an authority has, and how many are needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Quorum {
-    /// How many issue a key together.
+    /// How many shares are needed to issue a key.
     pub threshold: u8,
-    /// How many there are. They are numbered from 1.
+    /// How many shares there are. They are numbered from 1.
     pub shares: u8,
 }
 
 impl Quorum {
-    /// That of an authority, unless it is whole.
+    /// The quorum of an authority, or `None` if the authority is not split.
     pub fn of(params: &PublicParams) -> Result<Option<Self>> {
         Ok(Dealing::find(params)?.map(|dealing| dealing.quorum))
     }
@@ -46,7 +46,7 @@ impl Quorum {
         let shares = shares.filter(|&count| (2..=count).contains(&threshold)).ok_or_else(|| {
             error!(
                 Unsupported,
-                "a threshold lies between 2 and the number of shares, which is at most {MAX_SHARES}"
+                "the threshold must be between 2 and the number of shares, which is at most {MAX_SHARES}"
             )
         })?;
         Ok(Self { threshold, shares })
@@ -64,7 +64,7 @@ impl Quorum {
         ensure!(
             given == needed,
             TooFewShares,
-            "it takes {needed} of this authority's {shares} shares, but only {given} came"
+            "{needed} of this authority's {shares} shares are needed, but got only {given}"
         );
         Ok(chosen)
     }
@@ -81,7 +81,7 @@ impl<'a> Dealing<'a> {
         Self::find(params)?.ok_or_else(|| {
             error!(
                 WrongObject,
-                "this authority.pub lists no shares; get the one that came with them"
+                "this authority.pub lists no shares; use the authority.pub that came with the shares"
             )
         })
     }

@@ -1,4 +1,5 @@
-//! An authority in shares, of which any few issue a key together, and fewer learn nothing.
+//! An authority that is split into shares. A threshold of shares issue a key together, and fewer
+//! shares learn nothing.
 //!
 //! ```
 //! use byname::split::{self, PartialKey};

@@ -16,7 +16,7 @@ use crate::{
     error::{ensure, error},
 };
 
-/// One share's part of an identity's key, known to be right. It is wiped when it is dropped.
+/// One share's part of an identity's key, already verified. It is wiped when it is dropped.
 ///
 /// ```
 /// # use byname::*;
@@ -73,17 +73,17 @@ impl PartialKey {
         wire::encode(Format::PARTIAL_KEY, &[self.number], &fields, &self.extensions)
     }
 
-    /// The number of the share that issued it.
+    /// The number of the share that issued this part.
     pub fn number(&self) -> u8 {
         self.number
     }
 
-    /// Whose key it is part of.
+    /// The identity that the whole key belongs to.
     pub fn identity(&self) -> &Identity {
         &self.identity
     }
 
-    /// What that key can do.
+    /// Whether the whole key decrypts, signs or does both.
     pub fn key_use(&self) -> KeyUse {
         self.key_use
     }
@@ -95,9 +95,9 @@ impl PartialKey {
     }
 }
 
-/// The key that enough different parts make. It is the one that the whole authority would issue.
+/// Combines enough different parts into the key that the whole authority would issue.
 pub fn combine(parts: &[PartialKey]) -> Result<IdentityKey> {
-    let first = parts.first().ok_or_else(|| error!(TooFewShares, "there is no partial key"))?;
+    let first = parts.first().ok_or_else(|| error!(TooFewShares, "no partial key was given"))?;
     let all_fit = parts.iter().all(|part| part.fits(first));
     ensure!(all_fit, InvalidKey, "these are parts of different keys");
 

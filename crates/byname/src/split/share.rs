@@ -42,8 +42,9 @@ pub struct Share {
     issuers: Issuers,
 }
 
-/// Splits an authority of `bf-bls12381` and `hess-bls12381` into `count` shares, of which `threshold`
-/// are needed. Their public parameters have its fingerprint, and also list the shares.
+/// Splits an authority of `bf-bls12381` and `hess-bls12381` into `count` shares, of which
+/// `threshold` are needed. The shares' public parameters keep the authority's fingerprint, and also
+/// list the shares.
 #[cfg(feature = "std")]
 pub fn deal(authority: &Authority, threshold: u8, count: u8) -> Result<Vec<Share>> {
     deal_with_rng(authority, threshold, count, &mut crate::OsRandom)
@@ -71,12 +72,16 @@ pub fn deal_with_rng(
 
 /// Puts the whole authority together again, from enough shares that were dealt together.
 pub fn restore(shares: &[Share]) -> Result<Authority> {
-    let params = &shares.first().ok_or_else(|| error!(TooFewShares, "there is no share"))?.params;
+    let params = &shares.first().ok_or_else(|| error!(TooFewShares, "no share was given"))?.params;
     for Share { params: other, .. } in shares {
         let is_same = other.fingerprint() == params.fingerprint();
         ensure!(is_same, WrongAuthority, "these shares are of different authorities");
         let is_same = other.as_bytes() == params.as_bytes();
-        ensure!(is_same, WrongAuthority, "these shares were not dealt together, and do not mix");
+        ensure!(
+            is_same,
+            WrongAuthority,
+            "these shares were not dealt together, so they cannot be combined"
+        );
     }
     let chosen = Dealing::of(params)?.quorum.choose(shares, Share::number)?;
     let [decryption, signing] = [0, 1].map(|kind| {
@@ -89,13 +94,13 @@ pub fn restore(shares: &[Share]) -> Result<Authority> {
 }
 
 impl Share {
-    /// Reads a share's file, in whatever text encoding it was saved. One that has a passphrase must
-    /// first go through [`Passphrase::unprotect`](crate::Passphrase::unprotect).
+    /// Reads a share's file, in whatever text encoding it was saved. A file that has a passphrase
+    /// must first be decrypted with [`Passphrase::unprotect`](crate::Passphrase::unprotect).
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
         Self::from_bytes(Armor::SHARE.read(file.as_ref())?)
     }
 
-    /// The text of its file.
+    /// The text of the share's file.
     pub fn serialize(&self) -> Zeroizing<String> {
         Armor::SHARE.encode(&self.bytes).into()
     }
@@ -112,12 +117,12 @@ impl Share {
         &self.params
     }
 
-    /// Which share it is, from 1.
+    /// The share's number, counted from 1.
     pub fn number(&self) -> u8 {
         self.number
     }
 
-    /// Issues its part of a key, as [`Authority::extract`] issues a whole one.
+    /// Issues this share's part of a key, as [`Authority::extract`] issues a whole one.
     pub fn extract(&self, identity: &Identity, key_use: KeyUse) -> Result<PartialKey> {
         let secrets = self.issuers.issue(&self.params, identity, key_use)?;
         let (params, identity) = (self.params.clone(), identity.clone());

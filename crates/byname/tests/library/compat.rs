@@ -9,6 +9,7 @@ use byname::{
     split::{self, PartialKey, Share},
     transport::TransportKey,
 };
+use byname_test_support::HashedCounter;
 
 use crate::fixture::*;
 
@@ -35,7 +36,7 @@ fn converse(set: &str, cipher: Cipher, is_allowed: bool) -> Vec<u8> {
     let authority = Authority::parse(stored(&format!("v1/{set}/authority.key"))).unwrap();
     let (kim, gateway) = (kims_key(set), authority.extract(&id(GATEWAY), KeyUse::Decrypt).unwrap());
     let options = ChannelOptions::at(time("2026-06-01")).cipher(cipher);
-    let (mut room, mut opened, rng) = (vec![0; 1 << 15], [0; 8], &mut Seeded::new(1));
+    let (mut room, mut opened, rng) = (vec![0; 1 << 15], [0; 8], &mut HashedCounter(1));
 
     let to = gateway.identity().to_ref();
     let (initiator, len) = Initiator::start(&kim, to, options, rng, &mut room).unwrap();

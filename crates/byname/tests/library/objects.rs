@@ -154,7 +154,7 @@ fn a_passphrase_protects_a_secret_file_however_it_was_saved() {
     let passphrase = Passphrase::new("pass phrase").unwrap();
     let file = passphrase.protect(ACME.serialize()).unwrap();
     assert_fails(Authority::parse(&file), PassphraseRequired, "passphrase");
-    assert_fails(PublicParams::parse(&file), WrongObject, "under a passphrase");
+    assert_fails(PublicParams::parse(&file), WrongObject, "protected by a passphrase");
     assert_fails(Passphrase::new("other").unwrap().unprotect(&file), WrongPassphrase, "wrong");
     assert_fails(Passphrase::new(""), WrongPassphrase, "empty");
 

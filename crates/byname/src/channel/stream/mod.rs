@@ -18,15 +18,16 @@ use super::{
 };
 use crate::{Error, Identity, IdentityKey, Keys, Result, error::error, os_random::OsRandom};
 
-/// Its halves can go to two threads. End it with [`ChannelWriter::finish`], or the peer sees it cut.
+/// An open channel. Its reader and writer can go to different threads. End the channel with
+/// [`ChannelWriter::finish`], or the peer sees a cut connection.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Connection<R, W> {
-    /// Who is at the other end, as they have proved.
+    /// The peer's authenticated identity.
     pub peer: Identity,
-    /// What they send.
+    /// Reads the peer's data.
     pub reader: ChannelReader<R>,
-    /// What to send them.
+    /// Sends data to the peer.
     pub writer: ChannelWriter<W>,
 }
 
@@ -40,7 +41,8 @@ impl<R: Read, W: Write> Connection<R, W> {
     }
 }
 
-/// Calls `to`, which is the peer's whole identity: see [`PublicParams::resolve`](crate::PublicParams::resolve).
+/// Opens a channel to `to`, which is the peer's whole identity: see
+/// [`PublicParams::resolve`](crate::PublicParams::resolve).
 pub fn connect<R: Read, W: Write>(
     key: &IdentityKey,
     to: &Identity,
@@ -63,8 +65,8 @@ pub fn connect<R: Read, W: Write>(
     Ok(Connection::new(to.clone(), (sender, receiver), input, output))
 }
 
-/// Answers a call for any of `keys`, which are of one authority, from a peer that `allows` admits. That
-/// hears only a claim, which is proved if this succeeds.
+/// Accepts a channel to any of `keys`, which must be from one authority. `allows` decides on the
+/// identity that the peer claims. That claim is proved only if this function succeeds.
 pub fn accept<'k, R: Read, W: Write>(
     keys: impl Into<Keys<'k>>,
     allows: impl FnOnce(&Identity) -> bool,

@@ -15,7 +15,8 @@ use crate::{
     channel::{MAX_RECORD_DATA_LEN, Received, Receiver},
 };
 
-/// Gives only authentic bytes, and ends only where the peer closed.
+/// Reads from a channel. It returns only authentic bytes, and reports the end of data only where
+/// the peer closed.
 ///
 /// A failure of the channel itself is an [`io::Error`] that holds an [`Error`](crate::Error).
 pub struct ChannelReader<R> {

@@ -14,7 +14,7 @@ use crate::{
     error::ensure,
 };
 
-/// Each `write` makes one record, and sends it at once.
+/// Writes to a channel. Each `write` makes one record and sends it at once.
 pub struct ChannelWriter<W> {
     sender: Sender,
     output: W,
@@ -28,7 +28,8 @@ impl<W: Write> ChannelWriter<W> {
         Self { sender, output, frame: vec![0; MAX_RECORD_DATA_LEN + RECORD_OVERHEAD], unsent: 0..0 }
     }
 
-    /// Tells the peer that no more data will come, unless that was done. The peer can still send.
+    /// Tells the peer that no more data will come. A second call does nothing. The peer can still
+    /// send.
     pub fn close(&mut self) -> Result<()> {
         self.flush().map_err(Error::writing)?;
         if !self.sender.is_closed() {

@@ -52,9 +52,9 @@ pub fn embed_with_rng(
     })
 }
 
-/// Makes a compact signature that holds its message, for a verifier who knows the signer. Its first
-/// 15 bytes travel inside the signature, and any others follow it. The authority must have a `tso-*`
-/// scheme.
+/// Makes a compact signature that holds its message, for a verifier who knows the signer. The
+/// message's first 15 bytes travel inside the signature, and the rest follow the signature. The
+/// authority must have a `tso-*` scheme.
 ///
 /// ```
 /// # use byname::{Authority, KeyUse, SetupOptions, VerifyOptions};

@@ -18,8 +18,8 @@ use crate::{
     registry::SIGNATURE,
 };
 
-/// A signature that names its signer: a detached one, or one that [holds its message](crate::embed).
-/// All that it says is only a claim until it is verified.
+/// A signature that names its signer: a detached one, or one that [holds its
+/// message](crate::embed). Do not trust its contents until it is verified.
 ///
 /// ```
 /// # use byname::*;
@@ -90,22 +90,23 @@ impl Signature {
         SIGNATURE.by_code(self.scheme_code).map(|entry| SIGNATURE.describe(entry))
     }
 
-    /// The authority under which it is to be verified.
+    /// The fingerprint of the authority that is needed to verify the signature.
     pub fn authority(&self) -> &Fingerprint {
         &self.authority
     }
 
-    /// Who it says made it.
+    /// The signer that the signature names. This is not verified.
     pub fn claimed_signer(&self) -> &Identity {
         &self.signer
     }
 
-    /// When the signer says it was made. Verifying shows only that the signer said so.
+    /// The signing time that the signer claims. Verifying does not show that the time is true.
     pub fn claimed_time(&self) -> Timestamp {
         self.signed_at
     }
 
-    /// Whether it holds its message, which [`recover`](crate::recover) then gives.
+    /// Whether the signature holds its message. If so, [`recover`](crate::recover) returns the
+    /// message.
     pub fn holds_message(&self) -> bool {
         self.message_rest.is_some()
     }
@@ -118,7 +119,11 @@ impl Signature {
             "the signature was made under the authority {needed}, but {given} was given"
         );
         let is_same_scheme = self.scheme_code == params.signature().code;
-        ensure!(is_same_scheme, BadSignature, "the signature's scheme is not its authority's");
+        ensure!(
+            is_same_scheme,
+            BadSignature,
+            "the signature's scheme differs from its authority's scheme"
+        );
         Ok(())
     }
 

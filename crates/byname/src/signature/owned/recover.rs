@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-/// What a valid signature held.
+/// The signer and the message of a valid signature.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Recovered {
@@ -23,8 +23,8 @@ pub struct Recovered {
     pub message: Vec<u8>,
 }
 
-/// Checks a signature that [`embed`](crate::embed) made, as [`verify`](crate::verify) checks any
-/// other, and only then gives its message.
+/// Verifies a signature from [`embed`](crate::embed), with the checks of [`verify`](crate::verify),
+/// and returns its message.
 pub fn recover(
     params: &PublicParams,
     from: Option<&Identity>,
@@ -36,8 +36,8 @@ pub fn recover(
     Ok(Recovered { signer: signature.check_signer(from, options)?.clone(), message })
 }
 
-/// Checks what [`embed_compact`](crate::embed_compact) made, and only then gives its message. `signer`
-/// is the whole identity, with its epoch if it has one.
+/// Verifies a signature from [`embed_compact`](crate::embed_compact), and returns its message.
+/// `signer` is the whole identity, with its epoch if it has one.
 pub fn recover_compact(
     params: &PublicParams,
     signer: &Identity,

@@ -27,8 +27,8 @@ impl<'a> SignOptions<'a> {
         Self { signed_at, context: &[] }
     }
 
-    /// What the signature is for, such as `b"invoices"`. It is not stored: the verifier must give
-    /// the same.
+    /// What the signature is for, such as `b"invoices"`. The context is not stored, so the verifier
+    /// must give the same context.
     pub fn context(self, context: &'a [u8]) -> Self {
         Self { context, ..self }
     }

@@ -13,8 +13,8 @@ use crate::{
 /// Checks a detached signature, and returns the signer's whole identity.
 ///
 /// The signer must have every attribute of `from`, and be valid at the time that `options` give.
-/// Without `from`, any identity of the authority passes, so look at the result. A signature that holds
-/// its message must hold this one.
+/// Without `from`, any identity of the authority passes, so check the returned identity. If the
+/// signature holds a message, that message must equal `message`.
 pub fn verify(
     params: &PublicParams,
     from: Option<&Identity>,
@@ -86,9 +86,9 @@ impl<'a> Verifier<'a> {
         self.statement.update(piece);
     }
 
-    /// The signer's whole identity, if everything holds.
+    /// Finishes the check, and returns the signer's whole identity.
     ///
-    /// The cryptography comes first, so an error about the signer or the time also says that the
+    /// The cryptography is checked first, so an error about the signer or the time means that the
     /// signature itself is valid.
     pub fn finish(self) -> Result<&'a Identity> {
         let params = self.params;

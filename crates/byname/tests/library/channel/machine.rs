@@ -82,7 +82,7 @@ fn a_callers_mistake_spoils_nothing_and_a_peers_spoils_all() {
     assert_fails(
         receiver.receive(&record[..len - 1], &mut text),
         ErrorKind::Malformed,
-        "as long as",
+        "does not match its length prefix",
     );
     assert_fails(
         receiver.receive(&record[..len], &mut text),
@@ -131,6 +131,6 @@ fn a_responder_takes_only_valid_keys_of_one_authority() {
     assert_fails(
         answer(&[&key(brief)], brief, later),
         ErrorKind::Expired,
-        "the key that was called",
+        "the listener's own key",
     );
 }
