@@ -15,7 +15,7 @@ export CFLAGS_wasm32_unknown_unknown='-Os -fno-inline-functions'
 
 simd=(-C target-feature=+simd128)
 # The stack comes first in memory, where an overflow traps.
-module=("${simd[@]}" --cfg byname_hosted -C link-arg=--stack-first -C link-arg=--export=__stack_high)
+module=("${simd[@]}" -C link-arg=--stack-first -C link-arg=--export=__stack_high)
 # Optimising once more, in the linker, drops the messages of panics, which nothing reads: 7 KB.
 module+=(-C linker-plugin-lto)
 

@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 import { runPage } from "../../tests/system/support/browser.js";
+import { buildComparisons } from "./comparisons.js";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 
@@ -22,15 +23,17 @@ export const verdict = (isMet) => (isMet ? "met" : "MISSED");
 /**
  * @param {string} engine
  * @param {string} script
- * @param {object} inputs
+ * @param {object} [inputs]
  * @returns {Promise<Record<string, number[]>>}
  */
 export async function measureIn(engine, script, inputs) {
-  if (engine === "node") return (await import(script)).measure(inputs);
+  const comparisons = await buildComparisons("wasm-fast");
+  if (engine === "node") return (await import(script)).measure(await import(comparisons), inputs);
   const folder = mkdtempSync(join(tmpdir(), "byname-bench-"));
   const contents = `
     import { measure } from ${JSON.stringify(script)};
-    measure(${JSON.stringify(inputs)})
+    import * as comparisons from ${JSON.stringify(comparisons)};
+    measure(comparisons, ${JSON.stringify(inputs)})
       .then((times) => ({ times }), (error) => ({ error: error + error.stack }))
       .then((result) => fetch("/result", { method: "POST", body: JSON.stringify(result) }));`;
   try {

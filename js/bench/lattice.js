@@ -1,32 +1,32 @@
 // @ts-check
-// For bench/benches/lattice.rs. Each line of input is a count and some work for the package's lattice
-// module; each line of output is the mean seconds of one call, with its copying and wiping.
+// For bench/benches/lattice.rs. Each line of input is a count and some work for a lattice scheme in
+// WebAssembly; each line of output is the mean seconds of one call, with its copying and wiping.
 
 import { createInterface } from "node:readline";
 
-import { loadScheme } from "./family.js";
+import { buildComparisons } from "./comparisons.js";
 
-const { call, use } = await loadScheme("lattice", process.argv[2]);
+const scheme = process.argv[2];
+/** @type {import("./comparisons.js").Call} */
+const call = await (await import(await buildComparisons("wasm-fast"))).load();
 
-const [secret, publicKey] = call("setup");
-const [[issuer], [encapsulator]] = [
-  call("issuer", secret, publicKey),
-  call("encapsulator", publicKey),
-];
-const [decapsulator] = call("decapsulator", publicKey, use("extract", issuer, "kim")[0]);
-const [, ciphertext] = use("encapsulate", encapsulator, "kim");
+const { secret, publicKey } = call("setup", { scheme });
+const authority = call("loadAuthority", { scheme, secret, publicKey });
+const kim = { handle: authority, identity: new TextEncoder().encode("kim") };
+const key = call("loadKey", { scheme, publicKey, key: call("extract", kim) });
+const ciphertext = call("encapsulate", kim);
 
 const counter = new Uint32Array(1);
-const name = new Uint8Array(counter.buffer);
-const newName = () => (counter[0]++, name);
+const other = { handle: authority, identity: new Uint8Array(counter.buffer) };
+const newName = () => (counter[0]++, other);
 
 /** @type {Record<string, () => unknown>} */
 const WORKS = {
-  "encapsulate, prepared": () => use("encapsulate", encapsulator, "kim"),
-  "encapsulate, new identity": () => use("encapsulate", encapsulator, newName()),
-  decapsulate: () => use("decapsulate", decapsulator, "kim", ciphertext),
-  extract: () => use("extract", issuer, newName()),
-  setup: () => call("setup"),
+  "encapsulate, prepared": () => call("encapsulate", kim),
+  "encapsulate, new identity": () => call("encapsulate", newName()),
+  decapsulate: () => call("decapsulate", { handle: key, ciphertext }),
+  extract: () => call("extract", newName()),
+  setup: () => call("setup", { scheme }),
 };
 
 for await (const line of createInterface(process.stdin)) {

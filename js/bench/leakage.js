@@ -4,22 +4,26 @@
 
 import { createInterface } from "node:readline";
 
-import { loadScheme } from "./family.js";
+import { buildComparisons } from "./comparisons.js";
 
 /** @type {(text: string) => Buffer} */
 const fromHex = (text) => Buffer.from(text, "hex");
 
-const [family, scheme, ...values] = process.argv.slice(2);
-const [publicKey, secretKey, trial, secret] = values.map(fromHex);
-const { call, use, attempt } = await loadScheme(family, scheme);
-const [key] = call("decapsulator", publicKey, secretKey);
-if (!secret.equals(use("decapsulate", key, "kim", trial)[0])) throw new Error("the key is wrong");
+const [scheme, ...values] = process.argv.slice(-5);
+const [publicKey, key, trial, secret] = values.map(fromHex);
+// The profile of the smallest module that has the scheme.
+const profile = scheme === "bf-bls12381" ? "wasm" : "wasm-fast";
+/** @type {import("./comparisons.js").Call} */
+const call = await (await import(await buildComparisons(profile))).load();
+const handle = call("loadKey", { scheme, publicKey, key });
+if (!secret.equals(call("decapsulate", { handle, ciphertext: trial })))
+  throw new Error("the key is wrong");
 
 for await (const line of createInterface(process.stdin)) {
   const batch = line.split(" ").map((sample) => sample.split(":").map(fromHex));
   const times = batch.map(([ciphertext, original]) => {
     const start = performance.now();
-    attempt("decapsulate", key, "kim", ciphertext);
+    call("decapsulate", { handle, ciphertext });
     original.every((byte, index) => byte === ciphertext[index]);
     return (performance.now() - start) / 1000;
   });

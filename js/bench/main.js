@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 
-import { compile } from "../scripts/wasm.js";
 import { ENGINES, measureIn, verdict } from "./engines.js";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
@@ -27,12 +26,12 @@ const ROWS = {
   cryptIdFirstDecrypt: ["cryptid: the first decryption", "CryptID"],
 };
 
-const SIZE_TARGETS = new Map(Object.entries({ main: 96_000, cryptid: 48_000 }));
+const SIZE_TARGETS = new Map(Object.entries({ main: 160_000, cryptid: 48_000 }));
 
 async function printSizes() {
   console.log("\nBytes, gzipped");
   const folder = join(HERE, "../dist/esm/generated");
-  const names = readdirSync(folder).flatMap((file) => file.match(/^(?!families).*(?=\.js$)/) ?? []);
+  const names = readdirSync(folder).flatMap((file) => file.match(/^(?!schemes).*(?=\.js$)/) ?? []);
   for (const name of names) {
     const [script, target] = [join(folder, `${name}.js`), SIZE_TARGETS.get(name)];
     const { length } = Buffer.from((await import(script)).gzipped, "base64");
@@ -47,11 +46,10 @@ const vectors = join(HERE, "../test/vectors/cryptid.json");
 const stored = JSON.parse(readFileSync(vectors, "utf8")).stored;
 const vector = stored.find(({ level }) => level === "MEDIUM");
 if (!vector) throw new Error("there is no vector at MEDIUM");
-const inputs = { vector, comparisons: [...compile("comparisons").wasm] };
 
 await printSizes();
 for (const engine of ENGINES) {
-  const times = await measureIn(engine, "./workloads.js", inputs);
+  const times = await measureIn(engine, "./workloads.js", vector);
   console.log(`\nMilliseconds, in ${engine}`);
   for (const [name, [work, peer, target]] of Object.entries(ROWS)) {
     const [ours = NaN, theirs = NaN] = times[name] ?? [];

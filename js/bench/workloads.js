@@ -8,7 +8,6 @@ import { encryptOnG2RFC9380 } from "tlock-js/crypto/ibe.js";
 
 import { getInstance } from "../dist/esm/cryptid/index.js";
 import { Authority, decrypt, encrypt, sign, verify } from "../dist/esm/index.js";
-import { ignore, Instance } from "../dist/esm/wasm/instance.js";
 import { sideBySide, time } from "./timing.js";
 
 /** The public key of drand's quicknet, for which tlock-js encrypts. */
@@ -17,6 +16,7 @@ const QUICKNET =
   "0d1fec758c921cc22b0e17e63aaf4bcb5ed66304de9cf809bd274ca73bab4af5a6e9c76a4bc09e76eae8991ef5ece45a";
 
 /**
+ * @typedef {import("./comparisons.js").Comparisons} Comparisons
  * @typedef {import("../dist/esm/cryptid/index.js").CryptID} CryptID
  * @typedef {object} Vector CryptID's own, at MEDIUM.
  * @property {import("../dist/esm/cryptid/index.js").PublicParameters} publicParameters
@@ -55,17 +55,17 @@ async function cryptId({ publicParameters, privateKey, identity, message }) {
 }
 
 /**
- * @param {Uint8Array<ArrayBuffer>} wasm The module of comparisons.
+ * @param {Comparisons} comparisons
  * @returns {Promise<number[]>}
  */
-async function pairings(wasm) {
-  const ours = new Instance(await WebAssembly.compile(wasm));
+async function pairings({ load }) {
+  const call = await load();
   await mcl.init(mcl.BLS12_381);
   const [p, q] = [mcl.hashAndMapToG1("p"), mcl.hashAndMapToG2("q")];
   const count = 20;
   const [batch = NaN, peer = NaN] = await sideBySide(
     11,
-    [() => ours.call(["comparisons", "pairing", count], ignore), 1],
+    [() => call("pairings", { count }), 1],
     [() => mcl.pairing(p, q), count],
   );
   return [batch / count, peer];
@@ -112,13 +112,14 @@ async function defaultSchemes() {
 }
 
 /**
- * @param {{ vector: Vector, comparisons: number[] }} inputs
+ * @param {Comparisons} comparisons
+ * @param {Vector} vector
  * @returns {Promise<Record<string, number[]>>} For each work, Byname's time and then its peer's.
  */
-export async function measure({ vector, comparisons }) {
+export async function measure(comparisons, vector) {
   return {
     ...(await defaultSchemes()),
-    pairing: await pairings(Uint8Array.from(comparisons)),
+    pairing: await pairings(comparisons),
     ...(await cryptId(vector)),
   };
 }

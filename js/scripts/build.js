@@ -3,59 +3,72 @@
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 
+import { build } from "esbuild";
+
+import { bindings } from "./bindings.js";
 import { notices } from "./notices.js";
 import { compile } from "./wasm.js";
 
-/** The scheme families that the main module lacks. Each is a cargo feature of crates/wasm. */
-const FAMILIES = ["bls12-381", "curves", "lattice", "shamir", "type1"];
-
-/** @type {Set<string>} */
-const linkedCrates = new Set();
-
 /**
- * Writes a module as the script that src/wasm/lazy-module.ts loads.
+ * Each module is a cargo feature of crates/wasm. `operations` names the file that gets its bindings.
+ * The lattices, the other curves and the primitives need the unrolling that a build for size leaves out.
  *
- * @param {string} name
- * @returns {WebAssembly.Module}
+ * @type {{ feature: string, profile: "wasm" | "wasm-fast", operations?: string, stackKib?: number }[]}
  */
-function embed(name) {
-  const { wasm, crates } = compile(name);
-  for (const folder of crates) linkedCrates.add(folder);
-  const gzipped = gzipSync(wasm, { level: 9 }).toString("base64");
-  writeFileSync(`src/generated/${name}.ts`, `export const gzipped: string = "${gzipped}";\n`);
-  return new WebAssembly.Module(wasm);
+const MODULES = [
+  { feature: "main", profile: "wasm" },
+  { feature: "cryptid", profile: "wasm", operations: "cryptid" },
+  { feature: "post-quantum", profile: "wasm-fast" },
+  { feature: "everything", profile: "wasm-fast", operations: "main" },
+  { feature: "primitives", profile: "wasm-fast", operations: "primitives", stackKib: 16 },
+];
+
+/** The modules among which src/modules.ts chooses, in its order. */
+const BY_SIZE = ["main", "post-quantum", "everything"];
+
+/** @type {Map<string, import("./wasm.js").Compiled>} */
+const compiled = new Map();
+
+/** @param {string} profile Each has its own folder and lock, so cargo builds two at once. */
+async function compileAll(profile) {
+  for (const module of MODULES.filter((each) => each.profile === profile)) {
+    const result = await compile({ crate: "byname-wasm", ...module });
+    compiled.set(module.feature, result);
+    writeFileSync(`src/generated/${module.feature}.ts`, result.script);
+    if (!module.operations) continue;
+    const text = `import * as codec from "../../wasm/codec.js";\n\n${bindings(result.module)}`;
+    writeFileSync(`src/generated/operations/${module.operations}.ts`, text);
+  }
 }
 
-/**
- * Asks a family for its schemes, which the main module must know before that family is loaded. The
- * package's own loader cannot do this, as it is not compiled yet.
- *
- * @param {WebAssembly.Module} module
- * @returns {Record<string, string>} The facts about each, in base64, by its name.
- */
-function listSchemes(module) {
-  const unused = () => 0;
-  const instance = new WebAssembly.Instance(module, { host: { random: unused } });
-  const exports =
-    /** @type {{ memory: WebAssembly.Memory, prepare(length: number): number, run(): number }} */
-    (/** @type {unknown} */ (instance.exports));
-  const request = Buffer.from("\x06\0\0\0family\0\0\0\0");
-  const address = exports.prepare(request.length);
-  request.copy(Buffer.from(exports.memory.buffer), address);
+/** Lists every scheme with the smallest module that has it, by asking the modules themselves. */
+async function listSchemes() {
+  const contents = `
+    export { schemes } from "./generated/operations/main.ts";
+    export { Instance } from "./wasm/instance.ts";`;
+  const stdin = { contents, resolveDir: resolve("src") };
+  const [{ text }] = (await build({ stdin, bundle: true, format: "esm", write: false }))
+    .outputFiles;
+  const { Instance, schemes } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
 
-  const replyAddress = exports.run();
-  const memory = Buffer.from(exports.memory.buffer);
-  // The reply's length, and the empty field that stands for success.
-  let offset = replyAddress + 8;
-  const end = replyAddress + 4 + memory.readUInt32LE(replyAddress);
-  const field = () => memory.subarray(offset + 4, (offset += 4 + memory.readUInt32LE(offset)));
-  /** @type {Record<string, string>} */
-  const schemes = {};
-  while (offset < end) schemes[field().toString()] = field().toString("base64");
-  return schemes;
+  /** @type {Record<string, { code: number }[]>[]} */
+  const lists = BY_SIZE.map((name) => new Instance(compiled.get(name)?.module).call(schemes, {}));
+  const kinds = Object.entries(lists[lists.length - 1]).map(([kind, all]) => [
+    kind,
+    all.map(({ code, ...info }) => {
+      const module = lists.findIndex((list) => list[kind].some((each) => each.code === code));
+      return { code, module, info };
+    }),
+  ]);
+  writeFileSync(
+    "src/generated/schemes.ts",
+    'import type { Scheme, SchemeKind } from "../modules.js";\n\n' +
+      "export const SCHEMES: Record<SchemeKind, readonly Scheme[]> = " +
+      `${JSON.stringify(Object.fromEntries(kinds))};\n`,
+  );
 }
 
 /**
@@ -64,37 +77,21 @@ function listSchemes(module) {
  */
 function emit(folder, type) {
   const module = type === "module" ? "es2022" : "commonjs";
-  const tsc = ["node_modules/typescript/bin/tsc", "--module", module, "--outDir", folder];
+  const tsc = ["../node_modules/typescript/bin/tsc", "--module", module, "--outDir", folder];
   execFileSync(process.execPath, tsc, { stdio: "inherit" });
   writeFileSync(`${folder}/package.json`, JSON.stringify({ type, sideEffects: false }));
 }
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-for (const folder of ["src/generated", "dist"]) {
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder);
-}
+for (const folder of ["src/generated", "dist"]) rmSync(folder, { recursive: true, force: true });
+for (const folder of ["src/generated/operations", "dist"]) mkdirSync(folder, { recursive: true });
 
-embed("main");
-embed("cryptid");
-embed("extended");
-embed("primitives");
-embed("transport");
-const families = FAMILIES.map((name) => {
-  const schemes = JSON.stringify(listSchemes(embed(name)));
-  return `  { importer: () => import("./${name}.js"), schemes: ${schemes} },\n`;
-});
-writeFileSync(
-  "src/generated/families.ts",
-  'import type { Family } from "../wasm/lazy-module.js";\n\n' +
-    `export const FAMILIES: readonly Family[] = [\n${families.join("")}];\n`,
-);
+await Promise.all(["wasm", "wasm-fast"].map(compileAll));
+await listSchemes();
 
 emit("dist/esm", "module");
 emit("dist/cjs", "commonjs");
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"])
   copyFileSync(`../${licence}`, `dist/${licence}`);
-writeFileSync(
-  "dist/NOTICES.txt",
-  notices(linkedCrates) + readFileSync("../LICENSE-APACHE", "utf8"),
-);
+const crates = new Set([...compiled.values()].flatMap((each) => each.crates));
+writeFileSync("dist/NOTICES.txt", notices(crates) + readFileSync("../LICENSE-APACHE", "utf8"));

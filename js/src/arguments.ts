@@ -1,4 +1,4 @@
-// Checks of what callers pass, since types are not there at run time. No message shows a value.
+// Run-time checks of what callers pass. No message shows a value, since a value may be secret.
 
 import { BynameError } from "./error.js";
 import { encodeText, LONE_SURROGATE } from "./text.js";
@@ -42,7 +42,10 @@ export function textOf(value: unknown, name: string): string {
   if (typeof value !== "string") throw wrongType(name, "a string", value);
   if (LONE_SURROGATE.test(value)) {
     // Encoding would silently put U+FFFD in its place.
-    throw new BynameError("invalid-argument", `${name} has a lone surrogate, which UTF-8 lacks`);
+    throw new BynameError(
+      "invalid-argument",
+      `${name} has a lone surrogate, which UTF-8 cannot encode`,
+    );
   }
   return value;
 }
@@ -60,18 +63,23 @@ export function bytesOf(value: unknown, name: string): Uint8Array {
     // A Buffer's `slice` would not copy.
     return new Uint8Array(value.buffer, value.byteOffset, value.length);
   } catch (cause) {
-    throw new BynameError("invalid-argument", `the buffer of ${name} was transferred`, { cause });
+    throw new BynameError(
+      "invalid-argument",
+      `the buffer of ${name} was transferred, so its bytes are gone`,
+      { cause },
+    );
   }
 }
 
-/** A module keeps the memory that its largest request took. */
+/** The length is limited because a module keeps the memory that its largest request took. */
 export function shortBytesOf(value: unknown, name: string): Uint8Array {
   const bytes = bytesOf(value, name);
-  if (bytes.length > 2 ** 24) throw new BynameError("too-large", `${name} has at most 16 MiB`);
+  if (bytes.length > 2 ** 24)
+    throw new BynameError("too-large", `${name} is over the limit of 16 MiB`);
   return bytes;
 }
 
-/** Reads one option, which was not left undefined. */
+/** Checks the value of one option. It is not called for `undefined`. */
 export type Check<T> = (value: unknown, name: string) => T;
 
 export function flagOf(value: unknown, name: string): boolean {
@@ -102,7 +110,10 @@ export function optionsOf<T>(
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(checks, name)) {
       const known = Object.keys(checks).join(", ");
-      throw new BynameError("invalid-argument", `there is no option "${name}"; there are ${known}`);
+      throw new BynameError(
+        "invalid-argument",
+        `unknown option "${name}"; the options are ${known}`,
+      );
     }
     if (value !== undefined) checked[name as keyof T] = checks[name as keyof T](value, name);
   }

@@ -1,21 +1,27 @@
 import { type Bytes, flagOf, nameOf, oneOf, optionsOf } from "./arguments.js";
+import * as operations from "./generated/operations/main.js";
 import { canonicalIdentity, type IdentityInput } from "./identity/index.js";
 import type { Period } from "./identity/time.js";
 import { Internals } from "./internals.js";
-import { type IdentityKey, keyFrom, type KeyUse, readKey } from "./key.js";
-import { type ParamsRecord, paramsFrom, type PublicParams, readParams, resolve } from "./params.js";
+import { type IdentityKey, keyFrom, keyRecord, type KeyUse } from "./key.js";
+import { largestOf, moduleForFile, moduleForName } from "./modules.js";
+import {
+  paramsFrom,
+  type ParamsRecord,
+  paramsRecord,
+  type PublicParams,
+  resolve,
+} from "./params.js";
 import { newSecretNumber, type ParseOptions, Secret, withSecretFile } from "./secret.js";
 import { SecretHolder } from "./secret-holder.js";
-import { call } from "./wasm/engine.js";
-import type { Field, Fields } from "./wasm/message.js";
 
-/** The choices that are fixed for an authority's life. */
+/** Choices for a new authority. They cannot be changed later. */
 export interface SetupOptions {
   /** The name of one of the `schemes()`. The default is `bf-bls12381`. */
   encryption?: string | undefined;
   /** The name of one of the `schemes()`. The default is `vbnn-ristretto255`. */
   signature?: string | undefined;
-  /** Gives every identity an epoch of this length, so that keys run out. */
+  /** Gives every identity an epoch of this length, so that keys expire. */
   period?: Period | undefined;
   /** Whether a scheme that is marked as weak may be chosen. */
   allowWeak?: boolean | undefined;
@@ -29,7 +35,7 @@ interface AuthorityRecord {
 const AUTHORITIES = new Internals<AuthorityRecord>("Authority", "Authority.generate");
 
 /**
- * Issues identities their keys, and so can read and forge everything of theirs.
+ * Issues the keys of identities. An authority can therefore read all their files and forge their signatures.
  *
  * @example
  * using acme = await Authority.generate();
@@ -37,7 +43,7 @@ const AUTHORITIES = new Internals<AuthorityRecord>("Authority", "Authority.gener
  * key.publicParams.fingerprint === acme.publicParams.fingerprint; // => true
  */
 export class Authority extends SecretHolder {
-  /** What the authority publishes. It outlives {@link dispose}. */
+  /** What the authority publishes. These parameters still work after {@link dispose}. */
   readonly publicParams: PublicParams;
 
   private constructor(record: AuthorityRecord) {
@@ -55,13 +61,23 @@ export class Authority extends SecretHolder {
    * monthly.publicParams.encryption; // => "hybrid"
    */
   static async generate(options?: SetupOptions): Promise<Authority> {
-    const { allowWeak, encryption, signature, period } = optionsOf(options, {
+    const {
+      allowWeak = false,
+      encryption,
+      signature,
+      period,
+    } = optionsOf(options, {
       encryption: nameOf,
       signature: nameOf,
       period: oneOf("year", "month", "day"),
       allowWeak: flagOf,
     });
-    return load("setup", [allowWeak, encryption, signature, period]);
+    const module = largestOf([
+      moduleForName("encryption", encryption),
+      moduleForName("signature", signature),
+    ]);
+    const values = { number: newSecretNumber(), encryption, signature, period, allowWeak };
+    return authorityFrom(values.number, await module.call(operations.generateAuthority, values));
   }
 
   /**
@@ -72,14 +88,18 @@ export class Authority extends SecretHolder {
    * restored.publicParams.fingerprint; // => params.fingerprint
    */
   static async parse(file: Bytes, options?: ParseOptions): Promise<Authority> {
-    return withSecretFile(file, options, (bytes) => load("read-authority", [bytes]));
+    return withSecretFile(file, options, async (bytes) => {
+      const [number, module] = [newSecretNumber(), await moduleForFile(bytes)];
+      const loaded = await module.call(operations.readAuthority, { number, file: bytes });
+      return authorityFrom(number, loaded);
+    });
   }
 
   /**
    * Issues an identity's key, which is the same each time. Under an authority with a period, an
    * identity without an epoch gains the current one.
    *
-   * It is for the caller to decide who gets the key, and to honour `after`, `until` and `once`.
+   * You must decide who gets the key, and you must enforce `after`, `until` and `once`.
    *
    * @example
    * const key = await authority.extract("Lee <Lee@Example.org>", { use: "sign" });
@@ -92,11 +112,12 @@ export class Authority extends SecretHolder {
     const { params, secret } = AUTHORITIES.of(this);
     const { use = "both" } = optionsOf(options, { use: oneOf("decrypt", "sign", "both") });
     const canonical = resolve(params, canonicalIdentity(identity));
-    return keyFrom(await call(() => ["extract", ...secret.fields, canonical, use], readKey));
+    const values = { authority: secret, identity: canonical, keyUse: use };
+    return keyFrom(keyRecord(await params.module.call(operations.extract, values)));
   }
 
   /**
-   * The text of `authority.key`. A string cannot be wiped.
+   * The text of `authority.key`. The text is secret, and JavaScript cannot wipe a string.
    *
    * @example
    * authority.serialize().includes("BYNAME AUTHORITY SECRET KEY"); // => true
@@ -106,7 +127,7 @@ export class Authority extends SecretHolder {
   }
 
   /**
-   * The same under a passphrase. It takes about a second, and 256 MiB.
+   * The text of `authority.key`, encrypted with a passphrase. This takes about a second and 256 MiB.
    *
    * @example
    * const text = await authority.protect("a long passphrase");
@@ -117,7 +138,7 @@ export class Authority extends SecretHolder {
   }
 
   /**
-   * Wipes the master secret. Keys that it has issued still work.
+   * Wipes the master secret. Keys that the authority has issued still work.
    *
    * @example
    * authority.dispose();
@@ -128,7 +149,7 @@ export class Authority extends SecretHolder {
   }
 
   /**
-   * Shows no secret.
+   * A short description, which holds no secret.
    *
    * @example
    * authority.toString(); // => `Authority(${params.fingerprint})`
@@ -138,11 +159,7 @@ export class Authority extends SecretHolder {
   }
 }
 
-async function load(operation: string, fields: Field[]): Promise<Authority> {
-  const number = newSecretNumber();
-  const read = (reply: Fields): AuthorityRecord => ({
-    params: readParams(reply),
-    secret: new Secret(number, reply.bytes()),
-  });
-  return AUTHORITIES.construct(Authority, await call(() => [operation, number, ...fields], read));
+function authorityFrom(number: number, { params, file }: operations.LoadedAuthority): Authority {
+  const record = { params: paramsRecord(params), secret: new Secret(number, file) };
+  return AUTHORITIES.construct(Authority, record);
 }

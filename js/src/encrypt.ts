@@ -1,9 +1,9 @@
 import { type Bytes, flagOf, optionsOf } from "./arguments.js";
+import * as operations from "./generated/operations/main.js";
 import type { IdentityInput } from "./identity/index.js";
 import type { PublicParams } from "./params.js";
-import { RECIPIENT_OPTIONS, recipientFields, type RecipientOptions } from "./recipients.js";
+import { addresseesOf, RECIPIENT_OPTIONS, type RecipientOptions } from "./recipients.js";
 import { STREAM_OPTIONS, type StreamOptions, withInput } from "./stream/input.js";
-import { Job } from "./stream/job.js";
 import { type Output, type OutputFor, transform } from "./stream/output.js";
 import type { Streamed } from "./stream/source.js";
 
@@ -16,7 +16,7 @@ export interface EncryptOptions extends RecipientOptions, StreamOptions {
  * Encrypts data as an age file. Data in memory gives bytes; a Blob or a stream gives a stream, and
  * takes bounded memory.
  *
- * @param params The authority of the identities. It may be null if there are none.
+ * @param params The authority of the identities. Pass null if every recipient is an `age1…` string.
  * @param to Identities and `age1…` recipient strings: one, or up to 1,024.
  *
  * @example
@@ -39,7 +39,8 @@ export async function encrypt(
     const checked = input.watch(
       optionsOf(options, { armor: flagOf, ...RECIPIENT_OPTIONS, ...STREAM_OPTIONS }),
     );
-    const recipients = await recipientFields(params, to, checked);
-    return transform(await Job.start(() => ["encrypt", checked.armor, ...recipients]), input);
+    const { module, addressees } = await addresseesOf(params, to, checked);
+    const values = { to: addressees, armor: checked.armor ?? false };
+    return transform(await module.call(operations.startEncrypting, values), input);
   });
 }

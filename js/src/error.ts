@@ -46,8 +46,8 @@ export type ErrorCode =
   | "wrong-signer";
 
 /**
- * Every failure of Byname's own. Act on `code`; the message is for people, and holds no secret and
- * no control character.
+ * The error that Byname throws. Programs should check `code`. The message is for people, and holds
+ * no secret and no control character.
  *
  * @example
  * const error = await PublicParams.parse(key.serialize()).catch((error) => error);

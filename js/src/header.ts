@@ -1,15 +1,16 @@
 // What the header of an encrypted file says. Until the file is decrypted, it is only a claim.
 
+import * as operations from "./generated/operations/main.js";
 import { type Identity, identityFrom } from "./identity/index.js";
+import { MAIN } from "./modules.js";
 import type { Input } from "./stream/input.js";
-import type { Job } from "./stream/job.js";
-import type { Fields } from "./wasm/message.js";
+import { Collector, closing, type FileStream } from "./stream/output.js";
 
 /** One recipient of a file. Later releases may add types. */
 export type RecipientInfo =
   | {
       type: "identity";
-      /** Whose key opens the file. */
+      /** The identity whose key opens the file. */
       identity: Identity;
       /** The fingerprint of the authority to ask for that key. */
       authority: string;
@@ -24,30 +25,40 @@ export interface Header {
   recipients: RecipientInfo[];
 }
 
-/** Feeds a job that decrypts until it has the header. */
-export async function readHeader(job: Job, input: Input): Promise<Header> {
-  const read = (reply: Fields): Header | undefined =>
-    reply.rest.length > 0
-      ? { armored: reply.flag(), recipients: reply.each(readRecipient) }
-      : undefined;
+/** More than the longest header, armored and saved as UTF-16. Reading past this can only fail. */
+const MAX_ENCODED_HEADER_LENGTH = 8 * 2 ** 20;
+
+/** Feeds a stream that decrypts until it has the whole header. `seen` gets a copy of that input. */
+export async function readHeader(
+  file: FileStream,
+  input: Input,
+  seen?: Collector,
+): Promise<Header> {
   for (;;) {
     const piece = await input.next();
-    const header = job.call(piece ? "update" : "finish", [piece], read);
-    if (header) return header;
+    if (piece && seen && seen.length < MAX_ENCODED_HEADER_LENGTH) seen.add(piece);
+    const header = file.call(operations.readHeader, { piece });
+    if (header) return { armored: header.armored, recipients: header.stanzas.map(recipientOf) };
   }
 }
 
-function readRecipient(reply: Fields): RecipientInfo {
-  const type = reply.text() as RecipientInfo["type"];
+/** Reads the header, and leaves it in the input. No key is needed, so the smallest module does this. */
+export async function peekHeader(input: Input): Promise<Header> {
+  const [file, seen] = [await MAIN.call(operations.startDecrypting, {}), new Collector(0)];
+  const header = await closing(file, () => readHeader(file, input, seen));
+  input.unread(seen.finish());
+  return header;
+}
+
+function recipientOf({ kind, scheme, authority, identity, tag }: operations.Stanza): RecipientInfo {
+  const type = kind as RecipientInfo["type"];
   switch (type) {
-    case "identity": {
-      const [scheme, authority] = [reply.text(), reply.text()];
-      return { type, identity: identityFrom(reply.text()), authority, scheme };
-    }
+    case "identity":
+      return { type, identity: identityFrom(identity), authority, scheme };
     case "hidden":
-      return { type, scheme: reply.text() };
+      return { type, scheme };
     case "other":
-      return { type, tag: reply.text() };
+      return { type, tag };
     default:
       return { type };
   }

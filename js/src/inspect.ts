@@ -1,20 +1,20 @@
 import { type Bytes, optionsOf, textOf } from "./arguments.js";
 import { Authority } from "./authority.js";
 import { BynameError } from "./error.js";
-import { type Header, readHeader } from "./header.js";
+import * as operations from "./generated/operations/main.js";
+import { type Header, peekHeader } from "./header.js";
 import { type Identity, identityFrom } from "./identity/index.js";
 import type { Period } from "./identity/time.js";
 import { Keyring, type KeyUse } from "./key.js";
+import { MAIN, schemesIn } from "./modules.js";
 import { paramsFrom, PublicParams } from "./params.js";
 import { readRecipient } from "./recipients.js";
 import { MAX_SEALED_LENGTH, sealedFileOf } from "./sealed.js";
 import { detect, type ParseOptions, withSecretFile } from "./secret.js";
-import { readClaims, type SignatureClaims } from "./verify.js";
 import { type Input, STREAM_OPTIONS, withInput } from "./stream/input.js";
-import { Job } from "./stream/job.js";
 import { Collector, readUpTo } from "./stream/output.js";
 import type { Streamed } from "./stream/source.js";
-import { call } from "./wasm/engine.js";
+import { readClaims, type SignatureClaims } from "./verify.js";
 
 export interface AuthorityInfo {
   /** Its fingerprint. */
@@ -56,14 +56,14 @@ export interface InspectOptions extends ParseOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** How much of a file's start shows what it is. */
+/** How many bytes at the start of a file are needed to tell its type. */
 const DETECT_LENGTH = 64 * 1024;
 
 /**
- * Describes any file of Byname's, never its secrets. What an encrypted file, a signature or a sealed
- * message says of itself is not verified here. Only the command line reads a device's bundle.
+ * Describes any Byname file, without showing secrets. The details of an encrypted file, a signature or
+ * a sealed message are not verified. Only the command line reads a device's bundle.
  *
- * Of an encrypted file only the first 64 KiB, or a longer header, is read. A stream is then cancelled.
+ * Only the first 64 KiB of an encrypted file are read, or more if its header is longer. A stream is then cancelled.
  *
  * @example
  * const { type, recipients } = await inspect(await encrypt(params, "lee", "hello"));
@@ -91,7 +91,7 @@ async function describeInput(input: Input, passphrase: string | undefined): Prom
     if (type !== "passphrase-protected") {
       return await describe(
         type,
-        type === "" ? start : await readUpTo(input, collected, MAX_SEALED_LENGTH + 1),
+        type === undefined ? start : await readUpTo(input, collected, MAX_SEALED_LENGTH + 1),
       );
     }
     if (passphrase === undefined) return { type };
@@ -106,10 +106,7 @@ async function describeInput(input: Input, passphrase: string | undefined): Prom
 }
 
 async function describeEncrypted(input: Input): Promise<EncryptedFileInfo> {
-  const job = await Job.start(() => ["decrypt"]);
-  const header = await readHeader(job, input).finally(() => {
-    job.close();
-  });
+  const header = await peekHeader(input);
   const named = header.recipients.flatMap((each) =>
     each.type === "identity" ? [each.authority] : [],
   );
@@ -118,7 +115,7 @@ async function describeEncrypted(input: Input): Promise<EncryptedFileInfo> {
   return { type: "encrypted-file", ...(hasOne && { authority }), ...header };
 }
 
-async function describe(type: string, file: Uint8Array): Promise<Description> {
+async function describe(type: string | undefined, file: Uint8Array): Promise<Description> {
   switch (type) {
     case "authority-public":
       return { type, ...authorityInfo(await PublicParams.parse(file)) };
@@ -142,14 +139,17 @@ async function describe(type: string, file: Uint8Array): Promise<Description> {
         ...authorityInfo(paramsFrom(params)),
       };
     }
-    case "signature":
-      return { type, ...(await readClaims(file)) };
+    case "signature": {
+      const { claimedSigner, claimedTime, authority, holdsMessage } = await readClaims(file);
+      const [signer, scheme] = [identityFrom(claimedSigner), await schemeNameOf(file)];
+      return { type, claimedSigner: signer, claimedTime, authority, scheme, holdsMessage };
+    }
     case "sealed-message":
       return describeSealed(sealedFileOf(file));
     default:
       throw new BynameError(
         "malformed",
-        "this is nothing that Byname knows, unless it is a compact signature",
+        "this is not a Byname file (a compact signature cannot be inspected)",
       );
   }
 }
@@ -174,19 +174,18 @@ async function describeKeys(file: Uint8Array): Promise<KeyInfo[]> {
   ];
 }
 
-function describeSealed(file: Uint8Array): Promise<SealedMessageInfo> {
-  return call(
-    () => ["read-sealed", file],
-    (reply) => {
-      const authorityHint = reply.number().toString(16).padStart(8, "0");
-      const [scheme, cipher, epoch] = [reply.text(), reply.text(), reply.text()];
-      return {
-        type: "sealed-message",
-        authorityHint,
-        scheme,
-        cipher,
-        ...(epoch !== "" && { epoch }),
-      };
-    },
-  );
+async function describeSealed(file: Uint8Array): Promise<SealedMessageInfo> {
+  const { authorityHint, cipher, epoch } = await MAIN.call(operations.readSealed, { file });
+  return {
+    type: "sealed-message",
+    authorityHint: authorityHint.toString(16).padStart(8, "0"),
+    scheme: await schemeNameOf(file),
+    cipher,
+    ...(epoch !== undefined && { epoch }),
+  };
+}
+
+async function schemeNameOf(file: Uint8Array): Promise<string> {
+  const [scheme] = await schemesIn(file);
+  return scheme?.info.name ?? "unknown";
 }

@@ -2,8 +2,8 @@ import { wrongType } from "./arguments.js";
 import { BynameError } from "./error.js";
 
 /**
- * What the instances of a public class hold. It lies outside them, so that other files here can read
- * it, and `console.log`, JSON and callers cannot.
+ * The private data of a public class's instances. The data is kept outside the instances, so that other
+ * files here can read it, but `console.log`, JSON and callers cannot.
  */
 export class Internals<T extends object> {
   readonly #className: string;
@@ -11,9 +11,9 @@ export class Internals<T extends object> {
   readonly #records = new WeakMap<object, T>();
   readonly #offered = new WeakSet<T>();
 
-  /** @param source Where else than from `parse` a caller gets one. */
+  /** @param source Another way, besides `parse`, for a caller to get an instance. */
   constructor(className: string, source?: string) {
-    this.#needed = `what ${className}.parse${source ? ` or ${source}` : ""} gives`;
+    this.#needed = `the result of ${className}.parse${source ? ` or ${source}` : ""}`;
     this.#className = className;
   }
 

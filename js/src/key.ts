@@ -1,13 +1,14 @@
 import { type Bytes, listOf, wrongType } from "./arguments.js";
 import { BynameError } from "./error.js";
+import * as operations from "./generated/operations/main.js";
 import { type Identity, identityFrom } from "./identity/index.js";
 import { Internals } from "./internals.js";
-import { type ParamsRecord, paramsFrom, type PublicParams, readParams } from "./params.js";
+import { largestOf, moduleForFile } from "./modules.js";
+import { type ParamsRecord, paramsFrom, paramsRecord, type PublicParams } from "./params.js";
 import { newSecretNumber, type ParseOptions, Secret, withSecretFile } from "./secret.js";
 import { SecretHolder } from "./secret-holder.js";
 import { printable } from "./text.js";
-import { call } from "./wasm/engine.js";
-import type { Field, Fields } from "./wasm/message.js";
+import type { Module } from "./wasm/module.js";
 
 /** What a key can do. */
 export type KeyUse = "decrypt" | "sign" | "both";
@@ -40,7 +41,7 @@ const KEYRINGS = new Internals<KeyringRecord>("Keyring");
 export class IdentityKey extends SecretHolder {
   readonly identity: Identity;
   readonly use: KeyUse;
-  /** The authority that issued it. */
+  /** The authority that issued the key. */
   readonly publicParams: PublicParams;
 
   private constructor(record: KeyRecord) {
@@ -73,7 +74,7 @@ export class IdentityKey extends SecretHolder {
   }
 
   /**
-   * The text of a key file. A string cannot be wiped.
+   * The text of a key file. The text is secret, and JavaScript cannot wipe a string.
    *
    * @example
    * key.serialize().includes("AGE-PLUGIN-BYNAME-1"); // => true
@@ -83,7 +84,7 @@ export class IdentityKey extends SecretHolder {
   }
 
   /**
-   * The same under a passphrase. It takes about a second, and 256 MiB.
+   * The text of a key file, encrypted with a passphrase. This takes about a second and 256 MiB.
    *
    * @example
    * const text = await key.protect("a long passphrase");
@@ -105,7 +106,7 @@ export class IdentityKey extends SecretHolder {
   }
 
   /**
-   * Shows no secret.
+   * A short description, which holds no secret.
    *
    * @example
    * key.toString(); // => 'IdentityKey({"id":"kim@example.org"})'
@@ -144,17 +145,15 @@ export class Keyring extends SecretHolder {
    */
   static async parse(file: Bytes, options?: ParseOptions): Promise<Keyring> {
     return withSecretFile(file, options, async (bytes) => {
-      const read = (reply: Fields): KeyringRecord => {
-        const x25519KeyCount = reply.number();
-        const kept = x25519KeyCount > 0 ? new Secret(newSecretNumber(), bytes.slice()) : undefined;
-        return { x25519KeyCount, file: kept, keys: reply.each(readKey) };
-      };
-      return KEYRINGS.construct(Keyring, await call(() => ["read-keys", bytes], read));
+      const module = await moduleForFile(bytes);
+      const { keys, x25519KeyCount } = await module.call(operations.readKeyFile, { file: bytes });
+      const kept = x25519KeyCount > 0 ? new Secret(newSecretNumber(), bytes.slice()) : undefined;
+      return KEYRINGS.construct(Keyring, { keys: keys.map(keyRecord), x25519KeyCount, file: kept });
     });
   }
 
   /**
-   * Also disposes of its {@link identityKeys}.
+   * Wipes all the keys, including those in {@link identityKeys}.
    *
    * @example
    * const keyring = await Keyring.parse(key.serialize());
@@ -167,7 +166,7 @@ export class Keyring extends SecretHolder {
   }
 
   /**
-   * Shows no secret.
+   * A short description, which holds no secret.
    *
    * @example
    * const keyring = await Keyring.parse(key.serialize() + (await authority.extract("lee")).serialize());
@@ -185,33 +184,33 @@ export function keyFrom(record: KeyRecord): IdentityKey {
   return KEYS.construct(IdentityKey, record);
 }
 
-export function readKey(reply: Fields): KeyRecord {
-  const [params, identity, use] = [readParams(reply), reply.text(), reply.text() as KeyUse];
-  return {
-    params,
-    identity,
-    use,
-    secret: new Secret(newSecretNumber(), reply.bytes(), reply.bytes()),
-  };
+export function keyRecord({ params, identity, keyUse, file, binary }: operations.Key): KeyRecord {
+  const secret = new Secret(newSecretNumber(), file, binary);
+  return { params: paramsRecord(params), identity, use: keyUse as KeyUse, secret };
 }
 
-/** Checks the keys now, and gives the end of a request when it is made. */
-export function keysOf(keys: unknown): () => Field[] {
-  const secrets = listOf(keys).flatMap((value): [isIdentityKey: boolean, secret: Secret][] => {
-    const [key, keyring] = [KEYS.find(value), KEYRINGS.find(value)];
-    if (key) return [[true, key.secret]];
-    if (!keyring)
-      throw wrongType("a key", "an IdentityKey or a Keyring, such as parse gives", value);
-    const listed = keyring.keys.map(({ secret }): [boolean, Secret] => [true, secret]);
-    return keyring.file ? [...listed, [false, keyring.file]] : listed;
+/** The {@link Keys} of a call, checked. */
+export interface KeySet {
+  keys: KeyRecord[];
+  /** The smallest module that can use all of them. */
+  module: Module;
+  secrets: { identityKeys: Secret[]; x25519Files: Secret[] };
+}
+
+export function keySetOf(given: unknown): KeySet {
+  const keyrings = listOf(given).map((value) => {
+    const key = KEYS.find(value);
+    const keyring = key ? { keys: [key], file: undefined } : KEYRINGS.find(value);
+    if (keyring) return keyring;
+    throw wrongType("a key", "the result of IdentityKey.parse or Keyring.parse", value);
   });
-  return () => secrets.flatMap(([isIdentityKey, secret]) => [isIdentityKey, ...secret.fields]);
-}
-
-/** The fingerprints of those who issued the decryption keys among `keys`. */
-export function authoritiesOf(keys: unknown): Set<string> {
-  const records = listOf(keys).flatMap((it) => KEYS.find(it) ?? KEYRINGS.find(it)?.keys ?? []);
-  return new Set(
-    records.filter(({ use }) => use !== "sign").map(({ params }) => params.fingerprint),
-  );
+  const keys = keyrings.flatMap((keyring) => keyring.keys);
+  return {
+    keys,
+    module: largestOf(keys.map(({ params }) => params.module)),
+    secrets: {
+      identityKeys: keys.map(({ secret }) => secret),
+      x25519Files: keyrings.flatMap(({ file }) => file ?? []),
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import { type Bytes, flagOf, optionsOf } from "./arguments.js";
 import { BynameError } from "./error.js";
+import * as operations from "./generated/operations/main.js";
 import {
   canonicalIdentity,
   type Identity,
@@ -9,10 +10,10 @@ import {
 } from "./identity/index.js";
 import { currentEpoch, type Period } from "./identity/time.js";
 import { Internals } from "./internals.js";
-import { readScheme, type SchemeInfo } from "./schemes.js";
+import { moduleForFile, moduleForSchemes, schemeWithCode } from "./modules.js";
+import type { SchemeInfo } from "./schemes.js";
 import { fileOf } from "./secret.js";
-import { call } from "./wasm/engine.js";
-import type { Fields } from "./wasm/message.js";
+import type { Module } from "./wasm/module.js";
 
 export interface ParamsRecord {
   binary: Uint8Array;
@@ -21,6 +22,8 @@ export interface ParamsRecord {
   encryption: SchemeInfo;
   signature: SchemeInfo;
   period: Period | undefined;
+  /** The smallest module that has both schemes. */
+  module: Module;
 }
 
 export const PARAMS = new Internals<ParamsRecord>("PublicParams", "authority.publicParams");
@@ -34,13 +37,13 @@ export const PARAMS = new Internals<ParamsRecord>("PublicParams", "authority.pub
  * params.period; // => undefined
  */
 export class PublicParams {
-  /** The authority's name, in 64 hexadecimal digits. Compare it with one that you trust. */
+  /** Identifies the authority, in 64 hexadecimal digits. Compare it with a fingerprint that you trust. */
   readonly fingerprint: string;
-  /** The name of its encryption scheme. */
+  /** The name of the authority's encryption scheme. */
   readonly encryption: string;
-  /** The name of its signature scheme. */
+  /** The name of the authority's signature scheme. */
   readonly signature: string;
-  /** The length of the epoch that each of its identities must have. */
+  /** If the authority has a period, each identity must have an epoch of this length. */
   readonly period: Period | undefined;
 
   private constructor(record: ParamsRecord) {
@@ -61,7 +64,8 @@ export class PublicParams {
    */
   static async parse(file: Bytes): Promise<PublicParams> {
     const bytes = fileOf(file);
-    return paramsFrom(await call(() => ["read-params", bytes], readParams));
+    const module = await moduleForFile(bytes);
+    return paramsFrom(paramsRecord(await module.call(operations.readParams, { file: bytes })));
   }
 
   /**
@@ -75,7 +79,7 @@ export class PublicParams {
   }
 
   /**
-   * The identity that encrypting or extracting would use now: with the epoch, if it needs one.
+   * The identity that encrypting or extracting would use now. The current epoch is added if one is needed.
    *
    * @example
    * const { publicParams } = await Authority.generate({ period: "year" });
@@ -86,7 +90,7 @@ export class PublicParams {
   }
 
   /**
-   * An `age1byname1…` string for age, rage and sops. It gains its epoch at each use.
+   * An `age1byname1…` string for age, rage and sops. The current epoch is added each time it is used.
    *
    * @example
    * const recipient = await params.recipient("kim@example.org");
@@ -98,16 +102,9 @@ export class PublicParams {
     options?: { hidden?: boolean | undefined },
   ): Promise<string> {
     const { hidden = false } = optionsOf(options, { hidden: flagOf });
-    const request = [
-      "write-recipient",
-      PARAMS.of(this).binary,
-      canonicalIdentity(identity),
-      hidden,
-    ];
-    return call(
-      () => request,
-      (reply) => reply.text(),
-    );
+    const { module, binary } = PARAMS.of(this);
+    const values = { params: binary, identity: canonicalIdentity(identity), hidden };
+    return module.call(operations.writeRecipient, values);
   }
 
   /**
@@ -134,14 +131,18 @@ export function paramsFrom(record: ParamsRecord): PublicParams {
   return PARAMS.construct(PublicParams, record);
 }
 
-export function readParams(reply: Fields): ParamsRecord {
+export function paramsRecord(loaded: operations.Params): ParamsRecord {
+  const encryption = schemeWithCode("encryption", loaded.encryptionCode);
+  const signature = schemeWithCode("signature", loaded.signatureCode);
+  if (!encryption || !signature) throw new Error("the build lists every scheme of every module");
   return {
-    binary: reply.bytes(),
-    text: reply.text(),
-    fingerprint: reply.text(),
-    encryption: readScheme(reply),
-    signature: readScheme(reply),
-    period: (reply.text() || undefined) as Period | undefined,
+    binary: loaded.binary,
+    text: loaded.text,
+    fingerprint: loaded.fingerprint,
+    encryption: encryption.info,
+    signature: signature.info,
+    period: loaded.period as Period | undefined,
+    module: moduleForSchemes([encryption, signature]),
   };
 }
 
@@ -150,6 +151,6 @@ export function resolve({ period }: ParamsRecord, canonical: string): string {
   const [{ epoch }, current] = [identityFrom(canonical), currentEpoch(period)];
   if (epoch === undefined) return withAttributes(canonical, { epoch: current });
   if (epoch.length === current.length) return canonical;
-  const message = `this authority's epochs are each a ${period}, such as ${current}, but ${epoch} is not`;
+  const message = `the epoch ${epoch} is not a ${period}; this authority needs an epoch such as ${current}`;
   throw new BynameError("wrong-period", message);
 }

@@ -1,8 +1,9 @@
-// From whom a caller names to the stanzas of a file.
+// Turns the recipients that a caller names into those of a file.
 
 import { flagOf, listOf, textOf } from "./arguments.js";
-import { encodeBase64 } from "./base64.js";
+import { encodeBase64Url } from "./base64.js";
 import { BynameError } from "./error.js";
+import * as operations from "./generated/operations/main.js";
 import {
   canonicalIdentity,
   identityFrom,
@@ -11,10 +12,12 @@ import {
   withAttributes,
 } from "./identity/index.js";
 import { epochStart, limitOf } from "./identity/time.js";
-import { PARAMS, type ParamsRecord, readParams, resolve, warnOfWeakSchemes } from "./params.js";
+import { largestOf, moduleForFile } from "./modules.js";
+import { PARAMS, type ParamsRecord, paramsRecord, resolve, warnOfWeakSchemes } from "./params.js";
 import { fillRandom } from "./random.js";
-import { call } from "./wasm/engine.js";
-import type { Field, Fields } from "./wasm/message.js";
+import { encodeText } from "./text.js";
+import type { Argument } from "./wasm/codec.js";
+import type { Module } from "./wasm/module.js";
 
 /** These apply to every identity of a file, and not to an X25519 recipient. */
 export interface RecipientOptions {
@@ -22,7 +25,7 @@ export interface RecipientOptions {
   epoch?: string | undefined;
   /** A time lock: a Date, RFC 3339, or a time from now such as `1d12h`. */
   after?: Date | string | undefined;
-  /** An expiry, in the same forms. */
+  /** An expiry time, written like `after`. */
   until?: Date | string | undefined;
   /** Whether each key is to be issued one time only. */
   once?: boolean | undefined;
@@ -53,21 +56,18 @@ interface Named {
 /** An identity, or the string of an X25519 recipient. */
 type Recipient = Named | string;
 
-export function readRecipient(string: Field): Promise<Recipient> {
-  const read = (reply: Fields): Recipient => {
-    const spelling = reply.text();
-    if (reply.rest.length === 0) return spelling;
-    return { params: readParams(reply), identity: reply.text(), hidden: reply.flag() };
-  };
-  return call(() => ["read-recipient", string], read);
+export async function readRecipient(string: Uint8Array): Promise<Recipient> {
+  const module = await moduleForFile(string);
+  const { text, named } = await module.call(operations.readRecipient, { text: string });
+  return named ? { ...named, params: paramsRecord(named.params) } : text;
 }
 
-/** The end of a request to encrypt, with each recipient once. */
-export async function recipientFields(
+/** Each recipient once, and the smallest module that can encrypt to all of them. */
+export async function addresseesOf(
   params: unknown,
   to: unknown,
   restrictions: Restrictions,
-): Promise<Field[]> {
+): Promise<{ module: Module; addressees: Argument<typeof operations.Addressee>[] }> {
   const authority = params === null ? undefined : PARAMS.of(params, "params");
   const recipients = new Map<string, Recipient>();
   for (const given of listOf(to)) {
@@ -80,23 +80,24 @@ export async function recipientFields(
     }
     const named = restrict(recipient, restrictions);
     const name = named.params.fingerprint + named.identity;
-    // Whoever is hidden once must not be named by a repeat.
+    // If a recipient is listed twice and hidden once, it stays hidden.
     if (named.hidden || !recipients.has(name)) recipients.set(name, named);
   }
   const { epoch, after, until, once } = restrictions;
   const hasNoIdentity = [...recipients.values()].every((each) => typeof each === "string");
   if ((epoch ?? after ?? until ?? once) && recipients.size > 0 && hasNoIdentity) {
-    const message = "epoch, after, until and once bind only identities, and these are X25519 keys";
+    const message =
+      "epoch, after, until and once apply only to identities, but every recipient is an X25519 key";
     throw new BynameError("invalid-argument", message);
   }
-  return [...recipients.values()].flatMap((recipient): Field[] => {
-    if (typeof recipient === "string") return [undefined, recipient];
-    return [
-      recipient.params.binary,
-      withAttributes(recipient.identity, { once: once ? newOnce() : undefined }),
-      recipient.hidden,
-    ];
+  const all = [...recipients.values()];
+  const addressees = all.map((recipient) => {
+    if (typeof recipient === "string") return { params: undefined, name: recipient, hidden: false };
+    const name = withAttributes(recipient.identity, { once: once ? newOnce() : undefined });
+    return { params: recipient.params.binary, name, hidden: recipient.hidden };
   });
+  const modules = all.map((each) => (typeof each === "string" ? undefined : each.params.module));
+  return { module: largestOf(modules), addressees };
 }
 
 async function recipientOf(
@@ -104,13 +105,16 @@ async function recipientOf(
   given: unknown,
 ): Promise<Recipient> {
   if (typeof given === "string" && isRecipientString(given)) {
-    const recipient = await readRecipient(given);
+    const recipient = await readRecipient(encodeText(given));
     if (typeof recipient !== "string") warnOfWeakSchemes(recipient.params);
     return recipient;
   }
   const identity = canonicalIdentity(given as IdentityInput);
   if (authority) return { params: authority, identity, hidden: false };
-  throw new BynameError("invalid-argument", "params may be null only for age1… recipient strings");
+  throw new BynameError(
+    "invalid-argument",
+    "params is null, which is allowed only if every recipient is an age1… string",
+  );
 }
 
 function restrict(
@@ -120,7 +124,7 @@ function restrict(
   const hidden = named.hidden || hideRecipients === true;
   if (hidden && (once || after?.isRelative || until?.isRelative)) {
     const message =
-      "with once or a relative time, a hidden recipient could not know which key to ask for";
+      "a hidden recipient cannot be combined with once or a relative time: the reader would not know which key to ask for";
     throw new BynameError("invalid-argument", message);
   }
   const attributes = { epoch, after: after?.time, until: until?.time };
@@ -133,6 +137,5 @@ function restrict(
 }
 
 function newOnce(): string {
-  const base64 = encodeBase64(fillRandom(new Uint8Array(16)));
-  return base64.slice(0, 22).replaceAll("+", "-").replaceAll("/", "_");
+  return encodeBase64Url(fillRandom(new Uint8Array(16)));
 }

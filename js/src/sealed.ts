@@ -1,30 +1,28 @@
 import { type Bytes, bytesOf, flagOf, oneOf, optionsOf, shortBytesOf } from "./arguments.js";
 import { BynameError } from "./error.js";
+import * as operations from "./generated/operations/main.js";
 import { canonicalIdentity, type IdentityInput } from "./identity/index.js";
-import { type Keys, keysOf } from "./key.js";
+import { type Keys, keySetOf } from "./key.js";
 import { PARAMS, type PublicParams, resolve } from "./params.js";
-import { call } from "./wasm/engine.js";
-import { EXTENDED } from "./wasm/extended.js";
-import type { Fields } from "./wasm/message.js";
 
-/** The second is CHAM-128/256 in counter mode with HMAC, which is slower and less studied. */
+/** `cham-hmac-sha256` is CHAM-128/256 in counter mode with HMAC, which is slower and less studied. */
 export type Cipher = "chacha20-poly1305" | "cham-hmac-sha256";
 
 export const cipherOf = oneOf<Cipher>("chacha20-poly1305", "cham-hmac-sha256");
 
 export interface OpenOptions {
-  /** Associated data: it is not sent, and the message opens only with the same again. */
+  /** Associated data. It is not stored in the message, so `seal` and `open` must get the same value. */
   aad?: Bytes | undefined;
 }
 
 export interface SealOptions extends OpenOptions {
   /** Whether to write ASCII text. */
   armor?: boolean | undefined;
-  /** The message names it, so opening needs no option. */
+  /** The cipher to use. `open` detects it. */
   cipher?: Cipher | undefined;
 }
 
-/** This is past the module's limit, so that it refuses a longer message without getting it all. */
+/** One byte over the limit, so that the module refuses a longer message without receiving all of it. */
 const MAX_MESSAGE_LENGTH = 16 * 2 ** 20 + 1;
 /** Room for the largest sealed message, armored and then saved as UTF-16. */
 export const MAX_SEALED_LENGTH = 48 * 2 ** 20;
@@ -32,7 +30,7 @@ export const MAX_SEALED_LENGTH = 48 * 2 ** 20;
 export function sealedFileOf(file: unknown): Uint8Array {
   const bytes = bytesOf(file, "the sealed message");
   if (bytes.length <= MAX_SEALED_LENGTH) return bytes;
-  throw new BynameError("too-large", "a sealed message's file has at most 48 MiB");
+  throw new BynameError("too-large", "the sealed message's file is over the limit of 48 MiB");
 }
 
 /**
@@ -50,16 +48,17 @@ export async function seal(
   const record = PARAMS.of(params, "params");
   const identity = resolve(record, canonicalIdentity(to));
   const plaintext = bytesOf(message, "the message").subarray(0, MAX_MESSAGE_LENGTH);
-  const { aad, armor, cipher } = optionsOf(options, {
+  const {
+    aad,
+    armor = false,
+    cipher = "chacha20-poly1305",
+  } = optionsOf(options, {
     aad: shortBytesOf,
     armor: flagOf,
     cipher: cipherOf,
   });
-  return call(
-    () => ["seal", record.binary, identity, plaintext, aad, armor],
-    (reply) => reply.bytes(),
-    cipher === "cham-hmac-sha256" ? EXTENDED : undefined,
-  );
+  const values = { params: record.binary, to: identity, message: plaintext, aad, cipher, armor };
+  return record.module.call(operations.seal, values);
 }
 
 /**
@@ -74,14 +73,7 @@ export async function open(
   sealed: Bytes,
   options?: OpenOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const keyFields = keysOf(keys);
-  const message = sealedFileOf(sealed);
+  const [{ module, secrets }, file] = [keySetOf(keys), sealedFileOf(sealed)];
   const { aad } = optionsOf(options, { aad: shortBytesOf });
-  const request = () => ["open", message, aad, ...keyFields()];
-  const read = (reply: Fields) => reply.bytes();
-  return call(request, read).catch((error: unknown) => {
-    if (error instanceof BynameError && error.code === "unsupported")
-      return call(request, read, EXTENDED);
-    throw error;
-  });
+  return module.call(operations.open, { keys: secrets, file, aad });
 }

@@ -5,7 +5,7 @@ export abstract class SecretHolder {
   declare [Symbol.dispose]: () => void;
 
   static {
-    // Where the engine lacks `using`, compilers stand in for it with the second symbol.
+    // If the engine lacks `Symbol.dispose`, compiled `using` statements look for the second symbol.
     const symbol = (Symbol as Partial<SymbolConstructor>).dispose ?? Symbol.for("Symbol.dispose");
     Object.defineProperty(this.prototype, symbol, {
       value(this: SecretHolder): void {
@@ -14,6 +14,6 @@ export abstract class SecretHolder {
     });
   }
 
-  /** Wipes its secrets. Using it afterwards is an error; disposing of it again is not. */
+  /** Wipes the secrets. Any later use of the object is an error, except another `dispose`. */
   abstract dispose(): void;
 }

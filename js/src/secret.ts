@@ -1,11 +1,12 @@
-// The bytes of secrets, which JavaScript owns. The main module only keeps recent ones loaded.
+// The bytes of secrets, which JavaScript owns. A module only caches the recent ones.
 
 import { type Bytes, bytesOf, optionsOf, textOf } from "./arguments.js";
 import { BynameError } from "./error.js";
+import * as operations from "./generated/operations/main.js";
+import { MAIN, MODULES } from "./modules.js";
 import { decodeText } from "./text.js";
-import { call, callApart, forget } from "./wasm/engine.js";
 
-/** One more than any key file or signature has, so that the module still refuses a longer one. */
+/** One byte over the limit for key files and signatures, so that the module refuses a longer file. */
 const MAX_FILE_LENGTH = 16 * 2 ** 20 + 1;
 
 export function fileOf(file: unknown, name = "the file"): Uint8Array {
@@ -14,7 +15,7 @@ export function fileOf(file: unknown, name = "the file"): Uint8Array {
 
 let lastNumber = 0;
 
-/** Names a secret to the main module. */
+/** Names a secret in the caches of the modules. */
 export function newSecretNumber(): number {
   return ++lastNumber;
 }
@@ -28,12 +29,17 @@ interface Contents {
 function wipe({ number, file, binary }: Contents): void {
   file.fill(0);
   binary.fill(0);
-  forget(number);
+  for (const module of MODULES) module.running?.call(operations.forget, { number });
 }
 
 const abandoned = new FinalizationRegistry(wipe);
 
-/** It is wiped when it is disposed of, or else some time after it becomes unreachable. */
+/**
+ * A secret is wiped when it is disposed of, or else some time after it becomes unreachable.
+ *
+ * Pass it to an operation as it is. Its getters run only once the module is loaded, and throw if it was
+ * disposed of meanwhile.
+ */
 export class Secret {
   #contents: Contents | undefined;
 
@@ -43,10 +49,12 @@ export class Secret {
     abandoned.register(this, this.#contents, this);
   }
 
-  /** How a request names it. */
-  get fields(): [number: number, binary: Uint8Array] {
-    const { number, binary } = this.#live();
-    return [number, binary];
+  get number(): number {
+    return this.#live().number;
+  }
+
+  get bytes(): Uint8Array {
+    return this.#live().binary;
   }
 
   checkLive(): void {
@@ -59,9 +67,9 @@ export class Secret {
 
   async protect(passphrase: string): Promise<string> {
     const checked = textOf(passphrase, "the passphrase");
-    return callApart(
-      () => ["protect", checked, this.#live().file],
-      (reply) => reply.text(),
+    // An instance never gives memory back, and scrypt takes 256 MiB.
+    return MAIN.withOwnInstance((instance) =>
+      instance.call(operations.protect, { passphrase: checked, file: this.#live().file }),
     );
   }
 
@@ -74,16 +82,16 @@ export class Secret {
 
   #live(): Contents {
     if (this.#contents) return this.#contents;
-    throw new BynameError("disposed", "this key or authority was disposed of");
+    throw new BynameError("disposed", "this key or authority cannot be used after dispose()");
   }
 }
 
 export interface ParseOptions {
-  /** Needed if the file is protected by one. */
+  /** Needed if the file is protected by a passphrase. */
   passphrase?: string | undefined;
 }
 
-/** Lends `use` the bytes of a secret file, without its passphrase. They are wiped afterwards. */
+/** Lends `use` the bytes of a secret file, decrypted if it has a passphrase, and then wipes them. */
 export async function withSecretFile<T>(
   source: Bytes,
   options: ParseOptions | undefined,
@@ -94,9 +102,8 @@ export async function withSecretFile<T>(
   let file = given;
   try {
     if (passphrase !== undefined && (await detect(given)) === "passphrase-protected") {
-      file = await callApart(
-        () => ["unprotect", passphrase, given],
-        (reply) => reply.bytes(),
+      file = await MAIN.withOwnInstance((instance) =>
+        instance.call(operations.unprotect, { passphrase, file: given }),
       );
     }
     return await use(file);
@@ -106,10 +113,7 @@ export async function withSecretFile<T>(
   }
 }
 
-/** What a file claims to be, as `inspect` names it, or "". */
-export function detect(start: Uint8Array): Promise<string> {
-  return call(
-    () => ["detect", start],
-    (reply) => reply.text(),
-  );
+/** What a file claims to be, as `inspect` names it. */
+export function detect(start: Uint8Array): Promise<string | undefined> {
+  return MAIN.call(operations.detect, { file: start });
 }

@@ -1,21 +1,20 @@
 import { type Bytes, flagOf, optionsOf, shortBytesOf } from "./arguments.js";
+import * as operations from "./generated/operations/main.js";
 import { formatTime } from "./identity/time.js";
 import { type IdentityKey, KEYS } from "./key.js";
 import { STREAM_OPTIONS, type StreamOptions, withInput } from "./stream/input.js";
-import { Job } from "./stream/job.js";
-import { Collector, digest, readUpTo } from "./stream/output.js";
+import { closing, Collector, readUpTo } from "./stream/output.js";
 import type { Streamed } from "./stream/source.js";
-import { call } from "./wasm/engine.js";
-import type { Field, Fields } from "./wasm/message.js";
+import { decodeText } from "./text.js";
 
 export interface SignOptions extends StreamOptions {
-  /** What the signature is for, such as "invoices". It is not stored: the verifier gives the same. */
+  /** What the signature is for, such as "invoices". It is not stored, so the verifier must pass it too. */
   context?: Bytes | undefined;
-  /** Whether to give only the scheme's bytes, for a verifier who knows the signer. */
+  /** Whether to leave out the signer, the authority and the time. The verifier must know the signer. */
   compact?: boolean | undefined;
   /**
-   * Whether to put the data, of at most 4 MiB, in the signature, from which `recover` gives it back.
-   * Anyone can read it. The authority must have a `tso-*` scheme.
+   * Whether to put the data (at most 4 MiB) inside the signature, where `recover` finds it. Anyone can
+   * read the data. The authority must have a `tso-*` scheme.
    */
   embed?: boolean | undefined;
 }
@@ -56,20 +55,26 @@ export async function sign(
   options?: SignOptions,
 ): Promise<string | Uint8Array> {
   return withInput(data, "the data", async (input) => {
-    const { secret } = KEYS.of(key, "the key");
+    const { params, secret } = KEYS.of(key, "the key");
     const checks = { context: shortBytesOf, compact: flagOf, embed: flagOf, ...STREAM_OPTIONS };
     const { context, compact, embed } = input.watch(optionsOf(options, checks));
-    const last = (): Field[] => {
-      secret.checkLive();
-      return [compact ? undefined : formatTime(Date.now())];
-    };
-    const read = (reply: Fields): string | Uint8Array => (compact ? reply.bytes() : reply.text());
-    if (!embed) {
-      return digest(await Job.start(() => ["sign", ...secret.fields, context]), input, last, read);
+    const time = (): string | undefined => (compact ? undefined : formatTime(Date.now()));
+    let signature: Uint8Array;
+    if (embed) {
+      // One byte too many is enough for the module to refuse.
+      const start = await readUpTo(input, new Collector(0), MAX_EMBEDDED_LENGTH + 1);
+      const message = start.subarray(0, MAX_EMBEDDED_LENGTH + 1);
+      const values = { key: secret, context, message, time: time() };
+      signature = await params.module.call(operations.embed, values);
+    } else {
+      const signer = await params.module.call(operations.startSigning, { key: secret, context });
+      signature = await closing(signer, async () => {
+        for (let piece; (piece = await input.next());)
+          signer.call(operations.updateSigning, { piece });
+        secret.checkLive();
+        return signer.call(operations.finishSigning, { time: time() });
+      });
     }
-    // One byte too many is enough for the module to refuse.
-    const message = await readUpTo(input, new Collector(0), MAX_EMBEDDED_LENGTH + 1);
-    const start = message.subarray(0, MAX_EMBEDDED_LENGTH + 1);
-    return call(() => ["embed", ...secret.fields, context, start, ...last()], read);
+    return compact ? signature : decodeText(signature);
   });
 }

@@ -1,5 +1,6 @@
 import { type Bytes, listOf, optionsOf, shortBytesOf } from "./arguments.js";
 import { BynameError } from "./error.js";
+import * as operations from "./generated/operations/main.js";
 import {
   canonicalIdentity,
   type Identity,
@@ -7,14 +8,12 @@ import {
   type IdentityInput,
 } from "./identity/index.js";
 import { formatTime, timeOf } from "./identity/time.js";
+import { MAIN } from "./modules.js";
 import { PARAMS, type ParamsRecord, type PublicParams } from "./params.js";
 import { detect, fileOf } from "./secret.js";
 import { STREAM_OPTIONS, type StreamOptions, withInput } from "./stream/input.js";
-import { Job } from "./stream/job.js";
-import { digest } from "./stream/output.js";
+import { closing } from "./stream/output.js";
 import type { Streamed } from "./stream/source.js";
-import { call } from "./wasm/engine.js";
-import type { Field } from "./wasm/message.js";
 
 export interface RecoverOptions {
   /** The context that the signer gave. */
@@ -28,28 +27,28 @@ export interface RecoverOptions {
 
 export interface VerifyOptions extends RecoverOptions, StreamOptions {}
 
-/** What a valid signature held. */
+/** The contents of a valid signature. */
 export interface Recovered {
   /** The signer's whole identity. */
   signer: Identity;
   message: Uint8Array<ArrayBuffer>;
 }
 
-/** What a signature says of itself. */
+/** What a signature claims. None of it is verified. */
 export interface SignatureClaims {
   claimedSigner: Identity;
   claimedTime: string;
   /** The fingerprint of the authority under which it is to be verified. */
   authority: string;
   scheme: string;
-  /** Whether it was made with `embed`, so that `recover` gives its message. */
+  /** Whether the signature was made with `embed`, so that `recover` returns its message. */
   holdsMessage: boolean;
 }
 
 /**
- * Gives the signer's whole identity, or throws.
+ * Verifies a signature. Returns the signer's whole identity, or throws.
  *
- * @param params The authority, or several of which any will do.
+ * @param params The authority, or a list of authorities that are all trusted.
  * @param from Attributes that the signer must have. With null, any identity passes, so look at the
  *   result. A compact signature needs the whole identity, with its epoch, and one authority.
  *
@@ -75,14 +74,13 @@ export async function verify(
     // A compact signature can begin as any file does, so only reading it whole tells them apart.
     const isCompact = fits && !(await readClaims(file).catch(() => false));
 
-    const fields = await fieldsOf(claim, isCompact);
-    const job = await Job.start(() => ["verify", ...fields, context, at]);
-    const verdict = digest(
-      job,
-      input,
-      () => [],
-      (reply) => identityFrom(reply.text()),
-    );
+    const { module, values } = await requestFor(claim, isCompact, context, at);
+    const verifier = await module.call(operations.startVerifying, values);
+    const verdict = closing(verifier, async () => {
+      for (let piece; (piece = await input.next());)
+        verifier.call(operations.updateVerifying, { piece });
+      return identityFrom(verifier.call(operations.finishVerifying, {}));
+    });
     return isCompact || at === "signed"
       ? verdict
       : verdict.catch((error: unknown) => explainExpiry(error, file));
@@ -90,8 +88,8 @@ export async function verify(
 }
 
 /**
- * Checks a signature that was made with `embed`, as `verify` checks any other. Only then it gives the
- * message.
+ * Verifies a signature that was made with `embed`, and returns the message inside it. The checks are
+ * those of `verify`.
  *
  * @example
  * const plant = await Authority.generate({ signature: "tso-bls12381" });
@@ -108,11 +106,9 @@ export async function recover(
   const claim = claimOf(params, from, signature);
   const { context, at = formatTime(Date.now()) } = optionsOf(options, CHECKS);
   const attempt = async (isCompact: boolean): Promise<Recovered> => {
-    const fields = await fieldsOf(claim, isCompact);
-    return call(
-      () => ["recover", ...fields, context, at],
-      (reply) => ({ signer: identityFrom(reply.text()), message: reply.bytes() }),
-    );
+    const { module, values } = await requestFor(claim, isCompact, context, at);
+    const { signer, message } = await module.call(operations.recover, values);
+    return { signer: identityFrom(signer), message };
   };
   // The compact form is tried first, as the message at its end can make it look like any file.
   if (typeof signature !== "string") {
@@ -120,7 +116,7 @@ export async function recover(
       return await attempt(true);
     } catch (error) {
       const held = error instanceof BynameError && /^(expired|not-yet-valid)$/.test(error.code);
-      if (held || (await detect(claim.file)) === "") throw error;
+      if (held || (await detect(claim.file)) === undefined) throw error;
     }
   }
   return attempt(false).catch((error: unknown) => {
@@ -147,22 +143,26 @@ function claimOf(params: unknown, from: IdentityInput | null, signature: unknown
   };
 }
 
-async function fieldsOf(
+async function requestFor(
   { authorities, signer, file }: Claim,
   isCompact: boolean,
-): Promise<Field[]> {
+  context: Uint8Array | undefined,
+  at: string,
+) {
   if (isCompact && (signer === undefined || authorities.length > 1)) {
     const message =
-      "a compact signature names neither its signer nor its authority: give one of each";
+      "a compact signature does not name its signer or its authority; pass the signer and exactly one authority";
     throw new BynameError("invalid-argument", message);
   }
-  return [(await authorityOf(file, authorities)).binary, file, isCompact, signer];
+  const { module, binary } = await authorityOf(file, authorities);
+  const claim = { params: binary, signature: file, compact: isCompact, from: signer, context };
+  return { module, values: { claim: { ...claim, at: at === "signed" ? undefined : at } } };
 }
 
 async function explainExpiry(error: unknown, signature: Uint8Array): Promise<never> {
   if (!(error instanceof BynameError) || error.code !== "expired") throw error;
   const { claimedTime } = await readClaims(signature);
-  const hint = `it claims to date from ${claimedTime}, which { at: "signed" } trusts`;
+  const hint = `the signature claims the time ${claimedTime}; to trust that claim, pass { at: "signed" }`;
   throw new BynameError(error.code, `${error.message}; ${hint}`);
 }
 
@@ -170,7 +170,7 @@ function momentOf(value: unknown, name: string): string {
   return value === "signed" ? value : timeOf(value, name);
 }
 
-/** If none is the signature's own, verifying under the first says so. */
+/** Falls back to the first authority, so that verifying reports `wrong-authority`. */
 async function authorityOf(
   signature: Uint8Array,
   [first, ...others]: ParamsRecord[],
@@ -181,15 +181,6 @@ async function authorityOf(
   return others.find(({ fingerprint }) => fingerprint === authority) ?? first;
 }
 
-export function readClaims(signature: Uint8Array): Promise<SignatureClaims> {
-  return call(
-    () => ["read-signature", signature],
-    (reply) => ({
-      claimedSigner: identityFrom(reply.text()),
-      claimedTime: reply.text(),
-      authority: reply.text(),
-      scheme: reply.text(),
-      holdsMessage: reply.flag(),
-    }),
-  );
+export function readClaims(signature: Uint8Array): Promise<operations.SignatureInfo> {
+  return MAIN.call(operations.readSignature, { file: signature });
 }

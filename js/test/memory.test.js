@@ -12,6 +12,7 @@ import {
   encrypt,
   IdentityKey,
   inspect,
+  Keyring,
   open,
   PublicParams,
   schemes,
@@ -25,6 +26,7 @@ import {
   kim,
   readAll,
   seededBytes,
+  textOf,
   watchInstances,
 } from "../../tests/system/support/index.js";
 
@@ -66,13 +68,26 @@ function keySecrets(key) {
   return [decryptionKey.subarray(0, 32), bytes.subarray(-25, -1)];
 }
 
-test("a family's module is loaded when it is first needed", async () => {
+test("a module is loaded when it is first needed", async () => {
+  await schemes();
   assert.equal(instances.length, 0);
   await kim();
-  await schemes();
   assert.equal(instances.length, 1);
   await Promise.all([kim(TYPE1), kim(TYPE1)]);
   assert.equal(instances.length, 2);
+  await kim({ encryption: "lattice-1024" });
+  assert.equal(instances.length, 3);
+});
+
+test("keys of different modules work in one call", async () => {
+  const all = [await kim(), await kim({ encryption: "lattice-1024" }), await kim(TYPE1)];
+  const keys = await Keyring.parse(all.map(({ key }) => key.serialize()).join(""));
+  for (const { params, key } of all) {
+    const file = await encrypt(params, key.identity, "hello", { armor: true });
+    assert.equal(textOf(await decrypt(keys, file)), "hello");
+    assert.equal(textOf(await readAll(await decrypt(() => key, new Blob([file])))), "hello");
+    assert.equal(textOf(await open(keys, await seal(params, key.identity, "hello"))), "hello");
+  }
 });
 
 const SIGNING = ["vbnn-p384", "tso-bls12381", "shamir-2048"].map((signature) => ({ signature }));
@@ -170,19 +185,26 @@ test("scrypt's memory is not kept", async () => {
   assert.ok(Math.max(...sizes()) < 2 ** 25);
 });
 
-test("after a trap in any module, the same objects work in new instances", async () => {
-  const { authority, params, key } = await kim(TYPE1);
-  for (const victim of [0, 1]) {
+test("after a trap in any module, the same objects work in a new instance", async (t) => {
+  for (const options of [{}, { encryption: "lattice-1024" }, TYPE1]) {
+    const { authority, params, key } = await kim(options);
     const stream = await encrypt(params, key.identity, new Blob(["cut off"]));
-    const old = instances.splice(0);
-    old[victim].run = () => old[victim].prepare(2 ** 31);
+    const [old, trapped] = [[...instances], []];
+    for (const exports of old) {
+      t.mock.method(exports, "operation.seal", () => {
+        trapped.push(exports);
+        exports.prepare(2 ** 31);
+      });
+    }
     await assert.rejects(seal(params, key.identity, ""), failure("internal"));
-    assert.ok(old.every(({ memory }) => new Uint8Array(memory.buffer).every((byte) => byte === 0)));
+    t.mock.restoreAll();
+    assert.equal(trapped.length, 1);
+    assert.ok(new Uint8Array(trapped[0].memory.buffer).every((byte) => byte === 0));
     await assert.rejects(readAll(stream), failure("internal"));
 
     assert.equal((await open(key, await seal(params, key.identity, "again"))).length, 5);
     assert.equal((await authority.extract(key.identity)).serialize(), key.serialize());
-    assert.equal(instances.length, 2);
+    assert.equal(instances.length, old.length + 1);
   }
 });
 

@@ -44,6 +44,25 @@ test("it carries the notices of the code in its modules", () => {
   assert.match(notices, /TERMS AND CONDITIONS FOR USE/);
 });
 
+test("the modules that a first page needs are small", async () => {
+  for (const [name, limit] of Object.entries({ main: 160_000, cryptid: 48_000 })) {
+    const { gzipped } = await import(`../dist/esm/generated/${name}.js`);
+    const { length } = Buffer.from(gzipped, "base64");
+    assert.ok(length <= limit, `${name} has ${length} bytes, gzipped`);
+  }
+});
+
+test("its types list every error code that the modules can report", () => {
+  const rust = readFileSync(join(ROOT, "crates/byname/src/error.rs"), "utf8");
+  const codes = [...rust.matchAll(/Self::\w+ => "([a-z-]+)"/g)].map(([, code]) => code);
+  const types = textOf(app.read("node_modules/byname/dist/esm/error.d.ts"));
+  assert.deepEqual(
+    codes.filter((code) => !types.includes(`"${code}"`)),
+    // No module takes a caller's buffer, does I/O or drives an FPGA.
+    ["buffer-too-small", "read", "write", "hardware"],
+  );
+});
+
 test("import and require give the same classes", () => {
   const program = `
     import { createRequire } from "node:module";
@@ -106,8 +125,8 @@ test("so do plain module scripts, which fetch a module only when they need it", 
   plain.write("default.html", `<script type="module">${program}</script>`);
   const { requested } = await runPage("chromium", plain.folder, "default.html");
   assert.deepEqual(
-    requested.filter((path) => path.includes("generated")),
-    ["/byname/generated/families.js", "/byname/generated/main.js"],
+    requested.filter((path) => path.includes("generated")).sort(),
+    ["main.js", "operations/main.js", "schemes.js"].map((name) => `/byname/generated/${name}`),
   );
 });
 

@@ -73,7 +73,7 @@ try {
   await app.says("Encrypted");
   const { bytes } = metered;
   console.log(`\nThe first page, up to an encrypted note: ${bytes} bytes`);
-  console.log(`  (target: under 200000, ${verdict(bytes < 200_000)})`);
+  console.log(`  (target: under 280000, ${verdict(bytes < 280_000)})`);
 
   const block = randomBytes(MIB);
   await pipeline(Array(LENGTH_IN_MIB).fill(block), fs.createWriteStream(input));

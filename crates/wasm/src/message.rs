@@ -1,110 +1,153 @@
-//! Requests and replies: byte strings, each after its length in four little-endian bytes.
+//! How values cross the boundary. The other side is `js/src/wasm/codec.ts`.
 //!
-//! A number has eight little-endian bytes, and a flag one. An empty field also means "none".
+//! Every number, flag and length is one `f64`. In a request, bytes follow their length. In a reply,
+//! they stay where they are, and only their address and length are sent.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
-/// What is left to read of a message.
-pub struct Fields<'a>(&'a [u8]);
+/// What is left to read of an operation's arguments.
+pub struct Request<'a>(pub(crate) &'a [u8]);
 
-impl<'a> Fields<'a> {
-    pub fn new(message: &'a [u8]) -> Self {
-        Self(message)
+/// An operation's result.
+pub struct Reply {
+    numbers: Vec<f64>,
+    /// The bytes that `numbers` point to.
+    buffers: Vec<Vec<u8>>,
+}
+
+impl Reply {
+    pub(crate) const fn new() -> Self {
+        Self { numbers: Vec::new(), buffers: Vec::new() }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn rest(self) -> &'a [u8] {
-        self.0
-    }
-
-    pub fn bytes(&mut self) -> &'a [u8] {
-        let (len, rest) = self.0.split_first_chunk().expect("a field is missing");
-        let field;
-        (field, self.0) = rest.split_at(usize::from_le_bytes(*len));
-        field
-    }
-
-    pub fn optional(&mut self) -> Option<&'a [u8]> {
-        Some(self.bytes()).filter(|field| !field.is_empty())
-    }
-
-    pub fn text(&mut self) -> &'a str {
-        core::str::from_utf8(self.bytes()).expect("JavaScript encodes text as UTF-8")
-    }
-
-    pub fn optional_text(&mut self) -> Option<&'a str> {
-        Some(self.text()).filter(|text| !text.is_empty())
-    }
-
-    pub fn flag(&mut self) -> bool {
-        self.bytes() == [1]
-    }
-
-    pub fn number<T: TryFrom<u64>>(&mut self) -> T {
-        let number = self.bytes().try_into().ok().map(u64::from_le_bytes);
-        number.and_then(|number| number.try_into().ok()).expect("a number is out of range")
+    pub(crate) fn address(&self) -> *const f64 {
+        self.numbers.as_ptr()
     }
 }
 
-/// A message that is being written.
-#[derive(Default)]
-pub struct Message(Vec<u8>);
+/// What JavaScript can pass to an operation.
+pub trait Decode<'a> {
+    /// Reads the next value.
+    fn decode(request: &mut Request<'a>) -> Self;
+}
 
-impl Message {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
+/// What an operation can return to JavaScript.
+pub trait Encode {
+    /// Adds this value to the reply.
+    fn encode(self, reply: &mut Reply);
+}
 
-    pub fn truncate(&mut self, len: usize) -> &mut Self {
-        self.0.truncate(len);
-        self
-    }
+impl Encode for () {
+    fn encode(self, _: &mut Reply) {}
+}
 
-    pub fn put(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
-        self.put_bytes(field.as_ref())
-    }
-
-    fn put_bytes(&mut self, field: &[u8]) -> &mut Self {
-        self.append(field.len(), |bytes| bytes.extend_from_slice(field));
-        self
-    }
-
-    pub fn flag(&mut self, flag: bool) -> &mut Self {
-        self.put([flag.into()])
-    }
-
-    pub fn number(&mut self, number: u64) -> &mut Self {
-        self.put(number.to_le_bytes())
-    }
-
-    /// Adds a field of about `len` bytes, which `write` appends in place.
-    pub fn append<T>(&mut self, len: usize, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-        self.0.reserve(4 + len);
-        self.nest(|message| write(&mut message.0))
-    }
-
-    /// Adds a field that holds all that `write` adds.
-    pub fn nest<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        self.0.extend_from_slice(&[0; 4]);
-        let start = self.len();
-        let outcome = write(self);
-        let len = self.len() - start;
-        self.0[start - 4..start].copy_from_slice(&len.to_le_bytes());
-        outcome
+// A number in JavaScript is exact up to 2⁵³, which is more than any length, time or counter.
+#[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss)]
+impl Decode<'_> for u64 {
+    fn decode(request: &mut Request<'_>) -> Self {
+        let (number, rest) = request.0.split_first_chunk().expect("an argument is missing");
+        request.0 = rest;
+        f64::from_le_bytes(*number) as Self
     }
 }
 
-impl AsRef<[u8]> for Message {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
+#[allow(clippy::cast_precision_loss)]
+impl Encode for u64 {
+    fn encode(self, reply: &mut Reply) {
+        reply.numbers.push(self as f64);
     }
 }
 
-impl From<Message> for Vec<u8> {
-    fn from(message: Message) -> Self {
-        message.0
+impl Decode<'_> for usize {
+    fn decode(request: &mut Request<'_>) -> Self {
+        u64::decode(request).try_into().expect("a length or an index fits in memory")
+    }
+}
+
+impl Encode for usize {
+    fn encode(self, reply: &mut Reply) {
+        (self as u64).encode(reply);
+    }
+}
+
+impl Decode<'_> for bool {
+    fn decode(request: &mut Request<'_>) -> Self {
+        u64::decode(request) != 0
+    }
+}
+
+impl Encode for bool {
+    fn encode(self, reply: &mut Reply) {
+        u64::from(self).encode(reply);
+    }
+}
+
+impl<'a> Decode<'a> for &'a [u8] {
+    fn decode(request: &mut Request<'a>) -> Self {
+        let (len, bytes) = (usize::decode(request), request.0);
+        request.0 = &bytes[len..];
+        &bytes[..len]
+    }
+}
+
+impl Decode<'_> for Vec<u8> {
+    fn decode(request: &mut Request<'_>) -> Self {
+        <&[u8]>::decode(request).into()
+    }
+}
+
+impl Encode for Vec<u8> {
+    fn encode(self, reply: &mut Reply) {
+        self.as_ptr().expose_provenance().encode(reply);
+        self.len().encode(reply);
+        reply.buffers.push(self);
+    }
+}
+
+impl<'a> Decode<'a> for &'a str {
+    fn decode(request: &mut Request<'a>) -> Self {
+        str::from_utf8(Decode::decode(request)).expect("JavaScript encodes text as UTF-8")
+    }
+}
+
+impl Decode<'_> for String {
+    fn decode(request: &mut Request<'_>) -> Self {
+        <&str>::decode(request).into()
+    }
+}
+
+impl Encode for String {
+    fn encode(self, reply: &mut Reply) {
+        self.into_bytes().encode(reply);
+    }
+}
+
+impl<'a, T: Decode<'a>> Decode<'a> for Option<T> {
+    fn decode(request: &mut Request<'a>) -> Self {
+        bool::decode(request).then(|| T::decode(request))
+    }
+}
+
+impl<T: Encode> Encode for Option<T> {
+    fn encode(self, reply: &mut Reply) {
+        self.is_some().encode(reply);
+        if let Some(value) = self {
+            value.encode(reply);
+        }
+    }
+}
+
+impl<'a, T: Decode<'a>> Decode<'a> for Vec<T> {
+    fn decode(request: &mut Request<'a>) -> Self {
+        (0..usize::decode(request)).map(|_| T::decode(request)).collect()
+    }
+}
+
+impl<T: Encode> Encode for Vec<T> {
+    fn encode(self, reply: &mut Reply) {
+        self.len().encode(reply);
+        for item in self {
+            item.encode(reply);
+        }
     }
 }

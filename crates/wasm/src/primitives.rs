@@ -1,104 +1,104 @@
-//! The module of `byname/primitives`.
+//! The operations of `byname/primitives`.
+
+use alloc::vec::Vec;
 
 use byname::{
     Result,
     primitives::{Cham, EcdhP256, HmacSha256, Keystream, Sha256},
 };
 
-use crate::{
-    abi::{Global, HostRandom},
-    handles::Handles,
-    message::{Fields, Message},
-};
+use crate::{Handle, HostRandom, operations, records};
 
-/// What takes its input in pieces.
-enum Stream {
-    Hash(Sha256),
-    Hmac(HmacSha256),
-    Keystream(Keystream),
-}
-
-static STREAMS: Global<Handles<Stream>> = Global::new(Handles::new());
-
-pub fn run(request: &mut Fields<'_>, reply: &mut Message) -> Result<()> {
-    match request.bytes() {
-        b"whole" => Stream::new(request)?.finish(request, reply)?,
-        b"begin" => _ = reply.number(STREAMS.get().insert(Stream::new(request)?)),
-        b"update" => STREAMS.get().get(request.number()).update(request.bytes(), reply)?,
-        b"finish" => STREAMS.get().get(request.number()).finish(request, reply)?,
-        b"drop" => STREAMS.get().remove(request.number()),
-
-        operation @ (b"encrypt-block" | b"decrypt-block") => {
-            let change = if operation == b"encrypt-block" {
-                Cham::encrypt_block
-            } else {
-                Cham::decrypt_block
-            };
-            let cham = cham(request)?;
-            put_changed(request.bytes(), reply, |block| change(&cham, block))?;
-        }
-
-        b"generate" => {
-            let key = EcdhP256::generate_with_rng(&mut HostRandom)?;
-            reply.put(key.secret_bytes()).put(key.public_key());
-        }
-        b"public" => _ = reply.put(EcdhP256::from_bytes(request.bytes())?.public_key()),
-        b"fixed-time" => {
-            reply.put(EcdhP256::from_bytes(request.bytes())?.shared_secret(request.bytes())?);
-        }
-        b"atomic" => {
-            let key = EcdhP256::from_bytes(request.bytes())?;
-            reply.put(key.vartime_atomic_shared_secret(request.bytes())?);
-        }
-        _ => unreachable!(),
+records!(
+    struct KeyPair {
+        secret_key: Vec<u8>,
+        public_key: Vec<u8>,
     }
-    Ok(())
-}
+);
 
-fn cham(request: &mut Fields<'_>) -> Result<Cham> {
-    Cham::new(request.text().parse()?, request.bytes())
-}
+operations!(
+    /// SHA-256, or HMAC if there is a key. An `expected` tag is checked, and nothing is returned.
+    fn hash(key: Option<&[u8]>, data: &[u8], expected: Option<&[u8]>) -> Result<Vec<u8>> {
+        let mut hasher = Hasher::new(key);
+        hasher.update(data);
+        hasher.finish(expected)
+    }
 
-fn put_changed(
-    data: &[u8],
-    reply: &mut Message,
-    change: impl FnOnce(&mut [u8]) -> Result<()>,
-) -> Result<()> {
-    reply.append(data.len(), |bytes| {
-        let start = bytes.len();
-        bytes.extend_from_slice(data);
-        change(&mut bytes[start..])
-    })
-}
+    fn start_hash(key: Option<&[u8]>) -> Handle<Hasher> {
+        Handle::new(Hasher::new(key))
+    }
 
-impl Stream {
-    fn new(request: &mut Fields<'_>) -> Result<Self> {
-        Ok(match request.bytes() {
-            b"sha256" => Self::Hash(Sha256::new()),
-            b"hmac" => Self::Hmac(HmacSha256::new(request.bytes())),
-            b"ctr" => Self::Keystream(cham(request)?.ctr(request.bytes())?),
-            _ => unreachable!(),
+    fn update_hash(handle: Handle<Hasher>, piece: &[u8]) {
+        handle.get().update(piece);
+    }
+
+    fn finish_hash(handle: Handle<Hasher>, expected: Option<&[u8]>) -> Result<Vec<u8>> {
+        handle.take().finish(expected)
+    }
+
+    fn encrypt_block(variant: &str, key: &[u8], block: Vec<u8>) -> Result<Vec<u8>> {
+        let mut block = block;
+        Cham::new(variant.parse()?, key)?.encrypt_block(&mut block).map(|()| block)
+    }
+
+    fn decrypt_block(variant: &str, key: &[u8], block: Vec<u8>) -> Result<Vec<u8>> {
+        let mut block = block;
+        Cham::new(variant.parse()?, key)?.decrypt_block(&mut block).map(|()| block)
+    }
+
+    fn start_keystream(variant: &str, key: &[u8], iv: &[u8]) -> Result<Handle<Keystream>> {
+        Cham::new(variant.parse()?, key)?.ctr(iv).map(Handle::new)
+    }
+
+    fn apply_keystream(handle: Handle<Keystream>, piece: Vec<u8>) -> Result<Vec<u8>> {
+        let mut piece = piece;
+        handle.get().apply(&mut piece).map(|()| piece)
+    }
+
+    fn generate_key_pair() -> Result<KeyPair> {
+        let key = EcdhP256::generate_with_rng(&mut HostRandom)?;
+        Ok(KeyPair {
+            secret_key: key.secret_bytes().to_vec(),
+            public_key: key.public_key().to_vec(),
         })
     }
 
-    fn update(&mut self, data: &[u8], reply: &mut Message) -> Result<()> {
-        match self {
-            Self::Hash(hash) => hash.update(data),
-            Self::Hmac(hmac) => hmac.update(data),
-            Self::Keystream(keystream) => put_changed(data, reply, |it| keystream.apply(it))?,
-        }
-        Ok(())
+    fn public_key(secret_key: &[u8]) -> Result<Vec<u8>> {
+        Ok(EcdhP256::from_bytes(secret_key)?.public_key().to_vec())
     }
 
-    /// Takes the last piece, and perhaps a tag to check.
-    fn finish(&mut self, request: &mut Fields<'_>, reply: &mut Message) -> Result<()> {
-        self.update(request.bytes(), reply)?;
+    fn shared_secret(secret_key: &[u8], public_key: &[u8]) -> Result<Vec<u8>> {
+        Ok(EcdhP256::from_bytes(secret_key)?.shared_secret(public_key)?.to_vec())
+    }
+
+    fn vartime_atomic_shared_secret(secret_key: &[u8], public_key: &[u8]) -> Result<Vec<u8>> {
+        Ok(EcdhP256::from_bytes(secret_key)?.vartime_atomic_shared_secret(public_key)?.to_vec())
+    }
+);
+
+enum Hasher {
+    Plain(Sha256),
+    Keyed(HmacSha256),
+}
+
+impl Hasher {
+    fn new(key: Option<&[u8]>) -> Self {
+        key.map_or_else(|| Self::Plain(Sha256::new()), |key| Self::Keyed(HmacSha256::new(key)))
+    }
+
+    fn update(&mut self, piece: &[u8]) {
         match self {
-            Self::Hash(hash) => _ = reply.put(hash.clone().finish()),
-            Self::Hmac(hmac) if request.is_empty() => _ = reply.put(hmac.clone().finish()),
-            Self::Hmac(hmac) => hmac.clone().verify(request.bytes())?,
-            Self::Keystream(_) => {}
+            Self::Plain(hash) => hash.update(piece),
+            Self::Keyed(hmac) => hmac.update(piece),
         }
-        Ok(())
+    }
+
+    fn finish(self, expected: Option<&[u8]>) -> Result<Vec<u8>> {
+        match (self, expected) {
+            (Self::Plain(hash), None) => Ok(hash.finish().to_vec()),
+            (Self::Keyed(hmac), None) => Ok(hmac.finish().to_vec()),
+            (Self::Keyed(hmac), Some(tag)) => hmac.verify(tag).map(|()| Vec::new()),
+            (Self::Plain(_), Some(_)) => unreachable!("only HMAC has a tag to check"),
+        }
     }
 }

@@ -1,53 +1,56 @@
-//! What `fetchKey` needs beyond the main module: transport keys, and the parts of a split authority's
-//! keys. JavaScript holds every secret between calls.
+//! What `fetchKey` needs: transport keys, and the parts of a split authority's keys. JavaScript holds
+//! every secret between calls.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use byname::{
-    PublicParams, Result, hosted,
+    PublicParams, Result,
     split::{self, PartialKey, Quorum},
     transport::TransportKey,
 };
 
-use crate::{
-    abi::HostRandom,
-    message::{Fields, Message},
-};
+use crate::{HostRandom, operations, records};
 
-pub fn run(request: &mut Fields<'_>, reply: &mut Message) -> Result<()> {
-    match request.bytes() {
-        b"generate" => {
-            let key = hosted::transport_key(request.flag(), &mut HostRandom)?;
-            reply.put(key.secret_bytes()).put(key.public_key());
-        }
-        b"unwrap" => {
-            reply.put(TransportKey::from_bytes(request.bytes())?.unwrap_key(request.bytes())?);
-        }
-        operation => {
-            on_shares(operation, &PublicParams::from_bytes(request.bytes())?, request, reply)?;
-        }
+records!(
+    struct TransportPair {
+        secret: Vec<u8>,
+        public_key: Vec<u8>,
     }
-    Ok(())
-}
 
-fn on_shares(
-    operation: &[u8],
-    params: &PublicParams,
-    request: &mut Fields<'_>,
-    reply: &mut Message,
-) -> Result<()> {
-    let mut parts = Vec::new();
-    while !request.is_empty() {
-        parts.push(PartialKey::from_bytes(params, request.bytes())?);
+    struct Part {
+        share: u64,
+        identity: String,
+        key_use: String,
     }
-    match (operation, &parts[..]) {
-        (b"threshold", []) => reply.number(Quorum::of(params)?.map_or(0, |it| it.threshold.into())),
-        (b"check-part", [part]) => reply
-            .number(part.number().into())
-            .put(part.identity().as_str())
-            .put(part.key_use().name()),
-        (b"combine", _) => reply.put(split::combine(&parts)?.to_bytes()),
-        _ => unreachable!(),
-    };
-    Ok(())
-}
+);
+
+operations!(
+    fn generate_transport_key(params: &[u8]) -> Result<TransportPair> {
+        let params = PublicParams::from_bytes(params)?;
+        let key = TransportKey::generate_with_rng(&params, &mut HostRandom)?;
+        Ok(TransportPair { secret: key.secret_bytes().into(), public_key: key.public_key().into() })
+    }
+
+    fn unwrap_key(secret: &[u8], wrapped: &[u8]) -> Result<Vec<u8>> {
+        Ok(TransportKey::from_bytes(secret)?.unwrap_key(wrapped)?.to_vec())
+    }
+
+    fn threshold(params: &[u8]) -> Result<u64> {
+        Ok(Quorum::of(&PublicParams::from_bytes(params)?)?.map_or(0, |it| it.threshold.into()))
+    }
+
+    fn check_part(params: &[u8], part: &[u8]) -> Result<Part> {
+        let part = PartialKey::from_bytes(&PublicParams::from_bytes(params)?, part)?;
+        Ok(Part {
+            share: part.number().into(),
+            identity: part.identity().as_str().into(),
+            key_use: part.key_use().name().into(),
+        })
+    }
+
+    fn combine_parts(params: &[u8], parts: Vec<&[u8]>) -> Result<Vec<u8>> {
+        let params = PublicParams::from_bytes(params)?;
+        let parts = parts.iter().map(|part| PartialKey::from_bytes(&params, part));
+        Ok(split::combine(&parts.collect::<Result<Vec<_>>>()?)?.to_bytes().to_vec())
+    }
+);

@@ -1,7 +1,6 @@
 // @ts-check
 // Prints the speed of byname/primitives in each engine that is named (by default, in all).
 
-import { compile } from "../../scripts/wasm.js";
 import { ENGINES, measureIn, verdict } from "../engines.js";
 
 /** @type {Record<string, [work: string, ...peers: [name: string, least?: number, most?: number][]]>} */
@@ -25,9 +24,8 @@ const ROWS = {
   ],
 };
 
-const inputs = { comparisons: [...compile("comparisons").wasm] };
 for (const engine of ENGINES) {
-  const times = await measureIn(engine, "./primitives/workloads.js", inputs);
+  const times = await measureIn(engine, "./primitives/workloads.js");
   console.log(`\nMicroseconds in ${engine}, and each peer's time over that`);
   for (const [name, [work, ...peers]] of Object.entries(ROWS)) {
     const [ours = NaN, ...theirs] = times[name] ?? [];

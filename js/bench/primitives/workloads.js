@@ -5,7 +5,6 @@ import { p256 } from "@noble/curves/nist.js";
 import { createHMAC, createSHA256 } from "hash-wasm";
 
 import { cham, ecdhP256, hmacSha256 } from "../../dist/esm/primitives/index.js";
-import { Instance } from "../../dist/esm/wasm/instance.js";
 import { sideBySide } from "../timing.js";
 import { cham64, cham128 } from "./plain-cham.js";
 
@@ -33,14 +32,11 @@ async function compare(calls, ...works) {
 }
 
 /**
- * @param {{ comparisons: number[] }} inputs
+ * @param {import("../comparisons.js").Comparisons} comparisons
  * @returns {Promise<Record<string, number[]>>} For each work, Byname's time and then its peers'.
  */
-export async function measure({ comparisons }) {
-  const instance = new Instance(await WebAssembly.compile(Uint8Array.from(comparisons)));
-  /** @type {(...request: (string | boolean | Uint8Array)[]) => Uint8Array} */
-  const other = (...request) =>
-    instance.call(["comparisons", ...request], (reply) => reply.bytes());
+export async function measure({ load }) {
+  const call = await load();
   const [data, short, key, half] = [random(2 ** 20), random(64), random(32), random(16)];
   const [iv, iv64] = [random(16).fill(0, 12), random(8).fill(0, 4)];
 
@@ -74,8 +70,8 @@ export async function measure({ comparisons }) {
       2,
       () => cham.ctr("cham-64/128", half, iv64, data),
       () => cham64(half, iv64, data),
-      () => other("cham", false, half, iv64, data),
-      () => other("cham", true, half, iv64, data),
+      () => call("plainCham", { withTables: false, key: half, nonce: iv64, data }),
+      () => call("plainCham", { withTables: true, key: half, nonce: iv64, data }),
     ),
     cham128: await compare(
       4,
@@ -95,6 +91,9 @@ export async function measure({ comparisons }) {
       () => p256.getSharedSecret(secret, publicKey).subarray(1),
       inWebCrypto,
     ),
-    atomic: await compare(10, ...methods.map((method) => () => other(method, secret, publicKey))),
+    atomic: await compare(
+      10,
+      ...methods.map((method) => () => call("multiply", { method, secret, publicKey })),
+    ),
   };
 }

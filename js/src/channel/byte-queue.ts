@@ -7,7 +7,7 @@ export class ByteQueue {
     return this.#length;
   }
 
-  /** It keeps `bytes` themselves. */
+  /** `bytes` are not copied. */
   push(bytes: Uint8Array): void {
     if (bytes.length > 0) this.#pieces.push(bytes);
     this.#length += bytes.length;

@@ -1,43 +1,42 @@
 // A channel without I/O: bytes go in, and bytes come out.
 
 import { type Bytes, bytesOf, listOf, optionsOf } from "../arguments.js";
-import { BynameError, type ErrorCode } from "../error.js";
+import { BynameError } from "../error.js";
+import * as operations from "../generated/operations/main.js";
 import {
   canonicalIdentity,
   type Identity,
   identityFrom,
   type IdentityInput,
 } from "../identity/index.js";
-import { authoritiesOf, type IdentityKey, KEYS, type Keys, keysOf } from "../key.js";
+import { type IdentityKey, KEYS, type Keys, type KeySet, keySetOf } from "../key.js";
+import { largestOf, POST_QUANTUM } from "../modules.js";
 import { resolve } from "../params.js";
 import { type Cipher, cipherOf } from "../sealed.js";
 import { SecretHolder } from "../secret-holder.js";
-import { withEngine } from "../wasm/engine.js";
-import { EXTENDED } from "../wasm/extended.js";
-import { Handle } from "../wasm/handle.js";
-import { ignore } from "../wasm/instance.js";
-import type { Field } from "../wasm/message.js";
+import type { Handle } from "../wasm/handle.js";
+import type { Module } from "../wasm/module.js";
 import { ByteQueue } from "./byte-queue.js";
 
 export interface ChannelOptions {
-  /** The caller chooses, and the other side follows. The default is ChaCha20-Poly1305. */
+  /** The cipher to use. The other side detects it. The default is ChaCha20-Poly1305. */
   cipher?: Cipher | undefined;
 }
 
-/** Anyone who has every attribute of one of these. `null` is anyone of the authority. */
+/** Who may connect: an identity that has every attribute of one of these. `null` allows every identity. */
 export type Allowed = IdentityInput | readonly IdentityInput[] | null;
 
-/** `ended` means that both sides have closed, and that each has all that the other sent. */
+/** `ended` means that both sides have closed, and that each has received all the data. */
 export type ChannelState = "handshake" | "open" | "ended" | "failed";
 
 const [PREFIX_LENGTH, MAX_DATA_LENGTH] = [4, 64 * 1024];
 const now = (): number => Math.floor(Date.now() / 1000);
 
 /**
- * One end of a connection between two names. Give `receive` all that arrives, and after each call send
- * what `takeOutput` gives. For streams, `connect` and `accept` do that.
+ * One end of a connection between two names. Pass all incoming bytes to `receive`. After each method
+ * call, send the bytes from `takeOutput`. For web streams, `connect` and `accept` do this for you.
  *
- * The methods' examples go on from this one.
+ * The examples of the methods continue this example.
  *
  * @example
  * const kim = await Channel.connect(key, "lee");
@@ -51,22 +50,24 @@ export class Channel extends SecretHolder {
   readonly #input = new ByteQueue();
   readonly #output = new ByteQueue();
   #state: ChannelState = "handshake";
-  #handle: Handle | undefined;
-  /** For a responder that has had no hello yet. */
-  #admission: (() => Field[]) | undefined;
+  readonly #module: Module;
+  /** A responder has no handle until the caller's hello comes. */
+  #handle: Handle<"Channel"> | undefined;
+  /** What a responder needs to answer that hello. */
+  #responder: { keys: KeySet["secrets"]; allowed: string[] } | undefined;
   #claimed = "";
   #isProved = false;
   #hasClosed = false;
   #peerHasClosed = false;
   #failure: unknown;
-  #turn: Promise<unknown> = Promise.resolve();
 
-  private constructor() {
+  private constructor(moduleOfKeys: Module) {
     super();
+    this.#module = largestOf([POST_QUANTUM, moduleOfKeys]);
   }
 
   /**
-   * Calls `to`, which gains the current epoch if the authority has a period.
+   * Starts a handshake with `to`. If the authority has a period, `to` gets the current epoch.
    *
    * @example
    * (await Channel.connect(key, "gateway")).state; // => "handshake"
@@ -78,38 +79,48 @@ export class Channel extends SecretHolder {
   ): Promise<Channel> {
     const { params, secret } = KEYS.of(key, "the key");
     const { cipher = "chacha20-poly1305" } = optionsOf(options, { cipher: cipherOf });
-    const channel = new Channel();
-    const peer = (channel.#claimed = resolve(params, canonicalIdentity(to)));
-    await withEngine((engine) => {
-      engine.call(["call", ...secret.fields, peer, now(), cipher], (reply) => {
-        channel.#handle = new Handle(engine, reply.number());
-        channel.#output.push(reply.bytes());
-      });
-    }, EXTENDED);
+    const channel = new Channel(params.module);
+    channel.#claimed = resolve(params, canonicalIdentity(to));
+    const values = { key: secret, to: channel.#claimed, now: now(), cipher };
+    const { handle, output } = await channel.#module.call(operations.callPeer, values);
+    channel.#handle = handle;
+    channel.#output.push(output);
     return channel;
   }
 
   /**
-   * Waits for a call for any of `keys`, which are of one authority.
+   * Waits for a handshake addressed to any of `keys`. The keys must all come from one authority.
    *
    * @example
    * (await Channel.accept(key, ["sensor-17", "sensor-18"])).peer; // => undefined
    */
   static async accept(keys: Keys, allowed: Allowed): Promise<Channel> {
-    const [keyFields, { size }] = [keysOf(keys), authoritiesOf(keys)];
-    if (size === 0) throw new BynameError("no-matching-key", "a channel takes a decryption key");
+    const { keys: records, module, secrets } = keySetOf(keys);
+    const decrypting = records.filter(({ use }) => use !== "sign");
+    const { size } = new Set(decrypting.map(({ params }) => params.fingerprint));
+    if (size === 0)
+      throw new BynameError(
+        "no-matching-key",
+        "a channel needs a decryption key, but none was given",
+      );
     if (size > 1)
-      throw new BynameError("wrong-authority", "a channel takes the keys of only one authority");
+      throw new BynameError(
+        "wrong-authority",
+        "the keys of a channel must all come from one authority",
+      );
     const patterns =
       allowed === null ? [] : listOf(allowed).map((it) => canonicalIdentity(it as IdentityInput));
     if (allowed !== null && patterns.length === 0) {
-      throw new BynameError("invalid-argument", "nobody is allowed; for anyone, pass null");
+      throw new BynameError(
+        "invalid-argument",
+        "the list of allowed peers is empty; to allow anyone, pass null",
+      );
     }
-    await withEngine((engine) => {
-      for (const pattern of patterns) engine.call(["check-identity", pattern], ignore);
-    }, EXTENDED);
-    const channel = new Channel();
-    channel.#admission = () => [patterns.length, ...patterns, ...keyFields()];
+    const channel = new Channel(module);
+    await channel.#module.load();
+    for (const identity of patterns)
+      channel.#module.instance.call(operations.checkChannelIdentity, { identity });
+    channel.#responder = { keys: secrets, allowed: patterns };
     return channel;
   }
 
@@ -117,18 +128,18 @@ export class Channel extends SecretHolder {
     return this.#state;
   }
 
-  /** Who is at the other end, once they have proved it. */
+  /** The peer's identity, once the peer has proved it. */
   get peer(): Identity | undefined {
     return this.#isProved ? identityFrom(this.#claimed) : undefined;
   }
 
-  /** Whether all of the peer's data has come. */
+  /** Whether the peer has closed its side, so that no more data will arrive. */
   get peerHasClosed(): boolean {
     return this.#peerHasClosed;
   }
 
   /**
-   * What to send now, if anything. After a failure, it may tell the peer why.
+   * The bytes to send to the peer now, which may be none. After a failure, they may tell the peer why.
    *
    * @example
    * kim.send("hello");
@@ -140,8 +151,8 @@ export class Channel extends SecretHolder {
   }
 
   /**
-   * Takes any piece of what the peer sent, and gives the authentic data that it completes. If a fault follows
-   * such data, the state is `failed` and the next call throws.
+   * Takes bytes from the peer, in pieces of any length, and returns the data that is complete and authentic.
+   * If bad bytes follow good data, the data is returned, the state becomes `failed`, and the next call throws.
    *
    * @example
    * kim.send("hi");
@@ -149,11 +160,10 @@ export class Channel extends SecretHolder {
    * (await lee.receive(bytes.subarray(0, 10))).length; // => 0
    * new TextDecoder().decode(await lee.receive(bytes.subarray(10))); // => "hi"
    */
-  async receive(bytes: Bytes): Promise<Uint8Array<ArrayBuffer>> {
-    const copy = bytesOf(bytes, "the bytes").slice();
-    const data = this.#turn.then(() => this.#absorb(copy));
-    this.#turn = data.catch(ignore);
-    return data;
+  receive(bytes: Bytes): Promise<Uint8Array<ArrayBuffer>> {
+    return new Promise((fulfil) => {
+      fulfil(this.#absorb(bytesOf(bytes, "the bytes").slice()));
+    });
   }
 
   /**
@@ -167,12 +177,14 @@ export class Channel extends SecretHolder {
     const bytes = bytesOf(data, "the data");
     this.#checkSending();
     for (let start = 0; start < bytes.length; start += MAX_DATA_LENGTH) {
-      this.#emit("send", bytes.subarray(start, start + MAX_DATA_LENGTH));
+      const piece = bytes.subarray(start, start + MAX_DATA_LENGTH);
+      this.#output.push(this.#live.call(operations.sendData, { data: piece }));
     }
   }
 
   /**
-   * Says that no more data will come. The peer can still send, and gets no receipt before this.
+   * Tells the peer that this side will send no more data. The peer can still send. The peer gets its
+   * receipt only after this call.
    *
    * @example
    * kim.close();
@@ -181,13 +193,13 @@ export class Channel extends SecretHolder {
    */
   close(): void {
     this.#checkSending();
-    this.#emit("close");
+    this.#output.push(this.#live.call(operations.sendClose, {}));
     this.#hasClosed = true;
-    if (this.#peerHasClosed) this.#emit("confirm");
+    if (this.#peerHasClosed) this.#sendReceipt();
   }
 
   /**
-   * Call this when the connection ends, and `receive` has settled. It throws unless that end is clean.
+   * Call this when the connection has ended. It throws unless the channel's state is `ended`.
    *
    * @example
    * kim.close();
@@ -201,15 +213,18 @@ export class Channel extends SecretHolder {
     if (this.#state === "ended") return;
     this.#checkSound();
     try {
-      if (this.#state === "open") this.#emit("check-ended");
-      throw new BynameError("cut", "the peer hung up during the handshake: it may lack the key");
+      if (this.#state === "open") this.#live.call(operations.checkChannelEnded, {});
+      throw new BynameError(
+        "cut",
+        "the peer disconnected during the handshake; the peer may lack the key",
+      );
     } catch (error) {
       throw this.#fail(error);
     }
   }
 
   /**
-   * Wipes its keys. A channel that has not ended fails.
+   * Wipes the channel's keys. If the channel has not ended, its state becomes `failed`.
    *
    * @example
    * kim.dispose();
@@ -217,25 +232,21 @@ export class Channel extends SecretHolder {
    */
   dispose(): void {
     if (this.#state !== "ended")
-      this.#fail(new BynameError("disposed", "this channel was disposed of"));
+      this.#fail(new BynameError("disposed", "this channel cannot be used after dispose()"));
     this.#handle?.close();
   }
 
-  async #absorb(bytes: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
+  #absorb(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
     const data = new ByteQueue();
     this.#checkSound();
     this.#input.push(bytes);
     try {
       while (this.#input.length >= PREFIX_LENGTH) {
-        const request = ["frame-length", this.#input.peek(PREFIX_LENGTH)];
-        const length = await withEngine(
-          (it) => it.call(request, (reply) => reply.number()),
-          EXTENDED,
-        );
-        this.#checkSound();
+        const prefix = this.#input.peek(PREFIX_LENGTH);
+        const length = this.#module.instance.call(operations.frameLength, { prefix });
         if (this.#input.length < length) break;
         const frame = this.#input.take(length);
-        if (this.#state === "handshake") await this.#shakeHands(frame);
+        if (this.#state === "handshake") this.#shakeHands(frame);
         else data.push(this.#open(frame));
       }
     } catch (error) {
@@ -245,54 +256,49 @@ export class Channel extends SecretHolder {
     return data.take();
   }
 
-  async #shakeHands(frame: Uint8Array): Promise<void> {
-    const admission = this.#admission;
-    this.#admission = undefined;
-    if (!admission) {
-      this.#emit("finish", frame);
+  #shakeHands(frame: Uint8Array): void {
+    const responder = this.#responder;
+    this.#responder = undefined;
+    if (responder) {
+      const values = { ...responder, hello: frame, now: now() };
+      const { handle, output } = this.#module.instance.call(operations.answerPeer, values);
+      this.#handle = handle;
+      this.#output.push(output);
+      this.#claimed = handle.call(operations.claimedCaller, {});
+    } else {
+      this.#output.push(this.#live.call(operations.finishHandshake, { frame }));
       [this.#state, this.#isProved] = ["open", true];
-      return;
     }
-    await withEngine((engine) => {
-      this.#checkSound();
-      engine.call(["answer", frame, now(), ...admission()], (reply) => {
-        this.#output.push(reply.bytes());
-        const code = reply.text();
-        if (code) throw new BynameError(code as ErrorCode, reply.text());
-        [this.#handle, this.#claimed] = [new Handle(engine, reply.number()), reply.text()];
-      });
-    }, EXTENDED);
   }
 
   #open(frame: Uint8Array): Uint8Array {
     if (this.#state === "ended")
       throw new BynameError("malformed", "the peer sent more after the channel's end");
-    const opened = this.#handle?.call(
-      "receive",
-      [frame],
-      (reply) => [reply.bytes(), reply.text()] as const,
-    );
-    const [data = new Uint8Array(), event] = opened ?? [];
-    if (event === "close") {
+    const { data, isClose, isReceipt } = this.#live.call(operations.receiveRecord, { frame });
+    if (isClose) {
       this.#peerHasClosed = true;
-      if (this.#hasClosed) this.#emit("confirm");
-    } else if (event === "receipt") {
-      if (!this.#hasClosed) throw new BynameError("malformed", "the peer's receipt came too early");
+      if (this.#hasClosed) this.#sendReceipt();
+    } else if (isReceipt) {
+      if (!this.#hasClosed)
+        throw new BynameError("malformed", "the peer sent a receipt before this side closed");
       this.#state = "ended";
     }
     return data;
   }
 
-  #emit(operation: string, input?: Uint8Array): void {
-    this.#handle?.call(operation, [input], (reply) => {
-      this.#output.push(reply.bytes());
-    });
+  #sendReceipt(): void {
+    this.#output.push(this.#live.call(operations.sendReceipt, {}));
+  }
+
+  get #live(): Handle<"Channel"> {
+    if (!this.#handle) throw new Error("the handshake has not begun");
+    return this.#handle;
   }
 
   #checkSending(): void {
     this.#checkSound();
     if (this.#state === "handshake")
-      throw new BynameError("out-of-turn", "the handshake is not done");
+      throw new BynameError("out-of-turn", "cannot send or close before the handshake is complete");
     if (this.#hasClosed) throw new BynameError("out-of-turn", "this side of the channel is closed");
   }
 

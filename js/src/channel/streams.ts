@@ -6,32 +6,31 @@ import type { Identity, IdentityInput } from "../identity/index.js";
 import type { IdentityKey, Keys } from "../key.js";
 import { cipherOf } from "../sealed.js";
 import { STREAM_OPTIONS } from "../stream/input.js";
-import { ignore } from "../wasm/instance.js";
 import { type Allowed, Channel, type ChannelOptions } from "./machine.js";
 
-/** Such as `Duplex.toWeb(socket)` in Node. It is closed when the channel ends, or fails to begin. */
+/** For example, `Duplex.toWeb(socket)` in Node. The transport is closed when the channel ends or fails. */
 type Transport = ReadableWritablePair<Uint8Array, Uint8Array>;
 
 export interface AcceptOptions {
-  /** Gives up the handshake. Without one, a silent peer is waited for. */
+  /** Aborts the handshake. Without a signal, the handshake waits for ever for a silent peer. */
   signal?: AbortSignal | undefined;
 }
 
 export interface ConnectOptions extends AcceptOptions, ChannelOptions {}
 
 export interface Connection {
-  /** Who is at the other end, as they have proved. */
+  /** The identity that the peer has proved. */
   peer: Identity;
-  /** It ends only where the peer closed. Cancelling it cuts the connection. */
+  /** The peer's data. The stream ends only when the peer closes. Cancelling it cuts the connection. */
   readable: ReadableStream<Uint8Array<ArrayBuffer>>;
-  /** After it is closed, the peer can still send. Until then, the peer gets no receipt. */
+  /** Data for the peer. The peer gets its receipt only after you close this stream, and can still send. */
   writable: WritableStream<Bytes>;
-  /** Fulfilled once both sides have closed and have all that the other sent. That takes reading to the end. */
+  /** Fulfilled once both sides have closed and have received all the data. Read `readable` to its end first. */
   closed: Promise<void>;
 }
 
 /**
- * Calls `to`, which gains the current epoch if the authority has a period.
+ * Opens a channel to `to`. If the authority has a period, `to` gets the current epoch.
  *
  * @example
  * const [up, down] = [new TransformStream(), new TransformStream()];
@@ -56,7 +55,7 @@ export function connect(
 }
 
 /**
- * Answers a call for any of `keys`, which are of one authority.
+ * Accepts a channel addressed to any of `keys`. The keys must all come from one authority.
  *
  * @example
  * const [up, down] = [new TransformStream(), new TransformStream()];
@@ -87,7 +86,10 @@ async function establish(
     throw wrongType("the transport", "a { readable, writable } of web streams", transport);
   }
   if (readable.locked || writable.locked) {
-    throw new BynameError("invalid-argument", "the transport is locked: something else uses it");
+    throw new BynameError(
+      "invalid-argument",
+      "the transport is locked by another reader or writer",
+    );
   }
   const [reader, writer] = [readable.getReader(), writable.getWriter()];
   const [channel, signal] = await begin().catch((error: unknown) => {
@@ -106,6 +108,8 @@ async function hangUp(reader: Reader, writer: Writer, reason?: unknown): Promise
   await Promise.allSettled([writer.abort(reason), reader.cancel(reason)]);
 }
 
+const ignore = (): void => undefined;
+
 function cut(cause: unknown): never {
   throw new BynameError("cut", `the connection was cut: ${String(cause)}`, { cause });
 }
@@ -114,7 +118,7 @@ class Link {
   readonly #channel: Channel;
   readonly #reader: Reader;
   readonly #writer: Writer;
-  /** It is rejected by the first failure, and never fulfilled. */
+  /** Rejected by the first failure, and never fulfilled. */
   readonly #failed: Promise<never>;
   readonly #stop = new AbortController();
 
@@ -193,7 +197,7 @@ class Link {
     return { peer, readable, writable, closed };
   }
 
-  /** The work's failure is the link's, and the link's ends the wait. A race with `#failed` would leak. */
+  /** If `work` fails, the link fails. If the link fails, the wait ends. Racing `#failed` would leak memory. */
   #guarded<T>(work: () => Promise<T>): Promise<T> {
     const { signal } = this.#stop;
     return new Promise((resolve, reject) => {

@@ -1,9 +1,8 @@
-// CryptID's objects, to and from the fields of a message. Numbers are decimal strings.
+// CryptID's objects, checked. Numbers are decimal strings.
 
 import { textOf, wrongType } from "../arguments.js";
 import { decodeBase64, encodeBase64 } from "../base64.js";
 import { BynameError } from "../error.js";
-import type { Field, Fields } from "../wasm/message.js";
 
 /** From 512 bits of p, which is too weak for real data, through 1024, 1536 and 3840 to 7680. */
 export const SecurityLevel = Object.freeze({ LOWEST: 0, LOW: 1, MEDIUM: 2, HIGH: 3, HIGHEST: 4 });
@@ -45,24 +44,20 @@ export function numberOf(value: unknown, name: string): string {
   return textOf(value, name).replace(/\s+/g, "");
 }
 
-export function pointFields(value: unknown, name: string): Field[] {
+export function pointOf(value: unknown, name: string): Point {
   const { x, y } = objectOf(value, name);
-  return [numberOf(x, `${name}.x`), numberOf(y, `${name}.y`)];
+  return { x: numberOf(x, `${name}.x`), y: numberOf(y, `${name}.y`) };
 }
 
-export function readPoint(reply: Fields): Point {
-  return { x: reply.text(), y: reply.text() };
-}
-
-export function parameterFields(value: unknown): Field[] {
+export function parametersOf(value: unknown): PublicParameters {
   const given = objectOf(value, "publicParameters");
-  return [
-    storedLevel(given.securityLevel),
-    numberOf(given.fieldOrder, "publicParameters.fieldOrder"),
-    numberOf(given.subgroupOrder, "publicParameters.subgroupOrder"),
-    ...pointFields(given.pointP, "publicParameters.pointP"),
-    ...pointFields(given.pointPpublic, "publicParameters.pointPpublic"),
-  ];
+  return {
+    securityLevel: storedLevel(given.securityLevel),
+    fieldOrder: numberOf(given.fieldOrder, "publicParameters.fieldOrder"),
+    subgroupOrder: numberOf(given.subgroupOrder, "publicParameters.subgroupOrder"),
+    pointP: pointOf(given.pointP, "publicParameters.pointP"),
+    pointPpublic: pointOf(given.pointPpublic, "publicParameters.pointPpublic"),
+  };
 }
 
 /**
@@ -82,7 +77,7 @@ export function newLevel(level: unknown): number {
   }
   throw new BynameError(
     "invalid-argument",
-    "securityLevel must be one of SecurityLevel's, from 0 to 4",
+    "securityLevel must be a value of SecurityLevel, from 0 to 4",
   );
 }
 

@@ -3,9 +3,9 @@
 import { wrongType } from "../arguments.js";
 import { decodeBase64Url, encodeBase64Url } from "../base64.js";
 import { BynameError } from "../error.js";
+import * as operations from "../generated/operations/main.js";
 import { type IdentityKey, KEYS } from "../key.js";
 import { decodeText } from "../text.js";
-import { call } from "../wasm/engine.js";
 
 /** An ID token, an invitation code, or a signing key to renew. */
 export type Credential = string | IdentityKey;
@@ -58,10 +58,8 @@ export async function present(
   if (typeof credential === "string") {
     return INVITATION.test(credential) ? { invitation: credential } : { token: credential };
   }
-  const [{ identity, secret }, nonce] = [KEYS.of(credential), await getNonce()];
-  const signature = await call(
-    () => ["sign-renewal", ...secret.fields, nonce, transportKey],
-    (reply) => encodeBase64Url(reply.view()),
-  );
+  const [{ identity, params, secret }, nonce] = [KEYS.of(credential), await getNonce()];
+  const values = { key: secret, nonce, transportKey };
+  const signature = encodeBase64Url(await params.module.call(operations.signRenewal, values));
   return { renewal: { signer: identity, nonce: encodeBase64Url(nonce), signature } };
 }

@@ -1,10 +1,10 @@
 import { listOf, oneOf, optionsOf, wrongType } from "../arguments.js";
 import { BynameError } from "../error.js";
+import * as operations from "../generated/operations/main.js";
 import { canonicalIdentity, type IdentityInput } from "../identity/index.js";
-import { type IdentityKey, keyFrom, type KeyUse, readKey } from "../key.js";
+import { type IdentityKey, keyFrom, keyRecord, type KeyUse } from "../key.js";
 import { PARAMS, type PublicParams } from "../params.js";
 import { STREAM_OPTIONS } from "../stream/input.js";
-import { call } from "../wasm/engine.js";
 import { checkEachIsForOneServer, type Credential, credentialOf } from "./credential.js";
 import { gather, type OnServerError } from "./parts.js";
 import { checkAnswer, orWrongAnswer, request, type Wish } from "./request.js";
@@ -92,7 +92,8 @@ function checkCount(servers: number, transport: Transport): number {
 }
 
 async function load(bytes: Uint8Array, wish: Wish, credential?: Credential): Promise<IdentityKey> {
-  const key = await orWrongAnswer(() => call(() => ["verify-key", bytes], readKey));
+  const read = () => wish.params.module.call(operations.readKey, { binary: bytes });
+  const key = keyRecord(await orWrongAnswer(read));
   try {
     if (key.params.fingerprint !== wish.params.fingerprint) {
       throw wrongAnswer("it sent a key of another authority");

@@ -1,12 +1,10 @@
-// One fetch's transport key, in an instance of the transport module that ends with it.
+// One fetch's transport key, in an instance that ends with the fetch.
 
+import * as operations from "../generated/operations/main.js";
 import type { KeyUse } from "../key.js";
+import { largestOf, POST_QUANTUM } from "../modules.js";
 import type { ParamsRecord } from "../params.js";
-import { Instance } from "../wasm/instance.js";
-import { LazyModule } from "../wasm/lazy-module.js";
-import type { Field, Fields } from "../wasm/message.js";
-
-const MODULE = new LazyModule(() => import("../generated/transport.js"));
+import type { Instance } from "../wasm/instance.js";
 
 /** One share's part of a key, known to be right. */
 export interface Part {
@@ -19,56 +17,49 @@ export interface Part {
 export class Transport {
   readonly publicKey: Uint8Array;
   readonly #instance: Instance;
-  readonly #params: ParamsRecord;
+  readonly #params: Uint8Array;
   readonly #secret: Uint8Array;
   readonly #handedOut: Uint8Array[] = [];
 
-  private constructor(module: WebAssembly.Module, params: ParamsRecord) {
-    [this.#instance, this.#params] = [new Instance(module), params];
-    const read = (reply: Fields) => [this.#keep(reply), reply.bytes()] as const;
-    [this.#secret, this.publicKey] = this.#call(["generate", params.encryption.postQuantum], read);
+  private constructor(instance: Instance, params: Uint8Array) {
+    [this.#instance, this.#params] = [instance, params];
+    const { secret, publicKey } = instance.call(operations.generateTransportKey, { params });
+    [this.#secret, this.publicKey] = [this.#keep(secret), publicKey];
   }
 
   /** Wipes every secret that it gave out once `work` has ended. */
-  static async during<T>(params: ParamsRecord, work: (it: Transport) => Promise<T>): Promise<T> {
-    const transport = new Transport(await MODULE.load(), params);
-    try {
-      return await work(transport);
-    } finally {
-      for (const secret of transport.#handedOut) secret.fill(0);
-      transport.#instance.discard();
-    }
+  static during<T>(params: ParamsRecord, work: (it: Transport) => Promise<T>): Promise<T> {
+    return largestOf([POST_QUANTUM, params.module]).withOwnInstance(async (instance) => {
+      const transport = new Transport(instance, params.binary);
+      try {
+        return await work(transport);
+      } finally {
+        for (const secret of transport.#handedOut) secret.fill(0);
+      }
+    });
   }
 
   unwrap(wrapped: Uint8Array): Uint8Array {
-    return this.#call(["unwrap", this.#secret, wrapped], (reply) => this.#keep(reply));
+    return this.#keep(this.#instance.call(operations.unwrapKey, { secret: this.#secret, wrapped }));
   }
 
   /** How many shares a key takes, or 0 if the authority lists none. */
   threshold(): number {
-    const { encryption, signature, binary } = this.#params;
-    const canBeSplit = encryption.name === "bf-bls12381" && signature.name === "hess-bls12381";
-    return canBeSplit ? this.#call(["threshold", binary], (reply) => reply.number()) : 0;
+    return this.#instance.call(operations.threshold, { params: this.#params });
   }
 
   checkPart(bytes: Uint8Array): Part {
-    return this.#call(["check-part", this.#params.binary, bytes], (reply) => {
-      return { bytes, share: reply.number(), identity: reply.text(), use: reply.text() as KeyUse };
-    });
+    const part = this.#instance.call(operations.checkPart, { params: this.#params, part: bytes });
+    return { bytes, share: part.share, identity: part.identity, use: part.keyUse as KeyUse };
   }
 
   combine(parts: readonly Part[]): Uint8Array {
-    const request = ["combine", this.#params.binary, ...parts.map(({ bytes }) => bytes)];
-    return this.#call(request, (reply) => this.#keep(reply));
+    const values = { params: this.#params, parts: parts.map(({ bytes }) => bytes) };
+    return this.#keep(this.#instance.call(operations.combineParts, values));
   }
 
-  #keep(reply: Fields): Uint8Array {
-    const secret = reply.bytes();
+  #keep(secret: Uint8Array): Uint8Array {
     this.#handedOut.push(secret);
     return secret;
-  }
-
-  #call<T>(request: Field[], read: (reply: Fields) => T): T {
-    return this.#instance.call(["transport", ...request], read);
   }
 }

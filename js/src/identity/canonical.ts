@@ -1,7 +1,7 @@
 // From typed text to canonical bytes: RFC 8785, over normalised text.
 //
-// This repeats crates/byname/src/identity, and the tests compare the two. JavaScript has NFC and
-// prints numbers itself, which would double the size of the main module.
+// This repeats crates/byname/src/identity, so that `canonicalIdentity` works before any module is
+// loaded. The tests compare the two.
 
 import { BynameError } from "../error.js";
 import { encodeText } from "../text.js";
@@ -21,7 +21,7 @@ const EXAMPLE = '{"id":"kim@example.org"}';
 const ONCE = /^[\w-]{21}[AQgw]$/;
 
 export function checkLength(length: number, limit: number): void {
-  if (length > limit) throw new BynameError("too-large", "an identity has at most 4 KiB");
+  if (length > limit) throw new BynameError("too-large", "the identity is over the limit of 4 KiB");
 }
 
 /** The canonical text of a JSON object, or of a bare `id`. */
@@ -29,7 +29,9 @@ export function canonicalize(typed: string): string {
   checkLength(encodeText(typed.slice(0, MAX_TYPED_LENGTH + 1)).length, MAX_TYPED_LENGTH);
   const text = trim(checkSurrogates(typed));
   if (/^['"]\{/.test(text)) {
-    throw invalidIdentity(`the identity is JSON inside quotes; it must arrive as ${EXAMPLE}`);
+    throw invalidIdentity(
+      `the identity is JSON inside quotes; remove the outer quotes, as in ${EXAMPLE}`,
+    );
   }
   const members = sorted(
     text.startsWith("{") ? parseObject(text) : [["id", { kind: "string", value: text }]],
@@ -44,7 +46,7 @@ export function canonicalize(typed: string): string {
 }
 
 /** NFC, which no later Unicode changes for the characters that 15.0 assigns. */
-export function normalize(text: string): string {
+function normalize(text: string): string {
   for (const character of text) {
     if (!isAssigned(character.codePointAt(0) ?? 0)) {
       throw invalidIdentity(`${codePointName(character)} is not a character of Unicode 15.0`);

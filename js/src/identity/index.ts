@@ -35,7 +35,7 @@ interface Attributes {
 export type IdentityInput = string | Attributes | (Attributes & Readonly<Record<string, unknown>>);
 
 /**
- * The one text that every spelling of an identity has, and that the cryptography binds.
+ * The canonical JSON of an identity. Every spelling gives the same text, and keys are bound to that text.
  *
  * @example
  * canonicalIdentity("Kim Lee <Kim@Example.ORG>"); // => '{"id":"kim@example.org"}'
@@ -58,7 +58,7 @@ export function isRecipientString(text: string): boolean {
   return /^["']?age1(?:byname1|[a-z0-9]{28})[^@]*$/i.test(first);
 }
 
-/** Any text is a name, so a public key or a slip of the hand would otherwise become one. */
+/** Any text is a valid name, so a pasted public key or a typing mistake must be refused here. */
 function fromText(text: string): string {
   checkLength(text.length, MAX_TYPED_LENGTH);
   if (isRecipientString(text)) {
@@ -111,7 +111,7 @@ export function identityFrom(canonical: string): Identity {
   return JSON.parse(canonical, (_, value: unknown) => Object.freeze(value)) as Identity;
 }
 
-/** Adds those attributes that have a value. It is an error if the identity has another. */
+/** Adds the attributes that have a value. It is an error if the identity already has a different value. */
 export function withAttributes(
   canonical: string,
   attributes: Record<string, string | undefined>,

@@ -19,7 +19,8 @@ const STRING = /"(?:[^"\\]|\\.)*"/sy;
 const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 
 export function checkDepth(depth: number): void {
-  if (depth >= MAX_DEPTH) throw new BynameError("too-large", "an identity has at most 8 levels");
+  if (depth >= MAX_DEPTH)
+    throw new BynameError("too-large", "the identity is nested more than 8 levels deep");
 }
 
 export function checkSurrogates(text: string): string {
@@ -31,7 +32,7 @@ export function checkSurrogates(text: string): string {
 export function parseObject(text: string): Member[] {
   const scanner = new Scanner(text);
   const members = scanner.members(0);
-  if (!scanner.isAtEnd) throw syntax("more text follows its end");
+  if (!scanner.isAtEnd) throw syntax("more text follows the closing brace");
   return members;
 }
 

@@ -35,7 +35,8 @@ export function canonicalId(typed: string): string {
     throw invalidIdentity("this is a secret key, not an identity");
   }
   if (isList(id)) {
-    const message = "an identity is one address, but this is a list of them; pass an array";
+    const message =
+      "this identity holds several addresses; pass an array with one address in each item";
     throw new BynameError("several-addresses", message);
   }
   const [invisible] = id.match(INVISIBLE) ?? [];

@@ -26,7 +26,8 @@ function midnight(year = "", month = "01", day = "01"): number {
   checkRange(Number(year) >= 1970);
   const time = Date.UTC(Number(year), Number(month) - 1, Number(day));
   const date = `${year}-${month}-${day}`;
-  if (!new Date(time).toISOString().startsWith(date)) throw invalid(`the calendar has no ${date}`);
+  if (!new Date(time).toISOString().startsWith(date))
+    throw invalid(`the date ${date} does not exist`);
   return time;
 }
 
@@ -77,7 +78,7 @@ export function timeOf(value: unknown, name: string): string {
   return formatTime(time);
 }
 
-/** The same, or a time from now such as `1d12h`. */
+/** Like {@link timeOf}, but also reads a time from now such as `1d12h`. */
 export function limitOf(value: unknown, name: string): { time: string; isRelative: boolean } {
   const counts = typeof value === "string" ? DURATION.exec(value.trim()) : null;
   if (!counts) return { time: timeOf(value, name), isRelative: false };

@@ -1,7 +1,8 @@
 // ECDH on P-256.
 
 import { type Bytes, oneOf, optionsOf, shortBytesOf } from "../arguments.js";
-import { call, firstField } from "./module.js";
+import * as operations from "../generated/operations/primitives.js";
+import { call } from "./module.js";
 
 type Output = Uint8Array<ArrayBuffer>;
 
@@ -29,9 +30,7 @@ export const ecdhP256 = {
    * [secretKey.length, publicKey.length]; // => [32, 65]
    */
   async generateKeyPair(): Promise<EcdhKeyPair> {
-    return call(["generate"], (reply) => {
-      return { secretKey: reply.bytes(), publicKey: reply.bytes() };
-    });
+    return call(operations.generateKeyPair, {});
   },
 
   /**
@@ -42,12 +41,11 @@ export const ecdhP256 = {
    * await ecdhP256.publicKey(pair.secretKey); // => pair.publicKey
    */
   async publicKey(secretKey: Bytes): Promise<Output> {
-    const request = ["public", shortBytesOf(secretKey, "the secret key")];
-    return call(request, firstField);
+    return call(operations.publicKey, { secretKey: shortBytesOf(secretKey, "the secret key") });
   },
 
   /**
-   * The 32 bytes that WebCrypto's `deriveBits` gives. Derive keys from them, as they are no key.
+   * The 32 bytes that WebCrypto's `deriveBits` gives. Do not use them as a key: derive keys from them.
    *
    * @example
    * const [ours, theirs] = [await ecdhP256.generateKeyPair(), await ecdhP256.generateKeyPair()];
@@ -58,10 +56,11 @@ export const ecdhP256 = {
     const { method = "fixed-time" } = optionsOf(options, {
       method: oneOf("fixed-time", "vartime-atomic"),
     });
-    const keys = [
-      shortBytesOf(secretKey, "the secret key"),
-      shortBytesOf(publicKey, "the public key"),
-    ];
-    return call([method === "fixed-time" ? method : "atomic", ...keys], firstField);
+    const operation =
+      method === "fixed-time" ? operations.sharedSecret : operations.vartimeAtomicSharedSecret;
+    return call(operation, {
+      secretKey: shortBytesOf(secretKey, "the secret key"),
+      publicKey: shortBytesOf(publicKey, "the public key"),
+    });
   },
 };

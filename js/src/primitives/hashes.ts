@@ -8,12 +8,11 @@ import {
   shortBytesOf,
   wrongType,
 } from "../arguments.js";
+import * as operations from "../generated/operations/primitives.js";
 import { SecretHolder } from "../secret-holder.js";
 import { sourceOf, type Streamed } from "../stream/source.js";
 import type { Handle } from "../wasm/handle.js";
-import { ignore } from "../wasm/instance.js";
-import type { Field, Fields } from "../wasm/message.js";
-import { begin, call, firstField, hasEnded, PIECE_LENGTH, withModule } from "./module.js";
+import { call, hasEnded, PIECE_LENGTH, withInstance } from "./module.js";
 
 type Digest = Uint8Array<ArrayBuffer>;
 
@@ -26,14 +25,14 @@ type Digest = Uint8Array<ArrayBuffer>;
  */
 export interface Hasher extends SecretHolder {
   update(data: Bytes): this;
-  /** The 32 bytes. This ends it. */
+  /** Returns the 32 bytes of the hash or the tag. The hasher cannot be used afterwards. */
   digest(): Digest;
 }
 
 class OpenHasher extends SecretHolder implements Hasher {
-  #handle: Handle | undefined;
+  #handle: Handle<"Hasher"> | undefined;
 
-  constructor(handle: Handle) {
+  constructor(handle: Handle<"Hasher">) {
     super();
     this.#handle = handle;
   }
@@ -41,18 +40,18 @@ class OpenHasher extends SecretHolder implements Hasher {
   update(data: Bytes): this {
     const [handle, bytes] = [this.#live(), bytesOf(data, "the data")];
     for (let start = 0; start < bytes.length; start += PIECE_LENGTH) {
-      handle.call("update", [bytes.subarray(start, start + PIECE_LENGTH)], ignore);
+      handle.call(operations.updateHash, { piece: bytes.subarray(start, start + PIECE_LENGTH) });
     }
     return this;
   }
 
   digest(): Digest {
-    return this.finish([], firstField);
+    return this.finish(undefined);
   }
 
-  finish<T>(tag: Field[], read: (reply: Fields) => T): T {
+  finish(expected: Uint8Array | undefined): Digest {
     try {
-      return this.#live().call("finish", [undefined, ...tag], read);
+      return this.#live().call(operations.finishHash, { expected });
     } finally {
       this.dispose();
     }
@@ -63,47 +62,42 @@ class OpenHasher extends SecretHolder implements Hasher {
     this.#handle = undefined;
   }
 
-  #live(): Handle {
+  #live(): Handle<"Hasher"> {
     if (this.#handle) return this.#handle;
-    throw hasEnded();
+    throw hasEnded("hasher");
   }
 }
 
-type Read<T> = (reply: Fields) => T;
-
-function whole<T>(kind: Field[], data: unknown, tag: Uint8Array[], read: Read<T>): T | Promise<T> {
-  if (!(data instanceof Uint8Array || isBytes(data))) return streamed(kind, data, tag, read);
-  const bytes = bytesOf(data, "the data");
-  if (bytes.length <= PIECE_LENGTH) return call(["whole", ...kind, bytes, ...tag], read);
-  return withModule([bytes, ...kind, ...tag], (module, [bytes, ...rest]) => {
-    const hasher = new OpenHasher(module.begin(rest.slice(0, kind.length)));
-    return hasher.update(bytes as Uint8Array).finish(rest.slice(kind.length), read);
+/** SHA-256, or HMAC if there is a key. An `expected` tag is checked. */
+function hash(data: unknown, key?: Uint8Array, expected?: Uint8Array): Digest | Promise<Digest> {
+  if (!(data instanceof Uint8Array || isBytes(data)))
+    return hashStream(data, key, expected?.slice());
+  const given = { key, data: bytesOf(data, "the data"), expected };
+  if (given.data.length <= PIECE_LENGTH) return call(operations.hash, given);
+  return withInstance(given, (instance, values) => {
+    const hasher = new OpenHasher(instance.call(operations.startHash, values));
+    return hasher.update(values.data).finish(values.expected);
   });
 }
 
-async function streamed<T>(
-  kind: Field[],
-  data: unknown,
-  tag: Uint8Array[],
-  read: Read<T>,
-): Promise<T> {
-  const [source, expected] = [sourceOf(data, "the data"), tag.map((it) => it.slice())];
-  const hasher = await create(kind);
+async function hashStream(data: unknown, key?: Uint8Array, expected?: Uint8Array): Promise<Digest> {
+  const source = sourceOf(data, "the data");
+  const hasher = await create(key);
   try {
     for (let next; !(next = await source.read()).done;) {
       if (!isUint8Array(next.value)) throw wrongType("each chunk", "a Uint8Array", next.value);
       hasher.update(next.value);
     }
-    return hasher.finish(expected, read);
+    return hasher.finish(expected);
   } catch (error) {
-    source.cancel(error).catch(ignore);
+    source.cancel(error).catch(() => undefined);
     hasher.dispose();
     throw error;
   }
 }
 
-async function create(kind: Field[]): Promise<OpenHasher> {
-  return new OpenHasher(await begin(kind));
+async function create(key?: Uint8Array): Promise<OpenHasher> {
+  return new OpenHasher(await call(operations.startHash, { key }));
 }
 
 /**
@@ -114,12 +108,12 @@ async function create(kind: Field[]): Promise<OpenHasher> {
  * (await sha256.create()).update("a").update("bc").digest(); // => await sha256("abc")
  */
 export async function sha256(data: Bytes | Streamed): Promise<Digest> {
-  return whole(["sha256"], data, [], firstField);
+  return hash(data);
 }
 
-sha256.create = (): Promise<Hasher> => create(["sha256"]);
+sha256.create = (): Promise<Hasher> => create();
 
-const keyed = (key: unknown): Field[] => ["hmac", shortBytesOf(key, "the key")];
+const keyOf = (key: unknown): Uint8Array => shortBytesOf(key, "the key");
 
 /**
  * The tag of `data`. A key may have any length, and 32 random bytes are best.
@@ -131,11 +125,12 @@ const keyed = (key: unknown): Field[] => ["hmac", shortBytesOf(key, "the key")];
  * await hmacSha256.verify(key, "abd", tag).catch((error) => error.code); // => "bad-signature"
  */
 export async function hmacSha256(key: Bytes, data: Bytes | Streamed): Promise<Digest> {
-  return whole(keyed(key), data, [], firstField);
+  return hash(data, keyOf(key));
 }
 
-hmacSha256.create = async (key: Bytes): Promise<Hasher> => create(keyed(key));
+hmacSha256.create = async (key: Bytes): Promise<Hasher> => create(keyOf(key));
 
-/** Checks a whole tag in constant time, and throws `bad-signature` unless it holds. */
-hmacSha256.verify = async (key: Bytes, data: Bytes | Streamed, tag: Bytes): Promise<void> =>
-  whole(keyed(key), data, [shortBytesOf(tag, "the tag")], ignore);
+/** Checks a whole tag in constant time, and throws `bad-signature` if the tag is wrong. */
+hmacSha256.verify = async (key: Bytes, data: Bytes | Streamed, tag: Bytes): Promise<void> => {
+  await hash(data, keyOf(key), shortBytesOf(tag, "the tag"));
+};

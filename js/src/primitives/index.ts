@@ -1,6 +1,6 @@
 /**
- * Plain building blocks, for protocols that call for them. None knows of identities, and each can be
- * misused: to protect data, take `seal` or a channel.
+ * Low-level building blocks, for protocols that require them. They do not use identities, and are easy
+ * to misuse. To protect data, use `seal` or a channel.
  *
  * @module
  */

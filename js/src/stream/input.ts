@@ -5,9 +5,9 @@ import { onAbort } from "./abort.js";
 import { isBlob, type Source, sourceOf } from "./source.js";
 
 export interface Progress {
-  /** How much of the input has been taken. */
+  /** How many bytes of the input have been read. */
   bytes: number;
-  /** The input's length, which a stream does not tell. */
+  /** The input's length. It is unknown for a stream. */
   total: number | undefined;
 }
 
@@ -72,7 +72,7 @@ export class Input {
     return !this.#source;
   }
 
-  /** Takes up the options that concern it, and passes them all on. */
+  /** Starts to use `signal` and `onProgress`, and returns the options unchanged. */
   watch<Options extends StreamOptions>(options: Options): Options {
     this.signal = options.signal;
     this.#onProgress = options.onProgress;
@@ -132,12 +132,12 @@ export class Input {
     return promise;
   }
 
-  /** Tells the source that no more is wanted. Its own failure then interests nobody. */
+  /** Tells the source that no more data is wanted, and ignores any error from it. */
   cancel(reason?: unknown): void {
     this.#source?.cancel(reason).catch(() => undefined);
   }
 
-  /** Promises alone never let a timer or a message in, and those are what abort. */
+  /** Yields to the event loop. Otherwise the timers and messages that abort the work would never run. */
   async #shareThread(): Promise<void> {
     if (performance.now() - this.#turnStart < TURN_MILLISECONDS) return;
     // Unlike a timer, a message is not held back in a hidden tab.

@@ -1,12 +1,11 @@
-// Running a job over its input. Each of these closes the job, however it ends.
+// Running a stream in a module over its input. Its handle is closed, however that ends.
 
 import type { Bytes } from "../arguments.js";
 import { BynameError } from "../error.js";
-import { ignore } from "../wasm/instance.js";
-import type { Field, Fields } from "../wasm/message.js";
+import * as operations from "../generated/operations/main.js";
+import type { Handle } from "../wasm/handle.js";
 import { onAbort } from "./abort.js";
 import type { Input } from "./input.js";
-import type { Job } from "./job.js";
 import type { Streamed } from "./source.js";
 
 /** Bytes for data in memory, and otherwise a stream. */
@@ -16,55 +15,48 @@ export type OutputFor<Data> = Data extends Bytes
 
 export type Output = OutputFor<Bytes | Streamed>;
 
-/** Closes the job if `work` fails. */
-export async function guarded<T>(job: Job, work: () => Promise<T>): Promise<T> {
+export type FileStream = Handle<"FileStream">;
+
+export function closing<T>(handle: Handle<string>, work: () => Promise<T>): Promise<T> {
+  return work().finally(() => {
+    handle.close();
+  });
+}
+
+export async function closingOnError<T>(
+  handle: Handle<string>,
+  work: () => Promise<T>,
+): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    job.close();
+    handle.close();
     throw error;
   }
 }
 
-/** Passes on one piece, or the end. Says whether that was the end. */
-async function advance(job: Job, input: Input, read: (reply: Fields) => void): Promise<boolean> {
+/** Passes on one piece, or the end, and lends `take` the output. Says whether that was the end. */
+async function advance(
+  handle: FileStream,
+  input: Input,
+  take: (output: Uint8Array<ArrayBuffer>) => void,
+): Promise<boolean> {
   const piece = await input.next();
-  job.call(piece ? "update" : "finish", [piece], read);
-  if (!piece) job.close();
+  handle.instance.call(operations.transform, { handle, piece }, take);
+  if (!piece) handle.close();
   return !piece;
 }
 
-/** For a job that gives out nothing before its end. */
-export function digest<T>(
-  job: Job,
-  input: Input,
-  last: () => Field[],
-  read: (reply: Fields) => T,
-): Promise<T> {
-  return guarded(job, async () => {
-    for (let piece; (piece = await input.next());) job.call("update", [piece], ignore);
-    const result = job.call("finish", last(), read);
-    job.close();
-    return result;
-  });
+export async function transform(file: FileStream, input: Input): Promise<Output> {
+  return input.isInMemory ? closing(file, () => toBytes(file, input)) : toStream(file, input);
 }
 
-export async function transform(job: Job, input: Input): Promise<Output> {
-  return input.isInMemory ? guarded(job, () => toBytes(job, input)) : toStream(job, input);
-}
-
-async function toBytes(job: Job, input: Input): Promise<Uint8Array<ArrayBuffer>> {
-  // Fresh memory costs as much as the cipher does, so it is taken just once where that can be done.
-  const [known] = job.call("remaining", [input.remaining], (reply) =>
-    reply.each(() => reply.number()),
-  );
-  const output = new Collector(known ?? input.remaining ?? 0);
+async function toBytes(file: FileStream, input: Input): Promise<Uint8Array<ArrayBuffer>> {
+  // Fresh memory costs as much as the cipher does, so allocate only once if the length is known.
+  const inputLength = input.remaining ?? 0;
+  const output = new Collector(file.call(operations.outputLength, { inputLength }) ?? inputLength);
   try {
-    while (
-      !(await advance(job, input, (reply) => {
-        output.add(reply.view());
-      }))
-    );
+    while (!(await advance(file, input, output.add.bind(output))));
     return output.finish();
   } catch (error) {
     output.wipe();
@@ -73,11 +65,11 @@ async function toBytes(job: Job, input: Input): Promise<Uint8Array<ArrayBuffer>>
 }
 
 /** Nothing is read or computed before the reader asks for it. */
-function toStream(job: Job, input: Input): ReadableStream<Uint8Array<ArrayBuffer>> {
+function toStream(file: FileStream, input: Input): ReadableStream<Uint8Array<ArrayBuffer>> {
   let stopListening: (() => void) | undefined;
   const stop = (reason: unknown): void => {
     stopListening?.();
-    job.close();
+    file.close();
     input.cancel(reason);
   };
   const source: UnderlyingDefaultSource<Uint8Array<ArrayBuffer>> = {
@@ -91,7 +83,7 @@ function toStream(job: Job, input: Input): ReadableStream<Uint8Array<ArrayBuffer
       try {
         let [chunk, hasEnded] = [new Uint8Array(), false];
         while (chunk.length === 0 && !hasEnded) {
-          hasEnded = await advance(job, input, (reply) => (chunk = reply.bytes()));
+          hasEnded = await advance(file, input, (output) => (chunk = output.slice()));
         }
         if (chunk.length > 0) controller.enqueue(chunk);
         if (hasEnded) {
@@ -108,7 +100,7 @@ function toStream(job: Job, input: Input): ReadableStream<Uint8Array<ArrayBuffer
   return new ReadableStream(source, { highWaterMark: 0 });
 }
 
-/** All that has been read, which may be somewhat more than `length`. */
+/** Reads until `collected` has at least `length` bytes or the input ends, and returns all of them. */
 export async function readUpTo(
   input: Input,
   collected: Collector,
@@ -138,7 +130,7 @@ export class Collector {
     this.#length = length;
   }
 
-  /** Its buffer holds nothing else. */
+  /** The result fills its whole buffer. */
   finish(): Uint8Array<ArrayBuffer> {
     if (this.#length < this.#bytes.length) this.#resize(this.#length);
     return this.#bytes;

@@ -18,7 +18,7 @@ interface NodeStream {
   destroy(): unknown;
 }
 
-/** What can be read only once. A second reader would take it for empty, or get only part of it. */
+/** Streams that have a reader. A second reader would see no data, or only part of it. */
 const claimed = new WeakSet();
 
 export function isBlob(data: unknown): data is Blob {

@@ -1,45 +1,45 @@
-// An object that lives in a module between calls.
+// A value that stays in a module between calls. The other side is crates/wasm/src/handle.rs.
 
-import { ignore } from "./instance.js";
-import type { Field, Fields } from "./message.js";
+import type { Operation } from "./codec.js";
+import type { Instance } from "./instance.js";
 
-/** A running module. */
-export interface Callee {
-  readonly isDiscarded: boolean;
-  call<T>(request: readonly Field[], read: (reply: Fields) => T): T;
-}
+/** A caller may abandon a stream without reading it to its end or cancelling it. */
+const abandoned = new FinalizationRegistry(([instance, number]: [Instance, number]) => {
+  instance.closeHandle(number);
+});
 
-interface Place {
-  callee: Callee;
-  number: number;
-}
+export class Handle<Type extends string> {
+  /** Only the compiler sees this. */
+  declare readonly type: Type;
+  #number: number | undefined;
 
-function drop({ callee, number }: Place): void {
-  if (!callee.isDiscarded) callee.call(["drop", number], ignore);
-}
-
-/** Nobody need read a stream to its end, or cancel it. */
-const abandoned = new FinalizationRegistry(drop);
-
-export class Handle {
-  #place: Place | undefined;
-
-  constructor(callee: Callee, number: number) {
-    this.#place = { callee, number };
-    abandoned.register(this, this.#place, this);
+  constructor(
+    readonly instance: Instance,
+    number: number,
+  ) {
+    this.#number = number;
+    abandoned.register(this, [instance, number], this);
   }
 
-  call<T>(operation: string, fields: readonly Field[], read: (reply: Fields) => T): T {
-    // Its number may be another's by now.
-    if (!this.#place) throw new Error("the stream has ended");
-    return this.#place.callee.call([operation, this.#place.number, ...fields], read);
+  get number(): number {
+    // After closing, the module may give the number to another value.
+    if (this.#number === undefined) throw new Error("the stream has ended");
+    return this.#number;
   }
 
-  /** Frees it, and so wipes its keys and what it held back. */
+  /** Calls an operation that takes this as its argument `handle`. */
+  call<Arguments extends { handle: Handle<Type> }, Value>(
+    operation: Operation<Arguments, Value>,
+    others: Omit<NoInfer<Arguments>, "handle">,
+  ): Value {
+    return this.instance.call(operation, { ...others, handle: this } as unknown as Arguments);
+  }
+
+  /** Frees the value, and so wipes its keys and its buffered data. */
   close(): void {
     abandoned.unregister(this);
-    const place = this.#place;
-    this.#place = undefined;
-    if (place) drop(place);
+    const number = this.#number;
+    this.#number = undefined;
+    if (number !== undefined) this.instance.closeHandle(number);
   }
 }

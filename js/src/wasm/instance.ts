@@ -1,60 +1,41 @@
 // One instance of a module. The other side is crates/wasm/src/abi.rs.
 
-import { BynameError, type ErrorCode } from "../error.js";
+import { BynameError } from "../error.js";
 import { fillRandom } from "../random.js";
-import {
-  type Field,
-  Fields,
-  messageLength,
-  prepare,
-  type Prepared,
-  writeMessage,
-} from "./message.js";
+import { type Memory, type Operation, Reply, Request } from "./codec.js";
 
 interface Exports {
   memory: WebAssembly.Memory;
   /** The stack lies below this address. */
   __stack_high: WebAssembly.Global;
   prepare(length: number): number;
-  run(): number;
   release(): void;
+  closeHandle(number: number): void;
+  [operation: string]: unknown;
 }
 
-/** Answers a module's own request. The answer is wiped once it is delivered. */
-export type Responder = (request: Fields) => Uint8Array;
-
-/** The way out of some failures, in this package's terms. */
-const HINTS: Partial<Record<string, string>> = {
-  mangled: "; keep it as bytes, or make it with { armor: true }",
-  "weak-scheme": "; choose another, or pass { allowWeak: true }",
-};
-
-/** A module has 4 GiB at most, and holds a few copies of what it works on. */
+/** A module has 4 GiB at most, and holds a few copies of its input. */
 const MAX_REQUEST_LENGTH = 2 ** 29;
 
 export class Instance {
   readonly #exports: Exports;
   readonly #stackLength: number;
-  #view = new Uint8Array();
+  #views: Memory | undefined;
   #isDiscarded = false;
-  /** Why an import failed. It is not thrown through the module, which would not clean up. */
-  #refusal: { reason: unknown } | undefined;
+  /** Why the random source failed. Throwing through the module would skip its cleanup. */
+  #randomError: unknown;
 
-  constructor(module: WebAssembly.Module, respond?: Responder) {
-    let answer: Uint8Array | undefined;
-    const host = {
-      random: (address: number, length: number) =>
-        this.#attempt(() => fillRandom(this.#memory(address, length))) ? 1 : 0,
-      ask: (address: number, length: number) => {
-        answer = this.#attempt(() => respond?.(new Fields(this.#memory(address, length))));
-        return answer?.length ?? -1;
-      },
-      collect: (address: number) => {
-        this.#memory(address).set(answer ?? []);
-        answer?.fill(0);
-      },
+  constructor(module: WebAssembly.Module) {
+    const random = (address: number, length: number): number => {
+      try {
+        fillRandom(this.#memory.bytes.subarray(address >>> 0, (address >>> 0) + length));
+        return 1;
+      } catch (error) {
+        this.#randomError = error;
+        return 0;
+      }
     };
-    this.#exports = new WebAssembly.Instance(module, { host }).exports as unknown as Exports;
+    this.#exports = new WebAssembly.Instance(module, { host: { random } }).exports as Exports;
     this.#stackLength = this.#exports.__stack_high.value as number;
   }
 
@@ -63,85 +44,93 @@ export class Instance {
   }
 
   get memorySize(): number {
-    return this.#exports.memory.buffer.byteLength;
+    return this.#memory.bytes.length;
   }
 
-  /** `read` must copy what it keeps, and must not call this instance or a caller's code. */
-  call<T>(request: readonly Field[], read: (reply: Fields) => T): T {
-    const fields = request.map((field) => prepare(field));
+  /**
+   * Runs an operation, and gives its result.
+   *
+   * @param borrow Gets the result with its bytes still in the module, which saves a copy. Those bytes
+   *   are wiped when it returns. It must not call this instance or a user's code.
+   */
+  call<Arguments, Value>(operation: Operation<Arguments, Value>, values: NoInfer<Arguments>): Value;
+  call<Arguments, Value>(
+    operation: Operation<Arguments, Value>,
+    values: NoInfer<Arguments>,
+    borrow: (result: Value) => void,
+  ): void;
+  call<Arguments, Value>(
+    operation: Operation<Arguments, Value>,
+    values: Arguments,
+    borrow?: (result: Value) => void,
+  ): Value {
+    const address = this.#run(operation, values);
     try {
-      return this.#exchange(fields, read);
+      if (this.#randomError) throw this.#randomError as Error;
+      const result = operation.result.read(new Reply(this, this.#memory, address, !!borrow));
+      borrow?.(result);
+      return result;
     } finally {
-      // Text can be a passphrase or a key, and its bytes are a copy of our own.
-      fields.forEach((own, index) => {
-        if (typeof own === "object" && typeof request[index] === "string") own.fill(0);
-      });
-    }
-  }
-
-  /** Wipes all of its memory, after which it cannot run. */
-  discard(): void {
-    this.#isDiscarded = true;
-    this.#whole().fill(0);
-  }
-
-  #exchange<T>(fields: Prepared[], read: (reply: Fields) => T): T {
-    const length = messageLength(fields);
-    if (length > MAX_REQUEST_LENGTH)
-      throw new BynameError("too-large", "the input is over 512 MiB");
-    const address = this.#enter((exports) => {
-      const start = exports.prepare(length) >>> 0;
-      writeMessage(fields, this.#whole(), start);
-      return exports.run() >>> 0;
-    });
-    try {
-      if (this.#refusal) throw this.#refusal.reason;
-      const reply = new Fields(this.#whole(), address).nested();
-      const code = reply.text();
-      if (code !== "") throw new BynameError(code as ErrorCode, reply.text() + (HINTS[code] ?? ""));
-      return read(reply);
-    } finally {
-      this.#refusal = undefined;
+      this.#randomError = undefined;
       this.#enter((exports) => {
         exports.release();
       });
-      // The allocator wipes the heap, but only the stack's owner can wipe that.
-      this.#whole().fill(0, 0, this.#stackLength);
+      this.#wipeStack();
     }
   }
 
-  /** A trap leaves the module's state unknown, so that is the end of this instance. */
+  closeHandle(number: number): void {
+    if (this.#isDiscarded) return;
+    this.#enter((exports) => {
+      exports.closeHandle(number);
+    });
+    this.#wipeStack();
+  }
+
+  /** Wipes all of the memory. The instance cannot run afterwards. */
+  discard(): void {
+    this.#isDiscarded = true;
+    this.#memory.bytes.fill(0);
+  }
+
+  /** Gives the address of the reply. */
+  #run<Arguments>(operation: Operation<Arguments, unknown>, values: Arguments): number {
+    const request = new Request();
+    try {
+      operation.parameters.write(values, request);
+      if (request.length > MAX_REQUEST_LENGTH)
+        throw new BynameError("too-large", "the input is over 512 MiB");
+      return this.#enter((exports) => {
+        const address = exports.prepare(request.length) >>> 0;
+        request.writeTo(this.#memory, address);
+        return (exports[operation.exportName] as () => number)() >>> 0;
+      });
+    } finally {
+      request.wipe();
+    }
+  }
+
+  /** A trap leaves the module's state unknown, so it ends this instance. */
   #enter<T>(action: (exports: Exports) => T): T {
     try {
       if (this.#isDiscarded) throw new Error("an earlier call failed");
       return action(this.#exports);
     } catch (cause) {
       this.discard();
-      const message = "the WebAssembly module ran out of memory or has a fault; try again";
+      const message = "the WebAssembly module ran out of memory or has a bug; try again";
       throw new BynameError("internal", message, { cause });
     }
   }
 
-  #attempt<T>(action: () => T): T | undefined {
-    try {
-      return action();
-    } catch (reason) {
-      this.#refusal ??= { reason };
-      return undefined;
-    }
+  /** The allocator wipes the heap, but a module cannot wipe the stack that it runs on. */
+  #wipeStack(): void {
+    this.#memory.bytes.fill(0, 0, this.#stackLength);
   }
 
   /** When the memory grows, its old views become empty. */
-  #whole(): Uint8Array {
-    return this.#view.length > 0 ? this.#view : (this.#view = this.#memory(0));
+  get #memory(): Memory {
+    if (this.#views?.bytes.length) return this.#views;
+    const { buffer } = this.#exports.memory;
+    return (this.#views = { bytes: new Uint8Array(buffer), numbers: new DataView(buffer) });
   }
-
-  #memory(address: number, length?: number): Uint8Array<ArrayBuffer> {
-    return new Uint8Array(this.#exports.memory.buffer, address >>> 0, length);
-  }
-}
-
-/** For a reply that says nothing. */
-export function ignore(): void {
-  return undefined;
 }

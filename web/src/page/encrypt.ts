@@ -106,16 +106,8 @@ async function encryptOne(job: Job, file: File, task: Task): Promise<HTMLElement
   const save = () => {
     saveBlob(result, name);
   };
-  const copy = result.size <= MAX_COPIED && copyButton(await armored(result));
+  const copy = result.size <= MAX_COPIED && copyButton(await engine.armoredCopy(file, result));
   return row(showSize(result.size), button("Download", save, "main"), copy);
-}
-
-/** Encrypting again would make a second one-time key. */
-async function armored(file: Blob): Promise<string> {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  const lines = base64.replace(/.{1,64}/g, "$&\n");
-  return `-----BEGIN AGE ENCRYPTED FILE-----\n${lines}-----END AGE ENCRYPTED FILE-----\n`;
 }
 
 function showResult(rows: HTMLElement[]): HTMLElement {

@@ -48,6 +48,15 @@ export async function collect(job: Job, report: OnProgress): Promise<Blob> {
   return new Blob(pieces as BlobPart[]);
 }
 
+/**
+ * An armored file with the same contents and recipients as `encrypted`. The identities come from its
+ * header, so that a one-time key or a period's key opens both files.
+ */
+export async function armoredCopy(data: Blob, encrypted: Blob): Promise<string> {
+  const to = (await readHeader(encrypted)).flatMap(({ identity }) => identity ?? []);
+  return new Response(await encrypt((await site()).current, to, data, { armor: true })).text();
+}
+
 /** The result's length, if it is whole. None of it is kept. */
 export async function check(job: Job, report: OnProgress): Promise<number> {
   let length = 0;

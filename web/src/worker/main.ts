@@ -24,6 +24,7 @@ const engine = {
   readRecipients: recipients.read,
   readHeader: files.readHeader,
   collect: files.collect,
+  armoredCopy: files.armoredCopy,
   check: files.check,
   pour: files.pour,
   addKeyFile: keys.addFile,

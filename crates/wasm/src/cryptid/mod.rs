@@ -1,28 +1,142 @@
-//! The module behind `byname/cryptid`. Numbers come and go as decimal text.
+//! The operations of `byname/cryptid`. Numbers come and go as decimal text.
 
 mod decimal;
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use byname_schemes::{
     Error, SecretBytes,
-    rfc5091::{
-        Ciphertext, Coordinates, Dialect, EncodedParameters, Level, Parameters, Remembered,
-        Signature,
-    },
+    rfc5091::{self, Coordinates, Dialect, EncodedParameters, Level, Parameters, Remembered},
 };
 
-use crate::{
-    Failure,
-    abi::{Global, HostRandom},
-    message::{Fields, Message},
-};
+use crate::{Failure, Global, HostRandom, operations, records};
 
 type Result<T> = core::result::Result<T, Failure>;
 
 static REMEMBERED: Global<Remembered> = Global::new(Remembered::new());
 
-/// The part of a request that is to blame for a failure.
+// These have the names and the order of CryptID's own objects.
+records!(
+    struct Point {
+        x: String,
+        y: String,
+    }
+
+    struct PublicParameters {
+        field_order: String,
+        subgroup_order: String,
+        point_p: Point,
+        point_ppublic: Point,
+        security_level: usize,
+    }
+
+    struct Setup {
+        master_secret: String,
+        public_parameters: PublicParameters,
+    }
+
+    struct Ciphertext {
+        u: Point,
+        v: Vec<u8>,
+        w: Vec<u8>,
+    }
+
+    struct Signature {
+        u: Point,
+        v: String,
+    }
+);
+
+operations!(
+    fn setup(security_level: usize) -> Result<Setup> {
+        let made = Parameters::setup(level(security_level)?, &mut HostRandom);
+        let (parameters, secret) = PARAMETERS.check(made)?;
+        let EncodedParameters { p, q, generator, p_pub, .. } = parameters.encode();
+        let public_parameters = PublicParameters {
+            field_order: number(&p),
+            subgroup_order: number(&q),
+            point_p: point(&generator),
+            point_ppublic: point(&p_pub),
+            security_level,
+        };
+        Ok(Setup { master_secret: number(&secret), public_parameters })
+    }
+
+    fn extract(parameters: PublicParameters, secret: &str, identity: &[u8]) -> Result<Point> {
+        let mut remembered = REMEMBERED.get();
+        let known = PARAMETERS.check(remembered.validate_vartime(&parameters.parse()?))?;
+        let secret = SecretBytes::from(MASTER_SECRET.number(secret)?);
+        Ok(point(&MASTER_SECRET.check(known.parameters().extract(&secret, identity))?))
+    }
+
+    fn encrypt(
+        is_rfc: bool,
+        parameters: PublicParameters,
+        identity: &[u8],
+        message: &[u8],
+    ) -> Result<Ciphertext> {
+        let mut remembered = REMEMBERED.get();
+        let known = PARAMETERS.check(remembered.validate_vartime(&parameters.parse()?))?;
+        let sealed =
+            known.parameters().encrypt(dialect(is_rfc), identity, message, &mut HostRandom);
+        let rfc5091::Ciphertext { u, v, w } = IDENTITY.check(sealed)?;
+        Ok(Ciphertext { u: point(&u), v, w })
+    }
+
+    fn decrypt(
+        is_rfc: bool,
+        parameters: PublicParameters,
+        key: Point,
+        ciphertext: Ciphertext,
+    ) -> Result<Vec<u8>> {
+        let mut remembered = REMEMBERED.get();
+        let known = PARAMETERS.check(remembered.validate_vartime(&parameters.parse()?))?;
+        let (parameters, key) = PRIVATE_KEY.check(known.with_key(&PRIVATE_KEY.point(&key)?))?;
+        let Ciphertext { u, v, w } = ciphertext;
+        let sealed = rfc5091::Ciphertext { u: CIPHERTEXT.point(&u)?, v, w };
+        match parameters.decrypt(dialect(is_rfc), key, &sealed) {
+            Err(Error::Rejected) => {
+                Err(CIPHERTEXT.fails("it was changed, or is for another key or dialect"))
+            }
+            message => Ok(core::mem::take(&mut *CIPHERTEXT.check(message)?)),
+        }
+    }
+
+    fn sign(
+        is_rfc: bool,
+        parameters: PublicParameters,
+        key: Point,
+        identity: &[u8],
+        message: &[u8],
+    ) -> Result<Signature> {
+        let mut remembered = REMEMBERED.get();
+        let known = PARAMETERS.check(remembered.validate_vartime(&parameters.parse()?))?;
+        let (parameters, key) = PRIVATE_KEY.check(known.with_key(&PRIVATE_KEY.point(&key)?))?;
+        let signed = parameters.sign(dialect(is_rfc), key, identity, message, &mut HostRandom);
+        let rfc5091::Signature { u, v } = IDENTITY.check(signed)?;
+        Ok(Signature { u: point(&u), v: number(&v) })
+    }
+
+    fn verify(
+        is_rfc: bool,
+        parameters: PublicParameters,
+        identity: &[u8],
+        message: &[u8],
+        signature: Signature,
+    ) -> Result<()> {
+        let mut remembered = REMEMBERED.get();
+        let known = PARAMETERS.check(remembered.validate_vartime(&parameters.parse()?))?;
+        let Signature { u, v } = &signature;
+        let signature = rfc5091::Signature { u: SIGNATURE.point(u)?, v: SIGNATURE.number(v)? };
+        SIGNATURE.check(known.parameters().verify(dialect(is_rfc), identity, message, &signature))
+    }
+
+    fn forget_keys() {
+        REMEMBERED.get().forget_keys();
+    }
+);
+
+/// The argument that is to blame for a failure.
 #[derive(Clone, Copy)]
 struct Subject {
     code: &'static str,
@@ -48,91 +162,40 @@ impl Subject {
         })
     }
 
-    fn number(self, request: &mut Fields<'_>) -> Result<Vec<u8>> {
-        decimal::parse(request.bytes())
+    fn number(self, digits: &str) -> Result<Vec<u8>> {
+        decimal::parse(digits.as_bytes())
             .ok_or_else(|| self.fails("a number is not decimal, or is too long"))
     }
 
-    fn point(self, request: &mut Fields<'_>) -> Result<Coordinates> {
-        Ok([self.number(request)?.into(), self.number(request)?.into()])
+    fn point(self, Point { x, y }: &Point) -> Result<Coordinates> {
+        Ok([self.number(x)?.into(), self.number(y)?.into()])
     }
 }
 
-fn put_point([x, y]: &Coordinates, reply: &mut Message) {
-    reply.put(decimal::print(x)).put(decimal::print(y));
+impl PublicParameters {
+    fn parse(&self) -> Result<EncodedParameters> {
+        Ok(EncodedParameters {
+            level: level(self.security_level)?,
+            p: PARAMETERS.number(&self.field_order)?,
+            q: PARAMETERS.number(&self.subgroup_order)?,
+            generator: PARAMETERS.point(&self.point_p)?,
+            p_pub: PARAMETERS.point(&self.point_ppublic)?,
+        })
+    }
 }
 
-pub fn run(request: &mut Fields<'_>, reply: &mut Message) -> Result<()> {
-    let (operation, mut remembered) = (request.bytes(), REMEMBERED.get());
-    if operation == b"forget" {
-        remembered.forget_keys();
-        return Ok(());
-    }
-    let dialect = if request.flag() { Dialect::Rfc5091 } else { Dialect::CryptId };
-    let level = Level::ALL.get(request.number::<usize>());
-    let level = *level.ok_or_else(|| PARAMETERS.fails("there is no such securityLevel"))?;
-    if operation == b"setup" {
-        return setup(level, reply);
-    }
-
-    let known = PARAMETERS.check(remembered.validate_vartime(&EncodedParameters {
-        level,
-        p: PARAMETERS.number(request)?,
-        q: PARAMETERS.number(request)?,
-        generator: PARAMETERS.point(request)?,
-        p_pub: PARAMETERS.point(request)?,
-    }))?;
-    match operation {
-        b"extract" => {
-            let secret = SecretBytes::from(MASTER_SECRET.number(request)?);
-            let key = known.parameters().extract(&secret, request.bytes());
-            put_point(&MASTER_SECRET.check(key)?, reply);
-        }
-        b"encrypt" => {
-            let (identity, message) = (request.bytes(), request.bytes());
-            let sealed = known.parameters().encrypt(dialect, identity, message, &mut HostRandom);
-            let Ciphertext { u, v, w } = IDENTITY.check(sealed)?;
-            put_point(&u, reply);
-            reply.put(v).put(w);
-        }
-        b"decrypt" => {
-            let (parameters, key) =
-                PRIVATE_KEY.check(known.with_key(&PRIVATE_KEY.point(request)?))?;
-            let u = CIPHERTEXT.point(request)?;
-            let sealed = Ciphertext { u, v: request.bytes().into(), w: request.bytes().into() };
-            let message = parameters.decrypt(dialect, key, &sealed);
-            if message == Err(Error::Rejected) {
-                return Err(CIPHERTEXT.fails("it was changed, or is for another key or dialect"));
-            }
-            reply.put(CIPHERTEXT.check(message)?);
-        }
-        b"sign" => {
-            let (parameters, key) =
-                PRIVATE_KEY.check(known.with_key(&PRIVATE_KEY.point(request)?))?;
-            let (identity, message) = (request.bytes(), request.bytes());
-            let signed = parameters.sign(dialect, key, identity, message, &mut HostRandom);
-            let Signature { u, v } = IDENTITY.check(signed)?;
-            put_point(&u, reply);
-            reply.put(decimal::print(&v));
-        }
-        b"verify" => {
-            let signature =
-                Signature { u: SIGNATURE.point(request)?, v: SIGNATURE.number(request)? };
-            let (identity, message) = (request.bytes(), request.bytes());
-            SIGNATURE.check(known.parameters().verify(dialect, identity, message, &signature))?;
-        }
-        _ => unreachable!(),
-    }
-    Ok(())
+fn level(index: usize) -> Result<Level> {
+    Level::ALL.get(index).copied().ok_or_else(|| PARAMETERS.fails("there is no such securityLevel"))
 }
 
-fn setup(level: Level, reply: &mut Message) -> Result<()> {
-    let (parameters, secret) = PARAMETERS.check(Parameters::setup(level, &mut HostRandom))?;
-    let EncodedParameters { p, q, generator, p_pub, .. } = parameters.encode();
-    for number in [&*secret, &p, &q] {
-        reply.put(decimal::print(number));
-    }
-    put_point(&generator, reply);
-    put_point(&p_pub, reply);
-    Ok(())
+fn dialect(is_rfc: bool) -> Dialect {
+    if is_rfc { Dialect::Rfc5091 } else { Dialect::CryptId }
+}
+
+fn number(bytes: &[u8]) -> String {
+    String::from_utf8(decimal::print(bytes)).expect("digits are ASCII")
+}
+
+fn point([x, y]: &Coordinates) -> Point {
+    Point { x: number(x), y: number(y) }
 }

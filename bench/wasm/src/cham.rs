@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use crate::abi::Global;
+use byname_wasm::Global;
 
 static TABLES: Global<Vec<[u16; 2]>> = Global::new(Vec::new());
 

@@ -1,0 +1,133 @@
+//! The authorities, keys and signers that were used last, with their tables.
+//!
+//! JavaScript owns the bytes of each, and sends them with every request. So memory stays bounded
+//! whether or not objects are disposed of, and a new instance of the module can take over at once.
+
+use alloc::{rc::Rc, vec::Vec};
+
+use byname::{
+    Authority, Identity, IdentityKey, Keyring, PublicParams, Result, embedded::IdentityKeyRef,
+};
+
+use super::records::{Keys, Secret};
+use crate::Global;
+
+/// The latest comes last.
+struct Recent<T, const CAPACITY: usize>(Global<Vec<T>>);
+
+static PARAMS: Recent<PublicParams, 16> = Recent::new();
+static KEYS: Recent<(u64, IdentityKey), 32> = Recent::new();
+static AUTHORITIES: Recent<(u64, Rc<Authority>), 4> = Recent::new();
+static SIGNERS: Recent<KnownSigner, 128> = Recent::new();
+
+/// A signer whose signature was valid, and its authority.
+#[derive(Clone)]
+struct KnownSigner {
+    signer: Identity,
+    params: PublicParams,
+    is_prepared: bool,
+}
+
+impl<T: Clone, const CAPACITY: usize> Recent<T, CAPACITY> {
+    const fn new() -> Self {
+        Self(Global::new(Vec::new()))
+    }
+
+    fn find_or_load(
+        &self,
+        is_wanted: impl Fn(&T) -> bool,
+        load: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let entry = match self.take(is_wanted) {
+            Some(entry) => entry,
+            None => load()?,
+        };
+        self.add(entry.clone());
+        Ok(entry)
+    }
+
+    fn add(&self, entry: T) {
+        let mut entries = self.0.get();
+        if entries.len() == CAPACITY {
+            entries.remove(0);
+        }
+        entries.push(entry);
+    }
+
+    fn take(&self, is_wanted: impl Fn(&T) -> bool) -> Option<T> {
+        let mut entries = self.0.get();
+        entries.iter().position(is_wanted).map(|index| entries.remove(index))
+    }
+}
+
+pub fn params(bytes: &[u8]) -> Result<PublicParams> {
+    PARAMS.find_or_load(|known| known.as_bytes() == bytes, || PublicParams::from_bytes(bytes))
+}
+
+impl KnownSigner {
+    fn take(params: &PublicParams, signer: &Identity) -> Option<Self> {
+        SIGNERS.take(|it| it.signer == *signer && it.params.as_bytes() == params.as_bytes())
+    }
+}
+
+/// The parameters, with tables for `signer` if that signer is known. Building tables for a first
+/// signature would slow down the signers who never sign again.
+pub fn params_for(params: PublicParams, signer: &Identity) -> PublicParams {
+    let Some(mut known) = KnownSigner::take(&params, signer) else { return params };
+    if !known.is_prepared {
+        (known.params, known.is_prepared) = (params.prepared_for(signer), true);
+    }
+    let params = known.params.clone();
+    SIGNERS.add(known);
+    params
+}
+
+/// Call this only after a valid signature, so that made-up names evict nobody and get no tables.
+pub fn keep_signer(params: &PublicParams, signer: &Identity) {
+    let new = || KnownSigner { signer: signer.clone(), params: params.clone(), is_prepared: false };
+    SIGNERS.add(KnownSigner::take(params, signer).unwrap_or_else(new));
+}
+
+/// Keeps parameters that were just loaded, since they are about to be used.
+pub fn keep_params(loaded: &PublicParams) -> &PublicParams {
+    let known = PARAMS.take(|known| known.as_bytes() == loaded.as_bytes());
+    PARAMS.add(known.unwrap_or_else(|| loaded.clone()));
+    loaded
+}
+
+pub fn keep_authority(number: u64, authority: Authority) {
+    AUTHORITIES.add((number, Rc::new(authority)));
+}
+
+pub fn authority(&Secret { number, ref bytes }: &Secret) -> Result<Rc<Authority>> {
+    let load = || Ok((number, Rc::new(Authority::parse(&bytes[..])?)));
+    Ok(AUTHORITIES.find_or_load(|known| known.0 == number, load)?.1)
+}
+
+pub fn key(&Secret { number, ref bytes }: &Secret) -> Result<IdentityKey> {
+    Ok(KEYS.find_or_load(|known| known.0 == number, || Ok((number, reload(bytes)?)))?.1)
+}
+
+/// JavaScript holds only keys that a module has issued or verified.
+fn reload(key: &[u8]) -> Result<IdentityKey> {
+    let params = params(IdentityKeyRef::from_bytes(key)?.public_params().as_bytes())?;
+    IdentityKey::from_trusted_bytes(&params, key)
+}
+
+/// Only the keys that `may_be_used` are cached, so that a long list does not evict those.
+pub fn keyring(keys: &Keys, may_be_used: &dyn Fn(&IdentityKeyRef<'_>) -> bool) -> Result<Keyring> {
+    let mut keyring = Keyring::new();
+    for secret in &keys.identity_keys {
+        let is_cached = may_be_used(&IdentityKeyRef::from_bytes(&secret.bytes)?);
+        keyring.add(if is_cached { key(secret) } else { reload(&secret.bytes) }?);
+    }
+    for file in &keys.x25519_files {
+        keyring.add_file(&file.bytes[..], |_| false)?;
+    }
+    Ok(keyring)
+}
+
+pub fn forget(number: u64) {
+    KEYS.take(|known| known.0 == number);
+    AUTHORITIES.take(|known| known.0 == number);
+}

@@ -1,0 +1,148 @@
+//! A channel, frame by frame.
+
+use alloc::{boxed::Box, string::String, vec, vec::Vec};
+
+use byname::{
+    Error, Identity, IdentityKey, Result, Timestamp,
+    channel::{
+        self, ChannelOptions, Initiator, MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, Received, Receiver,
+        Responder, Sender,
+    },
+    embedded::IdentityRef,
+};
+
+use super::{
+    cache,
+    records::{Keys, Secret},
+};
+use crate::{Handle, HostRandom, operations, records};
+
+enum Channel {
+    Calling(Box<Initiator>, IdentityKey),
+    Answering(Responder, Identity),
+    Refused(Error),
+    Open(Box<(Sender, Receiver)>),
+}
+
+records!(
+    /// A channel in its handshake, and the frame to send.
+    struct Handshake {
+        handle: Handle<Channel>,
+        output: Vec<u8>,
+    }
+
+    struct Record {
+        data: Vec<u8>,
+        is_close: bool,
+        is_receipt: bool,
+    }
+);
+
+operations!(
+    fn check_channel_identity(identity: &str) -> Result<()> {
+        channel::check_identity(super::identity(identity)?.to_ref())
+    }
+
+    fn frame_length(prefix: &[u8]) -> Result<usize> {
+        channel::frame_len(prefix.try_into().expect("JavaScript sends a whole prefix"))
+    }
+
+    fn call_peer(key: Secret, to: &str, now: u64, cipher: &str) -> Result<Handshake> {
+        let (key, to) = (cache::key(&key)?, super::identity(to)?);
+        let options = ChannelOptions::at(Timestamp::from_unix(now)?).cipher(cipher.parse()?);
+        let (params, name_len) = (key.public_params().to_ref(), key.identity().as_str().len());
+        let mut output = vec![0; channel::handshake_buffer_len(&params, name_len)?];
+        let (state, len) =
+            Initiator::start(&key, to.to_ref(), options, &mut HostRandom, &mut output)?;
+        output.truncate(len);
+        Ok(Handshake { handle: Handle::new(Channel::Calling(state.into(), key)), output })
+    }
+
+    /// An empty `allowed` lets anyone in. A refusal also has output to send, so it is reported later,
+    /// by `claimed_caller`.
+    fn answer_peer(keys: Keys, allowed: Vec<&str>, hello: &[u8], now: u64) -> Result<Handshake> {
+        let patterns = allowed.into_iter().map(super::identity).collect::<Result<Vec<_>>>()?;
+        let (keyring, now) = (cache::keyring(&keys, &|_| true)?, Timestamp::from_unix(now)?);
+        let (mut output, mut caller) = (vec![0; 2 * hello.len() + RECORD_OVERHEAD], None);
+        let allows = |claimed: IdentityRef<'_>| {
+            let claimed = caller.insert(Identity::from(claimed));
+            patterns.is_empty() || patterns.iter().any(|pattern| claimed.matches(pattern))
+        };
+        let (keys, options) = (keyring.identity_keys(), ChannelOptions::at(now));
+        let (state, len) =
+            match Responder::start(keys, hello, allows, options, &mut HostRandom, &mut output) {
+                Ok((state, len)) => {
+                    (Channel::Answering(state, caller.expect("one was allowed")), len)
+                }
+                Err(refusal) => (Channel::Refused(refusal.error), refusal.reply_len),
+            };
+        output.truncate(len);
+        Ok(Handshake { handle: Handle::new(state), output })
+    }
+
+    /// The name that the caller has yet to prove, or why the call was refused.
+    fn claimed_caller(handle: Handle<Channel>) -> Result<String> {
+        if let Channel::Answering(_, caller) = &*handle.get() {
+            return Ok(caller.as_str().into());
+        }
+        let Channel::Refused(error) = handle.take() else { unreachable!() };
+        Err(error)
+    }
+
+    /// Takes the peer's last frame of the handshake, and gives what to send.
+    fn finish_handshake(handle: Handle<Channel>, frame: &[u8]) -> Result<Vec<u8>> {
+        let mut proof = [0; RECORD_OVERHEAD];
+        let (sender, receiver, len) = match handle.take() {
+            Channel::Calling(initiator, key) => initiator.finish(&key, frame, &mut proof)?,
+            Channel::Answering(responder, _) => {
+                responder.finish(frame).map(|it| (it.0, it.1, 0))?
+            }
+            _ => unreachable!(),
+        };
+        handle.put(Channel::Open((sender, receiver).into()));
+        Ok(proof[..len].into())
+    }
+
+    fn send_data(handle: Handle<Channel>, data: &[u8]) -> Result<Vec<u8>> {
+        with_output(&handle, data.len(), |(sender, _), output| sender.send(data, output))
+    }
+
+    fn send_close(handle: Handle<Channel>) -> Result<Vec<u8>> {
+        with_output(&handle, 0, |(sender, _), output| sender.close(output))
+    }
+
+    fn send_receipt(handle: Handle<Channel>) -> Result<Vec<u8>> {
+        with_output(&handle, 0, |(sender, receiver), output| sender.confirm(receiver, output))
+    }
+
+    fn receive_record(handle: Handle<Channel>, frame: &[u8]) -> Result<Record> {
+        let (mut is_close, mut is_receipt) = (false, false);
+        let data = with_output(&handle, frame.len(), |(_, receiver), output| {
+            match receiver.receive(frame, output)? {
+                Received::Data(len) => return Ok(len),
+                Received::Close => is_close = true,
+                _ => is_receipt = true,
+            }
+            Ok(0)
+        })?;
+        Ok(Record { data, is_close, is_receipt })
+    }
+
+    fn check_channel_ended(handle: Handle<Channel>) -> Result<()> {
+        let Channel::Open(ends) = &*handle.get() else { unreachable!() };
+        ends.1.check_ended()
+    }
+);
+
+/// Gives what `step` writes for an input of `input_len` bytes. The channel must be open.
+fn with_output(
+    handle: &Handle<Channel>,
+    input_len: usize,
+    step: impl FnOnce(&mut (Sender, Receiver), &mut [u8]) -> Result<usize>,
+) -> Result<Vec<u8>> {
+    let Channel::Open(ends) = &mut *handle.get() else { unreachable!() };
+    let mut output = vec![0; input_len.min(MAX_RECORD_DATA_LEN) + RECORD_OVERHEAD];
+    let len = step(ends, &mut output)?;
+    output.truncate(len);
+    Ok(output)
+}

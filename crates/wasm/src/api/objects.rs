@@ -1,0 +1,198 @@
+//! Making and reading authorities, keys and recipient strings.
+
+use alloc::{string::String, vec::Vec};
+
+use byname::{
+    Authority, IdentityKey, KeyUse, Keyring, ObjectKind, Passphrase, PublicParams, Recipient,
+    Result, SchemeCodes, SchemeInfo, SetupOptions,
+};
+
+use super::{
+    cache,
+    records::{Key, Params, Secret},
+};
+use crate::{HostRandom, operations, records};
+
+records!(
+    struct Scheme {
+        code: u64,
+        name: String,
+        default: bool,
+        security_bits: u64,
+        post_quantum: bool,
+        weak: bool,
+        public_key_bytes: usize,
+        identity_key_bytes: usize,
+        output_bytes: usize,
+        recoverable_bytes: usize,
+    }
+
+    struct Schemes {
+        encryption: Vec<Scheme>,
+        signature: Vec<Scheme>,
+    }
+
+    struct Codes {
+        encryption: Vec<u64>,
+        signature: Vec<u64>,
+    }
+
+    struct LoadedAuthority {
+        params: Params,
+        file: Vec<u8>,
+    }
+
+    struct KeyFile {
+        keys: Vec<Key>,
+        x25519_key_count: usize,
+    }
+
+    struct RecipientString {
+        /// The string in its canonical spelling.
+        text: String,
+        /// An X25519 recipient has none.
+        named: Option<NamedRecipient>,
+    }
+
+    struct NamedRecipient {
+        params: Params,
+        identity: String,
+        hidden: bool,
+    }
+);
+
+operations!(
+    /// The schemes of this module. The build lists them, so that JavaScript can choose a module.
+    fn schemes() -> Schemes {
+        Schemes {
+            encryption: byname::encryption_schemes().map(Scheme::from).collect(),
+            signature: byname::signature_schemes().map(Scheme::from).collect(),
+        }
+    }
+
+    /// The schemes that a file names, which this module need not have.
+    fn scheme_codes(file: &[u8]) -> Codes {
+        let SchemeCodes { encryption, signature, .. } = SchemeCodes::of(file);
+        let widen = |codes: Vec<u8>| codes.into_iter().map(u64::from).collect();
+        Codes { encryption: widen(encryption), signature: widen(signature) }
+    }
+
+    /// What a file claims to be, as `inspect` names it.
+    fn detect(file: &[u8]) -> Option<String> {
+        Some(String::from(match ObjectKind::detect(file) {
+            _ if Passphrase::protects(file) => "passphrase-protected",
+            Some(ObjectKind::PublicParams) => "authority-public",
+            Some(ObjectKind::Authority) => "authority-secret",
+            Some(ObjectKind::Share) => "authority-share",
+            Some(ObjectKind::Key) => "key-file",
+            Some(ObjectKind::Recipient) => "recipient",
+            Some(ObjectKind::Signature) => "signature",
+            Some(ObjectKind::SealedMessage) => "sealed-message",
+            Some(ObjectKind::EncryptedFile) => "encrypted-file",
+            _ => return None,
+        }))
+    }
+
+    fn generate_authority(
+        number: u64,
+        encryption: Option<&str>,
+        signature: Option<&str>,
+        period: Option<&str>,
+        allow_weak: bool,
+    ) -> Result<LoadedAuthority> {
+        let mut options = SetupOptions::new().allow_weak(allow_weak);
+        if let Some(name) = encryption {
+            options = options.encryption(name);
+        }
+        if let Some(name) = signature {
+            options = options.signature(name);
+        }
+        if let Some(name) = period {
+            options = options.period(name.parse()?);
+        }
+        Ok(hand_over(number, Authority::generate_with_rng(options, &mut HostRandom)?))
+    }
+
+    fn read_authority(number: u64, file: &[u8]) -> Result<LoadedAuthority> {
+        Ok(hand_over(number, Authority::parse(file)?))
+    }
+
+    fn extract(authority: Secret, identity: &str, key_use: &str) -> Result<Key> {
+        let uses = [KeyUse::Decrypt, KeyUse::Sign, KeyUse::Both];
+        let key_use = uses.into_iter().find(|it| it.name() == key_use).expect("JavaScript checks");
+        Ok((&cache::authority(&authority)?.extract(&super::identity(identity)?, key_use)?).into())
+    }
+
+    fn read_params(file: &[u8]) -> Result<Params> {
+        Ok(cache::keep_params(&PublicParams::parse(file)?).into())
+    }
+
+    fn read_key_file(file: &[u8]) -> Result<KeyFile> {
+        let keyring = Keyring::parse(file)?;
+        let keys = keyring.identity_keys().iter().map(|key| {
+            cache::keep_params(key.public_params());
+            key.into()
+        });
+        Ok(KeyFile { keys: keys.collect(), x25519_key_count: keyring.x25519_key_count() })
+    }
+
+    /// Reads and verifies a key's binary form.
+    fn read_key(binary: &[u8]) -> Result<Key> {
+        Ok((&IdentityKey::from_bytes(binary)?).into())
+    }
+
+    fn read_recipient(text: &[u8]) -> Result<RecipientString> {
+        let recipient = Recipient::parse(text)?;
+        let named = recipient.identity().map(|(params, identity)| NamedRecipient {
+            params: cache::keep_params(params).into(),
+            identity: identity.as_str().into(),
+            hidden: recipient.is_hidden(),
+        });
+        Ok(RecipientString { text: recipient.serialize(), named })
+    }
+
+    fn write_recipient(params: &[u8], identity: &str, hidden: bool) -> Result<String> {
+        Ok(recipient(params, identity, hidden)?.serialize())
+    }
+
+    fn protect(passphrase: &str, file: &[u8]) -> Result<String> {
+        Passphrase::new(passphrase)?.protect_with_rng(file, &mut HostRandom)
+    }
+
+    fn unprotect(passphrase: &str, file: &[u8]) -> Result<Vec<u8>> {
+        Ok(Passphrase::new(passphrase)?.unprotect(file)?.to_vec())
+    }
+
+    /// Wipes what the cache holds of a secret.
+    fn forget(number: u64) {
+        cache::forget(number);
+    }
+);
+
+pub fn recipient(params: &[u8], identity: &str, hidden: bool) -> Result<Recipient> {
+    Ok(Recipient::new(&cache::params(params)?, &super::identity(identity)?)?.hidden(hidden))
+}
+
+fn hand_over(number: u64, authority: Authority) -> LoadedAuthority {
+    let params = cache::keep_params(authority.public_params()).into();
+    let file = authority.serialize().as_bytes().into();
+    cache::keep_authority(number, authority);
+    LoadedAuthority { params, file }
+}
+
+impl From<SchemeInfo> for Scheme {
+    fn from(info: SchemeInfo) -> Self {
+        Self {
+            code: info.code.into(),
+            name: info.name.into(),
+            default: info.default,
+            security_bits: info.security_bits.into(),
+            post_quantum: info.post_quantum,
+            weak: info.weak,
+            public_key_bytes: info.public_key_len,
+            identity_key_bytes: info.identity_key_len,
+            output_bytes: info.output_len,
+            recoverable_bytes: info.recoverable_len,
+        }
+    }
+}

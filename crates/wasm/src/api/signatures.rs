@@ -1,0 +1,202 @@
+//! Signing and verifying: a message that arrives in pieces, or one inside its signature.
+
+use alloc::{
+    string::{String, ToString},
+    vec::Vec,
+};
+
+use byname::{
+    Identity, IdentityKey, PublicParams, Result, SignOptions, Signature, Signer, Timestamp,
+    Verifier, VerifyOptions, renewal,
+};
+use self_cell::self_cell;
+
+use super::{cache, identity, records::Secret};
+use crate::{Handle, HostRandom, operations, records};
+
+records!(
+    /// A signature, and what it must satisfy.
+    struct Claim {
+        params: Vec<u8>,
+        signature: Vec<u8>,
+        compact: bool,
+        /// Attributes that the signer must have. A compact signature needs them all.
+        from: Option<String>,
+        context: Option<Vec<u8>>,
+        /// When the signer must be valid. Without it, at the time that the signature claims.
+        at: Option<String>,
+    }
+
+    struct Recovered {
+        signer: String,
+        message: Vec<u8>,
+    }
+
+    struct SignatureInfo {
+        claimed_signer: String,
+        claimed_time: String,
+        authority: String,
+        holds_message: bool,
+    }
+);
+
+operations!(
+    fn start_signing(key: Secret, context: Option<Vec<u8>>) -> Result<Handle<Signing>> {
+        let owner = (cache::key(&key)?, context.unwrap_or_default());
+        Signing::try_new(owner, |(key, context)| Signer::new(key, context).map(Some))
+            .map(Handle::new)
+    }
+
+    fn update_signing(handle: Handle<Signing>, piece: &[u8]) {
+        handle.get().with_dependent_mut(|_, signer| signer.as_mut().map(|it| it.update(piece)));
+    }
+
+    /// Gives a signature file that claims `time`, or without a time a compact signature.
+    fn finish_signing(handle: Handle<Signing>, time: Option<&str>) -> Result<Vec<u8>> {
+        handle.take().with_dependent_mut(|_, signer| {
+            let signer = signer.take().expect("only finishing takes the signer");
+            Ok(match time {
+                Some(time) => {
+                    signer.finish_with_rng(time.parse()?, &mut HostRandom)?.serialize().into()
+                }
+                None => signer.finish_compact_with_rng(&mut HostRandom)?,
+            })
+        })
+    }
+
+    /// Gives a signature that holds `message`, in the same two forms as `finish_signing`.
+    fn embed(
+        key: Secret,
+        context: Option<&[u8]>,
+        message: &[u8],
+        time: Option<&str>,
+    ) -> Result<Vec<u8>> {
+        let (key, context) = (cache::key(&key)?, context.unwrap_or_default());
+        let Some(time) = time else {
+            return byname::embed_compact_with_rng(&key, message, context, &mut HostRandom);
+        };
+        let options = SignOptions::at(time.parse()?).context(context);
+        Ok(byname::embed_with_rng(&key, message, options, &mut HostRandom)?.serialize().into())
+    }
+
+    fn sign_renewal(key: Secret, nonce: &[u8], transport_key: &[u8]) -> Result<Vec<u8>> {
+        let challenge = renewal::Challenge::new(nonce, transport_key);
+        renewal::sign_with_rng(&cache::key(&key)?, challenge, &mut HostRandom)
+    }
+
+    fn start_verifying(claim: Claim) -> Result<Handle<Verifying>> {
+        let verifying = Verifying::try_new(LoadedClaim::new(claim)?, |claim| {
+            let (params, options) = (&claim.params, claim.options());
+            Ok::<_, byname::Error>(Some(match &claim.form {
+                Form::File { signature, from } => {
+                    Verifier::new(params, from.as_ref(), signature, options)?
+                }
+                Form::Compact { value, signer } => {
+                    Verifier::compact(params, signer, value, options)
+                }
+            }))
+        });
+        verifying.map(Handle::new)
+    }
+
+    fn update_verifying(handle: Handle<Verifying>, piece: &[u8]) {
+        handle.get().with_dependent_mut(|_, verifier| verifier.as_mut().map(|it| it.update(piece)));
+    }
+
+    /// Gives the signer.
+    fn finish_verifying(handle: Handle<Verifying>) -> Result<String> {
+        handle.take().with_dependent_mut(|claim, verifier| {
+            let signer = verifier.take().expect("only finishing takes the verifier").finish()?;
+            cache::keep_signer(&claim.params, signer);
+            Ok(signer.as_str().into())
+        })
+    }
+
+    fn recover(claim: Claim) -> Result<Recovered> {
+        let claim = LoadedClaim::new(claim)?;
+        let (params, options) = (&claim.params, claim.options());
+        let message = match &claim.form {
+            Form::File { signature, from } => {
+                byname::recover(params, from.as_ref(), signature, options)?.message
+            }
+            Form::Compact { value, signer } => {
+                byname::recover_compact(params, signer, value, options)?
+            }
+        };
+        cache::keep_signer(params, claim.form.signer());
+        Ok(Recovered { signer: claim.form.signer().as_str().into(), message })
+    }
+
+    fn read_signature(file: &[u8]) -> Result<SignatureInfo> {
+        let signature = Signature::parse(file)?;
+        Ok(SignatureInfo {
+            claimed_signer: signature.claimed_signer().as_str().into(),
+            claimed_time: signature.claimed_time().to_string(),
+            authority: signature.authority().to_string(),
+            holds_message: signature.holds_message(),
+        })
+    }
+);
+
+type OpenSigner<'a> = Option<Signer<'a>>;
+type OpenVerifier<'a> = Option<Verifier<'a>>;
+
+self_cell!(
+    /// A signer, with the key and the context that it borrows.
+    struct Signing {
+        owner: (IdentityKey, Vec<u8>),
+        #[covariant]
+        dependent: OpenSigner,
+    }
+);
+
+self_cell!(
+    /// A verifier, with the claim that it borrows.
+    struct Verifying {
+        owner: LoadedClaim,
+        #[covariant]
+        dependent: OpenVerifier,
+    }
+);
+
+struct LoadedClaim {
+    params: PublicParams,
+    form: Form,
+    context: Vec<u8>,
+    at: Option<Timestamp>,
+}
+
+enum Form {
+    File { signature: Signature, from: Option<Identity> },
+    Compact { value: Vec<u8>, signer: Identity },
+}
+
+impl Form {
+    fn signer(&self) -> &Identity {
+        match self {
+            Self::File { signature, .. } => signature.claimed_signer(),
+            Self::Compact { signer, .. } => signer,
+        }
+    }
+}
+
+impl LoadedClaim {
+    fn new(claim: Claim) -> Result<Self> {
+        let form = match (claim.compact, claim.from.as_deref().map(identity).transpose()?) {
+            (true, Some(signer)) => Form::Compact { value: claim.signature, signer },
+            (_, from) => Form::File { signature: Signature::parse(&claim.signature[..])?, from },
+        };
+        Ok(Self {
+            params: cache::params_for(cache::params(&claim.params)?, form.signer()),
+            form,
+            context: claim.context.unwrap_or_default(),
+            at: claim.at.as_deref().map(str::parse).transpose()?,
+        })
+    }
+
+    fn options(&self) -> VerifyOptions<'_> {
+        self.at
+            .map_or_else(VerifyOptions::at_signing_time, VerifyOptions::at)
+            .context(&self.context)
+    }
+}

@@ -1,0 +1,71 @@
+// A module travels as gzip in base64, in a script of its own. Every bundler and runtime can load
+// that with no configuration, which is true of no .wasm file, and it is hardly larger on the wire.
+
+import { decodeBase64 } from "../base64.js";
+import { BynameError } from "../error.js";
+import type { Operation } from "./codec.js";
+import { Instance } from "./instance.js";
+
+type Importer = () => Promise<{ gzipped: string }>;
+
+/** A module that is loaded on first use, and the one instance that its callers share. */
+export class Module {
+  readonly #importer: Importer;
+  #loading: Promise<WebAssembly.Module> | undefined;
+  #compiled: WebAssembly.Module | undefined;
+  #shared: Instance | undefined;
+
+  constructor(importer: Importer) {
+    this.#importer = importer;
+  }
+
+  get isLoaded(): boolean {
+    return this.#compiled !== undefined;
+  }
+
+  /** The shared instance, if there is one. */
+  get running(): Instance | undefined {
+    return this.#shared?.isDiscarded ? undefined : this.#shared;
+  }
+
+  /** The shared instance, which is a new one after a trap. The module must be loaded. */
+  get instance(): Instance {
+    if (!this.#compiled) throw new Error("the module is not loaded");
+    return (this.#shared = this.running ?? new Instance(this.#compiled));
+  }
+
+  /** A failure is not remembered, because the network may come back. */
+  load(): Promise<WebAssembly.Module> {
+    return (this.#loading ??= this.#compile().catch((cause: unknown) => {
+      this.#loading = undefined;
+      const message = `cannot load a WebAssembly module: ${String(cause)}`;
+      throw new BynameError("load-failed", message, { cause });
+    }));
+  }
+
+  /** Loads the module if that is needed, and runs an operation in the shared instance. */
+  async call<Arguments, Value>(
+    operation: Operation<Arguments, Value>,
+    values: NoInfer<Arguments>,
+  ): Promise<Value> {
+    if (!this.isLoaded) await this.load();
+    return this.instance.call(operation, values);
+  }
+
+  /** Lends `work` an instance of its own, whose memory is wiped and given back afterwards. */
+  async withOwnInstance<T>(work: (instance: Instance) => T | Promise<T>): Promise<T> {
+    const instance = new Instance(await this.load());
+    try {
+      return await work(instance);
+    } finally {
+      instance.discard();
+    }
+  }
+
+  async #compile(): Promise<WebAssembly.Module> {
+    const { gzipped } = await this.#importer();
+    const stream = new Blob([decodeBase64(gzipped)]).stream();
+    const bytes = new Response(stream.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+    return (this.#compiled = await WebAssembly.compile(await bytes));
+  }
+}
