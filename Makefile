@@ -202,6 +202,7 @@ test-system: js programs
 
 test-server: js programs
 	@scripts/require.sh $(SERVER_TOOLS)
+	$(call CARGO_TEST,--test postgres)
 	$(call NODE_TEST,tests/system/server)
 
 test-web: web programs
