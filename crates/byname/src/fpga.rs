@@ -36,7 +36,7 @@
 //! ```
 
 use alloc::{vec, vec::Vec};
-use core::{any::Any, fmt};
+use core::fmt;
 
 use byname_schemes::lattice::fpga::Offloaded;
 
@@ -136,7 +136,7 @@ fn with_core<T>(
     work: impl FnOnce(&mut Offloaded<'_>) -> Result<T>,
 ) -> Result<T> {
     let entry = params.encryption();
-    let scheme = (entry.scheme as &dyn Any).downcast_ref().ok_or_else(|| {
+    let scheme = entry.scheme.as_any().downcast_ref().ok_or_else(|| {
         error!(Unsupported, "the FPGA core supports only the lattice-* schemes, not {}", entry.name)
     })?;
     work(&mut Offloaded {

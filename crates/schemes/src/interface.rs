@@ -46,7 +46,7 @@ impl<'a> Public<'a> {
 }
 
 /// What both kinds of scheme have: lengths, and the authority's side.
-pub trait Scheme: core::any::Any + Send + Sync {
+pub trait Scheme: Send + Sync + 'static {
     /// The lengths of the encodings.
     fn sizes(&self) -> Sizes;
 

@@ -18,10 +18,11 @@ fn options() -> VerifyOptions<'static> {
     VerifyOptions::at(time("2027-01-01")).context(b"c")
 }
 
-#[test]
-fn a_signature_holds_for_one_thing_only() {
-    let schemes: Vec<_> = byname::signature_schemes().collect();
-    assert_eq!(schemes.len(), 17);
+usual_and_slow!(a_signature_holds_for_one_thing_only);
+fn a_signature_holds_for_one_thing_only(all: bool) {
+    let schemes: Vec<_> =
+        byname::signature_schemes().filter(|scheme| all || !is_slow(scheme)).collect();
+    assert_eq!(schemes.len(), if all { 17 } else { 15 });
     let authorities: Vec<_> = schemes.iter().map(|scheme| authority(scheme.name, 1)).collect();
     for (scheme, issuer) in schemes.iter().zip(&authorities) {
         let (params, key) =
@@ -70,9 +71,9 @@ fn a_signature_holds_for_one_thing_only() {
     }
 }
 
-#[test]
-fn a_signing_key_never_decrypts_and_a_decryption_key_never_signs() {
-    for scheme in byname::signature_schemes() {
+usual_and_slow!(a_signing_key_never_decrypts_and_a_decryption_key_never_signs);
+fn a_signing_key_never_decrypts_and_a_decryption_key_never_signs(all: bool) {
+    for scheme in byname::signature_schemes().filter(|scheme| all || !is_slow(scheme)) {
         let issuer = authority(scheme.name, 1);
         let [signing, decrypting] = [KeyUse::Sign, KeyUse::Decrypt]
             .map(|key_use| issuer.extract(&id(KIM), key_use).unwrap());
@@ -104,9 +105,9 @@ fn a_signing_key_never_decrypts_and_a_decryption_key_never_signs() {
     }
 }
 
-#[test]
-fn the_form_without_an_allocator_gives_the_same_bytes() {
-    for scheme in byname::signature_schemes() {
+usual_and_slow!(the_form_without_an_allocator_gives_the_same_bytes);
+fn the_form_without_an_allocator_gives_the_same_bytes(all: bool) {
+    for scheme in byname::signature_schemes().filter(|scheme| all || !is_slow(scheme)) {
         let owned = authority(scheme.name, 1).extract(&id(KIM), KeyUse::Sign).unwrap();
         let (bytes, mut signature) = (owned.to_bytes(), vec![0; scheme.output_len]);
         let key = embedded::IdentityKeyRef::from_bytes(&bytes).unwrap();

@@ -94,3 +94,26 @@ pub fn resaved_or_pasted(text: &str) -> Vec<Vec<u8>> {
     let pasted = pasted.map(|line_break| format!("\n{text}").replace('\n', line_break).into());
     resaved(text).into_iter().chain(pasted).collect()
 }
+
+/// Whether a scheme is on one of the two longest curves, which only the slow tests use.
+pub fn is_slow(scheme: &byname::SchemeInfo) -> bool {
+    scheme.name.ends_with("-ss3840") || scheme.name.ends_with("-ss7680")
+}
+
+/// Runs `check(false)` as a test of the usual schemes, and `check(true)` as a slow test of all schemes.
+macro_rules! usual_and_slow {
+    ($check:ident) => {
+        mod $check {
+            #[test]
+            fn usual_schemes() {
+                super::$check(false);
+            }
+
+            #[test]
+            fn slow_all_schemes() {
+                super::$check(true);
+            }
+        }
+    };
+}
+pub(crate) use usual_and_slow;

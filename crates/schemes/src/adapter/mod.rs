@@ -13,7 +13,8 @@ use alloc::boxed::Box;
 pub use loaded::*;
 
 use crate::{
-    Binding, Context, Kem, Public, RandomSource, Result, Scheme, SharedSecret, SignatureScheme,
+    Binding, Context, Error, Kem, Public, RandomSource, Result, Scheme, SharedSecret,
+    SignatureScheme,
 };
 
 /// A [`Kem`] on encoded keys.
@@ -46,6 +47,10 @@ pub trait DynKem: Scheme {
     /// Loads an identity's key.
     #[cfg(feature = "alloc")]
     fn decapsulator(&self, public: &[u8], key: &[u8]) -> Result<Decapsulator>;
+
+    /// The scheme with its own type, which the FPGA core's driver needs.
+    #[cfg(feature = "alloc")]
+    fn as_any(&self) -> &dyn core::any::Any;
 }
 
 impl<S: Kem> DynKem for S {
@@ -81,6 +86,11 @@ impl<S: Kem> DynKem for S {
     #[cfg(feature = "alloc")]
     fn decapsulator(&self, public: &[u8], key: &[u8]) -> Result<Decapsulator> {
         Ok(decapsulator(*self, self.load_key(public, key)?))
+    }
+
+    #[cfg(feature = "alloc")]
+    fn as_any(&self) -> &dyn core::any::Any {
+        self
     }
 }
 
@@ -158,6 +168,10 @@ impl<S: SignatureScheme> DynSignature for S {
         signature: &[u8],
         carried: &mut [u8],
     ) -> Result<usize> {
+        // The compiler decides this, so a scheme without recovery adds no code to a device.
+        if self.capacity() == 0 {
+            return Err(Error::Rejected);
+        }
         let public = self.decode_public(public, false)?;
         SignatureScheme::recover(self, &public, None, context, message, signature, carried)
     }

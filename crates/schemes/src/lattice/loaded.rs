@@ -70,9 +70,14 @@ impl LoadedKey {
         let (name, t) = self.own.get_or_init(|| {
             Box::new((binding.digest(), Transform::Loaded(scheme.hash_identity(binding))))
         });
-        self.public.with_values((*name == binding.digest()).then_some(t), binding, &mut |[h, t]| {
-            let values = [h, t, Values::Loaded(&self.s2)];
-            scheme.decapsulate_with(values, &self.rejection_key, context, ciphertext)
-        })
+        self.public.with_values(
+            scheme,
+            (*name == binding.digest()).then_some(t),
+            binding,
+            &mut |[h, t]| {
+                let values = [h, t, Values::Loaded(&self.s2)];
+                scheme.decapsulate_with(values, &self.rejection_key, context, ciphertext)
+            },
+        )
     }
 }

@@ -43,7 +43,8 @@ type RejectionKey = [u8; 32];
 /// h, and the recipient's t if a device has it in flash.
 pub struct PublicKey<'a> {
     h: Transform<'a>,
-    t: Option<Transform<'a>>,
+    /// Packed, or empty.
+    t: &'a [u8],
 }
 
 /// An identity's key, with the public key that decapsulation needs in order to encrypt again.
@@ -57,15 +58,19 @@ pub enum SecretKey<'a> {
 
 impl PublicKey<'_> {
     /// Lends `work` h and t. The identity is hashed only if its t is not at hand.
+    #[inline]
     fn with_values(
         &self,
+        scheme: &Dlp,
         prepared: Option<&Transform<'_>>,
         binding: &Binding<'_>,
         work: &mut dyn FnMut([Values<'_>; 2]) -> Result<SharedSecret>,
     ) -> Result<SharedSecret> {
-        match prepared.or(self.t.as_ref()) {
-            Some(t) => work([self.h.values(), t.values()]),
-            None => with_identity(binding, |t| work([self.h.values(), t])),
+        let h = self.h.values(scheme)?;
+        match (prepared, self.t) {
+            (Some(t), _) => work([h, t.values(scheme)?]),
+            (None, []) => with_identity(binding, |t| work([h, t])),
+            (None, t) => work([h, Values::packed(scheme, t)?]),
         }
     }
 }
@@ -123,11 +128,16 @@ fn choose_secret(
 }
 
 fn coins(context: &Context<'_>, message: &Message) -> Digest {
-    context.binding.hash("byname/v1/lattice/coins", &[context.purpose, message])
+    hash_message("byname/v1/lattice/coins", context, message)
 }
 
 fn shared_secret(context: &Context<'_>, message: &Message) -> SharedSecret {
-    context.binding.hash("byname/v1/lattice/secret", &[context.purpose, message])
+    hash_message("byname/v1/lattice/secret", context, message)
+}
+
+#[inline(never)]
+fn hash_message(label: &str, context: &Context<'_>, message: &Message) -> Digest {
+    context.binding.hash(label, &[context.purpose, message])
 }
 
 impl Scheme for Dlp {
@@ -163,9 +173,9 @@ impl Kem for Dlp {
     /// The recipient's t. Hashing it costs half as much as the rest of an encapsulation.
     type Prepared = Transform<'static>;
 
+    /// Lengths and coefficients are checked when they are read.
     fn decode_public<'a>(&self, Public { master, prepared }: Public<'a>) -> Result<PublicKey<'a>> {
-        let t = if prepared.is_empty() { None } else { Some(Transform::packed(self, prepared)?) };
-        Ok(PublicKey { h: Transform::packed(self, master)?, t })
+        Ok(PublicKey { h: Transform::Packed(master), t: prepared })
     }
 
     fn decode_key<'a>(&self, public: Public<'a>, key: &'a [u8]) -> Result<SecretKey<'a>> {
@@ -182,7 +192,7 @@ impl Kem for Dlp {
         ciphertext: &mut [u8],
     ) -> Result<SharedSecret> {
         self.check_len(ciphertext)?;
-        public.with_values(prepared, &context.binding, &mut |values| {
+        public.with_values(self, prepared, &context.binding, &mut |values| {
             let message = random_bytes(rng)?;
             self.encrypt(values, &message, &coins(context, &message), Sink::Write(ciphertext))?;
             Ok(shared_secret(context, &message))
@@ -197,7 +207,7 @@ impl Kem for Dlp {
     ) -> Result<SharedSecret> {
         match key {
             SecretKey::Packed(public, s2, rejection_key) => {
-                public.with_values(None, &context.binding, &mut |[h, t]| {
+                public.with_values(self, None, &context.binding, &mut |[h, t]| {
                     let values = [h, t, Values::Packed(s2)];
                     self.decapsulate_with(values, rejection_key, context, ciphertext)
                 })
@@ -213,7 +223,7 @@ impl Kem for Dlp {
     }
 
     fn write_prepared(&self, binding: &Binding<'_>, prepared: &mut [u8]) -> Result<()> {
-        Transform::packed(self, prepared)?;
+        Values::packed(self, prepared)?;
         with_identity(binding, |mut t| {
             for bytes in prepared.chunks_mut(self.whole.len_of(PIECE)) {
                 self.whole.pack(t.next(self, &mut [0; PIECE])?, bytes);
@@ -224,7 +234,7 @@ impl Kem for Dlp {
 
     #[cfg(feature = "alloc")]
     fn load_public(&self, public: &[u8]) -> Result<PublicKey<'static>> {
-        Ok(PublicKey { h: Transform::Loaded(self.unpack(public)?), t: None })
+        Ok(PublicKey { h: Transform::Loaded(self.unpack(public)?), t: &[] })
     }
 
     #[cfg(feature = "alloc")]
@@ -235,7 +245,7 @@ impl Kem for Dlp {
     /// Any rejection key will do, so that part goes unchecked.
     #[cfg(feature = "alloc")]
     fn check_key(&self, public: &PublicKey<'_>, binding: &Binding<'_>, key: &[u8]) -> Result<()> {
-        let (h, s2) = (public.h.values().load(self)?, self.unpack(self.split_key(key)?.0)?);
+        let (h, s2) = (public.h.values(self)?.load(self)?, self.unpack(self.split_key(key)?.0)?);
         let t = self.hash_identity(binding);
         let matches = byname_math::ntru::is_short_preimage(self.lattice(), &h, &t, &s2);
         matches.then_some(()).ok_or(Error::KeyMismatch)

@@ -16,16 +16,12 @@ pub enum Transform<'a> {
     Loaded(byname_math::ring::Polynomial),
 }
 
-impl<'a> Transform<'a> {
-    pub(super) fn packed(scheme: &Dlp, bytes: &'a [u8]) -> Result<Self> {
-        Values::packed(scheme, bytes).map(|_| Self::Packed(bytes))
-    }
-
-    pub(super) fn values(&self) -> Values<'_> {
+impl Transform<'_> {
+    pub(super) fn values(&self, scheme: &Dlp) -> Result<Values<'_>> {
         match self {
-            Self::Packed(bytes) => Values::Packed(bytes),
+            Self::Packed(bytes) => Values::packed(scheme, bytes),
             #[cfg(feature = "alloc")]
-            Self::Loaded(values) => Values::Loaded(values),
+            Self::Loaded(values) => Ok(Values::Loaded(values)),
         }
     }
 }

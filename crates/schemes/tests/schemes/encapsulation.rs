@@ -13,26 +13,47 @@ static SCHEMES: &[&dyn DynKem] = &[
     &BonehFranklin(&type1::SS512),
     &BonehFranklin(&type1::SS1024),
     &BonehFranklin(&type1::SS1536),
-    &BonehFranklin(&type1::SS3840),
-    &BonehFranklin(&type1::SS7680),
     &lattice::LATTICE_2048,
     &lattice::LATTICE_1024,
     &lattice::LEGACY_512,
     &lattice::LEGACY_1024,
     &HYBRID,
 ];
+static SLOW_SCHEMES: &[&dyn DynKem] =
+    &[&BonehFranklin(&type1::SS3840), &BonehFranklin(&type1::SS7680)];
 
-#[test]
-fn keys_belong_to_one_authority_and_identity() {
-    for &scheme in SCHEMES {
+macro_rules! suite {
+    ($($check:ident)*) => {$(
+        mod $check {
+            #[test]
+            fn usual_schemes() {
+                super::$check(super::SCHEMES);
+            }
+
+            #[test]
+            fn slow_schemes() {
+                super::$check(super::SLOW_SCHEMES);
+            }
+        }
+    )*};
+}
+
+suite! {
+    keys_belong_to_one_authority_and_identity
+    the_plain_and_the_loaded_forms_agree
+    any_change_loses_the_secret
+    a_failing_source_or_a_wrong_buffer_is_an_error
+}
+
+fn keys_belong_to_one_authority_and_identity(schemes: &[&dyn DynKem]) {
+    for &scheme in schemes {
         let public = scheme.encapsulator(&issue(scheme, 1).0.public).unwrap();
         check_issuing(scheme, |binding, key| public.check_key(binding, key));
     }
 }
 
-#[test]
-fn the_plain_and_the_loaded_forms_agree() {
-    for &scheme in SCHEMES {
+fn the_plain_and_the_loaded_forms_agree(schemes: &[&dyn DynKem]) {
+    for &scheme in schemes {
         let (master, key) = issue(scheme, 1);
         let encapsulator = scheme.encapsulator(&master.public).unwrap();
         let decapsulator = scheme.decapsulator(&master.public, &key).unwrap();
@@ -64,9 +85,8 @@ fn the_plain_and_the_loaded_forms_agree() {
     }
 }
 
-#[test]
-fn any_change_loses_the_secret() {
-    for &scheme in SCHEMES {
+fn any_change_loses_the_secret(schemes: &[&dyn DynKem]) {
+    for &scheme in schemes {
         let (master, key) = issue(scheme, 1);
         let mut ciphertext = vec![0; scheme.sizes().output];
         let secret = scheme.encapsulate(
@@ -90,9 +110,8 @@ fn any_change_loses_the_secret() {
     }
 }
 
-#[test]
-fn a_failing_source_or_a_wrong_buffer_is_an_error() {
-    for &scheme in SCHEMES {
+fn a_failing_source_or_a_wrong_buffer_is_an_error(schemes: &[&dyn DynKem]) {
+    for &scheme in schemes {
         let public = issue(scheme, 1).0.public;
         let mut buffer = vec![0; scheme.sizes().output];
         assert_eq!(

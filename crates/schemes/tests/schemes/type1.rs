@@ -4,7 +4,7 @@ use byname_schemes::{
     DynKem, Error, PointError, Public, RandomError, RandomSource,
     boneh_franklin::BonehFranklin,
     hash,
-    type1::{Group, Level, SS512, SS1024, SS1536, SS3840, SS7680},
+    type1::{FixedCurve, Group, Level, SS512, SS1024, SS1536, SS3840, SS7680},
 };
 
 use crate::fixture::{KIM, Seeded, issue};
@@ -39,7 +39,16 @@ fn search(level: Level) -> String {
 
 #[test]
 fn the_search_finds_the_stored_curves() {
-    for fixed in [&SS512, &SS1024, &SS1536, &SS3840, &SS7680] {
+    check_search(&[&SS512, &SS1024, &SS1536]);
+}
+
+#[test]
+fn slow_the_search_finds_the_longest_curves() {
+    check_search(&[&SS3840, &SS7680]);
+}
+
+fn check_search(curves: &[&FixedCurve]) {
+    for fixed in curves {
         assert_eq!(search(fixed.level), fixed.text);
         assert_eq!(fixed.curve().field().bits(), fixed.level.field_bits());
         assert_eq!(8 * fixed.curve().order().len(), fixed.level.order_bits());

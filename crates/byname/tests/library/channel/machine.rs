@@ -30,9 +30,9 @@ fn shake_hands(
     (ends, [hello, back[..len].to_vec()])
 }
 
-#[test]
-fn every_scheme_gives_the_same_frames_from_borrowed_and_from_loaded_keys() {
-    for scheme in encryption_schemes() {
+usual_and_slow!(every_scheme_gives_the_same_frames_from_borrowed_and_from_loaded_keys);
+fn every_scheme_gives_the_same_frames_from_borrowed_and_from_loaded_keys(all: bool) {
+    for scheme in encryption_schemes().filter(|scheme| all || !is_slow(scheme)) {
         let options = SetupOptions::new().encryption(scheme.name).allow_weak(true);
         let authority = Authority::generate_with_rng(options, &mut Seeded::new(1)).unwrap();
         let loaded = ["kim", "bank"].map(|it| authority.extract(&id(it), KeyUse::Decrypt).unwrap());

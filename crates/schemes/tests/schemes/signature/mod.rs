@@ -28,7 +28,7 @@ macro_rules! suite {
 
             fn case() -> Case {
                 static SCHEME: &dyn DynSignature = &$scheme;
-                Case::new(&stringify!($name).replace('_', "-"), SCHEME)
+                Case::new(&stringify!($name).trim_start_matches("slow_").replace('_', "-"), SCHEME)
             }
 
             suite! { @
@@ -61,8 +61,8 @@ suite! {
     hess_ss512: Hess(&SS512),
     hess_ss1024: Hess(&SS1024),
     hess_ss1536: Hess(&SS1536),
-    hess_ss3840: Hess(&SS3840),
-    hess_ss7680: Hess(&SS7680),
+    slow_hess_ss3840: Hess(&SS3840),
+    slow_hess_ss7680: Hess(&SS7680),
     tso_bls12381: Tso(Bls12381),
     tso_ss1536: Tso(&SS1536),
     shamir_1024: Shamir::with_bits(1024),
