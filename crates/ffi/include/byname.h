@@ -1,12 +1,13 @@
 // Byname: encrypt to a name and sign as a name. `make c-header` generates this file from crates/ffi.
 //
-// A function that can fail returns a byname_status. None allocates on a device, blocks or has state.
+// A function that can fail returns a byname_status. No function blocks or keeps
+// global state, and none allocates on a device.
 //
 // - A pointer is either NULL, which is refused, or valid for its whole object until the call returns.
 // - Only a bundle keeps a pointer, to the bytes that it was loaded from.
-// - Nothing that a call writes may overlap another of its arguments. For a byname_buffer's data that is
-//   checked. After a failure its len is 0, except where stated.
-// - A callback must not touch what was passed to the call that it serves.
+// - Nothing that a call writes may overlap another of its arguments. The library checks this for a
+//   byname_buffer's data. After a failure a buffer's len is 0, unless the function says otherwise.
+// - A callback must not use the arguments of the call that runs it.
 // - Threads may share a bundle. Other objects serve one call at a time.
 //
 // No struct here will change its size or its layout. A later release adds functions instead.
@@ -26,13 +27,13 @@
 // How many bytes byname_frame_len needs.
 #define BYNAME_FRAME_PREFIX_LEN 4
 
-// By how much a record is longer than its data.
+// The bytes that a record adds to its data.
 #define BYNAME_RECORD_OVERHEAD 20
 
 // The most data that one record holds.
 #define BYNAME_MAX_RECORD_DATA_LEN 65536
 
-// How a call went. The numbers never change, but a later release may add some.
+// The outcome of a call. The numbers never change, but a later release may add some.
 enum byname_status
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
@@ -78,7 +79,7 @@ enum byname_received
   : uint8_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // It is in the output.
+    // The record held data, which is in the output.
     BYNAME_RECEIVED_DATA = 1,
     // The peer will send no more data.
     BYNAME_RECEIVED_CLOSE = 2,
@@ -93,15 +94,15 @@ typedef uint8_t byname_received;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What encrypts the data of a sealed message or of a channel. The other side follows.
+// The cipher of a sealed message or of a channel. The receiver detects it.
 enum byname_cipher
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint8_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Choose this one.
+    // The recommended cipher.
     BYNAME_CIPHER_CHACHA20_POLY1305 = 1,
-    // It needs the feature cham.
+    // Needs the feature cham.
     BYNAME_CIPHER_CHAM_HMAC_SHA256 = 2,
 };
 #ifndef __cplusplus
@@ -112,8 +113,8 @@ typedef uint8_t byname_cipher;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// An authority, perhaps a key, and perhaps some recipients. It holds no secret, only pointers to the bytes
-// that it was loaded from. It may be copied.
+// An authority, perhaps a key, and perhaps some recipients. The struct holds no secret, only
+// pointers to the bytes that it was loaded from, and may be copied.
 typedef struct {
     uint64_t mark;
     size_t opaque[64];
@@ -125,48 +126,49 @@ typedef struct {
     size_t len;
 } byname_bytes;
 
-// A validity period of UTC: {2027, 0, 0}, {2027, 1, 0} or {2027, 1, 31}. All zeros is none.
+// A validity period of UTC: {2027, 0, 0}, {2027, 1, 0} or {2027, 1, 31}. All zeros means no epoch.
 typedef struct {
     uint16_t year;
     uint8_t month;
     uint8_t day;
 } byname_epoch;
 
-// What a bundle holds. Its bytes point into the bundle's.
+// What a bundle holds. The byname_bytes fields point into the bundle's bytes.
 typedef struct {
-    // The bundle alone, without what followed it.
+    // The bundle's bytes, without whatever followed them in flash.
     byname_bytes bytes;
-    // The authority's.
+    // The authority's fingerprint.
     uint8_t fingerprint[32];
-    // The key's, or empty if there is no key.
+    // The key's identity, or empty if there is no key.
     byname_bytes identity;
-    // That identity's.
+    // The epoch of the key's identity.
     byname_epoch epoch;
     // Whether there is a key that opens messages and channels.
     bool decrypts;
     // Whether there is a key that signs.
     bool signs;
-    // For byname_bundle_recipient.
+    // The number of recipients, for byname_bundle_recipient.
     size_t recipient_count;
-    // By how much a sealed message is longer than its plaintext, or 0 if this build lacks the scheme.
+    // The bytes that sealing adds to a plaintext, or 0 if this build lacks the scheme.
     size_t sealed_overhead;
     // The length of a compact signature, or 0 if this build lacks the scheme.
     size_t signature_len;
 } byname_bundle_info;
 
-// An open channel. Each direction carries data, then a close, then a receipt, as frames that must arrive in
-// their order. It holds secrets, and must not be moved.
+// An open channel. Each direction carries data, then a close, then a receipt, as frames that must
+// arrive in order. The struct holds secrets, and must not be moved.
 typedef struct {
     uint64_t opaque[128];
 } byname_channel;
 
-// Room to write in. A call fills it from the start, and may use all of it on the way.
+// An output buffer. A call writes its result from the start, and may use the whole buffer as
+// scratch space.
 typedef struct {
     // If capacity is 0, this may be NULL.
     uint8_t *data;
     // How many bytes there are at data.
     size_t capacity;
-    // Set by the call: how many of them are its result.
+    // Set by the call: the length of the result.
     size_t len;
 } byname_buffer;
 
@@ -182,25 +184,28 @@ typedef struct {
 
 // When a signer or a peer must be valid. Set exactly one of the two.
 typedef struct {
-    // Now, in seconds since 1970. A time before 2026 is refused, as that of a clock that was never set.
+    // Now, in seconds since 1970. A time before 2026 is refused, because it comes from a clock
+    // that was never set.
     uint64_t unix_seconds;
-    // For a device with no clock. A signer must be valid at some moment of this epoch, and a peer at some
-    // moment of it or after it.
+    // For a device with no clock. A signer must be valid at some moment of this epoch, and a peer
+    // at some moment in or after this epoch.
     byname_epoch epoch;
 } byname_time;
 
-// A cryptographically secure source of random bytes. Whoever can predict it can read what is sealed.
+// A cryptographically secure source of random bytes. Anyone who can predict the bytes can read the
+// sealed messages.
 typedef struct {
-    // Fills all len bytes and returns 0, or returns anything else, which ends the call that asked.
+    // Fills all len bytes and returns 0. Any other return value makes the Byname call fail.
     int32_t (*fill)(void *context, uint8_t *bytes, size_t len);
     // Passed to fill.
     void *context;
 } byname_random;
 
-// Whom a listener lets in.
+// Decides which peers a listener accepts.
 typedef struct {
-    // Hears the identity that a hello claims, whose bytes last only for this call. Anyone can claim any
-    // name: it is proved only once byname_handshake_finish succeeds.
+    // Gets the identity that a hello claims, and returns true to accept it. The bytes are valid
+    // only during the call. Anyone can claim any identity: the claim is proved only when
+    // byname_handshake_finish succeeds.
     bool (*allows)(void *context, byname_bytes identity);
     // Passed to allows.
     void *context;
@@ -211,11 +216,12 @@ typedef struct {
     uint64_t opaque[24];
 } byname_renewal;
 
-// What a sealed message says of the key that opens it. Until it is opened, this is only a claim.
+// Says which key opens a sealed message. The header is not authenticated until the message is
+// opened.
 typedef struct {
     // The first bytes of the authority's fingerprint.
     uint8_t authority_hint[4];
-    // The recipient's.
+    // The recipient's epoch.
     byname_epoch epoch;
     // A byname_cipher.
     uint8_t cipher;
@@ -225,12 +231,12 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
-// Checks the checksum of the bundle at the start of flash. Whatever follows it is ignored. Nothing is
-// copied, so those bytes must stay as they are for as long as the bundle is used.
-byname_status byname_bundle_load(byname_bundle *bundle,
-                                 byname_bytes flash);
+// Loads the bundle at the start of flash, and checks its checksum. Bytes after the bundle are
+// ignored. Nothing is copied, so those bytes must stay as they are for as long as the bundle is
+// used.
+byname_status byname_bundle_load(byname_bundle *bundle, byname_bytes flash);
 
-// Says what a bundle holds, and how long the buffers for it must be.
+// Says what a bundle holds, and how long the output buffers must be.
 byname_status byname_bundle_describe(const byname_bundle *bundle, byname_bundle_info *info);
 
 // The identity of a recipient, counting from 0 in the order of the --to flags.
@@ -238,8 +244,8 @@ byname_status byname_bundle_recipient(const byname_bundle *bundle,
                                       size_t index,
                                       byname_bytes *identity);
 
-// The epoch in which a time lies, by the period of the bundle's authority. One without a period gives
-// BYNAME_STATUS_WRONG_PERIOD.
+// The epoch in which a time lies, by the period of the bundle's authority. An authority without a
+// period gives BYNAME_STATUS_WRONG_PERIOD.
 byname_status byname_epoch_at(const byname_bundle *bundle,
                               uint64_t unix_seconds,
                               byname_epoch *epoch);
@@ -247,7 +253,7 @@ byname_status byname_epoch_at(const byname_bundle *bundle,
 // The length of the whole frame that starts with these bytes, to find its end in a stream.
 byname_status byname_frame_len(byname_bytes start, size_t *len);
 
-// Writes a record of data. The peer needs room for all of it at once.
+// Writes a record of data. The peer needs a buffer for the whole record.
 byname_status byname_channel_send(byname_channel *channel,
                                   byname_bytes data,
                                   byname_buffer *output);
@@ -255,11 +261,12 @@ byname_status byname_channel_send(byname_channel *channel,
 // Writes a record that says that no more data will come. The peer can still send.
 byname_status byname_channel_close(byname_channel *channel, byname_buffer *output);
 
-// Writes the receipt, once both sides have closed and the peer's data is in safe hands.
+// Writes the receipt. Call this after both sides have closed and you have stored or handled the
+// peer's data.
 byname_status byname_channel_confirm(byname_channel *channel, byname_buffer *output);
 
-// Opens the peer's next frame. After one that is wrong, all others are refused. Only if the output was too
-// short can a frame be tried again.
+// Opens the peer's next frame. After one bad frame, all later frames are refused. A frame can be
+// tried again only if the output was too short.
 byname_status byname_channel_receive(byname_channel *channel,
                                      byname_bytes frame,
                                      byname_received *received,
@@ -269,8 +276,8 @@ byname_status byname_channel_receive(byname_channel *channel,
 // otherwise gives BYNAME_STATUS_CUT or the reason why the channel failed.
 byname_status byname_channel_end(byname_channel *channel);
 
-// An output of this length serves every step on either side, if the caller's identity has at most
-// identity_len bytes. No frame of that handshake is longer.
+// An output buffer of this length is enough for every step on either side, if the caller's
+// identity has at most identity_len bytes. No frame of that handshake is longer.
 byname_status byname_handshake_buffer_len(const byname_bundle *bundle,
                                           size_t identity_len,
                                           size_t *len);
@@ -284,8 +291,9 @@ byname_status byname_handshake_connect(byname_handshake *handshake,
                                        byname_random random,
                                        byname_buffer *output);
 
-// Opens a hello with whichever of an array of bundles it is for, and writes the answer. Even after a
-// failure the output may hold a frame, which tells the caller why: send it before hanging up.
+// Opens a hello with the matching bundle from an array, and writes the answer. Even after a
+// failure the output may hold a frame, which tells the caller why: send that frame before closing
+// the connection.
 byname_status byname_handshake_accept(byname_handshake *handshake,
                                       const byname_bundle *bundles,
                                       size_t bundle_count,
@@ -295,9 +303,10 @@ byname_status byname_handshake_accept(byname_handshake *handshake,
                                       byname_random random,
                                       byname_buffer *output);
 
-// Takes the peer's frame. Only if this succeeds has the peer proved its name, and is the channel open. The
-// caller gives the same bundle as before, and its output is the proof. The listener's output is empty, and
-// its bundle may be NULL. Whatever the frame was, this wipes the handshake.
+// Takes the peer's frame. On success the peer has proved its identity, and the channel is open.
+// The connecting side passes the same bundle as before, and gets the proof as its output. The
+// listener gets an empty output, and may pass NULL as its bundle. The handshake is wiped whether
+// the frame was good or bad.
 byname_status byname_handshake_finish(byname_handshake *handshake,
                                       const byname_bundle *bundle,
                                       byname_bytes frame,
@@ -322,9 +331,10 @@ byname_status byname_renewal_start(byname_renewal *renewal,
 byname_status byname_renewal_transport_key(const byname_renewal *renewal,
                                            byname_bytes *transport_key);
 
-// Checks the reply's wrapped key, and writes the bundle's successor: the new key, and the same recipients in
-// its epoch. Store that in flash, and wipe the output. It needs the bundle's length and twice the wrapped
-// key's. Success wipes the renewal; after a failure another reply may be tried.
+// Checks the reply's wrapped key, and writes a new bundle: the new key, and the same recipients in
+// the new epoch. Store the new bundle in flash, and wipe the output. The output needs the old
+// bundle's length plus twice the wrapped key's length. Success wipes the renewal; after a failure
+// another reply may be tried.
 byname_status byname_renewal_finish(byname_renewal *renewal,
                                     const byname_bundle *bundle,
                                     byname_bytes wrapped_key,
@@ -334,9 +344,10 @@ byname_status byname_renewal_finish(byname_renewal *renewal,
 // Abandons a renewal. NULL is ignored.
 void byname_renewal_wipe(byname_renewal *renewal);
 
-// Encrypts to any identity of the bundle's authority, and fastest to one of its recipients. The output
-// needs sealed_overhead bytes more than the plaintext. The message opens only with the same aad, which is
-// not sent. It does not show who sealed it: sign it for that.
+// Encrypts to any identity of the bundle's authority. Sealing is fastest to one of the bundle's
+// recipients. The output needs sealed_overhead bytes more than the plaintext. The message opens
+// only with the same aad, which is not sent. A sealed message does not show who sent it: to prove
+// the sender, sign the message too.
 byname_status byname_seal(const byname_bundle *bundle,
                           byname_bytes to,
                           byname_bytes plaintext,
@@ -345,7 +356,7 @@ byname_status byname_seal(const byname_bundle *bundle,
                           byname_random random,
                           byname_buffer *output);
 
-// Decrypts a sealed message with the bundle's key. On failure the output holds none of it.
+// Decrypts a sealed message with the bundle's key. On failure the output holds no plaintext.
 byname_status byname_open(const byname_bundle *bundle,
                           byname_bytes sealed,
                           byname_bytes aad,
@@ -354,15 +365,16 @@ byname_status byname_open(const byname_bundle *bundle,
 // Reads the first 12 bytes of a sealed message, to choose among the bundles of several epochs.
 byname_status byname_sealed_header_parse(byname_bytes sealed, byname_sealed_header *header);
 
-// Signs as the bundle's key. The output needs signature_len bytes. The context names what the signature
-// is for, and is not sent.
+// Signs with the bundle's key. The output needs signature_len bytes. The context names what the
+// signature is for, and is not sent.
 byname_status byname_sign_compact(const byname_bundle *bundle,
                                   byname_bytes message,
                                   byname_bytes context,
                                   byname_random random,
                                   byname_buffer *output);
 
-// Checks a signature by this whole identity, under the bundle's authority, and that the signer is valid.
+// Checks a signature under the bundle's authority, and that the signer is valid at the given time.
+// The signer is a whole identity, with its epoch.
 byname_status byname_verify_compact(const byname_bundle *bundle,
                                     byname_bytes signer,
                                     byname_bytes message,
@@ -378,7 +390,8 @@ byname_status byname_embed_compact(const byname_bundle *bundle,
                                    byname_random random,
                                    byname_buffer *output);
 
-// Checks such a signature, and only then writes its message.
+// Checks a signature from byname_embed_compact, and writes its message only if the signature is
+// valid.
 byname_status byname_recover_compact(const byname_bundle *bundle,
                                      byname_bytes signer,
                                      byname_bytes signed_message,
@@ -389,8 +402,8 @@ byname_status byname_recover_compact(const byname_bundle *bundle,
 // What a status means, in English. The text is static, and never NULL.
 const char *byname_status_message(int32_t status);
 
-// Writes an identity with this epoch in the place of its own, if it has one. That takes at most 21 bytes
-// more. An identity is canonical JSON, as `byname identity` prints it.
+// Copies an identity, and adds or replaces its epoch. The output needs at most 21 bytes more than
+// the identity. An identity is canonical JSON, as `byname identity` prints it.
 byname_status byname_identity_with_epoch(byname_bytes identity,
                                          byname_epoch epoch,
                                          byname_buffer *output);

@@ -31,13 +31,7 @@ impl<'a> Writer<'a> {
         self.len += len;
         Ok((earlier, next))
     }
-}
 
-#[cfg_attr(
-    not(any(feature = "alloc", feature = "renewal")),
-    expect(dead_code, reason = "for bundles")
-)]
-impl Writer<'_> {
     pub(crate) fn field(&mut self, bytes: &[u8]) -> Result<()> {
         self.field_of(|writer| writer.put(bytes)).map(drop)
     }
