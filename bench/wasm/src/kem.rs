@@ -7,7 +7,7 @@ use byname_schemes::{
     boneh_franklin::BonehFranklin,
     lattice::{LATTICE_1024, LATTICE_2048},
     pairing::Bls12381,
-    type1::SS1536,
+    type1::{FixedCurve, SS1536},
 };
 use byname_wasm::{Handle, HostRandom, operations, records};
 
@@ -72,9 +72,10 @@ operations!(
 );
 
 fn named(scheme: &str) -> &'static dyn DynKem {
+    static BF_SS1536: BonehFranklin<&FixedCurve> = BonehFranklin(&SS1536);
     match scheme {
         "bf-bls12381" => &BonehFranklin(Bls12381),
-        "bf-ss1536" => &BonehFranklin(&SS1536),
+        "bf-ss1536" => &BF_SS1536,
         "lattice-1024" => &LATTICE_1024,
         "lattice-2048" => &LATTICE_2048,
         _ => unreachable!(),
