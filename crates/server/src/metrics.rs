@@ -16,7 +16,7 @@ pub struct Metrics {
     registry: Registry,
     pub requests: Counters<[Label<String>; 2]>,
     pub key_seconds: Histogram,
-    pub keys: Counters<[Label<&'static str>; 2]>,
+    pub keys: Counters<[Label<String>; 2]>,
     pub refusals: Counters<[Label<&'static str>; 1]>,
     pub provider_failures: Counters<[Label<String>; 1]>,
 }

@@ -6,7 +6,7 @@ use governor::{Quota, RateLimiter, middleware::NoOpMiddleware, state::keyed::Has
 
 use crate::{
     Clock,
-    refusal::{Code, Refusal},
+    refusal::{Code, Refusal, Result},
 };
 
 struct LimiterClock(Arc<dyn Clock>);
@@ -33,7 +33,7 @@ impl<K: Clone + Eq + Hash> RateLimit<K> {
         Self { limiter: RateLimiter::hashmap_with_clock(quota, clock), per_minute, noun }
     }
 
-    pub fn admit(&self, key: &K) -> Result<(), Refusal> {
+    pub fn admit(&self, key: &K) -> Result<()> {
         self.limiter.check_key(key).map_err(|not_until| {
             let seconds = not_until.wait_time_from(self.limiter.clock().0.instant()).as_secs() + 1;
             let message = format!(

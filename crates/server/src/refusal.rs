@@ -75,6 +75,8 @@ pub struct Refusal {
     pub retry_after_seconds: Option<u64>,
 }
 
+pub type Result<T> = std::result::Result<T, Refusal>;
+
 impl From<byname::Error> for Refusal {
     fn from(error: byname::Error) -> Self {
         let code = match error.kind() {

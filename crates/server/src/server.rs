@@ -7,14 +7,13 @@ use byname_client::protocol::{AuthorityDescription, Description};
 
 use crate::{
     Clock, Config, Master, Result,
-    config::Limits,
     http::{self, App, WebApp},
     masters,
     metrics::Metrics,
     oidc::{ProviderConfig, Providers},
     policy::Policy,
     rate_limit::RateLimit,
-    service::{self, KeyService, Nonces},
+    service::{KeyService, Nonces},
     store::{GroupCommit, Location, Store},
 };
 
@@ -45,15 +44,13 @@ impl Server {
         let description = describe(&masters, &config);
         let store = Store::for_server(database, config.database, &masters, &files, init).await?;
 
-        let Limits { client_per_minute, identity_per_minute, audited_strangers_per_minute } =
-            config.limits;
-        let metrics = Metrics::new();
+        let (limits, metrics) = (config.limits, Metrics::new());
         Ok(Self(Arc::new(App {
             description,
             pages: WebApp::built_in(masters.iter().any(|master| master.share_number().is_some())),
             allowed_origins: config.allowed_origins,
             trusted_proxies: config.trusted_proxies,
-            client_limit: RateLimit::new(client_per_minute, "address", &clock),
+            client_limit: RateLimit::new(limits.client_per_minute, "address", &clock),
             health: None.into(),
             service: KeyService {
                 masters: masters.into_iter().map(Arc::new).collect(),
@@ -66,9 +63,12 @@ impl Server {
                 nonces: Nonces::new(&store.nonce_key().await?)?,
                 commits: GroupCommit::start(store.clone(), Arc::clone(&clock)),
                 store,
-                requester_limit: RateLimit::new(identity_per_minute, "identity", &clock),
-                unknown_limit: RateLimit::new(audited_strangers_per_minute, "caller", &clock),
-                cores: service::one_permit_per_core(),
+                requester_limit: RateLimit::new(limits.identity_per_minute, "identity", &clock),
+                unknown_limit: RateLimit::new(
+                    limits.audited_strangers_per_minute,
+                    "caller",
+                    &clock,
+                ),
                 metrics,
                 clock,
             },

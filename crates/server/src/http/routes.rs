@@ -17,7 +17,7 @@ use byname_client::protocol::{
 
 use super::{App, Client};
 use crate::{
-    refusal::{Code, Refusal, require},
+    refusal::{Code, Result, require},
     service::KeyService,
 };
 
@@ -51,7 +51,7 @@ async fn home(State(app): Shared) -> Response {
     app.pages.home(&app.service.providers.app_origins())
 }
 
-async fn file(State(app): Shared, request: Request) -> Result<Response, Refusal> {
+async fn file(State(app): Shared, request: Request) -> Result<Response> {
     let name = request.uri().path().trim_start_matches('/');
     let found = match name {
         _ if !request.method().is_safe() => None,
@@ -69,11 +69,11 @@ async fn key(
     State(app): Shared,
     Extension(Client(client)): Extension<Client>,
     request: Request,
-) -> Result<Json<KeyReply>, Refusal> {
+) -> Result<Json<KeyReply>> {
     app.service.issue(read_json(request).await?, client).await.map(Json)
 }
 
-async fn read_json(request: Request) -> Result<KeyRequest, Refusal> {
+async fn read_json(request: Request) -> Result<KeyRequest> {
     // A page of another origin cannot send this type without the browser asking first.
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let essence = content_type.and_then(|value| value.split(';').next()).unwrap_or_default();
@@ -91,11 +91,11 @@ async fn read_json(request: Request) -> Result<KeyRequest, Refusal> {
         .map_err(|error| Code::Malformed.because(format_args!("the request is malformed: {error}")))
 }
 
-async fn nonce(State(app): Shared) -> Result<Json<NonceReply>, Refusal> {
+async fn nonce(State(app): Shared) -> Result<Json<NonceReply>> {
     Ok(Json(NonceReply { nonce: Base64(app.service.nonces.issue(app.service.clock.now()?)?) }))
 }
 
-async fn health(State(app): Shared) -> Result<&'static str, Refusal> {
+async fn health(State(app): Shared) -> Result<&'static str> {
     let KeyService { clock, store, commits, .. } = &app.service;
     let mut last = app.health.lock().await;
     if last.is_none_or(|(at, _)| clock.instant() - at >= HEALTH_INTERVAL) {

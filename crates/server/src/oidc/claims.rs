@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::bad_claim;
-use crate::refusal::Refusal;
+use crate::refusal::Result;
 
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -29,7 +29,7 @@ impl Claims {
     }
 
     /// Unix seconds, if the claim is present.
-    pub fn time(&self, name: &str) -> Result<Option<f64>, Refusal> {
+    pub fn time(&self, name: &str) -> Result<Option<f64>> {
         let seconds = |value: &Value| value.as_f64().filter(|&seconds| seconds >= 0.0);
         self.0.get(name).map(|value| seconds(value).ok_or_else(|| bad_claim(name))).transpose()
     }

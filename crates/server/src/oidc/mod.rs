@@ -16,7 +16,7 @@ use signing_keys::SigningKeys;
 use crate::{
     Clock,
     metrics::Metrics,
-    refusal::{Code, Refusal, require},
+    refusal::{Code, Refusal, Result, require},
 };
 
 /// How far a provider's clock may differ from the server's.
@@ -50,7 +50,7 @@ impl Providers {
         origins.into_iter().collect()
     }
 
-    pub async fn verify(&self, token: &str, now: Timestamp) -> Result<Token, Refusal> {
+    pub async fn verify(&self, token: &str, now: Timestamp) -> Result<Token> {
         // The unverified claims only choose which keys to try.
         let claimed: Claims = dangerous::insecure_decode_claims(token).map_err(|_| {
             Code::Unauthenticated.because("the token is not a JWT; send an OpenID Connect ID token")
@@ -83,10 +83,7 @@ impl Providers {
         Ok(Token { provider: Arc::clone(provider), claims })
     }
 
-    fn provider_of(
-        &self,
-        claims: &Claims,
-    ) -> Result<&(Arc<ProviderConfig>, Arc<SigningKeys>), Refusal> {
+    fn provider_of(&self, claims: &Claims) -> Result<&(Arc<ProviderConfig>, Arc<SigningKeys>)> {
         let issuer = claims.text("iss");
         let mut of_issuer = self.0.iter().filter(|(it, _)| issuer == Some(&it.issuer)).peekable();
         require!(
@@ -100,7 +97,7 @@ impl Providers {
     }
 }
 
-fn check_times(claims: &Claims, now: Timestamp) -> Result<(), Refusal> {
+fn check_times(claims: &Claims, now: Timestamp) -> Result<()> {
     let now = Duration::from_secs(now.to_unix());
     let [earliest, latest] = [now.saturating_sub(LEEWAY), now + LEEWAY].map(|it| it.as_secs_f64());
     let is_unexpired = claims.time("exp")?.is_some_and(|time| earliest <= time);

@@ -9,7 +9,7 @@ pub use rules::{AllowRule, RESTRICTIONS, RecoverRule, RenewRule};
 
 use crate::{
     oidc::Token,
-    refusal::{Code, Refusal, require},
+    refusal::{Code, Result, require},
 };
 
 pub struct Policy {
@@ -49,7 +49,7 @@ impl Policy {
         token: &Token,
         identity: &Identity,
         key_use: KeyUse,
-    ) -> Result<AccessBasis, Refusal> {
+    ) -> Result<AccessBasis> {
         let basis = self.access_basis(token, identity, key_use)?;
         // Otherwise someone whose address is revoked would leave it out, and get their team's key.
         if self.naming_claims(token).any(|claim| claim == "email") {
@@ -69,7 +69,7 @@ impl Policy {
         token: &Token,
         identity: &Identity,
         key_use: KeyUse,
-    ) -> Result<AccessBasis, Refusal> {
+    ) -> Result<AccessBasis> {
         let id = identity.id();
         let may_recover = !key_use.signs() && self.recover.iter().any(|it| it.admits(token, &id));
         let mut denials = Vec::new();
@@ -97,7 +97,7 @@ impl Policy {
     }
 
     /// Whose key a token gets if it names none: that of the first rule with a claim of one value.
-    pub fn default_identity(&self, token: &Token) -> Result<Identity, Refusal> {
+    pub fn default_identity(&self, token: &Token) -> Result<Identity> {
         let of_rule = |rule: &AllowRule| {
             let identity = Identity::from_id(token.claims.text(&rule.claim)?).ok()?;
             Some((!rule.ids.contains(&identity.id()), identity))

@@ -6,8 +6,8 @@ use byname_client::InvitationCode;
 use super::{KeyService, Request, RequestedKey, Requester};
 use crate::{
     policy::RESTRICTIONS,
-    refusal::{Code, Refusal, require},
-    store::{Grant, Invitation, SingleUse},
+    refusal::{Code, Result, require},
+    store::{Grant, Invitation, PendingRequest, SingleUse},
 };
 
 impl KeyService {
@@ -15,27 +15,27 @@ impl KeyService {
         &self,
         request: &Request,
         code: &str,
-    ) -> Result<Requester, Refusal> {
+    ) -> Result<PendingRequest> {
         let code =
             InvitationCode::parse(code).map_err(|error| Code::Unauthenticated.because(error))?;
         let invitation = self.store.invitation(&code).await?.ok_or_else(|| {
             Code::Unauthenticated.because("this server has no such invitation; check the code")
         })?;
 
-        let requested = requested_key(request, &invitation);
-        Ok(Requester {
+        let requester = Requester {
             credential: "invitation",
             name: invitation.identity.id(),
             subject: invitation.digest.prefix().into(),
             ids: vec![invitation.identity.id()],
-            is_unknown: invitation.spent_on.is_some() || invitation.expires_at < request.now,
-            grant: requested.clone().and_then(|it| grant(request, &invitation, &it)),
-            requested: requested.ok(),
-        })
+            is_known: invitation.spent_on.is_none() && request.now <= invitation.expires_at,
+        };
+        let key = requested_key(request, &invitation);
+        let grant = key.clone().and_then(|key| grant(request, &invitation, key));
+        Ok(request.pending(requester, key.ok(), grant))
     }
 }
 
-fn requested_key(request: &Request, invitation: &Invitation) -> Result<RequestedKey, Refusal> {
+fn requested_key(request: &Request, invitation: &Invitation) -> Result<RequestedKey> {
     let asked = request.identity.as_ref().unwrap_or(&invitation.identity);
     let identity = match &invitation.spent_on {
         // A new epoch may have begun since the reply was lost.
@@ -45,24 +45,20 @@ fn requested_key(request: &Request, invitation: &Invitation) -> Result<Requested
     Ok(RequestedKey { identity, key_use: request.key_use.unwrap_or(invitation.key_use) })
 }
 
-fn grant(
-    request: &Request,
-    invitation: &Invitation,
-    requested: &RequestedKey,
-) -> Result<Grant, Refusal> {
+fn grant(request: &Request, invitation: &Invitation, key: RequestedKey) -> Result<Grant> {
     let Invitation { fingerprint, identity: invited, key_use, expires_at, .. } = invitation;
     let is_same = *fingerprint == request.master.fingerprint();
     require!(is_same, Forbidden, "this invitation is for the authority {fingerprint}");
-    require!(covers(invited, &requested.identity), Forbidden, "this invitation is for {invited}");
-    let (is_enough, key_use) = (key_use.includes(requested.key_use), key_use.name());
+    require!(covers(invited, &key.identity), Forbidden, "this invitation is for {invited}");
+    let (is_enough, key_use) = (key_use.includes(key.key_use), key_use.name());
     require!(is_enough, Forbidden, "this invitation is only for a key to {key_use}");
     // For a spent invitation, the store allows only a retry of the request that passed these checks.
     if invitation.spent_on.is_none() {
         require!(request.now <= *expires_at, Expired, "this invitation expired at {expires_at}");
-        request.check_epoch(requested)?;
+        request.check_epoch(&key)?;
     }
-    request.check(requested)?;
-    Ok(requested.grant(Some(SingleUse::Invitation(invitation.digest.clone()))))
+    request.check(&key)?;
+    Ok(key.grant(Some(SingleUse::Invitation(invitation.digest.clone()))))
 }
 
 /// A sender may have added an epoch, a time lock or `once` to the name that was invited.

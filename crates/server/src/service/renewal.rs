@@ -4,11 +4,11 @@ use std::{iter, sync::Arc};
 
 use byname::{Epoch, Identity, KeyUse, renewal};
 
-use super::{KeyService, Request, RequestedKey, Requester};
+use super::{KeyService, Request, RequestedKey, Requester, compute};
 use crate::{
     policy::RenewRule,
-    refusal::{Code, Refusal, require},
-    store::{Digest, Grant, SingleUse},
+    refusal::{Code, Result, require},
+    store::{Digest, Grant, PendingRequest, SingleUse},
 };
 
 impl KeyService {
@@ -17,7 +17,7 @@ impl KeyService {
         request: &Request,
         signer: &str,
         [nonce, signature]: [Vec<u8>; 2],
-    ) -> Result<Requester, Refusal> {
+    ) -> Result<PendingRequest> {
         let signer = Identity::parse(signer)?;
         self.nonces.check(&nonce, request.now)?;
         let spends = SingleUse::Nonce(Digest::of("nonce", &[&nonce]));
@@ -27,7 +27,7 @@ impl KeyService {
             let challenge = renewal::Challenge::new(&nonce, &transport_key);
             renewal::verify(master.public_params(), &claimed, challenge, &signature)
         };
-        let is_valid = self.compute(verify).await?.is_ok();
+        let is_valid = compute(verify).await?.is_ok();
         require!(
             is_valid,
             Unauthenticated,
@@ -37,18 +37,16 @@ impl KeyService {
         let recorded =
             self.store.came_with_decryption(&request.master.fingerprint(), &signer).await?;
         let grant = self.renewal(request, &signer, recorded, spends);
-        Ok(Requester {
+        let requester = Requester {
             credential: "renewal",
             name: signer.id(),
             subject: signer.as_str().into(),
             ids: vec![signer.id()],
-            is_unknown: false,
-            requested: grant
-                .iter()
-                .map(|it| RequestedKey { identity: it.identity.clone(), key_use: it.key_use })
-                .next(),
-            grant,
-        })
+            is_known: true,
+        };
+        let key =
+            grant.clone().map(|Grant { identity, key_use, .. }| RequestedKey { identity, key_use });
+        Ok(request.pending(requester, key.ok(), grant))
     }
 
     fn renewal(
@@ -57,7 +55,7 @@ impl KeyService {
         signer: &Identity,
         came_with_decryption: Option<bool>,
         spends: SingleUse,
-    ) -> Result<Grant, Refusal> {
+    ) -> Result<Grant> {
         let rule = self.policy.renewal_rule(&signer.id()).ok_or_else(|| {
             Code::Forbidden.because(format_args!("no rule lets {} renew its key", signer.id()))
         })?;
@@ -72,21 +70,21 @@ impl KeyService {
         let was_granted = came_with_decryption.unwrap_or(rule.extracted_keys_decrypt);
         let renewal_decrypts = was_granted && !request.is_post_quantum();
         let most = if renewal_decrypts { KeyUse::Both } else { KeyUse::Sign };
-        let requested = RequestedKey { identity, key_use: request.key_use.unwrap_or(most) };
-        if !most.includes(requested.key_use) {
+        let key = RequestedKey { identity, key_use: request.key_use.unwrap_or(most) };
+        if !most.includes(key.key_use) {
             return Err(Code::Forbidden.because(if request.is_post_quantum() {
                 "a renewal cannot get a post-quantum decryption key, because its signature is classical"
             } else {
                 "this key was issued only to sign, so its renewal cannot decrypt"
             }));
         }
-        request.check(&requested)?;
-        Ok(Grant { renewal_decrypts, ..requested.grant(Some(spends)) })
+        request.check(&key)?;
+        Ok(Grant { renewal_decrypts, ..key.grant(Some(spends)) })
     }
 }
 
 /// The signer in the current epoch or the next. The default is the first of the two that the signer lacks.
-fn successor(request: &Request, signer: &Identity, rule: &RenewRule) -> Result<Identity, Refusal> {
+fn successor(request: &Request, signer: &Identity, rule: &RenewRule) -> Result<Identity> {
     let held = signer.epoch().ok_or_else(|| {
         Code::Forbidden.because("a key without an epoch does not expire, so it cannot be renewed")
     })?;

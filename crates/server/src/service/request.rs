@@ -1,13 +1,15 @@
 //! A request that is well formed, and the rules that hold whatever its credential.
 
-use std::sync::Arc;
+use std::{net::IpAddr, sync::Arc};
 
 use byname::{Identity, KeyUse, Timestamp, transport::TransportPublicKey};
 use byname_client::protocol::KeyRequest;
 
 use crate::{
     Master,
-    refusal::{Code, Refusal, require},
+    policy::AccessBasis,
+    refusal::{Code, Refusal, Result, require},
+    store::{AuditRecord, Digest, Grant, PendingRequest, SingleUse},
 };
 
 pub struct Request {
@@ -17,6 +19,7 @@ pub struct Request {
     pub key_use: Option<KeyUse>,
     pub transport_key: Vec<u8>,
     is_transport_post_quantum: bool,
+    client: IpAddr,
     pub now: Timestamp,
 }
 
@@ -27,12 +30,31 @@ pub struct RequestedKey {
     pub key_use: KeyUse,
 }
 
+impl RequestedKey {
+    pub fn grant(self, spends: Option<SingleUse>) -> Grant {
+        let (Self { identity, key_use }, basis) = (self, AccessBasis::Owner);
+        Grant { identity, key_use, basis, spends, renewal_decrypts: key_use.decrypts() }
+    }
+}
+
+/// A caller whose credential is valid.
+pub struct Requester {
+    pub credential: &'static str,
+    pub name: String,
+    pub subject: String,
+    /// The `id`s by which the caller may have been revoked.
+    pub ids: Vec<String>,
+    /// False for a login that no rule is about, and for an old invitation.
+    pub is_known: bool,
+}
+
 impl Request {
     pub fn new(
         sent: &KeyRequest,
         masters: &[Arc<Master>],
+        client: IpAddr,
         now: Timestamp,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self> {
         let is_meant =
             |master: &Arc<Master>| master.fingerprint().eq_ignore_ascii_case(&sent.fingerprint);
         let index = masters.iter().position(is_meant).ok_or_else(|| {
@@ -46,12 +68,37 @@ impl Request {
             is_transport_post_quantum: TransportPublicKey::from_bytes(&sent.transport_key.0)?
                 .is_post_quantum(),
             transport_key: sent.transport_key.0.clone(),
+            client,
             now,
         })
     }
 
+    /// The request as the store needs it, once its credential is known to be valid.
+    pub fn pending(
+        &self,
+        requester: Requester,
+        key: Option<RequestedKey>,
+        grant: Result<Grant>,
+    ) -> PendingRequest {
+        let key_use = key.as_ref().map(|key| key.key_use).or(self.key_use);
+        let identity = key.map(|key| key.identity).or_else(|| self.identity.clone());
+        let record = AuditRecord {
+            identity: identity.map(|it| it.as_str().into()).unwrap_or_default(),
+            key_use: key_use.map(|it| it.name().into()).unwrap_or_default(),
+            fingerprint: self.master.fingerprint(),
+            credential: requester.credential.into(),
+            requester: requester.name,
+            subject: requester.subject,
+            client: self.client.to_string(),
+            ..AuditRecord::new(self.now, "")
+        };
+        let transport_key = Digest::of("transport-key", &[&self.transport_key]);
+        let (requester_ids, records_refusal) = (requester.ids, requester.is_known);
+        PendingRequest { record, requester_ids, transport_key, grant, records_refusal }
+    }
+
     /// Adds the current epoch, if the identity needs one.
-    pub fn resolve(&self, identity: &Identity) -> Result<Identity, Refusal> {
+    pub fn resolve(&self, identity: &Identity) -> Result<Identity> {
         Ok(self.master.public_params().resolve(identity, self.now)?)
     }
 
@@ -60,7 +107,7 @@ impl Request {
     }
 
     /// Checks all but the epoch, for which renewals and retries have their own rules.
-    pub fn check(&self, RequestedKey { identity, key_use }: &RequestedKey) -> Result<(), Refusal> {
+    pub fn check(&self, RequestedKey { identity, key_use }: &RequestedKey) -> Result<()> {
         if let Some(after) = identity.after().filter(|&after| self.now < after) {
             return Err(locked_until(
                 after,
@@ -83,10 +130,7 @@ impl Request {
         Ok(())
     }
 
-    pub fn check_epoch(
-        &self,
-        RequestedKey { identity, key_use }: &RequestedKey,
-    ) -> Result<(), Refusal> {
+    pub fn check_epoch(&self, RequestedKey { identity, key_use }: &RequestedKey) -> Result<()> {
         let Some(epoch) = identity.epoch() else { return Ok(()) };
         let begins = epoch.first_second();
         if self.now < begins {

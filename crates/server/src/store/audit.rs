@@ -4,8 +4,11 @@ use byname::{Identity, Timestamp, text::Printable};
 use sea_query::Value;
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
-use super::{Store, rows::insert, schema::AUDIT, seconds, timestamp};
+use super::{Store, rows::insert, seconds, timestamp};
 use crate::Result;
+
+const COLUMNS: &str = "recorded_at event identity key_use fingerprint credential requester subject \
+    client error reason";
 
 /// One event. Fields that do not apply are empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +91,7 @@ impl AuditRecord {
 
 pub(super) async fn append(connection: &mut AnyConnection, records: &[AuditRecord]) -> Result<()> {
     let rows: Vec<_> = records.iter().map(AuditRecord::to_row).collect();
-    insert(connection, &AUDIT, &rows).await
+    insert(connection, "audit", &COLUMNS.split(' ').collect::<Vec<_>>(), &rows).await
 }
 
 /// Which records to read.

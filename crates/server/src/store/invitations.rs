@@ -4,9 +4,7 @@ use byname::{Identity, KeyUse, PublicParams, Timestamp};
 use byname_client::InvitationCode;
 use sea_query::Value;
 
-use super::{
-    AuditRecord, Digest, Store, audit, rows::insert, schema::INVITATIONS, seconds, timestamp,
-};
+use super::{AuditRecord, Digest, Store, audit, rows::insert, seconds, timestamp};
 use crate::{Error, Result};
 
 /// What some invitations have in common.
@@ -57,7 +55,8 @@ impl Store {
                 codes.push(code);
             }
             let mut transaction = self.begin(false).await?;
-            insert(&mut transaction, &INVITATIONS, &rows).await?;
+            let columns = ["digest", "fingerprint", "identity", "key_use", "expires_at"];
+            insert(&mut transaction, "invitations", &columns, &rows).await?;
             audit::append(&mut transaction, &records).await?;
             transaction.commit().await?;
         }

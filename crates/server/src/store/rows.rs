@@ -4,7 +4,6 @@ use sea_query::{Expr, PostgresQueryBuilder, Query, Value};
 use sea_query_sqlx::SqlxBinder;
 use sqlx::{AnyConnection, any::AnyRow};
 
-use super::schema::Table;
 use crate::{Error, Result};
 
 /// Keeps a statement far below either database's limit on parameters.
@@ -19,12 +18,13 @@ pub async fn run(connection: &mut AnyConnection, query: &impl SqlxBinder) -> Res
 
 pub async fn insert(
     connection: &mut AnyConnection,
-    table: &Table,
+    table: &'static str,
+    columns: &[&str],
     rows: &[Vec<Value>],
 ) -> Result<()> {
     for rows in rows.chunks(ROWS_PER_STATEMENT) {
         let mut query = Query::insert();
-        query.into_table(table.name).columns(table.columns.iter().copied());
+        query.into_table(table).columns(columns.iter().map(ToString::to_string));
         for row in rows {
             query.values(row.iter().cloned().map(Expr::from)).map_err(Error::new)?;
         }

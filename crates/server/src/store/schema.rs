@@ -15,41 +15,9 @@ use crate::{Error, Result, error::ensure};
 const MIGRATIONS: &[(i64, &str)] = &[(1, include_str!("migrations/1_tables.sql"))];
 const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
 
-pub struct Table {
-    pub name: &'static str,
-    /// All but a `{serial}` column, which the database fills in.
-    pub columns: &'static [&'static str],
-}
-
-pub const INVITATIONS: Table = Table {
-    name: "invitations",
-    columns: &["digest", "fingerprint", "identity", "key_use", "expires_at"],
-};
-pub const AUDIT: Table = Table {
-    name: "audit",
-    columns: &[
-        "recorded_at",
-        "event",
-        "identity",
-        "key_use",
-        "fingerprint",
-        "credential",
-        "requester",
-        "subject",
-        "client",
-        "error",
-        "reason",
-    ],
-};
 /// What a move to another store copies: every table but `settings`.
-pub const TABLES: &[Table] = &[
-    Table { name: "authorities", columns: &["fingerprint", "share"] },
-    INVITATIONS,
-    Table { name: "spent", columns: &["digest", "kind", "claim", "identity", "spent_at"] },
-    Table { name: "revocations", columns: &["digest", "id", "revoked_at"] },
-    Table { name: "signing_keys", columns: &["digest", "decrypts"] },
-    AUDIT,
-];
+pub const TABLES: &[&str] =
+    &["authorities", "invitations", "spent", "revocations", "signing_keys", "audit"];
 
 /// The migrations, in one database's dialect.
 #[derive(Debug)]

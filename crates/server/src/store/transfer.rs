@@ -2,7 +2,7 @@
 
 use byname::text::Printable;
 use sea_query::Value;
-use sqlx::{AnyConnection, Executor, Row, any::AnyRow};
+use sqlx::{AnyConnection, Column, Executor, Row, any::AnyRow};
 
 use super::{Location, Store, rows::insert, schema::TABLES, set, setting};
 use crate::{Error, Result, error::ensure};
@@ -72,27 +72,32 @@ async fn copy(source: &mut AnyConnection, target: &mut AnyConnection) -> Result<
     const PAGE: usize = 10_000;
 
     for table in TABLES {
-        let (name, columns, mut last) = (table.name, table.columns.join(", "), 0);
         let sql = format!(
-            "SELECT {columns}, rowid FROM {name} WHERE rowid > $1 ORDER BY rowid LIMIT {PAGE}"
+            "SELECT *, rowid AS position FROM {table} WHERE rowid > $1 ORDER BY rowid LIMIT {PAGE}"
         );
+        let mut last = 0;
         loop {
             let page = sqlx::query(&sql).bind(last).fetch_all(&mut *source).await?;
             let Some(end) = page.last() else { break };
-            let rowid: i64 = end.try_get(table.columns.len())?;
-            ensure!(rowid > last, "the table {name} is damaged");
-            insert(target, table, &page.iter().map(values).collect::<Result<Vec<_>>>()?).await?;
+            let rowid: i64 = end.try_get("position")?;
+            ensure!(rowid > last, "the table {table} is damaged");
+            // The new store numbers the audit's records itself.
+            let columns = end.columns().iter().map(Column::name);
+            let columns: Vec<_> =
+                columns.filter(|&it| it != "position" && it != "number").collect();
+            let rows: Vec<_> =
+                page.iter().map(|row| values(row, &columns)).collect::<Result<_>>()?;
+            insert(target, table, &columns, &rows).await?;
             last = rowid;
         }
     }
     Ok(())
 }
 
-/// All but the last column, which is the `rowid`.
-fn values(row: &AnyRow) -> Result<Vec<Value>> {
-    let value = |index| {
-        let integer = row.try_get::<i64, _>(index).map(Value::from);
-        Ok(integer.or_else(|_| row.try_get::<String, _>(index).map(Value::from))?)
+fn values(row: &AnyRow, columns: &[&str]) -> Result<Vec<Value>> {
+    let value = |&column: &&str| {
+        let integer = row.try_get::<i64, _>(column).map(Value::from);
+        Ok(integer.or_else(|_| row.try_get::<String, _>(column).map(Value::from))?)
     };
-    (0..row.len() - 1).map(value).collect()
+    columns.iter().map(value).collect()
 }
