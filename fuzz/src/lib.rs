@@ -9,6 +9,7 @@ pub mod identity;
 pub mod keys;
 mod reference;
 pub mod sealed;
+pub mod server_reply;
 pub mod server_request;
 pub mod signature;
 mod stored;

@@ -24,4 +24,4 @@ macro_rules! tests {
     )*};
 }
 
-tests!(age_header, armor, channel, identity, keys, sealed, server_request, signature);
+tests!(age_header, armor, channel, identity, keys, sealed, server_reply, server_request, signature);

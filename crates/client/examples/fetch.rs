@@ -1,0 +1,33 @@
+//! Opens an encrypted file with a key from a key server, and prints its content.
+//!
+//! ```sh
+//! cargo run -p byname-client --example fetch -- https://keys.example.org authority.pub code note.age
+//! ```
+
+use std::{env, error::Error, fs, io};
+
+use byname::{PublicParams, file::FileReader};
+use byname_client::{Client, Credential, RequestedKey, http::Http};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let [server, authority, credential, file] = &arguments[..] else {
+        return Err(
+            "give a server's URL, authority.pub, a credential's file and an encrypted file".into(),
+        );
+    };
+    let params = PublicParams::parse(fs::read(authority)?)?;
+    let credential = Credential::parse(&fs::read_to_string(credential)?)?;
+    let file = FileReader::new(fs::File::open(file)?)?;
+
+    let mut client = Client::new(Http::default(), (), [(server.parse()?, credential)], &[params])?;
+    // This also finds the authorities that the given one has replaced.
+    client.discover().await?;
+    let (key, file_key) = client.fetch_for_file(file.header(), &RequestedKey::default()).await?;
+    eprintln!("fetched the key of {}", key.identity());
+
+    file.decrypt(&file_key, io::stdout())?;
+    client.finish().await;
+    Ok(())
+}

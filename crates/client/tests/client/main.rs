@@ -1,0 +1,10 @@
+//! The client's decisions, against scripted servers and a clock that takes no time. `tests/system/server`
+//! runs the client against real servers.
+
+mod files;
+mod fixture;
+mod logins;
+mod parsers;
+mod retries;
+mod shares;
+mod trust;
