@@ -7,6 +7,7 @@ use byname::{
     EncryptOptions, ObjectKind, Passphrase, Recipient,
     file::{Encryptor, FileKey, HeaderProgress, HeaderReader},
 };
+use byname_test_support::Seeded;
 
 use crate::{
     Outcome, Target,
@@ -14,7 +15,7 @@ use crate::{
         age::ARMOR_LABEL,
         text::{self, SEALED_MESSAGE, essence},
     },
-    stored::{Repeatable, Set},
+    stored::Set,
 };
 
 /// Armor that is read differs from the canonical one only in what the format leaves free.
@@ -30,7 +31,7 @@ static RECIPIENT: LazyLock<Recipient> =
 
 /// That of every file from [`encrypt`]: the first bytes that it draws.
 static FILE_KEY: LazyLock<FileKey> = LazyLock::new(|| {
-    FileKey::from_bytes(&byname_schemes::random_bytes(&mut Repeatable::default()).unwrap())
+    FileKey::from_bytes(&byname_schemes::random_bytes(&mut Seeded::new(0)).unwrap())
 });
 
 fn seeds() -> Vec<Vec<u8>> {
@@ -103,7 +104,7 @@ fn check_pieces(file: &[u8], piece_len: usize) -> Outcome {
 
 fn encrypt(plaintext: &[u8], armor: bool) -> Vec<u8> {
     let (to, options) = ([RECIPIENT.clone()], EncryptOptions::new().armor(armor));
-    let mut encryptor = Encryptor::new_with_rng(&to, options, &mut Repeatable::default()).unwrap();
+    let mut encryptor = Encryptor::new_with_rng(&to, options, &mut Seeded::new(0)).unwrap();
     let mut file = Vec::new();
     encryptor.update(plaintext, &mut file);
     encryptor.finish(&mut file);

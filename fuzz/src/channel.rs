@@ -11,12 +11,13 @@ use byname::{
     transport::TransportPublicKey,
 };
 use byname_schemes::{Binding, Context, DynKem, Public, lattice};
+use byname_test_support::Seeded;
 use chacha20poly1305::{ChaCha20Poly1305, KeyInit, aead::AeadInOut};
 
 use crate::{
     Outcome, Target,
     reference::wire::Object,
-    stored::{Repeatable, Set, now},
+    stored::{Set, now},
 };
 
 /// Each side takes exactly those frames that the other sent, up to the first that was changed.
@@ -105,7 +106,7 @@ impl Conversation {
 
     fn call(&self) -> (Initiator, Vec<u8>) {
         let (to, mut hello) = (self.gateway.identity().to_ref(), vec![0; BUFFER_LEN]);
-        let rng = &mut Repeatable::default();
+        let rng = &mut Seeded::new(0);
         let (initiator, len) =
             Initiator::start(self.kim, to, self.options, rng, &mut hello).unwrap();
         (initiator, hello[..len].into())
@@ -117,7 +118,7 @@ impl Conversation {
         hello: &[u8],
         allows: impl FnOnce(&str) -> bool,
     ) -> Result<(Responder, Vec<u8>), Vec<u8>> {
-        let (rng, mut reply) = (&mut Repeatable::default(), vec![0; BUFFER_LEN]);
+        let (rng, mut reply) = (&mut Seeded::new(0), vec![0; BUFFER_LEN]);
         let keys = [&self.gateway];
         match Responder::start(keys, hello, |it| allows(it.as_str()), self.options, rng, &mut reply)
         {

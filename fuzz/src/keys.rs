@@ -10,6 +10,7 @@ use byname::{
     split::{PartialKey, Quorum, Share},
 };
 use byname_schemes::hash;
+use byname_test_support::Seeded;
 
 use crate::{
     Outcome, Target,
@@ -17,7 +18,7 @@ use crate::{
         text::{self, essence},
         wire::{self, Object},
     },
-    stored::{self, CONTEXT, Repeatable, Set, now},
+    stored::{self, CONTEXT, Set, now},
 };
 
 /// Whatever parses encodes to the same bytes, and works: a changed secret is never taken.
@@ -129,7 +130,7 @@ fn check_public_params(bytes: &[u8]) -> Outcome {
     assert_eq!(signature_key.len(), params.signature_scheme().public_key_len);
 
     _ = Quorum::of(&params);
-    let (to, rng) = (anyone_under(&params), &mut Repeatable::default());
+    let (to, rng) = (anyone_under(&params), &mut Seeded::new(0));
     byname::seal_with_rng(&params, &to, b"", SealOptions::new(), rng).unwrap();
     Some(())
 }
@@ -243,7 +244,7 @@ fn check_bundle(contents: &[u8]) -> Outcome {
 /// Nothing in a bundle is verified, so its keys reach the schemes as they are. Any of this may fail, but
 /// none may panic.
 fn use_bundle(bundle: &Bundle<'_>) {
-    let (params, rng) = (bundle.public_params(), &mut Repeatable::default());
+    let (params, rng) = (bundle.public_params(), &mut Seeded::new(0));
     let mut output = vec![0; 16 * 1024];
     if let Some(to) = bundle.recipients().next() {
         _ = embedded::seal(params, to, b"21.5", SealOptions::new(), rng, &mut output);

@@ -14,11 +14,12 @@ use byname_client::{
     Client, Credential, Driver, Request, RequestedKey, Response, Result, ServerUrl,
     http::secure_url, protocol::Base64,
 };
+use byname_test_support::Seeded;
 use serde_json::json;
 
 use crate::{
     Outcome, Target,
-    stored::{self, Repeatable, Set},
+    stored::{self, Set},
 };
 
 /// Only the requested key is accepted, errors are safe to show, and plain HTTP goes only to loopback.
@@ -41,12 +42,12 @@ impl Driver for Canned<'_> {
     }
 
     fn random(&self) -> impl RandomSource {
-        Repeatable::default()
+        Seeded::new(0)
     }
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    let (key, rng) = (&Set::get(0).key, &mut Repeatable::default());
+    let (key, rng) = (&Set::get(0).key, &mut Seeded::new(0));
     let transport = TransportKey::generate_with_rng(key.public_params(), rng).unwrap();
     let public = TransportPublicKey::from_bytes(transport.public_key()).unwrap();
     // One object serves as the description, as the key's reply and as a refusal.

@@ -11,11 +11,12 @@ use byname_client::{
     InvitationCode,
     protocol::{Base64, Credential, KeyRequest, Use},
 };
+use byname_test_support::Seeded;
 use serde_json::Value;
 
 use crate::{
     Outcome, Target,
-    stored::{self, Repeatable, Set},
+    stored::{self, Set},
 };
 
 /// A request that parses encodes to the same JSON value, and only a true renewal verifies.
@@ -27,12 +28,12 @@ const NONCE: &[u8] = &[7; 40];
 static TRANSPORT_KEYS: LazyLock<[TransportKey; 2]> = LazyLock::new(|| {
     [0, 4]
         .map(|number| Set::get(number).key.public_params())
-        .map(|params| TransportKey::generate_with_rng(params, &mut Repeatable::default()).unwrap())
+        .map(|params| TransportKey::generate_with_rng(params, &mut Seeded::new(0)).unwrap())
 });
 
 static RENEWAL: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let challenge = Challenge::new(NONCE, TRANSPORT_KEYS[0].public_key());
-    renewal::sign_with_rng(&Set::get(0).key, challenge, &mut Repeatable::default()).unwrap()
+    renewal::sign_with_rng(&Set::get(0).key, challenge, &mut Seeded::new(0)).unwrap()
 });
 
 fn seeds() -> Vec<Vec<u8>> {
@@ -92,7 +93,7 @@ fn check(body: &[u8]) -> Outcome {
 /// The server records a key as issued before it wraps it, so wrapping must not fail.
 fn check_transport_key(bytes: &[u8]) {
     let Ok(public) = TransportPublicKey::from_bytes(bytes) else { return };
-    let wrapped = public.wrap_key_with_rng(b"key", &mut Repeatable::default()).unwrap();
+    let wrapped = public.wrap_key_with_rng(b"key", &mut Seeded::new(0)).unwrap();
     let holder = &TRANSPORT_KEYS[usize::from(public.is_post_quantum())];
     assert_eq!(holder.unwrap_key(&wrapped).is_ok(), holder.public_key() == bytes);
 }

@@ -1,8 +1,8 @@
-//! The stored examples of `tests/compat`, and what else makes every run the same.
+//! The stored examples of `tests/compat`.
 
 use std::{fs, path::Path, sync::OnceLock};
 
-use byname::{Authority, IdentityKey, RandomError, RandomSource, Timestamp, embedded::Bundle};
+use byname::{Authority, IdentityKey, Timestamp, embedded::Bundle};
 
 /// Their signatures' context, and their sealed messages' associated data.
 pub const CONTEXT: &[u8] = b"example";
@@ -91,18 +91,4 @@ pub fn read(path: &str) -> Vec<u8> {
 /// A time at which all their identities are valid.
 pub fn now() -> Timestamp {
     "2026-06-01".parse().unwrap()
-}
-
-/// The same bytes each time, from Knuth's linear congruential generator.
-#[derive(Default)]
-pub struct Repeatable(u64);
-
-impl RandomSource for Repeatable {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        for byte in bytes {
-            self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            *byte = self.0.to_be_bytes()[0];
-        }
-        Ok(())
-    }
 }

@@ -295,6 +295,6 @@ describe("what the command line makes now", () => {
     const later = [object.with(1, 2), object.with(8, 99), critical]; // a version, a scheme's code
     const lines = later.map((key) => bech32.encode(prefix, bech32.toWords(key), false));
     await agree(file, [...lines, "AGE-PLUGIN-OTHER-1QQQ", keyFile].join("\n"));
-    await agree(file, `${keyFile}note`, [/no key/, /no key or comment/]);
+    await agree(file, `${keyFile}note`, [/no key/, /neither a key nor a comment/]);
   });
 });

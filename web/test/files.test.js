@@ -62,7 +62,7 @@ test("a form that cannot be right says what to change", async (t) => {
   await app.page.getByText("Unlock time, expiry").click();
   await app.page.getByLabel("Unlocks at").fill("2999-02-01T00:00");
   await app.page.getByLabel("Expires at").fill("2999-01-01T00:00");
-  await refuses("With these times, it could never be opened");
+  await refuses("With these times, the file could never be opened");
 });
 
 test("what the command line encrypts, the page opens with a key file", async (t) => {
@@ -71,15 +71,15 @@ test("what the command line encrypts, the page opens with a key file", async (t)
   await app.open(await encrypted(KIM));
   await expect(app.page.locator("#about")).toContainText(KIM);
   await app.useKey(await keyOf(LEE));
-  await app.says("That key does not open this file");
+  await app.says("This key does not open this file");
   await app.useKey(`${site.folder}/plan.txt`);
-  await app.says("That is no key file");
+  await app.says("This is not a key file");
 
   site.write("passphrase", "correct horse");
   await app.useKey(await keyOf(KIM, "--new-passphrase-file", "passphrase"));
   await app.says("This key file has a passphrase");
   for (const [typed, heading] of [
-    ["wrong horse", "That passphrase is wrong"],
+    ["wrong horse", "The passphrase is wrong"],
     ["correct horse", "Opened"],
   ]) {
     await app.panel.getByLabel("Passphrase of the key file").fill(typed);
@@ -91,10 +91,10 @@ test("what the command line encrypts, the page opens with a key file", async (t)
   await app.button("Remove plan.txt.age").click();
   const armored = (await encrypted(KIM, ["--armor"], "pasted")).buffer.toString();
   await app.choose(`\n  ${armored.replaceAll("\n", "\r\n")} \n`);
-  await expect(app.page.getByLabel("What it says")).toHaveValue("pasted");
+  await expect(app.page.getByLabel("Decrypted text")).toHaveValue("pasted");
 
   await app.choose(`${armored}\nRegards`);
-  await app.says("This text is not as it was sent");
+  await app.says("The encrypted text was changed or has extra text");
 
   const stored = await app.context.storageState({ indexedDB: true });
   assert.deepEqual(stored, { cookies: [], origins: [] });
@@ -120,7 +120,7 @@ test("a damaged file offers nothing to save", async (t) => {
     await expect(app.button("Save")).toHaveCount(0);
   }
   await app.choose({ name: "photo.jpg", buffer: Buffer.from(seededBytes(3, 999)) });
-  await app.says("This is no encrypted file that this page can open");
+  await app.says("This is not an encrypted file that this page can open");
 });
 
 test("markup in an identity, a file's name or its text stays text", async (t) => {
@@ -138,7 +138,7 @@ test("markup in an identity, a file's name or its text stays text", async (t) =>
   await expect(app.page.locator("#about strong")).toHaveText(markup);
   await expect(app.page.locator("#about code")).toContainText("</code><script>alert(2)");
   await app.useKey(await keyOf(identity));
-  await expect(app.page.getByLabel("What it says")).toHaveValue(markup);
+  await expect(app.page.getByLabel("Decrypted text")).toHaveValue(markup);
   await expect(app.outcome.locator("bdi")).toHaveText(`${markup}\\u{202e}txt.exe`);
   await expect(app.page.locator("main :is(img, script, b)")).toHaveCount(0);
 
@@ -173,7 +173,7 @@ test("it works as static files beside authority.pub, in any folder", async (t) =
   assert.equal((await site.byname`decrypt -k ${key} ${file.name}`).stdout, SECRET);
   await app.open(file);
   await app.useKey(key);
-  await expect(app.page.getByLabel("What it says")).toHaveValue(SECRET);
+  await expect(app.page.getByLabel("Decrypted text")).toHaveValue(SECRET);
   await expect(app.button("Log in")).toHaveCount(0);
 
   rmSync(path("www/tools/authority.pub"));

@@ -7,7 +7,7 @@ import { inSeconds } from "../../tests/system/server/support/deployment.js";
 import { expect, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 
-const isOpened = (app) => expect(app.page.getByLabel("What it says")).toHaveValue(SECRET);
+const isOpened = (app) => expect(app.page.getByLabel("Decrypted text")).toHaveValue(SECRET);
 
 test("a login opens the chosen file, and no request holds plaintext or a key", async (t) => {
   const { site, url, provider } = await company(t, "--period", "month");
@@ -17,7 +17,7 @@ test("a login opens the chosen file, and no request holds plaintext or a key", a
   const file = await app.save("Download");
   await app.open(file);
   await app.logIn(LEE);
-  await app.says("This key is not yours to get");
+  await app.says("You are not allowed to get this key");
   await app.context.clearCookies();
   await app.logIn(KIM);
   await isOpened(app);
@@ -80,8 +80,8 @@ test("an invitation's link opens a file, and its code stays out of every URL", a
   await app.open(await encrypted(KIM));
   await app.panel.getByText("I have an invitation code").click();
   for (const [typed, heading] of [
-    ["hello", "That is no invitation"],
-    [` ${link}. `, "This could be used only once, and has been"],
+    ["hello", "This is not an invitation"],
+    [` ${link}. `, "This invitation or one-time key was already used"],
   ]) {
     await app.panel.getByLabel("Code or link").fill(typed);
     await app.button("Use this code").click();
@@ -104,7 +104,7 @@ test("a time lock holds until its time, which is the sender's", async (t) => {
   await app.open(file);
   await expect(app.page.locator("#about")).toContainText(/unlocks 1 Jan 2999, 09:00/);
   await app.logIn(KIM);
-  await app.says("It is too early");
+  await app.says("This key is not available yet");
 
   await app.open(await encrypted(KIM, ["--after", inSeconds(3)]));
   await expect(async () => {
@@ -121,7 +121,7 @@ test("a one-time file opens one time", async (t) => {
   await app.page.getByLabel("only once").check();
   await app.button("Encrypt").click();
   const file = await app.save("Download");
-  for (const heading of ["Opened", "This could be used only once, and has been"]) {
+  for (const heading of ["Opened", "This invitation or one-time key was already used"]) {
     await app.context.clearCookies();
     await app.page.reload();
     await app.open(file);

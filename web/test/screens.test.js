@@ -69,7 +69,7 @@ test("every screen passes axe, and fits its width", async (t) => {
   await app.choose(SECRET, page.locator("#signed"));
   await app.choose(signature, page.locator("#signature"));
   await app.button("Verify").click();
-  await app.says("The signature holds");
+  await app.says("The signature is valid");
   await look("verified");
 });
 

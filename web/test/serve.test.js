@@ -19,7 +19,7 @@ test("the link of `make serve` works at once, and its server ends with it", asyn
   const app = await visit(t, link);
   await app.choose(message);
   await app.button("Use my invitation").click();
-  await expect(app.page.getByLabel("What it says")).toHaveValue(/^It works/);
+  await expect(app.page.getByLabel("Decrypted text")).toHaveValue(/^It works/);
   await once((child.kill(), child), "exit");
   await assert.rejects(fetch(link));
 });

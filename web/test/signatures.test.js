@@ -10,7 +10,7 @@ test("what the page signs after a login, the command line verifies", async (t) =
   const { site, url, keyOf } = await company(t, "--period", "month");
   const app = await visit(t, `${url}/#sign`);
   await app.useKey(await keyOf(KIM, "--use", "decrypt"));
-  await app.says("There is no key here that can sign");
+  await app.says("You need a key that can sign");
   await app.logIn(KIM);
   await expect(app.page.getByRole("radio", { name: KIM })).toBeChecked();
 
@@ -40,13 +40,13 @@ test("the page shows a signer's whole identity, and no verdict on anything else"
       .click()
       .then(() => app.says(heading));
   const [signed, signature] = ["#signed", "#signature"].map((it) => app.page.locator(it));
-  await judges("Something is missing");
+  await judges("The file or its signature is missing");
   await app.choose(SECRET, signed);
   await app.choose({ path: path("plan.sig") }, signature);
-  await judges("The signature does not hold");
+  await judges("The signature is not valid");
   await app.panel.getByText("Options").click();
   await app.page.getByLabel("Context that the signer gave").fill("deal");
-  await judges("The signature holds");
+  await judges("The signature is valid");
   await expect(app.outcome).toContainText(identity);
 
   // It is changed while it is being verified.
@@ -57,11 +57,11 @@ test("the page shows a signer's whole identity, and no verdict on anything else"
     await new Promise((resume) => setTimeout(resume, 2000));
   });
   await expect(app.outcome).toBeEmpty();
-  await judges("The signature does not hold");
+  await judges("The signature is not valid");
 
   await site.byname`setup other`;
   await site.byname`extract -m other/authority.key ${KIM} -o other.key`;
   await site.byname`sign -k other.key -o other.sig plan.txt`;
   await app.choose({ path: path("other.sig") }, signature);
-  await judges("This signature is of another authority");
+  await judges("This signature is from another authority");
 });

@@ -33,7 +33,7 @@ impl Failure {
     }
 
     pub fn writing(name: impl Display, error: &io::Error) -> Self {
-        // The reader has gone, as `head` does: that is no news to the user.
+        // The reader has gone, as `head` does: the user need not be told.
         let is_closed = error.kind() == io::ErrorKind::BrokenPipe;
         Self::new(if is_closed { String::new() } else { format!("cannot write {name}: {error}") })
     }
@@ -99,9 +99,13 @@ impl From<byname::Error> for Failure {
             ErrorKind::SeveralAddresses => {
                 "give one identity for each address: one --to, or one line of a list"
             }
-            ErrorKind::Mangled => "have it written again with -o instead of >, or with --armor",
-            ErrorKind::WeakScheme => "add --allow-weak to choose it all the same",
-            ErrorKind::WrongKeyUse => "the authority issues one with `byname extract --use both`",
+            ErrorKind::Mangled => {
+                "ask the sender to write the file again with -o instead of >, or with --armor"
+            }
+            ErrorKind::WeakScheme => "add --allow-weak to use this scheme anyway",
+            ErrorKind::WrongKeyUse => {
+                "ask the authority for a key made with `byname extract --use both`"
+            }
             _ => return Self::new(error),
         };
         Self::new(error).hint(hint)

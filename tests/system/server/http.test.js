@@ -128,9 +128,9 @@ test("fetchKey refuses bad arguments before it sends anything", async (t) => {
   const good = { servers: url, params: await site.params(), credential: await site.invite(KIM) };
   const cases = [
     [{ servers: "http://keys.invalid" }, /needs https/],
-    [{ servers: `${url}/?code=1` }, /without a password/],
+    [{ servers: `${url}/?code=1` }, /must have no \? or #/],
     [{ servers: [] }, /at least one/],
-    [{ servers: [url, `${url}/other`] }, /list no shares/],
+    [{ servers: [url, `${url}/other`] }, /lists no shares/],
     [{ params: undefined }, /params/],
     [{ credential: () => undefined }, /credential/],
     [{ use: "all" }, /use/],

@@ -57,7 +57,7 @@ test("a token file is read as providers and shells save it", async (t) => {
     site.write("saved", form);
     await site.byname`fetch --server ${url} --token-file saved`;
   }
-  await site.fails(/note: this is no ID token/)`fetch --server ${url} --token-file note`;
+  await site.fails(/note: not an ID token/)`fetch --server ${url} --token-file note`;
 });
 
 test("decrypt --server reads from a file which key it needs", async (t) => {

@@ -76,7 +76,7 @@ test("two of three shares", async (t) => {
     await site.byname`setup again -m acme/share-1.key -m acme/share-2.key --shares 3 --threshold 2`;
     for (const [index, number] of NUMBERS.entries()) {
       const { url } = await serve(number, "again");
-      await bothFetch(urls.with(index, url), url, "wrong-answer", "it answered wrongly");
+      await bothFetch(urls.with(index, url), url, "wrong-answer", "the server answered wrongly");
     }
     const lies = [
       { reply: (body) => ({ ...body, wrapped_key: body.wrapped_key.slice(0, 120) }) },
@@ -84,7 +84,7 @@ test("two of three shares", async (t) => {
     ];
     for (const lie of lies) {
       const { url } = await relay(t, servers[0], lie);
-      await bothFetch(urls.with(0, url), url, "wrong-answer", "it answered wrongly");
+      await bothFetch(urls.with(0, url), url, "wrong-answer", "the server answered wrongly");
     }
     const request = (body) => (body.identity = JSON.stringify({ id: KIM, until: "2999-01-01" }));
     const { url } = await relay(t, servers[0], { request });

@@ -15,13 +15,13 @@ const MAX_COPIED = 2 ** 20;
 
 const WORDING: Wording = {
   "nothing-chosen": ["There is nothing to encrypt", "Choose a file, or type a note."],
-  "no-recipient": ["There is no recipient", "Enter the address of whoever is to read it."],
-  "invalid-identity": ["A recipient cannot be used", "Correct the one that is marked above."],
+  "no-recipient": ["There is no recipient", "Enter the email address or name of each recipient."],
+  "invalid-identity": ["A recipient cannot be used", "Correct the recipient that is marked above."],
   "invalid-time": [
-    "With these times, it could never be opened",
-    "Let it expire in the future, and after it unlocks.",
+    "With these times, the file could never be opened",
+    "Choose an expiry time that is in the future, and later than the unlock time.",
   ],
-  "too-large": ["There are too many recipients", "Encrypt for fewer at a time."],
+  "too-large": ["There are too many recipients", "Encrypt for fewer recipients at a time."],
 };
 
 const form = find(HTMLFormElement, "#encrypt form");
@@ -115,7 +115,7 @@ function showResult(rows: HTMLElement[]): HTMLElement {
   return successCard(
     "Encrypted",
     make("ul", { className: "files" }, ...rows),
-    make("p", {}, "Send it any way you like, with this link: ", make("a", { href }, href)),
-    make("p", { className: "hint" }, "Its name, its size and its recipients are not secret."),
+    make("p", {}, "Send the encrypted file any way you like, with this link for opening it: ", make("a", { href }, href)),
+    make("p", { className: "hint" }, "The file's name, size and recipients are not secret."),
   );
 }

@@ -32,11 +32,11 @@ const WORDING: Wording = {
     "The encrypted text was changed or has extra text",
     "Paste only from -----BEGIN to the last -----, with its line breaks and without indentation.",
   ],
-  "name-needed": [
+  "recipient-needed": [
     "Your name is needed to find your key",
     "Enter your email address or name above, and try again.",
   ],
-  "foreign-file": [
+  "wrong-authority": [
     "This key server has no key for this file",
     "Open the file at the link that the sender gave you, or use a key file.",
   ],
@@ -86,14 +86,18 @@ export function startOpen(site: SiteDescription): void {
   const typedName = find(HTMLInputElement, "input", ownName);
   addKeyChooser(keyStep, site, {
     async fetch(proof) {
-      const name = ownName.hidden ? "" : typedName.value;
-      const { once } = await engine.fetchToOpen(proof, recipients, name);
+      const hides = recipients.some(({ type }) => type === "hidden");
+      const loginName = hides && "token" in proof ? proof.email : undefined;
+      const name = (!ownName.hidden && typedName.value.trim()) || loginName;
+      const { once } = await engine.fetchToOpen(proof, file, name);
       if (once) unsaved.add("one-time file");
     },
     run: (getKey) =>
       run(outcome, WORDING, async (task) => {
         await getKey(task).catch((error: unknown) => {
-          if (codeOf(error) === "name-needed") ownName.hidden = false;
+          // Someone who may recover another's key must say whose.
+          const mayChoose = codeOf(error) === "forbidden" && recipients.length > 1;
+          if (mayChoose || codeOf(error) === "recipient-needed") ownName.hidden = false;
           throw error;
         });
         return decrypt(file, task);

@@ -1,28 +1,22 @@
 // The keys that this page has got. They are stored nowhere, and end with it.
 
 import {
-  BynameError,
-  canonicalIdentity,
+  decrypt,
   fetchKey,
   type FetchKeyOptions,
   type Identity,
   type IdentityKey,
   Keyring,
-  type PublicParams,
-  type RecipientInfo,
 } from "byname";
 
-import { problem } from "../problem.js";
 import { site } from "./site.js";
 
 /** An invitation, or an ID token with the address that it names. */
 export type Proof = { invitation: string } | { token: string; email: string | undefined };
 
-type Wish = Pick<FetchKeyOptions, "params" | "identity" | "use">;
+type RequestedKey = Pick<FetchKeyOptions, "params" | "file" | "identity" | "use">;
 
 const MAX_KEY_FILE_LENGTH = 16 * 2 ** 20;
-/** Each refusal is audited, so only a few recipients are tried blindly. */
-const MAX_GUESSES = 8;
 
 export const held: (IdentityKey | Keyring)[] = [];
 const invited: IdentityKey[] = [];
@@ -60,66 +54,22 @@ export async function fetchToSign(proof: Proof): Promise<void> {
   await fetchWith(proof, { params, use: "token" in proof ? "sign" : undefined });
 }
 
-/** `typedName` says who asks, for a file that hides its recipients or has many. Gives whose key it got. */
-export async function fetchToOpen(
-  proof: Proof,
-  recipients: RecipientInfo[],
-  typedName: string,
-): Promise<Identity> {
-  const { all, current } = await site();
-  const own = typedName.trim() || ("token" in proof ? proof.email : undefined);
-  const ownId = own && (JSON.parse(canonicalIdentity(own)) as Identity).id;
-  const named = recipients.flatMap((recipient) => {
-    if (recipient.type !== "identity") return [];
-    const params = all.find(({ fingerprint }) => fingerprint === recipient.authority);
-    return params ? [{ params, identity: recipient.identity }] : [];
-  });
-
-  let candidates = named.filter(({ identity }) => identity.id === ownId);
-  if (candidates.length === 0 && recipients.some(({ type }) => type === "hidden")) {
-    if (!own) throw problem("name-needed");
-    candidates = [{ params: current, identity: current.resolve(own) }];
+/** `identity` says who asks, for a file that hides its recipients or has many. Gives whose key it got. */
+export async function fetchToOpen(proof: Proof, file: Blob, identity?: string): Promise<Identity> {
+  // The key may have come after a cancel, and a one-time key cannot be fetched twice.
+  for (const key of heldKeys()) {
+    const plaintext = await decrypt(key, file).catch(() => undefined);
+    if (plaintext) return plaintext.cancel().then(() => key.identity);
   }
-  if (candidates.length === 0) candidates = named;
-  if (candidates.length === 0) throw problem("foreign-file");
-  if (candidates.length > MAX_GUESSES) throw problem("name-needed");
-
-  let refusal: unknown;
-  for (const { params, identity } of candidates) {
-    // It may have come after a cancel, and cannot be had twice.
-    if (isHeld(params, identity)) return identity;
-    const keepsAll = "invitation" in proof && params === current && isPlain(params, identity);
-    try {
-      await fetchWith(proof, { params, identity, use: keepsAll ? undefined : "decrypt" });
-      return identity;
-    } catch (error) {
-      // That it is someone else's key says the least.
-      if (!refusal || (refusal instanceof BynameError && refusal.code === "forbidden"))
-        refusal = error;
-    }
-  }
-  throw refusal;
+  return (await fetchWith(proof, { params: (await site()).all, file, identity })).identity;
 }
 
-function isHeld({ fingerprint }: PublicParams, identity: Identity): boolean {
-  return heldKeys().some(
-    (key) =>
-      key.use !== "sign" &&
-      key.publicParams.fingerprint === fingerprint &&
-      canonicalIdentity(key.identity) === canonicalIdentity(identity),
-  );
-}
-
-/** Whether its signing key would serve now, and for as long as any. */
-function isPlain(params: PublicParams, { id, epoch, after, until, once }: Identity): boolean {
-  return epoch === params.resolve({ id }).epoch && !(after ?? until ?? once);
-}
-
-/** Nothing cancels this: a key that is issued only once must not be dropped on its way. */
-async function fetchWith(proof: Proof, wish: Wish): Promise<void> {
+/** Nothing cancels this: a one-time key must not be dropped on its way. */
+async function fetchWith(proof: Proof, requested: RequestedKey): Promise<IdentityKey> {
   const { server: servers = [] } = await site();
   const credential = "token" in proof ? proof.token : proof.invitation;
-  const key = await fetchKey({ servers, credential, ...wish });
+  const key = await fetchKey({ servers, credential, ...requested });
   held.push(key);
   if ("invitation" in proof && !key.identity.once) invited.push(key);
+  return key;
 }

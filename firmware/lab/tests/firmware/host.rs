@@ -8,7 +8,7 @@ use std::{
 };
 
 use byname::{
-    KeyUse, RandomError, RandomSource,
+    KeyUse,
     embedded::Bundle,
     embedded::Renewal,
     renewal::{self, Challenge},
@@ -19,23 +19,14 @@ use byname_lab::{
     fleet::{Fleet, GATEWAY, SENSOR, bundle_of, identity, in_next_epoch},
     in_repository, run,
 };
+use byname_test_support::Stuck;
 use tempfile::TempDir;
-
-/// As `fill` in `harness.c`.
-struct Steady;
-
-impl RandomSource for Steady {
-    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), RandomError> {
-        bytes.fill(7);
-        Ok(())
-    }
-}
 
 fn files_for(schemes: [&str; 2]) -> TempDir {
     let (fleet, folder) = (Fleet::new(schemes, 1), TempDir::new().unwrap());
     let bundle = Bundle::load(&fleet.bundle).unwrap();
     let (renewal, _) =
-        Renewal::start(bundle.key().unwrap(), b"nonce", &mut Steady, &mut [0; 200]).unwrap();
+        Renewal::start(bundle.key().unwrap(), b"nonce", &mut Stuck(&[7]), &mut [0; 200]).unwrap();
     let [sensor, gateway] = [SENSOR, GATEWAY].map(in_next_epoch);
     let next = fleet.authority.extract(&identity(&sensor), KeyUse::Both).unwrap();
     let transport = TransportPublicKey::from_bytes(renewal.transport_key()).unwrap();
