@@ -21,10 +21,6 @@ export function encodeBase64(bytes: Uint8Array): string {
   return btoa(binary);
 }
 
-export function decodeBase64Url(text: string): Uint8Array<ArrayBuffer> {
-  return decodeBase64(text.replaceAll("-", "+").replaceAll("_", "/"));
-}
-
 /** Unpadded. */
 export function encodeBase64Url(bytes: Uint8Array): string {
   return encodeBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");

@@ -27,6 +27,7 @@ export type ErrorCode =
   | "passphrase-required"
   | "random"
   | "rate-limited"
+  | "recipient-needed"
   | "revoked"
   | "several-addresses"
   | "spent"

@@ -8,7 +8,7 @@ import { Module } from "./wasm/module.js";
 export const MAIN = new Module(() => import("./generated/main.js"));
 /** This is also the smallest module that has channels. */
 export const POST_QUANTUM = new Module(() => import("./generated/post-quantum.js"));
-const EVERYTHING = new Module(() => import("./generated/everything.js"));
+export const EVERYTHING = new Module(() => import("./generated/everything.js"));
 
 /** Each has all that the ones before it have. The order is that of scripts/build.js. */
 export const MODULES = [MAIN, POST_QUANTUM, EVERYTHING];

@@ -15,6 +15,8 @@ pub mod abi;
 mod allocator;
 #[cfg(feature = "main")]
 mod api;
+#[cfg(feature = "client")]
+mod client;
 #[cfg(feature = "cryptid")]
 mod cryptid;
 mod failure;
@@ -23,8 +25,6 @@ mod macros;
 pub mod message;
 #[cfg(feature = "primitives")]
 mod primitives;
-#[cfg(feature = "post-quantum")]
-mod transport;
 
 pub use abi::{Global, HostRandom};
 pub use failure::Failure;

@@ -1,37 +1,50 @@
-import { listOf, oneOf, optionsOf, wrongType } from "../arguments.js";
+import { type Bytes, isBytes, listOf, oneOf, optionsOf, textOf, wrongType } from "../arguments.js";
 import { BynameError } from "../error.js";
 import * as operations from "../generated/operations/main.js";
+import { peekHeader } from "../header.js";
 import { canonicalIdentity, type IdentityInput } from "../identity/index.js";
-import { type IdentityKey, keyFrom, keyRecord, type KeyUse } from "../key.js";
-import { PARAMS, type PublicParams } from "../params.js";
-import { STREAM_OPTIONS } from "../stream/input.js";
-import { checkEachIsForOneServer, type Credential, credentialOf } from "./credential.js";
-import { gather, type OnServerError } from "./parts.js";
-import { checkAnswer, orWrongAnswer, request, type Wish } from "./request.js";
-import { naming, serverOf, wrongAnswer } from "./server.js";
-import { Transport } from "./transport.js";
+import { type IdentityKey, keyFrom, keyRecord, KEYS, type KeyUse } from "../key.js";
+import { EVERYTHING, largestOf, MAIN } from "../modules.js";
+import { PARAMS, type ParamsRecord, type PublicParams } from "../params.js";
+import { STREAM_OPTIONS, withInput } from "../stream/input.js";
+import { isBlob } from "../stream/source.js";
+import { Module } from "../wasm/module.js";
+import { drive, type OnServerError } from "./driver.js";
+
+/** An ID token, an invitation code, or a signing key to renew. */
+export type Credential = string | IdentityKey;
 
 export interface FetchKeyOptions {
-  /** The key server, or for a split authority one for each share. Never take it from a file's sender. */
+  /** The key server, or one for each share of a split authority. Never take it from a file's sender. */
   servers: string | URL | readonly (string | URL)[];
-  /** The authority that you trust. The key is checked against it. */
-  params: PublicParams;
-  /** The default is that of the credential. */
+  /**
+   * The authority that you trust. The key is checked against it. With `file`, give the current authority
+   * and then earlier ones, and the file chooses.
+   */
+  params: PublicParams | readonly PublicParams[];
+  /** An encrypted file. The key that opens it is fetched. */
+  file?: Bytes | Blob | undefined;
+  /**
+   * Whose key to fetch. By default the credential decides. With `file`, this chooses among several
+   * recipients, or names a hidden one.
+   */
   identity?: IdentityInput | undefined;
   /** The default is "decrypt" for a token, and otherwise all that the credential grants. */
   use?: KeyUse | undefined;
   /**
-   * What to show a server. A function is called for each, in turn, before anything is sent. Each needs
-   * a token with an audience of its own, which you must know and not learn from that server.
+   * What to show a server. A function is called for each server in turn, before anything is sent. Each
+   * server needs a token with its own audience. Do not learn the audience from that server.
    */
   credential: Credential | ((server: string) => Credential | Promise<Credential>);
-  /** Hears of each of several servers that fails or lies. The default is a warning on the console. */
+  /** Called for each server of a split authority that fails or lies. The default is `console.warn`. */
   onServerError?: OnServerError | undefined;
   signal?: AbortSignal | undefined;
 }
 
+const CLIENT = new Module(() => import("../generated/client.js"));
+
 /**
- * Gets a key from a key server, or puts it together from those of a split authority.
+ * Gets a key from a key server, or combines it from the servers of a split authority.
  *
  * @example
  * const key = await fetchKey({ servers: "https://keys.example.org", params, credential: invitation });
@@ -39,8 +52,12 @@ export interface FetchKeyOptions {
  */
 export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
   const given = optionsOf(options, {
-    servers: (value) => listOf(value).map(serverOf),
-    params: (value) => value,
+    servers: (value) => listOf(value).map(normalizedUrl),
+    params: (value) => listOf(value).map((each) => PARAMS.of(each, "params")),
+    file: (value, name) => {
+      if (isBytes(value) || isBlob(value)) return value;
+      throw wrongType(name, "a string, a Uint8Array or a Blob", value);
+    },
     identity: (value) => canonicalIdentity(value as IdentityInput),
     use: oneOf("decrypt", "sign", "both"),
     credential: (value) => value,
@@ -50,60 +67,63 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
     },
     signal: STREAM_OPTIONS.signal,
   });
-  const { servers = [], identity, use, credential, onServerError = warn, signal } = given;
-  const wish = { params: PARAMS.of(given.params, "params"), identity, use, signal };
-  if (servers.length === 0 || new Set(servers).size < servers.length) {
-    throw new BynameError("invalid-argument", "servers must name at least one, and none twice");
-  }
+  const { servers: urls = [], params = [], file, identity, credential, signal } = given;
+  if (params.length === 0) throw wrongType("params", "a PublicParams", options.params);
+  const fileStart = file === undefined ? undefined : await startOf(file);
 
-  return Transport.during(wish.params, async (transport) => {
-    const threshold = checkCount(servers.length, transport);
-    const asked: [server: string, credential: Credential][] = [];
-    for (const server of servers) {
+  const module = params.every(fitsClientModule) ? CLIENT : EVERYTHING;
+  const binary = await module.withOwnInstance(async (instance) => {
+    const servers: operations.KeyServer[] = [];
+    for (const url of urls.map((url) => instance.call(operations.checkServerUrl, { url }))) {
       signal?.throwIfAborted();
       const get = credential as (server: string) => unknown;
-      asked.push([
-        server,
-        credentialOf(typeof get === "function" ? await get(server) : credential),
-      ]);
+      servers.push(keyServer(url, typeof get === "function" ? await get(url) : credential));
     }
-    const [first] = asked;
-    if (first && threshold === 0) {
-      return naming(first[0], async () =>
-        load(await request(...first, wish, transport), wish, first[1]),
-      );
-    }
-    checkEachIsForOneServer(asked.map(([, credential]) => credential));
-    const parts = await gather(asked, wish, transport, threshold, onServerError);
-    return load(transport.combine(parts), wish);
+    const authorities = params.map((each) => each.binary);
+    const request = { servers, authorities, identity, keyUse: given.use, fileStart };
+    return drive(
+      instance.call(operations.startFetch, request),
+      given.onServerError ?? warn,
+      signal,
+    );
   });
-}
-
-/** Gives how many parts a key takes, or 0 if it comes whole. */
-function checkCount(servers: number, transport: Transport): number {
-  const threshold = transport.threshold();
-  if (threshold === 0 ? servers === 1 : servers >= threshold) return threshold;
-  throw threshold === 0
-    ? new BynameError("invalid-argument", "these params list no shares, so give one server")
-    : new BynameError(
-        "too-few-shares",
-        `a key of this authority takes ${String(threshold)} servers`,
-      );
-}
-
-async function load(bytes: Uint8Array, wish: Wish, credential?: Credential): Promise<IdentityKey> {
-  const read = () => wish.params.module.call(operations.readKey, { binary: bytes });
-  const key = keyRecord(await orWrongAnswer(read));
   try {
-    if (key.params.fingerprint !== wish.params.fingerprint) {
-      throw wrongAnswer("it sent a key of another authority");
-    }
-    checkAnswer(wish, credential, key);
-    return keyFrom(key);
-  } catch (error) {
-    key.secret.dispose();
-    throw error;
+    const keyModule = largestOf(params.map((each) => each.module));
+    return keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary })));
+  } finally {
+    binary.fill(0);
   }
+}
+
+/** The client module has the default schemes, and the signature scheme of a split authority. */
+function fitsClientModule({ module, encryption, signature }: ParamsRecord): boolean {
+  return module === MAIN || (encryption.default && signature.name === "hess-bls12381");
+}
+
+/** No message shows the URL, since a wrong one may hold a secret. */
+function normalizedUrl(value: unknown): string {
+  const text = value instanceof URL ? value.href : textOf(value, "a server");
+  try {
+    return new URL(text).href;
+  } catch {
+    throw new BynameError("invalid-argument", "a server's URL must start with https://");
+  }
+}
+
+function keyServer(url: string, credential: unknown): operations.KeyServer {
+  if (typeof credential === "string") return { url, credential, keyToRenew: undefined };
+  const key = KEYS.find(credential);
+  if (!key) throw wrongType("a credential", "a token, an invitation or an IdentityKey", credential);
+  return { url, credential: "", keyToRenew: key.secret.bytes };
+}
+
+/** Enough of a file to hold its header. */
+function startOf(file: Bytes | Blob): Promise<Uint8Array | undefined> {
+  return withInput(file, "file", async (input) => {
+    await peekHeader(input);
+    input.cancel();
+    return input.next();
+  });
 }
 
 function warn(_server: string, error: BynameError): void {

@@ -115,7 +115,12 @@ function showResult(rows: HTMLElement[]): HTMLElement {
   return successCard(
     "Encrypted",
     make("ul", { className: "files" }, ...rows),
-    make("p", {}, "Send the encrypted file any way you like, with this link for opening it: ", make("a", { href }, href)),
+    make(
+      "p",
+      {},
+      "Send the encrypted file any way you like, with this link for opening it: ",
+      make("a", { href }, href),
+    ),
     make("p", { className: "hint" }, "The file's name, size and recipients are not secret."),
   );
 }

@@ -7,8 +7,8 @@ use alloc::{
     vec::Vec,
 };
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use unicode_general_category::{GeneralCategory, get_general_category};
-use unicode_normalization::UnicodeNormalization;
 
 use super::{
     json::{Value, name_order},
@@ -137,7 +137,7 @@ pub(super) fn normalize(text: &str) -> Result<String> {
             let code = u32::from(unassigned);
             Err(error!(InvalidIdentity, "U+{code:04X} is not a character of Unicode 15.0"))
         }
-        None => Ok(text.nfc().collect()),
+        None => Ok(ComposingNormalizerBorrowed::new_nfc().normalize(text).into()),
     }
 }
 

@@ -6,8 +6,7 @@ use alloc::{
 };
 use core::net::IpAddr;
 
-use unicode_normalization::UnicodeNormalization;
-
+use super::canonical::normalize;
 use crate::{
     Result,
     encoding::bech32::Prefix,
@@ -36,7 +35,7 @@ pub(super) fn canonical_id(id: &str) -> Result<String> {
 
     Ok(if let Some(address) = email_address(id)? {
         // A small letter can compose where its capital does not, as in ǰ.
-        address.to_ascii_lowercase().nfc().collect()
+        normalize(&address.to_ascii_lowercase())?
     } else if is_hardware_address(id) {
         // Tried first, since an EUI-64 with colons also reads as IPv6.
         id.to_ascii_lowercase().replace('-', ":")

@@ -7,7 +7,7 @@ use alloc::{
 
 use byname::{
     Identity, IdentityKey, PublicParams, Result, SignOptions, Signature, Signer, Timestamp,
-    Verifier, VerifyOptions, renewal,
+    Verifier, VerifyOptions,
 };
 use self_cell::self_cell;
 
@@ -77,11 +77,6 @@ operations!(
         };
         let options = SignOptions::at(time.parse()?).context(context);
         Ok(byname::embed_with_rng(&key, message, options, &mut HostRandom)?.serialize().into())
-    }
-
-    fn sign_renewal(key: Secret, nonce: &[u8], transport_key: &[u8]) -> Result<Vec<u8>> {
-        let challenge = renewal::Challenge::new(nonce, transport_key);
-        renewal::sign_with_rng(&cache::key(&key)?, challenge, &mut HostRandom)
     }
 
     fn start_verifying(claim: Claim) -> Result<Handle<Verifying>> {

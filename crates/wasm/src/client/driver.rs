@@ -1,0 +1,154 @@
+//! Turns the client's requests and pauses into tasks for JavaScript. The other side is
+//! `js/src/fetch/driver.ts`.
+
+use alloc::{
+    rc::Rc,
+    string::{String, ToString},
+    sync::Arc,
+    task::Wake,
+    vec::Vec,
+};
+use core::{
+    cell::RefCell,
+    mem::take,
+    pin::Pin,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    task::{Context, Poll, Waker},
+    time::Duration,
+};
+
+use byname::{RandomSource, Timestamp};
+use byname_client::{
+    Driver, Error, ErrorKind, Host, MAX_REPLY_LEN, Notice, Request, Response, Result,
+};
+use futures_channel::oneshot;
+
+use crate::{HostRandom, records};
+
+records!(
+    /// A request if it has a URL, and otherwise a pause.
+    #[derive(Default)]
+    pub struct Task {
+        number: usize,
+        url: Option<String>,
+        json: Option<Vec<u8>>,
+        /// Reading can stop once the body is longer than this.
+        max_reply_length: usize,
+        pause_milliseconds: u64,
+    }
+
+    /// How a task ended. For a pause, only the number counts.
+    pub struct Outcome {
+        number: usize,
+        /// Why no reply came.
+        lost: Option<String>,
+        status: u64,
+        retry_after: Option<String>,
+        body: Vec<Vec<u8>>,
+    }
+
+    pub struct Problem {
+        server: String,
+        code: String,
+        message: String,
+    }
+);
+
+impl Problem {
+    pub fn new(server: &str, error: &Error) -> Self {
+        Self { server: server.into(), code: error.kind().code().into(), message: error.to_string() }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Bridge(Rc<RefCell<State>>);
+
+#[derive(Default)]
+struct State {
+    now: u64,
+    new_tasks: Vec<Task>,
+    failed_servers: Vec<Problem>,
+    /// By the task's number.
+    waiting: Vec<Option<oneshot::Sender<Outcome>>>,
+}
+
+struct Woken(AtomicBool);
+
+impl Wake for Woken {
+    fn wake(self: Arc<Self>) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+impl Bridge {
+    /// Delivers an outcome, and polls `work` until it ends or waits for another.
+    pub fn run<T>(
+        &self,
+        mut work: Pin<&mut dyn Future<Output = T>>,
+        now: u64,
+        outcome: Option<Outcome>,
+    ) -> Option<T> {
+        self.0.borrow_mut().now = now;
+        if let Some(outcome) = outcome {
+            // Nobody listens if the client has cancelled the task.
+            _ = self.0.borrow_mut().waiting[outcome.number].take().map(|it| it.send(outcome));
+        }
+        let woken = Arc::new(Woken(true.into()));
+        let waker = Waker::from(woken.clone());
+        while woken.0.swap(false, Relaxed) {
+            if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(&waker)) {
+                return Some(result);
+            }
+        }
+        None
+    }
+
+    pub fn take_output(&self) -> (Vec<Task>, Vec<Problem>) {
+        let state = &mut *self.0.borrow_mut();
+        (take(&mut state.new_tasks), take(&mut state.failed_servers))
+    }
+
+    async fn perform(&self, task: Task) -> Outcome {
+        let (sender, receiver) = oneshot::channel();
+        {
+            let state = &mut *self.0.borrow_mut();
+            state.new_tasks.push(Task { number: state.waiting.len(), ..task });
+            state.waiting.push(Some(sender));
+        }
+        receiver.await.expect("a sender is dropped only by sending")
+    }
+}
+
+impl Driver for Bridge {
+    async fn send(&self, Request { url, json, .. }: Request) -> Result<Response> {
+        let (url, json) = (Some(url), json.map(|json| json.to_vec()));
+        let task = Task { url, json, max_reply_length: MAX_REPLY_LEN, ..Task::default() };
+        let Outcome { lost, status, retry_after, body, .. } = self.perform(task).await;
+        if let Some(cause) = lost {
+            return Err(Error::new(ErrorKind::Unavailable, format_args!("no answer: {cause}")));
+        }
+        let mut response = Response::new(status.try_into().unwrap_or(0), retry_after.as_deref());
+        body.iter().try_for_each(|piece| response.append(piece)).map(|()| response)
+    }
+
+    async fn sleep(&self, span: Duration) {
+        let pause_milliseconds = span.as_millis().try_into().unwrap_or(u64::MAX);
+        self.perform(Task { pause_milliseconds, ..Task::default() }).await;
+    }
+
+    fn now(&self) -> Result<Timestamp> {
+        Ok(Timestamp::from_unix(self.0.borrow().now)?)
+    }
+
+    fn random(&self) -> impl RandomSource {
+        HostRandom
+    }
+}
+
+impl Host for Bridge {
+    fn notify(&self, notice: Notice<'_>) {
+        if let Notice::ServerFailed(server, error) = notice {
+            self.0.borrow_mut().failed_servers.push(Problem::new(server.as_str(), error));
+        }
+    }
+}
