@@ -87,13 +87,13 @@ async function exchange(
 ): Promise<Pick<operations.Outcome, "status" | "retryAfter" | "body">> {
   const headers = { "content-type": "application/json" };
   const response = await fetch(url, {
-    ...(json && { method: "POST", headers, body: json as BodyInit }),
+    ...(json && { method: "POST", headers, body: json }),
     // A redirect could take the credential anywhere.
     redirect: "manual",
     referrerPolicy: "no-referrer",
     signal,
   });
-  const [reader, body] = [response.body?.getReader(), [] as Uint8Array[]];
+  const [reader, body] = [response.body?.getReader(), [] as Uint8Array<ArrayBuffer>[]];
   for (let length = 0, piece; length <= maxReplyLength; length += piece.length) {
     if (!(piece = (await reader?.read())?.value)) break;
     body.push(piece);

@@ -8,6 +8,7 @@ import { EVERYTHING, largestOf, MAIN } from "../modules.js";
 import { PARAMS, type ParamsRecord, type PublicParams } from "../params.js";
 import { STREAM_OPTIONS, withInput } from "../stream/input.js";
 import { isBlob } from "../stream/source.js";
+import type { Argument } from "../wasm/codec.js";
 import { Module } from "../wasm/module.js";
 import { drive, type OnServerError } from "./driver.js";
 
@@ -41,6 +42,8 @@ export interface FetchKeyOptions {
   signal?: AbortSignal | undefined;
 }
 
+type KeyServer = Argument<typeof operations.KeyServer>;
+
 const CLIENT = new Module(() => import("../generated/client.js"));
 
 /**
@@ -73,7 +76,7 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
 
   const module = params.every(fitsClientModule) ? CLIENT : EVERYTHING;
   const binary = await module.withOwnInstance(async (instance) => {
-    const servers: operations.KeyServer[] = [];
+    const servers: KeyServer[] = [];
     for (const url of urls.map((url) => instance.call(operations.checkServerUrl, { url }))) {
       signal?.throwIfAborted();
       const get = credential as (server: string) => unknown;
@@ -110,7 +113,7 @@ function normalizedUrl(value: unknown): string {
   }
 }
 
-function keyServer(url: string, credential: unknown): operations.KeyServer {
+function keyServer(url: string, credential: unknown): KeyServer {
   if (typeof credential === "string") return { url, credential, keyToRenew: undefined };
   const key = KEYS.find(credential);
   if (!key) throw wrongType("a credential", "a token, an invitation or an IdentityKey", credential);
