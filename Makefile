@@ -139,7 +139,8 @@ NO_STD_CARGO := BLST_TEST_NO_STD=1 cargo
 # The code that a native build with std leaves out. The C is checked wherever a test compiles it.
 lint-cross:
 	@scripts/require.sh cargo-clippy cargo-fmt $(WASM_TOOLS) wasm32-wasip1 $(FIRMWARE_TOOLS)
-	$(WASM_CARGO) clippy -p byname-wasm --target wasm32-unknown-unknown --all-features -- -D warnings
+	$(WASM_CARGO) clippy -p byname-wasm -p byname-bench-wasm --target wasm32-unknown-unknown \
+		--all-features -- -D warnings
 	$(WASM_CARGO) clippy $(WASI) --profile test -p byname --features std -- -D warnings
 	for features in '' every-scheme every-scheme,alloc; do \
 		$(NO_STD_CARGO) clippy $(NO_STD),$$features -- -D warnings || exit; \
