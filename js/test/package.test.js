@@ -53,13 +53,15 @@ test("the modules that a first page needs are small", async () => {
 });
 
 test("its types list every error code that the modules can report", () => {
-  const rust = readFileSync(join(ROOT, "crates/byname/src/error.rs"), "utf8");
+  const rust = ["byname", "client"]
+    .map((crate) => readFileSync(join(ROOT, `crates/${crate}/src/error.rs`), "utf8"))
+    .join("");
   const codes = [...rust.matchAll(/Self::\w+ => "([a-z-]+)"/g)].map(([, code]) => code);
   const types = textOf(app.read("node_modules/byname/dist/esm/error.d.ts"));
   assert.deepEqual(
     codes.filter((code) => !types.includes(`"${code}"`)),
-    // No module takes a caller's buffer, does I/O or drives an FPGA.
-    ["buffer-too-small", "read", "write", "hardware"],
+    // No module takes a caller's buffer, does I/O, drives an FPGA, logs in or stores anything.
+    ["buffer-too-small", "read", "write", "hardware", "login-failed", "storage-failed"],
   );
 });
 

@@ -2,14 +2,13 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 
 import { decrypt, fetchKey } from "byname";
 
-import { BUILD, failure, ROOT, textOf } from "../support/index.js";
+import { BUILD, failure, textOf } from "../support/index.js";
 import { deployment, KIM, LEE, NO_LIMITS } from "./support/deployment.js";
 import { startProvider } from "./support/provider.js";
 import { relay } from "./support/relay.js";
@@ -79,18 +78,5 @@ test("both clients wait when they are rate-limited, and a signal ends the wait",
   await assert.rejects(
     fetchKey({ ...options, servers: url, signal: controller.signal }),
     RangeError,
-  );
-});
-
-test("the package's type lists every error code of the Rust crates that can reach it", () => {
-  const codesIn = (path, pattern) =>
-    Array.from(readFileSync(join(ROOT, path), "utf8").matchAll(pattern), ([, code]) => code);
-  const listed = codesIn("js/src/error.ts", /\| "([a-z-]+)"/g);
-  const codes = ["byname", "client"].flatMap((crate) =>
-    codesIn(`crates/${crate}/src/error.rs`, /=> "([a-z-]+)",/g),
-  );
-  assert.deepEqual(
-    codes.filter((code) => !listed.includes(code)),
-    ["buffer-too-small", "read", "write", "hardware", "login-failed", "storage-failed"],
   );
 });
