@@ -191,3 +191,13 @@ test("the server sends the page with its policy, and a share's server sends none
   const share = await site.serve`-m split/share-1.key --init`;
   assert.match(await (await fetch(share.url)).text(), /^This is a Byname key server/);
 });
+
+test("an invitation's key can be saved even if it does not open the file", async (t) => {
+  const { site, url, encrypted } = await company(t);
+  const app = await visit(t, await site.invite(KIM, "--link", url));
+  await app.choose(await encrypted(LEE, ["--hide-recipients"]));
+  await app.page.locator("#own-name input").fill(KIM);
+  await app.button("Use my invitation").click();
+  await app.says("This key does not open this file");
+  assert.match((await app.save("Save my key")).buffer.toString(), /kim@example.org/);
+});

@@ -24,9 +24,10 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let mut client = Client::new(Http::default(), (), [(server.parse()?, credential)], &[params])?;
     // This also finds the authorities that the given one has replaced.
     client.discover().await?;
-    let (key, file_key) = client.fetch_for_file(file.header(), &RequestedKey::default()).await?;
+    let key = client.fetch_for_file(file.header(), &RequestedKey::default()).await?;
     eprintln!("fetched the key of {}", key.identity());
 
+    let file_key = file.header().file_key(&key)?;
     file.decrypt(&file_key, io::stdout())?;
     client.finish().await;
     Ok(())

@@ -25,7 +25,9 @@ impl Credential {
     /// Reads an invitation, an invitation's link, or an ID token.
     pub fn parse(text: &str) -> Result<Self> {
         match InvitationCode::parse(text) {
-            Err(_) if text.contains('.') => Token::parse(text.trim()).map(Self::Token),
+            Err(_) if text.contains('.') && !text.contains('#') => {
+                Token::parse(text.trim()).map(Self::Token)
+            }
             code => code.map(Self::Invitation),
         }
     }

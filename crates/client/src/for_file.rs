@@ -4,11 +4,13 @@ use alloc::vec::Vec;
 
 use byname::{
     Identity, IdentityKey, KeyUse, PublicParams,
-    file::{FileKey, Header, RecipientInfo},
+    file::{Header, RecipientInfo},
 };
 
 use crate::{
-    Client, Credential, Driver, ErrorKind, Hint, Host, Notice, RequestedKey, Result, error::error,
+    Client, Credential, Driver, Error, ErrorKind, Hint, Host, Notice, RequestedKey, Result,
+    error::{ensure, error},
+    trust::Trust,
 };
 
 /// A server audits each refusal, so only a few keys are tried blindly.
@@ -17,20 +19,25 @@ const MAX_GUESSES: usize = 8;
 type Candidate = (PublicParams, Identity);
 
 impl<D: Driver, H: Host> Client<D, H> {
-    /// Fetches a key that opens the file with this header.
+    /// Fetches the key that the file with this header needs.
     ///
     /// The requested identity chooses among the file's recipients, and needs only the attributes that tell
     /// them apart. For a hidden recipient it must be whole. Unless a use is requested, an invitation gets
     /// all that it grants where a signing key is of use, and any other credential gets a decryption key.
     ///
-    /// The file names its authority, so any authority that the server has will do.
+    /// The file chooses among the given authorities, or after [`discover`](Self::discover) among the server's.
+    ///
+    /// A key that spent an invitation, and a one-time key, are returned even if they do not open the file,
+    /// since they cannot be fetched again.
     pub async fn fetch_for_file(
         &mut self,
         header: &Header,
         requested: &RequestedKey,
-    ) -> Result<(IdentityKey, FileKey)> {
+    ) -> Result<IdentityKey> {
+        let decrypts = requested.key_use.is_none_or(KeyUse::decrypts);
+        ensure!(decrypts, InvalidArgument, "a key that only signs cannot open a file");
         let pattern = requested.identity.as_ref();
-        let mut candidates = candidates(&self.trust.served, header.recipients(), pattern)?;
+        let mut candidates = candidates(&self.trust, header.recipients(), pattern)?;
         if candidates.iter().any(|(_, other)| other.id() != candidates[0].1.id()) {
             self.keep_own(&mut candidates).await?;
         }
@@ -39,13 +46,17 @@ impl<D: Driver, H: Host> Client<D, H> {
             return Err(error.with_hint(Hint::NameRecipient));
         }
 
-        let mut errors = Vec::new();
+        let mut errors: Vec<Error> = Vec::new();
         for (params, identity) in candidates {
             let only_decrypts = !self.may_also_sign(&params, &identity)?;
             let key_use = requested.key_use.or(only_decrypts.then_some(KeyUse::Decrypt));
-            let key = self.fetch(&params, &RequestedKey::new(Some(identity), key_use)).await;
-            match key.and_then(|key| Ok((header.file_key(&key)?, key))) {
-                Ok((file_key, key)) => return Ok((key, file_key)),
+            let spends = self.has_invitation() || identity.is_once();
+            match self.fetch(&params, &RequestedKey::new(Some(identity), key_use)).await {
+                Ok(key) => match header.file_key(&key) {
+                    Err(error) if !spends => errors.push(error.into()),
+                    _ => return Ok(key),
+                },
+                Err(error) if error.kind() == ErrorKind::RateLimited => return Err(error),
                 Err(error) => errors.push(error),
             }
         }
@@ -75,12 +86,16 @@ impl<D: Driver, H: Host> Client<D, H> {
         Ok(())
     }
 
+    fn has_invitation(&self) -> bool {
+        matches!(self.servers[0].credential, Credential::Invitation(_))
+    }
+
     /// An invitation serves once, so it should bring the signing key too, if that key works now and has
     /// no restriction.
     fn may_also_sign(&self, params: &PublicParams, identity: &Identity) -> Result<bool> {
         let is_current = params.fingerprint() == self.trust.served[0].fingerprint();
         let is_restricted = identity.after().or(identity.until()).is_some() || identity.is_once();
-        Ok(matches!(self.servers[0].credential, Credential::Invitation(_))
+        Ok(self.has_invitation()
             && is_current
             && !is_restricted
             && identity.check_valid_at(self.driver.now()?).is_ok())
@@ -88,7 +103,7 @@ impl<D: Driver, H: Host> Client<D, H> {
 }
 
 fn candidates(
-    served: &[PublicParams],
+    Trust { served, is_discovered, .. }: &Trust,
     recipients: &[RecipientInfo],
     pattern: Option<&Identity>,
 ) -> Result<Vec<Candidate>> {
@@ -110,6 +125,7 @@ fn candidates(
     if !named.is_empty() {
         return Ok(named);
     }
+    let lacking = if *is_discovered { "this server does not have" } else { "was not given" };
     let has_hidden = !hidden_schemes.is_empty();
     Err(match (pattern, foreign) {
         (Some(whole), _) if has_hidden => {
@@ -121,14 +137,11 @@ fn candidates(
             if !guesses.is_empty() {
                 return Ok(guesses);
             }
-            error!(
-                WrongAuthority,
-                "the file needs a key of an authority that this server does not have"
-            )
+            error!(WrongAuthority, "the file needs a key of an authority that {lacking}")
         }
         (_, Some(authority)) => error!(
             WrongAuthority,
-            "the file needs a key of the authority {authority}, which this server does not have"
+            "the file needs a key of the authority {authority}, which {lacking}"
         ),
         (Some(pattern), None) => {
             error!(NotARecipient, "the file is not for {pattern}").with_hint(Hint::NameRecipient)

@@ -18,13 +18,15 @@ pub struct Trust {
     given: Vec<PublicParams>,
     /// The authorities that keys can be fetched of, the current one first.
     pub served: Vec<PublicParams>,
+    /// Whether `served` is the server's list, and not the given one.
+    pub is_discovered: bool,
     /// The place in `served` of the newest that is given or pinned.
     first_trusted: usize,
 }
 
 impl Trust {
     pub fn new(given: Vec<PublicParams>) -> Self {
-        Self { served: given.clone(), given, first_trusted: 0 }
+        Self { served: given.clone(), given, is_discovered: false, first_trusted: 0 }
     }
 
     /// The server must have one of the given authorities, or else the one that it had on first use.
@@ -65,7 +67,7 @@ impl Trust {
                 host.notify(Notice::Warning(&error.about("the authority was not pinned")));
             }
         }
-        (self.served, self.first_trusted) = (served, first);
+        (self.served, self.is_discovered, self.first_trusted) = (served, true, first);
         Ok(())
     }
 }
@@ -109,7 +111,7 @@ impl<D: Driver, H: Host> Client<D, H> {
     /// It fails if the server has replaced an authority that was only pinned, since a key of the new one
     /// would rest on the server's word alone.
     pub fn authorities(&self) -> Result<&[PublicParams]> {
-        let Trust { given, served, first_trusted } = &self.trust;
+        let Trust { given, served, first_trusted, .. } = &self.trust;
         let current = served.first().map(PublicParams::fingerprint).ok_or_else(|| {
             error!(InvalidArgument, "no authority is known: give one, or call discover")
         })?;

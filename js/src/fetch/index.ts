@@ -23,7 +23,7 @@ export interface FetchKeyOptions {
    * and then earlier ones, and the file chooses.
    */
   params: PublicParams | readonly PublicParams[];
-  /** An encrypted file. The key that opens it is fetched. */
+  /** An encrypted file. The key that it needs is fetched. */
   file?: Bytes | Blob | undefined;
   /**
    * Whose key to fetch. By default the credential decides. With `file`, this chooses among several

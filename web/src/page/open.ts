@@ -1,5 +1,6 @@
 import type { RecipientInfo } from "byname";
 
+import { problem } from "../problem.js";
 import type { Job } from "../worker/files.js";
 import type { SiteDescription } from "../worker/site.js";
 import { button, find, foreign, make, successCard } from "./dom.js";
@@ -34,11 +35,11 @@ const WORDING: Wording = {
   ],
   "recipient-needed": [
     "Your name is needed to find your key",
-    "Enter your email address or name above, and try again.",
+    "Enter your email address or name above, as the sender wrote it, and try again.",
   ],
   "wrong-authority": [
     "This key server has no key for this file",
-    "Open the file at the link that the sender gave you, or use a key file.",
+    "Reload this page. If that does not help, open the link that the sender gave you, or use a key file.",
   ],
 };
 
@@ -97,8 +98,9 @@ export function startOpen(site: SiteDescription): void {
         await getKey(task).catch((error: unknown) => {
           // Someone who may recover another's key must say whose.
           const mayChoose = codeOf(error) === "forbidden" && recipients.length > 1;
-          if (mayChoose || codeOf(error) === "recipient-needed") ownName.hidden = false;
-          throw error;
+          const needsName = ["recipient-needed", "no-matching-key"].includes(codeOf(error));
+          if (mayChoose || needsName) ownName.hidden = false;
+          throw needsName ? problem("recipient-needed", (error as Error).message) : error;
         });
         return decrypt(file, task);
       }),

@@ -84,13 +84,14 @@ impl Decrypt {
     fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Client, IdentityKey, FileKey)> {
         let pattern = self.recipient.as_deref().map(names::parse).transpose()?;
         let mut client = self.client.client(inputs, &self.keys.passphrase, pattern.as_ref())?;
-        runtime::block_on(async {
+        let key = runtime::block_on(async {
             client.discover().await?;
             let requested = RequestedKey::new(pattern, Some(KeyUse::Decrypt));
-            let (key, file_key) = client.fetch_for_file(header, &requested).await?;
-            warn_if_weak(key.public_params());
-            Ok((client, key, file_key))
-        })
+            Ok(client.fetch_for_file(header, &requested).await?)
+        })?;
+        warn_if_weak(key.public_params());
+        let file_key = header.file_key(&key)?;
+        Ok((client, key, file_key))
     }
 
     fn file_key(&self, inputs: &Inputs, name: &str, header: &Header) -> Result<FileKey> {

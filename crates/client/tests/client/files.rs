@@ -20,10 +20,8 @@ fn open(
     let (file, mut client) = (FileReader::new(&file[..]).unwrap(), world.client([credential]));
     world.run(client.discover())?;
     let requested = RequestedKey::new(own.map(id), None);
-    let (key, file_key) = world.run(client.fetch_for_file(file.header(), &requested))?;
-    let mut plaintext = Vec::new();
-    file.decrypt(&file_key, &mut plaintext).unwrap();
-    assert_eq!(plaintext, b"hello");
+    let key = world.run(client.fetch_for_file(file.header(), &requested))?;
+    file.header().file_key(&key).unwrap();
     Ok(key)
 }
 
@@ -85,4 +83,30 @@ fn a_file_of_another_authority_sends_no_credential() {
     let world = World::new([authority()]);
     let error = open(&world, kim(), &to(authority().public_params(), &[KIM]), None).unwrap_err();
     assert_eq!((error.kind(), world.requests.borrow().len()), (ErrorKind::WrongAuthority, 0));
+}
+
+#[test]
+fn a_key_that_cannot_be_fetched_again_is_kept_even_if_it_does_not_fit() {
+    let world = World::new([authority()]);
+    let hidden = Recipient::new(&world.params(), &id("lee")).unwrap().hidden(true);
+    let file = byname::encrypt(&[hidden], b"").unwrap();
+    let file = FileReader::new(&file[..]).unwrap();
+    let fetch = |credential, identity, key_use| {
+        let requested = RequestedKey::new(Some(identity), key_use);
+        world.run(world.client([credential]).fetch_for_file(file.header(), &requested))
+    };
+    let error = fetch(invitation(), id(KIM), Some(KeyUse::Sign)).unwrap_err();
+    assert_eq!((error.kind(), world.requests.borrow().len()), (ErrorKind::InvalidArgument, 0));
+
+    assert_eq!(fetch(invitation(), id(KIM), None).unwrap().identity().id(), KIM);
+    assert!(fetch(kim(), id(KIM).with_once().unwrap(), None).unwrap().identity().is_once());
+    assert_eq!(fetch(kim(), id(KIM), None).unwrap_err().kind().code(), "no-matching-key");
+}
+
+#[test]
+fn a_rate_limit_is_waited_for_only_once() {
+    let world = World::new([authority()]);
+    world.fail(0, &[Refuse("rate-limited", Some("30")); 9]);
+    let error = open(&world, invitation(), &to(&world.params(), &["lee", KIM]), None).unwrap_err();
+    assert_eq!((error.kind(), world.elapsed.get().as_secs()), (ErrorKind::RateLimited, 30));
 }

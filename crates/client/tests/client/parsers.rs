@@ -15,6 +15,8 @@ fn a_credential_is_told_by_its_form() {
     for text in ["", "byn-1234", "e30.e30", "a.b.c"] {
         assert_eq!(Credential::parse(text).unwrap_err().kind(), ErrorKind::Unauthenticated);
     }
+    let cut = Credential::parse(&link[..link.len() - 1]).unwrap_err();
+    assert!(cut.to_string().starts_with("an invitation is"), "{cut}");
     assert!(!format!("{:?}", Credential::parse(CODE)).contains("00112233"));
 }
 

@@ -45,7 +45,7 @@ operations!(
         Ok(ServerUrl::from_normalized(url)?.to_string())
     }
 
-    /// With the start of a file, it fetches a key that opens the file. Otherwise it fetches a key of
+    /// With the start of a file, it fetches the key that the file needs. Otherwise it fetches a key of
     /// the first authority.
     fn start_fetch(
         servers: Vec<KeyServer>,
@@ -67,7 +67,7 @@ operations!(
         let mut client = Client::new(bridge.clone(), bridge.clone(), servers, &authorities)?;
         let work = Box::pin(async move {
             match file {
-                Some(file) => Ok(client.fetch_for_file(file.header(), &requested).await?.0),
+                Some(file) => client.fetch_for_file(file.header(), &requested).await,
                 None => client.fetch(&authorities[0], &requested).await,
             }
         });
