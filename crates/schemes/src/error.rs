@@ -61,7 +61,7 @@ impl Error {
             }
             Self::KeyMismatch => "the secret does not match the public part",
             Self::Rejected => "the cryptographic check fails",
-            Self::Random => "the random source failed",
+            Self::Random => RandomError::MESSAGE,
         }
     }
 }

@@ -16,9 +16,13 @@ pub trait RandomSource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RandomError;
 
+impl RandomError {
+    pub(crate) const MESSAGE: &str = "the random source failed";
+}
+
 impl fmt::Display for RandomError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(crate::Error::Random.describe())
+        f.write_str(Self::MESSAGE)
     }
 }
 

@@ -25,7 +25,6 @@ pub mod store;
 pub use clock::Clock;
 pub use config::Config;
 pub use error::{Error, Result};
-pub use http::WebApp;
 pub use masters::Master;
 pub use serve::{json_log, serve};
 pub use server::{ServeOptions, Server};

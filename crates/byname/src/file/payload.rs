@@ -73,8 +73,10 @@ impl PayloadKey {
                 let fault =
                     if is_last { "was changed, cut short or extended" } else { "was changed" };
                 let offset = index * CHUNK_LEN as u64;
-                let failure =
-                    error!(DecryptionFailed, "the file {fault}: it fails after {offset} bytes");
+                let failure = error!(
+                    DecryptionFailed,
+                    "the file {fault}: decryption failed after {offset} bytes"
+                );
                 return (written, Err(failure));
             }
         }

@@ -19,7 +19,11 @@ impl<'a> Value<'a> {
         let mut scanner = Scanner(text);
         let value = scanner.value(0)?;
         scanner.skip_space();
-        if scanner.0.is_empty() { Ok(value) } else { Err(syntax("more text follows its end")) }
+        if scanner.0.is_empty() {
+            Ok(value)
+        } else {
+            Err(syntax("there is text after the JSON value"))
+        }
     }
 
     pub(super) fn text(self) -> &'a str {

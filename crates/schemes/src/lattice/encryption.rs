@@ -39,7 +39,7 @@ impl Sink<'_> {
 
 impl Dlp {
     /// Gives `sink` the transform of u = r·h + e₁, and then v = r·t + e₂ + m·(q − 1)/2. The sink
-    /// must have the length of a ciphertext.
+    /// must have the length of a ciphertext. Alone, this does not resist chosen ciphertexts.
     #[expect(clippy::cast_possible_truncation, reason = "noise is within ±3")]
     #[inline(never)]
     pub fn encrypt(
@@ -100,7 +100,7 @@ impl Dlp {
     }
 
     /// A bit is 1 if its coefficients of w are, on average, nearer to q/2 than to 0. The ciphertext
-    /// must have the right length.
+    /// must have the right length. Alone, this does not resist chosen ciphertexts.
     #[inline(never)]
     pub fn decrypt(&self, s2: Values<'_>, ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
         let (ring, mut message) = (*self.ring, Zeroizing::new(Message::default()));

@@ -36,14 +36,9 @@ pub struct WebApp<'a> {
     files: Option<&'a Dir<'a>>,
 }
 
-impl<'a> WebApp<'a> {
-    /// An app that consists of `files`.
-    pub fn new(files: &'a Dir<'a>) -> Self {
-        Self { files: Some(files) }
-    }
-
-    pub(crate) fn built_in(serves_a_share: bool) -> Self {
-        if serves_a_share { Self { files: None } } else { Self::new(&BUILT) }
+impl WebApp<'_> {
+    pub fn built_in(serves_a_share: bool) -> Self {
+        Self { files: (!serves_a_share).then_some(&BUILT) }
     }
 
     fn page(&self) -> Option<&str> {
@@ -95,4 +90,30 @@ fn accepts_gzip(request: &HeaderMap) -> bool {
         let (name, weight) = item.split_once(';').unwrap_or((item, ""));
         name.trim() == "gzip" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0_f32)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::body::to_bytes;
+    use include_dir::{DirEntry, File};
+
+    use super::*;
+
+    async fn home_of(entries: &[DirEntry<'_>], origins: &[String]) -> String {
+        let home = WebApp { files: Some(&Dir::new("", entries)) }.home(origins);
+        String::from_utf8(to_bytes(home.into_body(), 1000).await.unwrap().into()).unwrap()
+    }
+
+    #[tokio::test]
+    async fn without_the_app_it_says_how_to_add_it() {
+        assert!(home_of(&[], &[]).await.contains("run `make web`"));
+    }
+
+    #[tokio::test]
+    async fn a_provider_adds_nothing_but_an_origin_to_the_page() {
+        let page = [DirEntry::File(File::new(PAGE, b"connect-src 'self';"))];
+        let origins = ["https://a.example:8", "https://b\"><p", "https://*", "https://c;x"];
+        let home = home_of(&page, &origins.map(Into::into)).await;
+        assert_eq!(home, "connect-src 'self' https://a.example:8;");
+    }
 }

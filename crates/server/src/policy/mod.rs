@@ -90,7 +90,12 @@ impl Policy {
         }
         Err(Code::Forbidden.because(
             denials.into_iter().rev().max_by_key(|it| it.step).map_or_else(
-                || format!("no rule gives a login at {} the key of {id}", token.provider.name),
+                || {
+                    format!(
+                        "no rule lets users of the provider {} get the key of {id}",
+                        token.provider.name
+                    )
+                },
                 |denial| denial.reason,
             ),
         ))

@@ -49,7 +49,7 @@ impl AllowRule {
             let is_special = name == "id" || RESTRICTIONS.contains(&&**name);
             ensure!(
                 !is_special,
-                "{name} is a built-in attribute; leave it out of attributes and free"
+                "{name} is a built-in attribute; remove it from the settings `attributes` and `free`"
             );
         }
         if let Some(name) = self.free.iter().find(|&name| self.attributes.contains_key(name)) {
@@ -178,11 +178,11 @@ fn check_safe(
         "https://accounts.google.com" => ensure!(
             requires("hd")
                 || accepted_ids.iter().all(|id| !is_address(id) || id.ends_with("@gmail.com")),
-            "a private Google account can keep a company address after its owner leaves; add the claim hd to require"
+            "a private Google account can keep a company address after its owner leaves; add the claim hd to the setting `require`"
         ),
         "https://token.actions.githubusercontent.com" => ensure!(
             requires("repository_id") && requires("repository_owner_id"),
-            "names on GitHub can be reused; add the claims repository_id and repository_owner_id to require"
+            "names on GitHub can be reused; add the claims repository_id and repository_owner_id to the setting `require`"
         ),
         _ => {}
     }

@@ -3,7 +3,7 @@
 use std::pin::Pin;
 
 use sqlx::{
-    AnyConnection, Executor,
+    AnyConnection,
     error::BoxDynError,
     migrate::{Migration, MigrationSource, MigrationType, Migrator},
 };
@@ -40,17 +40,28 @@ impl Store {
     /// The schema's version, or `None` if the database holds no store. Every release reads this setting,
     /// and so refuses the store of a later one.
     pub(super) async fn version(&self, connection: &mut AnyConnection) -> Result<Option<i64>> {
-        let find = match self.location {
-            Location::File(_) => "SELECT 1 FROM sqlite_master WHERE name = 'settings'",
-            Location::Postgres(_) => "SELECT 1 WHERE to_regclass('settings') IS NOT NULL",
-        };
-        if connection.fetch_optional(find).await?.is_none() {
+        if !self.has_table(connection, "settings").await? {
+            // The first migration would adopt another program's table of the same name.
+            for table in TABLES.iter().chain(&["_sqlx_migrations"]) {
+                ensure!(
+                    !self.has_table(connection, table).await?,
+                    "this database has another program's table {table}; give Byname a database of its own"
+                );
+            }
             return Ok(None);
         }
         let version = setting(connection, "version").await?.and_then(|text| text.parse().ok());
         let version = version.ok_or_else(|| Error::new("this database is not a Byname store"))?;
         ensure!(version <= LATEST_VERSION, "a store of version {version} needs a newer Byname");
         Ok(Some(version))
+    }
+
+    async fn has_table(&self, connection: &mut AnyConnection, name: &str) -> Result<bool> {
+        let find = match self.location {
+            Location::File(_) => "SELECT 1 FROM sqlite_master WHERE name = $1",
+            Location::Postgres(_) => "SELECT 1 WHERE to_regclass($1) IS NOT NULL",
+        };
+        Ok(sqlx::query(find).bind(name).fetch_optional(connection).await?.is_some())
     }
 
     /// The caller holds an exclusive transaction, so one instance migrates, completely or not at all.
@@ -70,5 +81,18 @@ impl Store {
         let mut migrator = Migrator::new(Migrations { serial }).await.map_err(Error::new)?;
         migrator.set_locking(false).run(&mut *connection).await.map_err(Error::new)?;
         set(connection, "version", &LATEST_VERSION.to_string()).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256};
+
+    /// A store that ran the old text would refuse the next migration.
+    #[test]
+    fn no_migration_changes() {
+        let hash = |(_, sql): &(i64, &str)| base16ct::lower::encode_string(&Sha256::digest(sql));
+        let hashes: Vec<_> = super::MIGRATIONS.iter().map(hash).collect();
+        assert_eq!(hashes, ["f189c5034c473529a7b488100095b5a3f18a866b9a4f5c7e222f39d25844cc14"]);
     }
 }

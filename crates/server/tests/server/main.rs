@@ -8,7 +8,6 @@ mod renewal;
 mod store;
 mod support;
 mod tokens;
-mod web_app;
 
 use std::fs;
 

@@ -85,7 +85,10 @@ async fn domains_that_look_alike_or_end_alike_are_refused() {
     ] {
         let email = format!("kim@{domain}");
         let token = provider.login(&email);
-        server.ask(&token, email).refused("forbidden", "no rule gives a login at staff").await;
+        server
+            .ask(&token, email)
+            .refused("forbidden", "no rule lets users of the provider staff")
+            .await;
         server.ask(&token, KIM).refused("forbidden", "does not name").await;
     }
 }

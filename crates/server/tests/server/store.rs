@@ -214,6 +214,15 @@ async fn the_store_of_a_later_release_is_refused() {
     assert_fails(site.operator("acme", None).await, cause);
 }
 
+#[tokio::test]
+async fn the_tables_of_another_program_are_not_adopted() {
+    let (site, _database) = new_site();
+    site.start("").await.stop().await;
+    site.sql("DROP TABLE settings").await;
+    let init = Flags { init: true, ..Flags::default() };
+    assert_fails(site.try_start(init).await, "another program's table authorities");
+}
+
 fn release_1() -> (Site, Database) {
     let mut site = Site::new();
     fs::copy(format!("{RELEASE_1}/acme/authority.key"), site.path("acme/authority.key")).unwrap();

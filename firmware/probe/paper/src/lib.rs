@@ -39,14 +39,20 @@ pub fn encrypt_cpa(
     coins: &[u8; 32],
     ciphertext: &mut [u8],
 ) -> Result<()> {
+    check_len(scheme, ciphertext)?;
     let values = [Values::packed(scheme, public.master)?, Values::packed(scheme, public.prepared)?];
     scheme.encrypt(values, message, coins, Sink::Write(ciphertext))
 }
 
 /// The paper's decryption alone, with an identity's whole key.
 pub fn decrypt_cpa(scheme: &Dlp, key: &[u8], ciphertext: &[u8]) -> Result<Zeroizing<Message>> {
+    check_len(scheme, ciphertext)?;
     let s2 = key.get(..scheme.sizes().public).ok_or(Error::Length)?;
     scheme.decrypt(Values::Packed(s2), ciphertext)
+}
+
+fn check_len(scheme: &Dlp, ciphertext: &[u8]) -> Result<()> {
+    (ciphertext.len() == scheme.sizes().output).then_some(()).ok_or(Error::Length)
 }
 
 /// `byname_bytes`. Only C can make one.
