@@ -28,7 +28,7 @@ const { B, H, W, decrypt, readAuthority, readKeyFile, unarmor } = reader;
 const { recover, recoverCompact, verifyCompact, verifyDetached } = reader;
 
 const NO_MATCH = /no identity matched/;
-const NOT_HELD = /does not hold/;
+const NOT_VALID = /is not valid/;
 const seconds = (time) => Date.parse(time) / 1000;
 
 function flipped(bytes, index) {
@@ -138,14 +138,14 @@ describe("the stored examples", () => {
     const context = utf8("other");
     const params = readAuthority(altered(file("authority.pub"), (object) => flipped(object, 4)));
     for (const [verify, cause] of [
-      [() => verifyDetached(rich, detached, flipped(message, 0)), NOT_HELD],
-      [() => verifyDetached({ ...rich, context }, detached, message), NOT_HELD],
+      [() => verifyDetached(rich, detached, flipped(message, 0)), NOT_VALID],
+      [() => verifyDetached({ ...rich, context }, detached, message), NOT_VALID],
       [() => verifyDetached(kim, detached, message), /another signer/],
       [() => verifyDetached({ ...rich, params }, detached, message), /another authority/],
-      [() => verifyCompact(kim, compact, flipped(message, 0)), NOT_HELD],
-      [() => verifyCompact({ ...kim, context }, compact, message), NOT_HELD],
-      [() => verifyCompact(rich, compact, message), NOT_HELD],
-      [() => verifyCompact({ ...kim, params }, compact, message), NOT_HELD],
+      [() => verifyCompact(kim, compact, flipped(message, 0)), NOT_VALID],
+      [() => verifyCompact({ ...kim, context }, compact, message), NOT_VALID],
+      [() => verifyCompact(rich, compact, message), NOT_VALID],
+      [() => verifyCompact({ ...kim, params }, compact, message), NOT_VALID],
     ]) {
       assert.throws(verify, cause);
     }
@@ -155,15 +155,15 @@ describe("the stored examples", () => {
     for (const [change, cause] of [
       [(object) => flipped(object, 2), /another authority/],
       [(object) => flipped(object, 35), /9999/],
-      [(object) => flipped(object, 42), NOT_HELD], // the claimed time
-      [(object) => flipped(object, -20), NOT_HELD], // z
-      [(object) => [...object.subarray(0, -1), 1, 0, 7, 0, 0, 0, 0], NOT_HELD],
+      [(object) => flipped(object, 42), NOT_VALID], // the claimed time
+      [(object) => flipped(object, -20), NOT_VALID], // z
+      [(object) => [...object.subarray(0, -1), 1, 0, 7, 0, 0, 0, 0], NOT_VALID],
     ]) {
       assert.throws(() => verifyDetached(rich, altered(detached, change), message), cause);
     }
     for (const [damaged, cause] of [
       [flipped(compact, 0), /encoding/],
-      [flipped(compact, 32), NOT_HELD],
+      [flipped(compact, 32), NOT_VALID],
       [compact.slice().fill(0, 0, 32), /neutral/],
       [compact.slice().fill(0xff, 64), /scalar/],
       [compact.subarray(1), /length/],
@@ -195,9 +195,9 @@ test("the stored examples of Tso's scheme hold in all four forms", () => {
   assert.deepEqual(recoverCompact(kim, packet), message);
 
   const otherRest = altered(embedded, (object) => flipped(object, -1));
-  assert.throws(() => recover(kim, otherRest), NOT_HELD);
-  assert.throws(() => recoverCompact(kim, flipped(packet, -1)), NOT_HELD);
-  assert.throws(() => recoverCompact(kim, file("compact.sig")), NOT_HELD);
+  assert.throws(() => recover(kim, otherRest), NOT_VALID);
+  assert.throws(() => recoverCompact(kim, flipped(packet, -1)), NOT_VALID);
+  assert.throws(() => recoverCompact(kim, file("compact.sig")), NOT_VALID);
   assert.throws(() => verifyDetached(kim, embedded, new Uint8Array()), /critical/);
 });
 

@@ -59,7 +59,7 @@ static MESSAGES: [&CStr; Status::Cut as usize + 1] = [
     c"there is no key for this authority, identity and epoch",
     c"a key is from another authority",
     c"the message is for another identity, has other associated data, or was changed",
-    c"the signature does not hold for this message, context and signer",
+    c"the signature is not valid for this message, context and signer",
     c"the identity has expired",
     c"the identity is not valid yet",
     c"one side of the channel does not allow the other's identity",

@@ -33,7 +33,7 @@ export function tso(publicKey: Uint8Array): Verifier {
       const beta = xor(r2, mask);
       const b = xor(beta.subarray(16), B(binding, "tso/mask", beta.subarray(0, 16)));
       const c = b.subarray(1).subarray(0, b[0]);
-      if (!equalBytes(encode(binding, c), beta)) throw new Error("the signature does not hold");
+      if (!equalBytes(encode(binding, c), beta)) throw new Error("the signature is not valid");
       return c;
     },
     checkKey(binding, key) {

@@ -37,7 +37,7 @@ export function vbnn(publicKey: Uint8Array): Verifier {
       const z = decodeScalar(output.subarray(64));
       const Y = P.multiplyUnsafe(z).subtract(signerPoint(binding, R).multiplyUnsafe(h));
       if (Y.is0() || h !== reduce(W(binding, "vbnn/challenge", purpose, m, R, Y.toBytes()))) {
-        throw new Error("the signature does not hold");
+        throw new Error("the signature is not valid");
       }
       return new Uint8Array();
     },

@@ -43,7 +43,7 @@ pub(crate) fn bad_signature(cause: byname_schemes::Error) -> Error {
     match cause {
         byname_schemes::Error::Rejected => error!(
             BadSignature,
-            "the signature does not hold: the message, the context or the signer differs from what was signed"
+            "the signature is not valid: the message, the context or the signer differs from what was signed"
         ),
         _ => Error::refusing(ErrorKind::BadSignature, "the signature")(cause),
     }

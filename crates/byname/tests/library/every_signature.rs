@@ -65,9 +65,9 @@ fn a_signature_holds_for_one_thing_only(all: bool) {
         });
         let verdict =
             byname::verify(params, None, b"report", &Signature::parse(text).unwrap(), options());
-        assert_fails(verdict, BadSignature, "does not hold");
+        assert_fails(verdict, BadSignature, "is not valid");
         let verdict = byname::verify_compact(params, &id(KIM), b"report", &value, options());
-        assert_fails(verdict, BadSignature, "does not hold");
+        assert_fails(verdict, BadSignature, "is not valid");
     }
 }
 

@@ -96,7 +96,7 @@ fn extensions_are_outside_the_fingerprint_but_under_a_signature() {
     let signature = Signature::parse(extend(&objects()[2].0)).unwrap();
     let verified =
         byname::verify(params(), None, b"", &signature, VerifyOptions::at_signing_time());
-    assert_fails(verified, BadSignature, "does not hold");
+    assert_fails(verified, BadSignature, "is not valid");
 }
 
 #[test]

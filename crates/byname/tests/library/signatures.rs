@@ -96,7 +96,7 @@ fn one_form_does_not_pass_for_the_other() {
     let mut value = Vec::new();
     rearmor(&signature().serialize(), |object| value = object[object.len() - 97..][..96].to_vec());
     let verified = byname::verify_compact(params(), &id(KIM), b"report", &value, in_january());
-    assert_fails(verified, BadSignature, "does not hold");
+    assert_fails(verified, BadSignature, "is not valid");
 }
 
 #[test]

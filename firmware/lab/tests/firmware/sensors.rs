@@ -18,7 +18,7 @@ fn check_exchange(site: &Site, sensor: &Image) {
 }
 
 fn check_refusals(site: &Site, sensor: &Image) {
-    for (change, cause) in [("cat", "is a replay"), ("sed '1s/ 1$/ 9/'", "does not hold")] {
+    for (change, cause) in [("cat", "is a replay"), ("sed '1s/ 1$/ 9/'", "is not valid")] {
         let refusal =
             site.shell(&format!("! {change} packet | gateway.sh gateway.key reboot 2>&1"));
         assert!(refusal.contains(cause), "{refusal}");
