@@ -6,15 +6,11 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const DELAY: Duration = Duration::from_millis(400);
 
+/// The bar clears itself when it is dropped.
 pub struct Progress {
     bar: ProgressBar,
-    stage: Stage,
-}
-
-enum Stage {
-    NotStarted,
-    Waiting(Instant),
-    Shown,
+    first_advance: Option<Instant>,
+    is_shown: bool,
 }
 
 impl Progress {
@@ -33,18 +29,14 @@ impl Progress {
     fn new(total: Option<u64>, template: &str) -> Self {
         let style = ProgressStyle::with_template(template).expect("the templates are constants");
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
-        Self { bar: bar.with_style(style), stage: Stage::NotStarted }
+        Self { bar: bar.with_style(style), first_advance: None, is_shown: false }
     }
 
     pub fn advance(&mut self, amount: usize) {
-        match self.stage {
-            Stage::NotStarted => self.stage = Stage::Waiting(Instant::now()),
-            Stage::Waiting(since) if since.elapsed() > DELAY => {
-                // This target draws nothing unless standard error is a terminal.
-                self.bar.set_draw_target(ProgressDrawTarget::stderr());
-                self.stage = Stage::Shown;
-            }
-            _ => {}
+        if !self.is_shown && self.first_advance.get_or_insert_with(Instant::now).elapsed() > DELAY {
+            // This target draws nothing unless standard error is a terminal.
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.is_shown = true;
         }
         self.bar.inc(amount as u64);
     }
@@ -52,11 +44,5 @@ impl Progress {
     /// Takes the bar off the screen while `print` runs.
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.bar.suspend(print)
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }
