@@ -1,7 +1,5 @@
 //! A bundle as a C header.
 
-use std::str::FromStr;
-
 use byname::{
     PublicParams,
     embedded::{Bundle, sealed_len},
@@ -12,34 +10,22 @@ use crate::failure::Result;
 
 const BYTES_PER_LINE: usize = 16;
 
-/// A C identifier.
-#[derive(Clone)]
-pub struct Name(String);
-
-impl Default for Name {
-    fn default() -> Self {
-        Self("exported_bundle".into())
-    }
+/// Accepts only a C identifier.
+pub fn parse_name(text: &str) -> std::result::Result<String, &'static str> {
+    let is_identifier = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_identifier
+        .then(|| text.into())
+        .ok_or("a C name must start with a letter, and contain only letters, digits and _")
 }
 
-impl FromStr for Name {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let is_identifier = text.starts_with(|c: char| c.is_ascii_alphabetic())
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_identifier
-            .then(|| Self(text.into()))
-            .ok_or("a C name must start with a letter, and contain only letters, digits and _")
-    }
-}
-
+/// `name` must have passed [`parse_name`].
 pub fn render(
-    name: &Name,
+    name: &str,
     bundle: &Bundle<'_>,
     params: &PublicParams,
 ) -> Result<Zeroizing<Vec<u8>>> {
-    let (Name(name), signature) = (name, params.signature_scheme());
+    let signature = params.signature_scheme();
     let upper = name.to_ascii_uppercase();
     // An identity prints on one line and ends with a brace, so it cannot break out of a C comment.
     let key = bundle.key().map(|key| format!("// key, to be kept secret: {}\n", key.identity()));

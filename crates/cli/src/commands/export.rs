@@ -4,7 +4,7 @@ use byname::{IdentityKey, embedded};
 
 use crate::{
     authority::{AuthorityArgs, warn_if_weak},
-    c_header::{self, Name},
+    c_header,
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
     names::{self, EpochArgs, EpochResolver},
@@ -51,9 +51,9 @@ pub struct Export {
     small: bool,
 
     /// The name of the C array [default: exported_bundle]
-    #[arg(long)]
+    #[arg(long, value_parser = c_header::parse_name)]
     #[expect(clippy::doc_markdown, reason = "this is the help text")]
-    name: Option<Name>,
+    name: Option<String>,
 
     #[command(flatten)]
     passphrase: PassphraseArgs,
@@ -103,12 +103,9 @@ impl Export {
         let bundle = embedded::export(&params, key.as_ref(), &recipients, options)?;
         match self.format {
             Format::C => {
-                let name = self.name.clone().unwrap_or_default();
-                destination.write(c_header::render(
-                    &name,
-                    &embedded::Bundle::load(&bundle)?,
-                    &params,
-                )?)?;
+                let name = self.name.as_deref().unwrap_or("exported_bundle");
+                let header = c_header::render(name, &embedded::Bundle::load(&bundle)?, &params)?;
+                destination.write(header)?;
             }
             Format::Raw => destination.write(&bundle)?,
         }
