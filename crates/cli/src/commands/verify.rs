@@ -1,8 +1,7 @@
-use std::{path::PathBuf, str::FromStr};
+use std::path::PathBuf;
 
 use byname::{
-    ErrorKind, Identity, ObjectKind, PublicParams, SchemeInfo, Signature, Timestamp, Verifier,
-    VerifyOptions,
+    ErrorKind, Identity, ObjectKind, PublicParams, SchemeInfo, Signature, Verifier, VerifyOptions,
 };
 
 use crate::{
@@ -45,8 +44,8 @@ pub struct Verify {
 
     /// Time at which the signer's key must be valid; "signed" trusts the time that the signature
     /// claims [default: now]
-    #[arg(long, value_name = "TIME|signed")]
-    at: Option<At>,
+    #[arg(long, value_name = "TIME|signed", value_parser = options_at)]
+    at: Option<VerifyOptions<'static>>,
 
     /// Output the message that sign --embed put in the signature, instead of the signer's identity
     #[arg(long, conflicts_with = "file")]
@@ -60,17 +59,10 @@ pub struct Verify {
     file: PathBuf,
 }
 
-#[derive(Clone, Copy)]
-enum At {
-    Time(Timestamp),
-    Signed,
-}
-
-impl FromStr for At {
-    type Err = byname::Error;
-
-    fn from_str(text: &str) -> byname::Result<Self> {
-        if text == "signed" { Ok(Self::Signed) } else { text.trim().parse().map(Self::Time) }
+fn options_at(text: &str) -> byname::Result<VerifyOptions<'static>> {
+    match text {
+        "signed" => Ok(VerifyOptions::at_signing_time()),
+        time => time.trim().parse().map(VerifyOptions::at),
     }
 }
 
@@ -104,11 +96,7 @@ impl Verify {
 
     fn trust(&self, inputs: &Inputs) -> Result<Trust<'_>> {
         let load = |path: &PathBuf| authority::load(inputs, path);
-        let options = match self.at {
-            Some(At::Signed) => VerifyOptions::at_signing_time(),
-            Some(At::Time(time)) => VerifyOptions::at(time),
-            None => VerifyOptions::at(when::now()?),
-        };
+        let options = self.at.map_or_else(|| when::now().map(VerifyOptions::at), Ok)?;
         Ok(Trust {
             authorities: self.authority.iter().map(load).collect::<Result<_>>()?,
             from: self.from.as_deref().map(names::parse).transpose().about("--from")?,
