@@ -8,12 +8,12 @@ use std::{
     time::Duration,
 };
 
-use byname::channel::Connection;
+use byname::{Identity, IdentityKey, Keyring, channel::Connection};
 pub use relay::StandardStreams;
 pub use socket::Socket;
 
 use crate::{
-    failure::{Failure, Result},
+    failure::{About, Failure, Result},
     when,
 };
 
@@ -41,6 +41,23 @@ pub fn addresses(typed: &str) -> Result<Vec<SocketAddr>> {
         };
         failure.about(format_args!("the address {typed}"))
     })
+}
+
+/// The keys that can decrypt and whose identity passes `check`: at least one.
+pub fn decryption_keys(
+    keyring: &Keyring,
+    check: impl Fn(&Identity) -> byname::Result<()>,
+) -> Result<Vec<IdentityKey>> {
+    let mut failure =
+        Failure::new("a connection needs an identity key that can decrypt, and -k gave none");
+    let mut keys = Vec::new();
+    for key in keyring.identity_keys().iter().filter(|key| key.key_use().decrypts()) {
+        match check(key.identity()).about(format_args!("the key of {}", key.identity())) {
+            Ok(()) => keys.push(key.clone()),
+            Err(refusal) => failure = refusal,
+        }
+    }
+    if keys.is_empty() { Err(failure) } else { Ok(keys) }
 }
 
 /// The library reports a socket error as a failed "input" or "output", which a user would take to

@@ -10,7 +10,7 @@ use byname::{
 
 use super::seal::CipherArgs;
 use crate::{
-    channel::{Socket, StandardStreams, TimeoutArgs, addresses, explain},
+    channel::{Socket, StandardStreams, TimeoutArgs, addresses, decryption_keys, explain},
     failure::{About, Failure, Result},
     keys::KeyArgs,
     names::{self, EpochArgs, EpochResolver},
@@ -92,22 +92,10 @@ impl Connect {
 
 /// The decryption key that is valid now. Fails if the valid keys differ in identity or authority.
 fn current_key(keyring: &Keyring, now: Timestamp) -> Result<IdentityKey> {
-    let mut failure =
-        Failure::new("a connection needs an identity key that can decrypt, and -k gave none");
-    let mut found: Option<&IdentityKey> = None;
-    for key in keyring.identity_keys().iter().filter(|key| key.key_use().decrypts()) {
-        let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
-        match key.identity().check_valid_at(now) {
-            Err(error) => {
-                failure = Failure::from(error).about(format_args!("the key of {}", key.identity()));
-            }
-            Ok(()) if found.is_some_and(|other| name(other) != name(key)) => {
-                return Err(
-                    Failure::new("several keys are valid now").hint("give just one key with -k")
-                );
-            }
-            Ok(()) => found = Some(key),
-        }
+    let mut keys = decryption_keys(keyring, |identity| identity.check_valid_at(now))?;
+    let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
+    if keys.iter().any(|key| name(key) != name(&keys[0])) {
+        return Err(Failure::new("several keys are valid now").hint("give just one key with -k"));
     }
-    found.cloned().ok_or(failure)
+    Ok(keys.remove(keys.len() - 1))
 }

@@ -13,7 +13,9 @@ use byname::{
 };
 
 use crate::{
-    channel::{Established, Socket, StandardStreams, TimeoutArgs, addresses, explain},
+    channel::{
+        Established, Socket, StandardStreams, TimeoutArgs, addresses, decryption_keys, explain,
+    },
     failure::{About, Failure, Result},
     keys::KeyArgs,
     names, terminal, when,
@@ -169,19 +171,14 @@ fn pattern(typed: &str) -> Result<Identity> {
 
 /// Keeps keys that are not valid yet, because the wait for a peer may last until they are.
 fn usable_keys(keyring: &Keyring, more_are_locked: bool) -> Result<Vec<IdentityKey>> {
-    let (now, mut usable) = (when::now()?, Vec::new());
-    let mut failure =
-        Failure::new("a connection needs an identity key that can decrypt, and -k gave none");
-    for key in keyring.identity_keys().iter().filter(|key| key.key_use().decrypts()) {
-        let validity = key.identity().check_valid_at(now);
-        let expiry = validity.err().filter(|error| error.kind() == byname::ErrorKind::Expired);
-        match expiry.or(channel::check_identity(key.identity().to_ref()).err()) {
-            Some(error) => {
-                failure = Failure::from(error).about(format_args!("the key of {}", key.identity()));
-            }
-            None => usable.push(key.clone()),
-        }
+    if more_are_locked {
+        return Err(Failure::new("cannot listen while another key file is still locked"));
     }
+    let now = when::now()?;
+    let usable = decryption_keys(keyring, |identity| match identity.check_valid_at(now) {
+        Err(error) if error.kind() == byname::ErrorKind::Expired => Err(error),
+        _ => channel::check_identity(identity.to_ref()),
+    })?;
     let authority = |key: &IdentityKey| *key.public_params().fingerprint();
     if usable.iter().any(|key| authority(key) != authority(&usable[0])) {
         return Err(Failure::new(
@@ -189,5 +186,5 @@ fn usable_keys(keyring: &Keyring, more_are_locked: bool) -> Result<Vec<IdentityK
         )
         .hint("give keys from just one authority with -k"));
     }
-    if usable.is_empty() || more_are_locked { Err(failure) } else { Ok(usable) }
+    Ok(usable)
 }
