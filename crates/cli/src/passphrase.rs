@@ -66,8 +66,10 @@ impl PassphraseArgs {
         }
     }
 
-    pub fn was_read(&self) -> bool {
-        self.read.get().is_some()
+    /// `--passphrase-file`, unless it unlocked a file: an authority's passphrase must never be
+    /// reused for a user's key.
+    pub fn unused_file(&self) -> Option<&Path> {
+        self.passphrase_file.as_deref().filter(|_| self.read.get().is_none())
     }
 }
 
@@ -87,20 +89,18 @@ pub fn choose(inputs: &Inputs, file: Option<&Path>) -> Result<Passphrase> {
 /// Reads a one-line passphrase file. Spaces count, as they do in a typed passphrase.
 pub fn read(inputs: &Inputs, path: &Path) -> Result<Passphrase> {
     let file = inputs.open(path)?.read_all(1 << 20, "a passphrase file")?;
-    let text = byname::text::decode(&file).about(name_of(path))?;
+    let name = name_of(path);
+    let text = byname::text::decode(&file).about(&name)?;
     let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
-    match (lines.next().unwrap_or_default(), lines.next()) {
-        (line, None) => {
-            if line != line.trim() {
-                let name = name_of(path);
-                terminal::warn(format_args!(
-                    "{name}: the spaces around the passphrase count as part of it"
-                ));
-            }
-            Passphrase::new(line).about(name_of(path))
-        }
-        _ => Err(Failure::new("a passphrase file must have only one line").about(name_of(path))),
+    let (line, None) = (lines.next().unwrap_or_default(), lines.next()) else {
+        return Err(Failure::new("a passphrase file must have only one line").about(name));
+    };
+    if line != line.trim() {
+        terminal::warn(format_args!(
+            "{name}: the spaces around the passphrase count as part of it"
+        ));
     }
+    Passphrase::new(line).about(name)
 }
 
 fn ask(prompt: &str) -> Result<Zeroizing<String>> {

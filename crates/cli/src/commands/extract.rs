@@ -81,7 +81,7 @@ impl Extract {
             let inputs = Inputs::default();
             let list = List::read(&inputs, list, &self.columns)?;
             let authority = &masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
-            if self.unused_passphrase_file().is_some() {
+            if self.master_passphrase.unused_file().is_some() {
                 terminal::warn(
                     "--passphrase-file was not used: the authority has no passphrase, \
                      and --batch writes keys without one",
@@ -104,7 +104,7 @@ impl Extract {
         }
 
         let mut key = authority.extract(&identity, self.key_use)?.serialize();
-        let unused_file = self.unused_passphrase_file();
+        let unused_file = self.master_passphrase.unused_file();
         if self.passphrase || self.new_passphrase_file.is_some() {
             let file = self.new_passphrase_file.as_deref().or(unused_file);
             key = passphrase::choose(&inputs, file)?.protect(&key)?.into();
@@ -116,14 +116,5 @@ impl Extract {
         destination.write(&key)?;
         terminal::note(format_args!("issued the key of {identity}"));
         Ok(())
-    }
-
-    /// `--passphrase-file`, unless it unlocked the authority: that passphrase must never be reused
-    /// for a user's key.
-    fn unused_passphrase_file(&self) -> Option<&Path> {
-        self.master_passphrase
-            .passphrase_file
-            .as_deref()
-            .filter(|_| !self.master_passphrase.was_read())
     }
 }
