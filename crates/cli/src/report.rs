@@ -1,6 +1,6 @@
 //! Named fields, printed as text or as JSON.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use byname::text::Printable;
 
@@ -37,22 +37,20 @@ impl Report {
     }
 
     pub fn to_json(&self) -> String {
-        let members = self.0.iter().map(|(name, field)| match field {
-            Field::Text(text) => {
-                format!("\"{name}\":{}", Printable(serde_json::Value::from(&**text)))
-            }
-            Field::Json(json) => format!("\"{name}\":{json}"),
-            Field::List(items) => {
-                format!(
-                    "\"{name}\":[{}]",
-                    items.iter().map(Self::to_json).collect::<Vec<_>>().join(",")
-                )
-            }
+        let members = self.0.iter().map(|(name, field)| {
+            let value = match field {
+                Field::Text(text) => Printable(serde_json::Value::from(&**text)).to_string(),
+                Field::Json(json) => json.clone(),
+                Field::List(items) => {
+                    format!("[{}]", items.iter().map(Self::to_json).collect::<Vec<_>>().join(","))
+                }
+            };
+            format!("\"{name}\":{value}")
         });
         format!("{{{}}}", members.collect::<Vec<_>>().join(","))
     }
 
-    fn lines(&self) -> Vec<String> {
+    pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for (name, field) in &self.0 {
             let name = name.replace('_', " ");
@@ -71,11 +69,5 @@ impl Report {
             }
         }
         lines
-    }
-}
-
-impl Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.lines().join("\n"))
     }
 }

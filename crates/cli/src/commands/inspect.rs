@@ -57,7 +57,7 @@ impl Inspect {
                 self.passphrase.unprotect(&inputs, &name, [&start[..], &rest].concat().into())?;
             describe(&file).about(name)?
         };
-        if self.json { output::print(report.to_json()) } else { output::print(report) }
+        output::print(if self.json { report.to_json() } else { report.lines().join("\n") })
     }
 }
 
