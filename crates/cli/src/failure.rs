@@ -52,13 +52,11 @@ impl Failure {
     }
 
     /// Names the file, line or flag that is at fault.
-    pub fn about(self, subject: impl Display) -> Self {
-        let is_quiet = self.message.is_empty();
-        if is_quiet {
-            self
-        } else {
-            Self { message: format!("{subject}: {}", self.message), ..self }
+    pub fn about(mut self, subject: impl Display) -> Self {
+        if !self.message.is_empty() {
+            self.message = format!("{subject}: {}", self.message);
         }
+        self
     }
 
     pub fn hint(mut self, hint: impl Display) -> Self {

@@ -104,7 +104,7 @@ impl List {
     pub fn for_each(&self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<SkippedLines<'_>> {
         let (mut entries, mut skipped) =
             (0, SkippedLines { list: &self.name, lines: 0, first: None });
-        self.table.iter().flat_map(Table::titles).for_each(|title| skipped.add(title));
+        self.table.iter().flat_map(|table| &table.titles).for_each(|title| skipped.add(title));
         let mut read = |line: Result<Line>| {
             match line? {
                 Line::Entry(row) => {

@@ -27,7 +27,7 @@ pub(super) struct Table {
     width: usize,
     /// In lower case.
     headings: HashSet<String>,
-    titles: Vec<String>,
+    pub(super) titles: Vec<String>,
     /// Where the line after the header row starts: its offset and its number.
     body: (usize, usize),
 }
@@ -67,10 +67,6 @@ impl Table {
             }
         }
         Ok(None)
-    }
-
-    pub(super) fn titles(&self) -> &[String] {
-        &self.titles
     }
 
     pub(super) fn for_each(
