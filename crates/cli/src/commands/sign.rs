@@ -62,20 +62,17 @@ impl Sign {
         let fits =
             |identity: &Identity| pattern.as_ref().is_none_or(|pattern| identity.matches(pattern));
         let wanted = |key: &IdentityKeyRef<'_>| fits(&key.identity().into());
-        let (keyring, index) =
-            self.keys.try_each(&inputs, wanted, |keyring, more_are_locked| {
-                let index = choose(keyring, fits, now)?;
-                let is_valid =
-                    keyring.identity_keys()[index].identity().check_valid_at(now).is_ok();
-                if more_are_locked && !(is_valid && pattern.is_some()) {
-                    return Err(Failure::new(
-                        "cannot choose a signing key while another key file is still locked",
-                    ));
-                }
-                Ok(index)
-            })?;
+        let (_, key) = self.keys.try_each(&inputs, wanted, |keyring, more_are_locked| {
+            let key = choose(keyring, fits, now)?;
+            let is_valid = key.identity().check_valid_at(now).is_ok();
+            if more_are_locked && !(is_valid && pattern.is_some()) {
+                return Err(Failure::new(
+                    "cannot choose a signing key while another key file is still locked",
+                ));
+            }
+            Ok(key.clone())
+        })?;
 
-        let key = &keyring.identity_keys()[index];
         if self.embed {
             check_recovery(key.public_params())?;
         }
@@ -83,7 +80,7 @@ impl Sign {
             terminal::warn(format_args!("{error}, so this signature will not verify today"));
         }
         let (input, output) = (inputs.open_data(&self.file)?, destination.open()?);
-        output.with(self.signature(key, input, now)?)?.commit()?;
+        output.with(self.signature(&key, input, now)?)?.commit()?;
         terminal::note(format_args!("signed as {}", key.identity()));
         Ok(())
     }
@@ -123,21 +120,24 @@ fn check_recovery(params: &PublicParams) -> Result<()> {
     .hint("--embed needs an authority that was set up with --signature tso-bls12381"))
 }
 
-/// The index of the key to sign with. Prefers a key that can sign and is valid today.
-fn choose(keyring: &Keyring, fits: impl Fn(&Identity) -> bool, now: Timestamp) -> Result<usize> {
+/// The key to sign with. Prefers a key that can sign and is valid today.
+fn choose(
+    keyring: &Keyring,
+    fits: impl Fn(&Identity) -> bool,
+    now: Timestamp,
+) -> Result<&IdentityKey> {
     let rank =
         |key: &IdentityKey| (key.key_use().signs(), key.identity().check_valid_at(now).is_ok());
-    let candidates =
-        || keyring.identity_keys().iter().enumerate().filter(|(_, key)| fits(key.identity()));
-    let Some((index, best)) = candidates().max_by_key(|(_, key)| rank(key)) else {
+    let candidates = || keyring.identity_keys().iter().filter(|key| fits(key.identity()));
+    let Some(best) = candidates().max_by_key(|key| rank(key)) else {
         return Err(Failure::new("no identity key for the signer was found; check -k and --as"));
     };
     Signer::new(best, &[])?;
 
     let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
-    match candidates().find(|(_, key)| rank(key) == rank(best) && name(key) != name(best)) {
-        None => Ok(index),
-        Some((_, other)) => Err(Failure::new(format!(
+    match candidates().find(|key| rank(key) == rank(best) && name(key) != name(best)) {
+        None => Ok(best),
+        Some(other) => Err(Failure::new(format!(
             "several keys could sign, such as the keys of {} and {}",
             other.identity(),
             best.identity()
