@@ -75,30 +75,21 @@ impl Policy {
         let mut denials = Vec::new();
         for rule in self.rules_for(token).filter(|rule| rule.ids.contains(&id)) {
             match rule.authorize(token, identity, key_use) {
-                Ok(()) => {
-                    return Ok(if may_recover {
-                        AccessBasis::OwnerOrRecovery
-                    } else {
-                        AccessBasis::Owner
-                    });
-                }
+                Ok(()) if may_recover => return Ok(AccessBasis::OwnerOrRecovery),
+                Ok(()) => return Ok(AccessBasis::Owner),
                 Err(denial) => denials.push(denial),
             }
         }
         if may_recover {
             return Ok(AccessBasis::Recovery);
         }
-        Err(Code::Forbidden.because(
-            denials.into_iter().rev().max_by_key(|it| it.step).map_or_else(
-                || {
-                    format!(
-                        "no rule lets users of the provider {} get the key of {id}",
-                        token.provider.name
-                    )
-                },
-                |denial| denial.reason,
+        Err(Code::Forbidden.because(match denials.into_iter().rev().max_by_key(|it| it.step) {
+            Some(denial) => denial.reason,
+            None => format!(
+                "no rule lets users of the provider {} get the key of {id}",
+                token.provider.name
             ),
-        ))
+        }))
     }
 
     /// Whose key a token gets if it names none: that of the first rule with a claim of one value.

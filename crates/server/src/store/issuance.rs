@@ -165,17 +165,10 @@ impl PendingRequest {
             require!(!revoked.contains(id), Revoked, "{id} is revoked");
         }
         let id = grant.identity.id();
-        match (grant.basis, revoked.contains(&id)) {
-            (AccessBasis::Owner, true) => {
-                Err(Code::Revoked.because(format_args!("{id} is revoked")))
-            }
-            (AccessBasis::Owner | AccessBasis::OwnerOrRecovery, false) => {
-                Ok((grant, Issuance::Issued))
-            }
-            (AccessBasis::Recovery, _) | (AccessBasis::OwnerOrRecovery, true) => {
-                Ok((grant, Issuance::Recovered))
-            }
-        }
+        let is_revoked = revoked.contains(&id);
+        require!(!is_revoked || grant.basis != AccessBasis::Owner, Revoked, "{id} is revoked");
+        let is_recovery = is_revoked || grant.basis == AccessBasis::Recovery;
+        Ok((grant, if is_recovery { Issuance::Recovered } else { Issuance::Issued }))
     }
 }
 
