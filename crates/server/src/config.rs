@@ -106,7 +106,7 @@ impl Config {
         check_each("provider", &self.providers, |provider| provider.check(&self.providers))?;
         check_each("allow", &self.allow, |rule| rule.check(&self.providers))?;
         check_each("recover", &self.recover, |rule| rule.check(&self.providers))?;
-        check_each("renew", &self.renew, RenewRule::check)
+        check_each("renew", &self.renew, |rule| rule.ids.check())
     }
 }
 

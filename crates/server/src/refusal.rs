@@ -35,11 +35,7 @@ impl Code {
         self.name_and_status().0
     }
 
-    pub fn status(self) -> StatusCode {
-        self.name_and_status().1
-    }
-
-    fn name_and_status(self) -> (&'static str, StatusCode) {
+    pub fn name_and_status(self) -> (&'static str, StatusCode) {
         match self {
             Self::Malformed => ("malformed", StatusCode::BAD_REQUEST),
             Self::InvalidIdentity => ("invalid-identity", StatusCode::BAD_REQUEST),

@@ -44,9 +44,6 @@ pub struct App {
     pub health: Mutex<Option<(Instant, bool)>>,
 }
 
-#[derive(Clone, Copy)]
-struct Client(IpAddr);
-
 pub fn router(app: &Arc<App>) -> Router {
     let origins = app.allowed_origins.iter().filter_map(|origin| origin.parse().ok());
     let cors = CorsLayer::new()
@@ -71,7 +68,7 @@ async fn limit_and_log(
     let started = Instant::now();
     let client = clients::client_address(peer.ip(), request.headers(), &app.trusted_proxies);
     let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
-    request.extensions_mut().insert(Client(client));
+    request.extensions_mut().insert(client);
 
     let admission = app.client_limit.admit(&clients::rate_limit_key(client));
     let is_admitted = admission.is_ok();
@@ -110,10 +107,11 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let Self { code, message, unlocks_at, retry_after_seconds } = self;
         let unlocks_at = unlocks_at.map(|time| time.to_string());
-        let body = Json(ErrorReply { error: code.name().into(), message, unlocks_at });
+        let (name, status) = code.name_and_status();
+        let body = Json(ErrorReply { error: name.into(), message, unlocks_at });
         let retry = retry_after_seconds.map(|seconds| [(header::RETRY_AFTER, seconds)]);
         let challenge =
             (code == Code::Unauthenticated).then_some([(header::WWW_AUTHENTICATE, "Byname")]);
-        (code.status(), Extension(code), retry, challenge, body).into_response()
+        (status, Extension(code), retry, challenge, body).into_response()
     }
 }

@@ -1,6 +1,6 @@
 //! What each route answers.
 
-use std::{sync::Arc, time::Duration};
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
 use axum::{
     Extension, Json, Router,
@@ -15,7 +15,7 @@ use byname_client::protocol::{
     Base64, DESCRIPTION_PATH, KEYS_PATH, KeyReply, KeyRequest, NONCES_PATH, NonceReply,
 };
 
-use super::{App, Client};
+use super::App;
 use crate::{
     refusal::{Code, Result, require},
     service::KeyService,
@@ -67,7 +67,7 @@ async fn description(State(app): Shared) -> Response {
 
 async fn key(
     State(app): Shared,
-    Extension(Client(client)): Extension<Client>,
+    Extension(client): Extension<IpAddr>,
     request: Request,
 ) -> Result<Json<KeyReply>> {
     app.service.issue(read_json(request).await?, client).await.map(Json)

@@ -52,10 +52,9 @@ impl AllowRule {
                 "{name} is a built-in attribute; remove it from the settings `attributes` and `free`"
             );
         }
-        if let Some(name) = self.free.iter().find(|&name| self.attributes.contains_key(name)) {
-            return Err(Error::new(format_args!(
-                "{name} is in both free and attributes; choose one"
-            )));
+        for name in &self.free {
+            let is_bound = self.attributes.contains_key(name);
+            ensure!(!is_bound, "{name} is in both free and attributes; choose one");
         }
         let addresses = match &self.ids {
             Ids::Domain(domain) => vec![format!("a@{domain}")],
@@ -148,12 +147,6 @@ pub struct RenewRule {
     /// Whether a key that no server issued, such as one from a factory, may be renewed to a decryption key.
     #[serde(default)]
     pub extracted_keys_decrypt: bool,
-}
-
-impl RenewRule {
-    pub fn check(&self) -> Result<()> {
-        self.ids.check()
-    }
 }
 
 fn named<'a>(providers: &'a [ProviderConfig], name: &str) -> Result<&'a ProviderConfig> {
