@@ -10,7 +10,9 @@ use byname::{PublicParams, text::Printable};
 use sqlx::Executor;
 
 use super::{
-    Location, Store, set, setting,
+    Location, Store,
+    schema::LATEST_VERSION,
+    set, setting,
     transfer::{FORGET_MOVE, both_in_use, check_not_moved},
 };
 use crate::{Error, Master, Result};
@@ -173,8 +175,9 @@ impl Store {
         let store = Self::connect(location.clone()).await?;
         let mut transaction = store.begin(true).await?;
         let version = store.version(&mut transaction).await?;
-        if version.is_some() {
-            store.migrate(&mut transaction, version).await?;
+        // Only when needed: sqlx would create its own table, which a read-only connection may not do.
+        if version.is_some_and(|version| version < LATEST_VERSION) {
+            store.migrate(&mut transaction).await?;
         }
         transaction.commit().await?;
         Ok(version.map(|_| store))
@@ -191,7 +194,7 @@ impl Store {
         let mut transaction = store.begin(true).await?;
         // Another instance may have been quicker.
         if store.version(&mut transaction).await?.is_none() {
-            store.migrate(&mut transaction, None).await?;
+            store.migrate(&mut transaction).await?;
             let mut nonce_key = [0; 32];
             getrandom::fill(&mut nonce_key)?;
             set(&mut transaction, "nonce_key", &base16ct::lower::encode_string(&nonce_key)).await?;

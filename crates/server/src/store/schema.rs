@@ -13,7 +13,7 @@ use crate::{Error, Result, error::ensure};
 
 /// Each has the version that it takes a store to. A released one never changes: sqlx compares checksums.
 const MIGRATIONS: &[(i64, &str)] = &[(1, include_str!("migrations/1_tables.sql"))];
-const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
+pub const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
 
 /// What a move to another store copies: every table but `settings`.
 pub const TABLES: &[&str] =
@@ -65,15 +65,7 @@ impl Store {
     }
 
     /// The caller holds an exclusive transaction, so one instance migrates, completely or not at all.
-    pub(super) async fn migrate(
-        &self,
-        connection: &mut AnyConnection,
-        from_version: Option<i64>,
-    ) -> Result<()> {
-        // sqlx would create its own table, which a read-only connection may not do.
-        if from_version == Some(LATEST_VERSION) {
-            return Ok(());
-        }
+    pub(super) async fn migrate(&self, connection: &mut AnyConnection) -> Result<()> {
         let serial = match self.location {
             Location::File(_) => "INTEGER PRIMARY KEY",
             Location::Postgres(_) => "BIGSERIAL PRIMARY KEY",
