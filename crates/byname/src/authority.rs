@@ -13,7 +13,6 @@ use crate::{
         object::Format,
         wire::{self, NO_EXTENSIONS, Reader},
     },
-    error::ensure,
     registry::{ENCRYPTION, SIGNATURE},
 };
 

@@ -6,7 +6,6 @@ use time::{Date, Duration, Time};
 
 use crate::{
     Error, Result, Timestamp,
-    error::error,
     timestamp::{Fields, calendar_date},
 };
 

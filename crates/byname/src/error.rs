@@ -253,21 +253,3 @@ impl From<RandomError> for Error {
         error!(Random, "the random source failed")
     }
 }
-
-/// An [`Error`] of the given kind, with a formatted message.
-macro_rules! error {
-    ($kind:ident, $($message:tt)+) => {
-        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+))
-    };
-}
-pub(crate) use error;
-
-/// Returns an [`error!`] unless the condition holds.
-macro_rules! ensure {
-    ($condition:expr, $($error:tt)+) => {
-        if !$condition {
-            return Err($crate::error::error!($($error)+));
-        }
-    };
-}
-pub(crate) use ensure;

@@ -42,7 +42,6 @@ use byname_schemes::lattice::fpga::Offloaded;
 
 use crate::{
     Identity, IdentityKey, PublicParams, RandomSource, Result, SealOptions,
-    error::error,
     sealed::{Received, owned::seal_by},
 };
 

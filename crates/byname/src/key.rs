@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     Error, ErrorKind, Identity, KeyUse, Keyring, PublicParams, Result, embedded::IdentityKeyRef,
-    encoding::bech32::Prefix, error::error,
+    encoding::bech32::Prefix,
 };
 
 /// The key of one identity under one authority: it decrypts, signs, or does both.

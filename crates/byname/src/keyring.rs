@@ -9,7 +9,6 @@ use crate::{
     ErrorKind, IdentityKey, ObjectKind, Passphrase, Result,
     embedded::IdentityKeyRef,
     encoding::{bech32::Prefix, charset::trimmed_lines},
-    error::error,
     file::x25519::X25519Key,
 };
 

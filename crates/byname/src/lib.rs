@@ -76,6 +76,9 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[macro_use]
+mod macros;
+
 mod aead;
 #[cfg(feature = "channel")]
 pub mod channel;

@@ -10,7 +10,7 @@ pub use crate::printable::Printable;
 /// ```
 #[cfg(feature = "alloc")]
 pub fn decode(file: &[u8]) -> crate::Result<zeroize::Zeroizing<alloc::string::String>> {
-    use crate::{encoding::charset::Charset, error::error};
+    use crate::encoding::charset::Charset;
 
     let text = Charset::decode_lossy(file);
     let Some(bad) = text.find([char::REPLACEMENT_CHARACTER, '\0']) else { return Ok(text) };

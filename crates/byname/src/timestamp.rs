@@ -4,10 +4,7 @@ use core::{fmt, str::FromStr};
 
 use time::{Date, Month, Time, UtcDateTime};
 
-use crate::{
-    Error, Result,
-    error::{ensure, error},
-};
+use crate::{Error, Result};
 
 /// A second of UTC in the years 1970 to 9999.
 ///

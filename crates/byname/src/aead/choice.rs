@@ -3,7 +3,7 @@
 use core::str::FromStr;
 
 use super::{ChaCha, Nonce};
-use crate::{Error, Result, error::error};
+use crate::{Error, Result};
 
 /// What encrypts and authenticates the data of a sealed message or of a channel.
 ///

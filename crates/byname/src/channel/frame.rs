@@ -1,11 +1,6 @@
 //! Each message of a channel is a frame: its kind, its body's length in three bytes, and its body.
 
-use crate::{
-    Result,
-    aead::TAG_LEN,
-    embedded::start_of,
-    error::{ensure, error},
-};
+use crate::{Result, aead::TAG_LEN, embedded::start_of};
 
 /// How many bytes [`frame_len`] needs.
 pub const FRAME_PREFIX_LEN: usize = 4;

@@ -17,7 +17,6 @@ use crate::{
     Error, ErrorKind, RandomSource, Result, SealOptions,
     aead::TAG_LEN,
     embedded::{IdentityRef, start_of},
-    error::error,
     registry::Purpose,
     sealed,
 };

@@ -5,7 +5,6 @@ use byname_schemes::{Context, SharedSecret, exchange::Suite};
 use crate::{
     RandomSource, Result,
     embedded::{IdentityKeyRef, IdentityRef, PublicParamsRef, key::cannot_decrypt},
-    error::ensure,
     registry::Purpose,
     sealed,
 };

@@ -3,7 +3,6 @@
 use crate::{
     Cipher, Epoch, Result, Timestamp,
     embedded::{IdentityRef, PublicParamsRef},
-    error::ensure,
 };
 
 /// When the peer must be valid, and the cipher.

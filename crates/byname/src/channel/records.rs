@@ -10,7 +10,6 @@ use crate::{
     Result,
     aead::{Keyed, Nonce, TAG_LEN},
     embedded::start_of,
-    error::{ensure, error},
 };
 
 /// One direction, as either end sees it.

@@ -6,7 +6,7 @@ use super::{
     frame::{FRAME_PREFIX_LEN, Kind},
     secrets::AfterHello,
 };
-use crate::{Error, ErrorKind, aead::TAG_LEN, error::error};
+use crate::{Error, ErrorKind, aead::TAG_LEN};
 
 /// Why [`Responder::start`](super::Responder::start) fails, and what to tell the initiator.
 ///

@@ -15,7 +15,6 @@ use crate::{
     Error, ErrorKind, RandomSource, Result, SealOptions,
     aead::TAG_LEN,
     embedded::{IdentityRef, start_of},
-    error::{ensure, error},
     registry::Purpose,
     sealed::Received,
 };

@@ -30,7 +30,6 @@ use super::wrapping::{cipher, refuse, unwrap, unwrapped_len};
 use crate::{
     PublicParams, RandomSource, Result,
     aead::{TAG_LEN, ZERO_NONCE},
-    error::ensure,
 };
 
 /// The secret to which a key server encrypts. It is wiped when it is dropped.

@@ -5,7 +5,6 @@ use byname_schemes::{SharedSecret, exchange::SecretKey, hash};
 use crate::{
     Error, ErrorKind, Result,
     aead::{ChaCha, TAG_LEN, ZERO_NONCE},
-    error::error,
 };
 
 pub(crate) fn cipher(secret: &SharedSecret) -> ChaCha {

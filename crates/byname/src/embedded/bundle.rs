@@ -9,7 +9,6 @@ use super::{IdentityKeyRef, IdentityRef, PublicParamsRef};
 use crate::{
     Result,
     encoding::{object::Format, wire::Reader},
-    error::{ensure, error},
 };
 
 const CHECKSUM_LEN: usize = 32;

@@ -64,7 +64,7 @@ pub fn export(
     let (params, key) = (params.to_ref(), key.map(crate::IdentityKey::to_ref));
     if let Some(issuer) = key.as_ref().map(|key| key.public_params().fingerprint()) {
         let given = params.fingerprint();
-        crate::error::ensure!(
+        ensure!(
             issuer == given,
             WrongAuthority,
             "the key is from the authority {issuer}, not {given}"

@@ -6,7 +6,6 @@ use super::{IdentityRef, PublicParamsRef};
 use crate::{
     Error, Result,
     encoding::{object::Format, wire::Reader},
-    error::error,
 };
 
 /// What a key can do.

@@ -59,7 +59,5 @@ pub use {
 pub use crate::identity::borrowed::IdentityRef;
 
 pub(crate) fn start_of(buffer: &mut [u8], len: usize) -> crate::Result<&mut [u8]> {
-    use crate::error::error;
-
     buffer.get_mut(..len).ok_or_else(|| error!(BufferTooSmall, "the output needs {len} bytes"))
 }

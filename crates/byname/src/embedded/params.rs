@@ -5,7 +5,6 @@ use byname_schemes::hash;
 use crate::{
     Fingerprint, Period, Result,
     encoding::{object::Format, wire::Reader},
-    error::error,
     identity::borrowed::IdentityRef,
     registry::{ENCRYPTION, EncryptionEntry, SIGNATURE, SignatureEntry},
 };

@@ -17,7 +17,6 @@ use super::{
 use crate::{
     Epoch, Error, ErrorKind, RandomSource, Result,
     delivery::{renewal::Challenge, wrapping},
-    error::{ensure, error},
     registry::Purpose,
 };
 

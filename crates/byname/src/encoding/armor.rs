@@ -9,10 +9,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::{charset::trimmed_lines, object::ObjectKind};
-use crate::{
-    Result,
-    error::{ensure, error},
-};
+use crate::Result;
 
 const CHECKSUM_LEN: usize = 4;
 

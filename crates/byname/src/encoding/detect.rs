@@ -6,7 +6,7 @@ use super::{
     charset::{Charset, trimmed_lines},
     object::{Format, ObjectKind},
 };
-use crate::{Error, error::error};
+use crate::Error;
 
 /// How a binary age file starts.
 pub(crate) const AGE_VERSION_PREFIX: &str = "age-encryption.org/";

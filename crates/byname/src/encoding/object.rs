@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::{Error, error::error};
+use crate::Error;
 
 /// The version of every binary format.
 pub(crate) const VERSION: u8 = 1;

@@ -5,10 +5,7 @@ use byname_schemes::declassify;
 use {alloc::vec::Vec, zeroize::Zeroizing};
 
 use super::object::{Format, ObjectKind, VERSION};
-use crate::{
-    Result,
-    error::{ensure, error},
-};
+use crate::Result;
 
 /// The encoding of an empty list of extensions.
 pub(crate) const NO_EXTENSIONS: &[u8] = &[0];

@@ -1,6 +1,6 @@
 //! Fields, written into the caller's buffer.
 
-use crate::{Result, error::error};
+use crate::Result;
 
 const LENGTH_LEN: usize = 4;
 

@@ -5,11 +5,7 @@ use alloc::vec::Vec;
 
 use base64ct::{Base64, Encoding};
 
-use crate::{
-    Result,
-    encoding::detect::AGE_BEGIN_LINE,
-    error::{ensure, error},
-};
+use crate::{Result, encoding::detect::AGE_BEGIN_LINE};
 
 const END_LINE: &str = "-----END AGE ENCRYPTED FILE-----";
 const LINE_LEN: usize = 64;

@@ -9,7 +9,6 @@ use crate::{
         charset::{Charset, utf16_unit},
         detect::{AGE_VERSION_PREFIX, mangled},
     },
-    error::ensure,
 };
 
 pub(super) enum Decoder {

@@ -11,11 +11,7 @@ use super::{
     header::Parser,
     payload::{Chunker, PayloadKey, PayloadNonce, Run, SEALED_CHUNK_LEN},
 };
-use crate::{
-    Keys, Result,
-    aead::TAG_LEN,
-    error::{ensure, error},
-};
+use crate::{Keys, Result, aead::TAG_LEN};
 
 /// Decrypts a file that is in memory, binary or armored.
 pub fn decrypt<'k>(keys: impl Into<Keys<'k>>, file: &[u8]) -> Result<Vec<u8>> {

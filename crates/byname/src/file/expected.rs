@@ -7,7 +7,6 @@ use zeroize::Zeroizing;
 use crate::{
     Error, ObjectKind, Passphrase, Result,
     encoding::{armor::Armor, charset::Charset},
-    error::{ensure, error},
 };
 
 impl Armor {

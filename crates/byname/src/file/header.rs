@@ -15,7 +15,6 @@ use super::{
 use crate::{
     Keys, ObjectKind, Result,
     encoding::detect::{AGE_VERSION_PREFIX, mangled},
-    error::{ensure, error},
 };
 
 const MAX_LEN: usize = 2 * 1024 * 1024;

@@ -21,7 +21,6 @@ use crate::{
         charset::{Charset, trimmed_lines},
         detect::{AGE_BEGIN_LINE, AGE_VERSION_PREFIX},
     },
-    error::{ensure, error},
 };
 
 pub(super) const TAG: &str = "scrypt";

@@ -10,7 +10,6 @@ use super::{FileKey, file_key::derive_key};
 use crate::{
     Result,
     aead::{ChaCha, Nonce, TAG_LEN},
-    error::error,
 };
 
 pub(super) const CHUNK_LEN: usize = 64 * 1024;

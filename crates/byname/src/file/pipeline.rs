@@ -16,10 +16,7 @@ use std::{
 use zeroize::Zeroizing;
 
 use super::payload::{Run, SEALED_CHUNK_LEN};
-use crate::{
-    Result,
-    error::{ensure, error},
-};
+use crate::Result;
 
 /// Enough that taking turns costs little, and few enough for a core's own cache.
 const CHUNKS_PER_RUN: usize = 4;

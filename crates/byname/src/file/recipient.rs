@@ -13,7 +13,6 @@ use crate::{
         object::Format,
         wire::{self, NO_EXTENSIONS, Reader},
     },
-    error::{ensure, error},
 };
 
 /// An identity under an authority, or an ordinary age recipient.

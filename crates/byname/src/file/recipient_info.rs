@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 use core::fmt;
 
 use super::{Stanza, byname_stanza, passphrase, x25519};
-use crate::{Fingerprint, Identity, Result, error::ensure, text::Printable};
+use crate::{Fingerprint, Identity, Result, text::Printable};
 
 /// One recipient of a file, as far as its header tells.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,10 +4,7 @@ use alloc::{borrow::ToOwned, string::String, vec::Vec};
 
 use base64ct::{Base64Unpadded, Encoding};
 
-use crate::{
-    Result,
-    error::{ensure, error},
-};
+use crate::Result;
 
 /// A body is broken into lines of this many characters, and ends with a shorter one.
 pub(super) const LINE_LEN: usize = 64;

@@ -7,7 +7,7 @@ use alloc::{
 };
 
 use super::{FileKey, RecipientInfo, Stanza, byname_stanza};
-use crate::{Error, IdentityKey, Keys, Result, embedded::key::cannot_decrypt, error::error};
+use crate::{Error, IdentityKey, Keys, Result, embedded::key::cannot_decrypt};
 
 impl Keys<'_> {
     /// Recovers a file key from the stanzas that an age client handed to a plugin.

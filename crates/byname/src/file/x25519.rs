@@ -8,7 +8,7 @@ use x25519_dalek::{PublicKey, SharedSecret, StaticSecret};
 use zeroize::Zeroizing;
 
 use super::{FileKey, Stanza, file_key::derive_key, stanza};
-use crate::{RandomSource, Result, error::error};
+use crate::{RandomSource, Result};
 
 pub(super) const TAG: &str = "X25519";
 

@@ -7,11 +7,7 @@ use super::{
     json::{Value, name_order},
     validity::Validity,
 };
-use crate::{
-    Epoch, Result, Timestamp,
-    error::{ensure, error},
-    printable::Printable,
-};
+use crate::{Epoch, Result, Timestamp, printable::Printable};
 
 /// An identity that is already in canonical form, as `byname identity` prints it.
 ///

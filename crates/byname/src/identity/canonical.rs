@@ -15,10 +15,7 @@ use super::{
     name::canonical_id,
     quote::quote,
 };
-use crate::{
-    Result, Timestamp,
-    error::{ensure, error},
-};
+use crate::{Result, Timestamp};
 
 /// Spacing and escapes make the typed form longer than the canonical one, but not without end.
 const MAX_TYPED_LEN: usize = 64 * 1024;

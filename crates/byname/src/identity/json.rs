@@ -2,10 +2,7 @@
 
 use core::{cmp::Ordering, iter};
 
-use crate::{
-    Error, Result,
-    error::{ensure, error},
-};
+use crate::{Error, Result};
 
 /// The identity itself is the first level.
 const MAX_DEPTH: usize = 8;

@@ -17,6 +17,6 @@ pub(crate) mod validity;
 const MAX_LEN: usize = 4096;
 
 fn check_len(len: usize) -> crate::Result<()> {
-    crate::error::ensure!(len <= MAX_LEN, TooLarge, "an identity has at most 4 KiB");
+    ensure!(len <= MAX_LEN, TooLarge, "an identity has at most 4 KiB");
     Ok(())
 }

@@ -7,12 +7,7 @@ use alloc::{
 use core::net::IpAddr;
 
 use super::canonical::normalize;
-use crate::{
-    Result,
-    encoding::bech32::Prefix,
-    error::{ensure, error},
-    printable::is_invisible,
-};
+use crate::{Result, encoding::bech32::Prefix, printable::is_invisible};
 
 /// What may not appear in either half of an e-mail address, besides white space.
 const NOT_IN_ADDRESS: &[char] = &['@', '<', '>', '(', ')', '[', ']', ',', ';', ':', '\\', '"'];

@@ -18,7 +18,7 @@ use super::{
     quote::quote,
     validity::Validity,
 };
-use crate::{Epoch, Error, RandomSource, Result, Timestamp, error::ensure};
+use crate::{Epoch, Error, RandomSource, Result, Timestamp};
 
 /// A name: a JSON object with a string `id` and any other attributes.
 ///

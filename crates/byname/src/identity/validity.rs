@@ -1,6 +1,6 @@
 //! The attributes that say when an identity is valid.
 
-use crate::{Epoch, Result, Timestamp, error::ensure};
+use crate::{Epoch, Result, Timestamp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Validity {

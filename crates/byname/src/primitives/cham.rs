@@ -5,10 +5,7 @@ use core::{fmt, str::FromStr};
 use byname_schemes::cham::{self, COUNTER_LEN};
 use zeroize::Zeroizing;
 
-use crate::{
-    Error, Result,
-    error::{ensure, error},
-};
+use crate::{Error, Result};
 
 const MAX_BLOCK_LEN: usize = 16;
 

@@ -5,10 +5,7 @@ use core::fmt;
 use byname_schemes::ecdh::{POINT_LEN, Point, SECRET_LEN, Secret};
 use zeroize::Zeroizing;
 
-use crate::{
-    Error, ErrorKind, RandomSource, Result,
-    error::{ensure, error},
-};
+use crate::{Error, ErrorKind, RandomSource, Result};
 
 /// A secret key for ECDH on P-256, compatible with `WebCrypto`. It is wiped on drop.
 ///

@@ -8,7 +8,7 @@ use sha2::Digest;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::{Result, error::ensure};
+use crate::Result;
 
 /// The hash of `data`.
 ///

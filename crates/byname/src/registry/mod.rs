@@ -7,7 +7,7 @@ use byname_schemes::{Binding, Context, Scheme};
 pub(crate) use encryption::{ENCRYPTION, EncryptionEntry};
 pub(crate) use signature::{SIGNATURE, SignatureEntry};
 
-use crate::{Fingerprint, Result, error::error, identity::borrowed::IdentityRef};
+use crate::{Fingerprint, Result, identity::borrowed::IdentityRef};
 
 /// The encryption schemes of this build.
 pub fn encryption_schemes() -> impl Iterator<Item = SchemeInfo> {

@@ -7,7 +7,6 @@ use crate::{
         object::{Format, VERSION},
         wire::Reader,
     },
-    error::{ensure, error},
     registry::ENCRYPTION,
 };
 

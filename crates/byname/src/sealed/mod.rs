@@ -14,7 +14,6 @@ use crate::{
     aead::{Keyed, TAG_LEN, ZERO_NONCE},
     embedded::{IdentityRef, PublicParamsRef},
     encoding::{object::Format, wire::Reader},
-    error::{ensure, error},
     registry::{EncryptionEntry, Purpose},
 };
 

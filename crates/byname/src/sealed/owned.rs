@@ -13,7 +13,6 @@ use crate::{
         detect::mangled,
         object::{Format, VERSION},
     },
-    error::error,
 };
 
 /// Encrypts a short message to one identity, with little overhead.

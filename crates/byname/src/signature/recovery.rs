@@ -1,6 +1,6 @@
 //! How a message is shared between a signature and the bytes that follow it.
 
-use crate::{Result, error::ensure, registry::SignatureEntry};
+use crate::{Result, registry::SignatureEntry};
 
 /// The most bytes of a message that is embedded in its signature. With this limit, the signature
 /// fits in a signature file even when it is saved as UTF-16.

@@ -3,7 +3,7 @@
 use byname_schemes::{Digest, hash};
 use sha2::{Digest as _, Sha256};
 
-use crate::{Epoch, Error, ErrorKind, Result, Timestamp, embedded::IdentityRef, error::error};
+use crate::{Epoch, Error, ErrorKind, Result, Timestamp, embedded::IdentityRef};
 
 /// A message, hashed as it arrives, and its context.
 pub(crate) struct Statement<'a> {

@@ -10,7 +10,6 @@ use crate::{
         object::Format,
         wire::{self, Extension, NO_EXTENSIONS, Reader},
     },
-    error::{ensure, error},
 };
 
 /// The most shares of one authority.

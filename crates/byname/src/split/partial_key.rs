@@ -13,7 +13,6 @@ use crate::{
         object::Format,
         wire::{self, NO_EXTENSIONS, Reader},
     },
-    error::{ensure, error},
 };
 
 /// One share's part of an identity's key, already verified. It is wiped when it is dropped.

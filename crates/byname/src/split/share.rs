@@ -18,7 +18,6 @@ use crate::{
         object::Format,
         wire::{self, NO_EXTENSIONS, Reader},
     },
-    error::{ensure, error},
 };
 
 /// A share of an authority. Its secrets are wiped when it is dropped.

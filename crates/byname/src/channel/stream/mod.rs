@@ -16,7 +16,7 @@ pub use writer::ChannelWriter;
 use super::{
     ChannelOptions, Initiator, RECORD_OVERHEAD, Receiver, Responder, Sender, handshake_buffer_len,
 };
-use crate::{Error, Identity, IdentityKey, Keys, Result, error::error, os_random::OsRandom};
+use crate::{Error, Identity, IdentityKey, Keys, Result, os_random::OsRandom};
 
 /// An open channel. Its reader and writer can go to different threads. End the channel with
 /// [`ChannelWriter::finish`], or the peer sees a cut connection.

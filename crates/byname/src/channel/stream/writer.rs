@@ -11,7 +11,6 @@ use super::ChannelReader;
 use crate::{
     Error, Result,
     channel::{MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, Sender},
-    error::ensure,
 };
 
 /// Writes to a channel. Each `write` makes one record and sends it at once.

@@ -14,7 +14,6 @@ use crate::{
         object::Format,
         wire::{self, Extension, Reader},
     },
-    error::{ensure, error},
     registry::SIGNATURE,
 };
 

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use super::Signature;
 use crate::{
     Identity, PublicParams, Result, VerifyOptions,
-    error::error,
     registry::Purpose,
     signature::{
         recovery::{self, MAX_CARRIED_LEN},

@@ -5,7 +5,6 @@ use core::fmt;
 use super::{Signature, recover::message_of};
 use crate::{
     Identity, PublicParams, Result, VerifyOptions,
-    error::ensure,
     registry::Purpose,
     signature::statement::{Statement, bad_signature},
 };
