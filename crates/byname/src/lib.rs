@@ -69,7 +69,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 // A build with fewer features leaves some helpers unused, and the compiler drops them.
-#![cfg_attr(not(feature = "default"), allow(dead_code))]
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_macros))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

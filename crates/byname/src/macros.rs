@@ -15,3 +15,14 @@ macro_rules! ensure {
         }
     };
 }
+
+/// Implements `Debug` as `Name { .. }`, for types whose fields must stay out of logs.
+macro_rules! opaque_debug {
+    ($($name:ident $(<$parameter:tt>)?),+) => {$(
+        impl$(<$parameter>)? core::fmt::Debug for $name$(<$parameter>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )+};
+}

@@ -1,7 +1,5 @@
 //! The side that speaks first.
 
-use core::fmt;
-
 use byname_schemes::exchange::SecretKey;
 
 use super::{
@@ -105,8 +103,4 @@ impl Initiator {
     }
 }
 
-impl fmt::Debug for Initiator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Initiator").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Initiator);

@@ -3,8 +3,6 @@
 //! A close shows that no data was cut off on its way here. A receipt shows the same of the data that went
 //! the other way, which a sender could otherwise never know.
 
-use core::fmt;
-
 use super::frame::{self, FRAME_PREFIX_LEN, Kind, MAX_RECORD_DATA_LEN};
 use crate::{
     Result,
@@ -154,14 +152,4 @@ fn has_failed() -> crate::Error {
     error!(DecryptionFailed, "an earlier record was wrong, so the channel has failed")
 }
 
-impl fmt::Debug for Sender {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sender").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Receiver {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Receiver").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Sender, Receiver);

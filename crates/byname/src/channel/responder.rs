@@ -1,7 +1,5 @@
 //! The side that is called.
 
-use core::fmt;
-
 use byname_schemes::{SharedSecret, declassify, exchange::PublicKey};
 
 use super::{
@@ -127,8 +125,4 @@ fn about_hello(error: Error) -> Error {
     error.about("the hello")
 }
 
-impl fmt::Debug for Responder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Responder").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Responder);

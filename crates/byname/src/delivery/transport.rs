@@ -21,7 +21,6 @@
 //! ```
 
 use alloc::{vec, vec::Vec};
-use core::fmt;
 
 use byname_schemes::exchange::{PublicKey, SecretKey, Suite};
 use zeroize::Zeroizing;
@@ -121,14 +120,4 @@ impl<'a> TransportPublicKey<'a> {
     }
 }
 
-impl fmt::Debug for TransportKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TransportKey").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for TransportPublicKey<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TransportPublicKey").finish_non_exhaustive()
-    }
-}
+opaque_debug!(TransportKey, TransportPublicKey<'a>);

@@ -1,7 +1,5 @@
 //! A device's side of a renewal. The caller carries the bytes to the key server and back.
 
-use core::fmt;
-
 use byname_schemes::{
     declassify,
     exchange::{SecretKey, Suite},
@@ -174,8 +172,4 @@ fn try_out(key: &IdentityKeyRef<'_>, rng: &mut dyn RandomSource, room: &mut [u8]
     Ok(())
 }
 
-impl fmt::Debug for Renewal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Renewal").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Renewal);

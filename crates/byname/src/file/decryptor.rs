@@ -1,7 +1,7 @@
 //! Decrypting a file, without I/O. Each state consumes itself and gives the next.
 
 use alloc::{boxed::Box, vec::Vec};
-use core::{fmt, mem};
+use core::mem;
 
 use zeroize::Zeroizing;
 
@@ -237,20 +237,4 @@ fn append_chunk(key: &PayloadKey, chunk: Run<'_>, plaintext: &mut Vec<u8>) -> Re
     outcome
 }
 
-impl fmt::Debug for HeaderReader {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("HeaderReader").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for LockedFile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LockedFile").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Decryptor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Decryptor").finish_non_exhaustive()
-    }
-}
+opaque_debug!(HeaderReader, LockedFile, Decryptor);

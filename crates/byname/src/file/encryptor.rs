@@ -1,7 +1,7 @@
 //! Encrypting a file, without I/O.
 
 use alloc::{vec, vec::Vec};
-use core::{convert::Infallible, fmt};
+use core::convert::Infallible;
 
 use byname_schemes::random_bytes;
 
@@ -164,8 +164,4 @@ impl Output {
     }
 }
 
-impl fmt::Debug for Encryptor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Encryptor").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Encryptor);

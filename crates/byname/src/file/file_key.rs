@@ -1,7 +1,6 @@
 //! The key of one file, and what age derives from it.
 
 use alloc::{vec, vec::Vec};
-use core::fmt;
 
 use hkdf::Hkdf;
 use sha2::Sha256;
@@ -39,11 +38,7 @@ impl FileKey {
     }
 }
 
-impl fmt::Debug for FileKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("FileKey").finish_non_exhaustive()
-    }
-}
+opaque_debug!(FileKey);
 
 /// HKDF-SHA-256, with the one output length that age uses.
 pub(super) fn derive_key(secret: &[u8], salt: &[u8], info: &str) -> Zeroizing<[u8; 32]> {

@@ -6,7 +6,6 @@ use alloc::{
     vec,
     vec::Vec,
 };
-use core::fmt;
 
 use byname_schemes::random_bytes;
 use zeroize::Zeroizing;
@@ -127,11 +126,7 @@ impl Passphrase {
     }
 }
 
-impl fmt::Debug for Passphrase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Passphrase").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Passphrase);
 
 /// The salt, and the logarithm of the work.
 pub(super) fn parameters(stanza: &Stanza) -> Result<(Salt, u8)> {

@@ -1,7 +1,6 @@
 //! Files through `Read` and `Write`.
 
 use std::{
-    fmt,
     io::{self, Read, Write},
     vec,
     vec::Vec,
@@ -157,8 +156,4 @@ fn write_all(writer: &mut impl Write, bytes: &[u8]) -> Result<()> {
     writer.write_all(bytes).map_err(Error::writing)
 }
 
-impl<R> fmt::Debug for FileReader<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("FileReader").finish_non_exhaustive()
-    }
-}
+opaque_debug!(FileReader<R>);

@@ -1,7 +1,6 @@
 //! age's own recipient type.
 
 use alloc::{boxed::Box, vec};
-use core::fmt;
 
 use byname_schemes::{declassify, random_bytes};
 use x25519_dalek::{PublicKey, SharedSecret, StaticSecret};
@@ -66,8 +65,4 @@ impl X25519Key {
     }
 }
 
-impl fmt::Debug for X25519Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("X25519Key").finish_non_exhaustive()
-    }
-}
+opaque_debug!(X25519Key);

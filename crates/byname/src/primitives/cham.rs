@@ -156,8 +156,4 @@ impl fmt::Debug for Cham {
     }
 }
 
-impl fmt::Debug for Keystream {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Keystream").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Keystream);

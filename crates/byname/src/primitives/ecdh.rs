@@ -1,7 +1,5 @@
 //! ECDH on P-256.
 
-use core::fmt;
-
 use byname_schemes::ecdh::{POINT_LEN, Point, SECRET_LEN, Secret};
 use zeroize::Zeroizing;
 
@@ -79,8 +77,4 @@ fn bad_secret(cause: byname_schemes::Error) -> Error {
     Error::refusing(ErrorKind::InvalidKey, "the secret key")(cause)
 }
 
-impl fmt::Debug for EcdhP256 {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("EcdhP256").finish_non_exhaustive()
-    }
-}
+opaque_debug!(EcdhP256);

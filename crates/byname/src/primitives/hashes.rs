@@ -1,7 +1,5 @@
 //! SHA-256 (FIPS 180-4), and HMAC with it (RFC 2104).
 
-use core::fmt;
-
 use byname_schemes::declassify;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Digest;
@@ -97,14 +95,4 @@ impl HmacSha256 {
     }
 }
 
-impl fmt::Debug for Sha256 {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sha256").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for HmacSha256 {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("HmacSha256").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Sha256, HmacSha256);

@@ -1,6 +1,6 @@
 //! The receiving half.
 
-use core::{fmt, ops::Range};
+use core::ops::Range;
 use std::{
     io::{self, BufRead, Read},
     vec,
@@ -66,8 +66,4 @@ impl<R: Read> Read for ChannelReader<R> {
     }
 }
 
-impl<R> fmt::Debug for ChannelReader<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ChannelReader").finish_non_exhaustive()
-    }
-}
+opaque_debug!(ChannelReader<R>);

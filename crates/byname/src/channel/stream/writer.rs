@@ -1,6 +1,6 @@
 //! The sending half.
 
-use core::{fmt, ops::Range};
+use core::ops::Range;
 use std::{
     io::{self, Read, Write},
     vec,
@@ -80,8 +80,4 @@ impl<W: Write> Write for ChannelWriter<W> {
     }
 }
 
-impl<W> fmt::Debug for ChannelWriter<W> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ChannelWriter").finish_non_exhaustive()
-    }
-}
+opaque_debug!(ChannelWriter<W>);

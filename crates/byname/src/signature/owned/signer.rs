@@ -1,7 +1,6 @@
 //! Making signatures.
 
 use alloc::{vec, vec::Vec};
-use core::fmt;
 
 use byname_schemes::Digest;
 
@@ -145,8 +144,4 @@ pub(crate) fn sign_statement(
     Ok(value)
 }
 
-impl fmt::Debug for Signer<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Signer").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Signer<'a>);

@@ -1,7 +1,5 @@
 //! Checking signatures.
 
-use core::fmt;
-
 use super::{Signature, recover::message_of};
 use crate::{
     Identity, PublicParams, Result, VerifyOptions,
@@ -120,8 +118,4 @@ impl<'a> Verifier<'a> {
     }
 }
 
-impl fmt::Debug for Verifier<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Verifier").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Verifier<'a>);
