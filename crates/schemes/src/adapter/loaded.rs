@@ -32,20 +32,10 @@ pub type Issuer = Box<dyn Fn(&Binding<'_>) -> Result<SecretBytes> + Send + Sync>
 /// [`Kem::decapsulate`] with a loaded key.
 pub type Decapsulator = Box<dyn Fn(&Context<'_>, &[u8]) -> Result<SharedSecret> + Send + Sync>;
 
-pub(super) fn decapsulator<S: Kem>(scheme: S, key: S::SecretKey<'static>) -> Decapsulator {
-    Box::new(move |context, ciphertext| scheme.decapsulate(&key, context, ciphertext))
-}
-
 /// [`SignatureScheme::sign_carrying`] with a loaded key.
 pub type Signer = Box<
     dyn Fn(&Context<'_>, [&[u8]; 2], &mut dyn RandomSource, &mut [u8]) -> Result<()> + Send + Sync,
 >;
-
-pub(super) fn signer<S: SignatureScheme>(scheme: S, key: S::SecretKey) -> Signer {
-    Box::new(move |context, carried_and_message, rng, signature| {
-        scheme.sign_carrying(&key, context, carried_and_message, rng, signature)
-    })
-}
 
 /// A loaded master public key for encapsulation.
 pub trait Encapsulator: Send + Sync {

@@ -85,7 +85,10 @@ impl<S: Kem> DynKem for S {
 
     #[cfg(feature = "alloc")]
     fn decapsulator(&self, public: &[u8], key: &[u8]) -> Result<Decapsulator> {
-        Ok(decapsulator(*self, self.load_key(public, key)?))
+        let (scheme, key) = (*self, self.load_key(public, key)?);
+        Ok(Box::new(move |context, ciphertext| {
+            Kem::decapsulate(&scheme, &key, context, ciphertext)
+        }))
     }
 
     #[cfg(feature = "alloc")]
@@ -183,6 +186,9 @@ impl<S: SignatureScheme> DynSignature for S {
 
     #[cfg(feature = "alloc")]
     fn signer(&self, public: &[u8], key: &[u8]) -> Result<Signer> {
-        Ok(signer(*self, self.decode_key(public, key)?))
+        let (scheme, key) = (*self, self.decode_key(public, key)?);
+        Ok(Box::new(move |context, carried_and_message, rng, signature| {
+            scheme.sign_carrying(&key, context, carried_and_message, rng, signature)
+        }))
     }
 }
