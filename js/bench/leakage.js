@@ -9,7 +9,7 @@ import { buildComparisons } from "./comparisons.js";
 /** @type {(text: string) => Buffer} */
 const fromHex = (text) => Buffer.from(text, "hex");
 
-const [scheme, ...values] = process.argv.slice(-5);
+const [scheme, ...values] = process.argv.slice(2);
 const [publicKey, key, trial, secret] = values.map(fromHex);
 // The profile of the smallest module that has the scheme.
 const profile = scheme === "bf-bls12381" ? "wasm" : "wasm-fast";

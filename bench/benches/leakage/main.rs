@@ -23,12 +23,11 @@ use welch::MAX_T;
 const BATCH_LEN: usize = 100;
 const TIME_FOR_EACH: Duration = Duration::from_secs(30);
 
-/// With the module of the npm package that has it.
-const SCHEMES: [(&str, &str, &dyn DynKem); 4] = [
-    ("bf-bls12381", "bls12-381", &BonehFranklin(Bls12381)),
-    ("bf-ss1536", "type1", &BonehFranklin(&SS1536)),
-    ("lattice-2048", "lattice", &LATTICE_2048),
-    ("lattice-1024", "lattice", &LATTICE_1024),
+const SCHEMES: [(&str, &dyn DynKem); 4] = [
+    ("bf-bls12381", &BonehFranklin(Bls12381)),
+    ("bf-ss1536", &BonehFranklin(&SS1536)),
+    ("lattice-2048", &LATTICE_2048),
+    ("lattice-1024", &LATTICE_1024),
 ];
 
 struct Sample {
@@ -47,7 +46,7 @@ struct Subject {
 }
 
 impl Subject {
-    fn new((name, module, scheme): (&'static str, &str, &dyn DynKem)) -> Self {
+    fn new((name, scheme): (&'static str, &dyn DynKem)) -> Self {
         let binding = Binding { scheme: name, authority: &[0; 32], identity: b"kim" };
         let master = scheme.setup(&mut OsRandom).unwrap();
         let key = scheme.issuer(&master.secret, &master.public).unwrap()(&binding).unwrap();
@@ -61,7 +60,7 @@ impl Subject {
         assert_eq!(loaded(&context, &trial).unwrap(), secret);
         let [master, key, ciphertext, secret] =
             [&master.public[..], &key, &trial, &*secret].map(hex::encode);
-        let arguments = [module, name, &master, &key, &ciphertext, &secret];
+        let arguments = [name, &master, &key, &ciphertext, &secret];
         let wasm = NodeScript::start("leakage.js", &arguments);
         Self { context, ciphertext_len: trial.len(), public, key: loaded, wasm }
     }

@@ -32,7 +32,7 @@ impl KeyArgs {
         inputs: &Inputs,
         wanted: impl Fn(&IdentityKeyRef<'_>) -> bool,
         attempt: impl FnMut(&Keyring, bool) -> Result<T>,
-    ) -> Result<(Keyring, T)> {
+    ) -> Result<T> {
         try_each(&self.keys, &self.passphrase, inputs, wanted, attempt)
     }
 }
@@ -48,7 +48,7 @@ pub fn try_each<T>(
     inputs: &Inputs,
     wanted: impl Fn(&IdentityKeyRef<'_>) -> bool,
     mut attempt: impl FnMut(&Keyring, bool) -> Result<T>,
-) -> Result<(Keyring, T)> {
+) -> Result<T> {
     let (mut keyring, mut locked) = (Keyring::new(), Vec::new());
     for path in paths {
         if is_folder(path) {
@@ -86,7 +86,7 @@ pub fn try_each<T>(
     for key in keyring.identity_keys() {
         warn_if_weak(key.public_params());
     }
-    Ok((keyring, found))
+    Ok(found)
 }
 
 fn is_folder(path: &Path) -> bool {

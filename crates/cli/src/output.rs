@@ -271,3 +271,12 @@ pub fn make_lasting(path: Option<&Path>) {
     };
     _ = file.and_then(|file| file.sync_all());
 }
+
+/// Creates the folder and its missing parents, for their owner alone.
+pub fn create_private_folder(folder: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let created = builder.recursive(true).create(folder);
+    created.map_err(|error| Failure::writing(folder.display(), &error))
+}

@@ -76,5 +76,5 @@ pub fn key_to_renew(
         Ok(newest.clone())
     };
     let attempt = |keyring: &Keyring, more| choose(keyring, more).about(name_of(path));
-    Ok(keys::try_each(&[path.into()], passphrase, inputs, |_| true, attempt)?.1)
+    keys::try_each(&[path.into()], passphrase, inputs, |_| true, attempt)
 }

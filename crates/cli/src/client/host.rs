@@ -16,7 +16,7 @@ use zeroize::Zeroizing;
 use crate::{
     failure::Failure,
     input::Inputs,
-    output::{Content, Destination, make_lasting},
+    output::{Content, Destination, create_private_folder, make_lasting},
     terminal,
 };
 
@@ -103,12 +103,7 @@ fn path_of(slot: &Slot) -> Result<PathBuf> {
 
 /// The file is on the disk, under its name, when this returns.
 fn write(path: &Path, bytes: &[u8], replace: bool) -> crate::failure::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    let created = builder.recursive(true).create(folder);
-    created.map_err(|error| Failure::writing(folder.display(), &error))?;
+    create_private_folder(path.parent().unwrap_or(path))?;
     Destination::new(Some(path), Content::SecretKey, replace)?.write(bytes)?;
     make_lasting(Some(path));
     Ok(())

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashSet,
-    fs,
     io::{self, Write},
     num::NonZero,
     path::{Path, PathBuf},
@@ -58,11 +57,7 @@ impl Batch<'_> {
         })?;
         skipped.mention();
 
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        let created = builder.recursive(true).create(self.folder);
-        created.map_err(|error| Failure::writing(self.folder.display(), &error))?;
+        output::create_private_folder(self.folder)?;
 
         let count = remaining.len();
         let (mut progress, mut block) = (Progress::of_keys(count), Vec::new());

@@ -53,7 +53,7 @@ impl Connect {
         let addresses = addresses(&self.address)?;
         let (to, now) = (self.peer()?, when::now()?);
         let (streams, inputs) = StandardStreams::open()?;
-        let (_, key) = self.keys.try_each(&inputs, |_| true, |keys, _| current_key(keys, now))?;
+        let key = self.keys.try_each(&inputs, |_| true, |keys, _| current_key(keys, now))?;
         let to = EpochResolver::new(&self.epoch, now).resolve(key.public_params(), to)?;
 
         let started = Instant::now();

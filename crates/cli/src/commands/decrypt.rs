@@ -131,6 +131,6 @@ impl Decrypt {
         let wanted = |key: &IdentityKeyRef<'_>| {
             any_is_hidden || ids.contains(&Identity::from(key.identity()).id())
         };
-        self.keys.try_each(inputs, wanted, |keyring, _| attempt(keyring.into())).map(|(_, key)| key)
+        self.keys.try_each(inputs, wanted, |keyring, _| attempt(keyring.into()))
     }
 }

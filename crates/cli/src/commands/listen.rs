@@ -71,7 +71,7 @@ impl Listen {
         let addresses = addresses(typed)?;
         let allowed = names.iter().map(|name| pattern(name)).collect::<Result<_>>()?;
         let (streams, inputs) = StandardStreams::open()?;
-        let (_, keys) = self.keys.try_each(&inputs, |_| true, usable_keys)?;
+        let keys = self.keys.try_each(&inputs, |_| true, usable_keys)?;
         let acceptor = Acceptor { keys, allowed, timeout: self.timeouts.timeout };
 
         let bound = TcpListener::bind(&*addresses).and_then(|it| Ok((it.local_addr()?, it)));

@@ -46,8 +46,7 @@ impl Open {
         let aad = self.aad.as_deref().unwrap_or_default().as_bytes();
         let attempt =
             |keys: &_, _| byname::open(keys, &sealed, aad).map(Zeroizing::new).about(&input.name);
-        let (_, plaintext) =
-            self.keys.try_each(&inputs, |key| header.could_be_for(key), attempt)?;
+        let plaintext = self.keys.try_each(&inputs, |key| header.could_be_for(key), attempt)?;
         destination.write(&plaintext)
     }
 }

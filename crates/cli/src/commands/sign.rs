@@ -62,7 +62,7 @@ impl Sign {
         let fits =
             |identity: &Identity| pattern.as_ref().is_none_or(|pattern| identity.matches(pattern));
         let wanted = |key: &IdentityKeyRef<'_>| fits(&key.identity().into());
-        let (_, key) = self.keys.try_each(&inputs, wanted, |keyring, more_are_locked| {
+        let key = self.keys.try_each(&inputs, wanted, |keyring, more_are_locked| {
             let key = choose(keyring, fits, now)?;
             let is_valid = key.identity().check_valid_at(now).is_ok();
             if more_are_locked && !(is_valid && pattern.is_some()) {
