@@ -92,7 +92,7 @@ test-full:
 # A slow Rust test has `slow_` in its name, and slow JavaScript tests are in files named *.slow.test.js.
 # They run only with FULL=1. Every cargo run here selects the default members: a run with other packages
 # would build the dependencies again, with other features.
-CARGO_TEST = BYNAME_BUILD="$(TARGET)/debug" cargo test --locked $1 $(if $(FULL),,-- --skip slow_)
+CARGO_TEST = BYNAME_BUILD="$(TARGET)/debug" cargo test --locked --no-fail-fast $1 $(if $(FULL),,-- --skip slow_)
 NODE_TEST = BYNAME_BUILD="$(TARGET)/debug" node --test --test-concurrency 2 --test-reporter spec \
 	$(filter-out $(if $(FULL),,%.slow.test.js),$(or $(wildcard $1/*.test.js),$(error $1 has no tests)))
 
@@ -142,7 +142,7 @@ lint-cross:
 	$(WASM_CARGO) clippy -p byname-wasm -p byname-bench-wasm --target wasm32-unknown-unknown \
 		--all-features -- -D warnings
 	$(WASM_CARGO) clippy $(WASI) --profile test -p byname --features std -- -D warnings
-	for features in '' every-scheme every-scheme,alloc; do \
+	for features in every-scheme,alloc $(if $(FULL),'' every-scheme); do \
 		$(NO_STD_CARGO) clippy $(NO_STD),$$features -- -D warnings || exit; \
 	done
 	cd firmware && cargo clippy --locked $(CORTEX_M:%=--target %) -p byname-ffi -p byname-paper \

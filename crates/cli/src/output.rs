@@ -22,7 +22,7 @@ const STDOUT: &str = "standard output";
 
 #[derive(clap::Args)]
 pub struct OutputArgs {
-    /// File to write; an existing file is replaced only on success [default: standard output]
+    /// File to write; nothing is written or replaced unless the command succeeds [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
 

@@ -4,21 +4,31 @@
 //! cargo run -p byname-client --example fetch -- https://keys.example.org authority.pub code note.age
 //! ```
 
-use std::{env, error::Error, fs, io};
+use std::{env, error::Error, fs, io, process::ExitCode};
 
 use byname::{PublicParams, file::FileReader};
 use byname_client::{Client, Credential, RequestedKey, http::Http};
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<(), Box<dyn Error>> {
+async fn main() -> ExitCode {
+    let Err(error) = open_file().await else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+fn read(path: &str) -> Result<String, String> {
+    fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))
+}
+
+async fn open_file() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let [server, authority, credential, file] = &arguments[..] else {
         return Err(
             "give a server's URL, authority.pub, a credential's file and an encrypted file".into(),
         );
     };
-    let params = PublicParams::parse(fs::read(authority)?)?;
-    let credential = Credential::parse(&fs::read_to_string(credential)?)?;
+    let params = PublicParams::parse(read(authority)?)?;
+    let credential = Credential::parse(&read(credential)?)?;
     let file = FileReader::new(fs::File::open(file)?)?;
 
     let mut client = Client::new(Http::default(), (), [(server.parse()?, credential)], &[params])?;

@@ -61,6 +61,7 @@ impl LoginOptions {
     }
 
     fn choose<'a>(&self, offered: &'a [Login]) -> Result<&'a Login> {
+        ensure!(!offered.is_empty(), Login, "the server offers no login; ask for an invitation");
         let fits = |wanted: &Option<String>, it: &str| wanted.as_ref().is_none_or(|own| own == it);
         let found = offered.iter().find(|login| {
             fits(&self.provider, &login.name)

@@ -38,7 +38,9 @@ impl fmt::Display for ServerUrl {
 pub(crate) fn check_secure(normalized: &str) -> Result<()> {
     let (scheme, rest) = (normalized.split_once("://"))
         .filter(|(scheme, _)| matches!(*scheme, "http" | "https"))
-        .ok_or_else(|| error!(InvalidArgument, "the URL must start with https://"))?;
+        .ok_or_else(|| {
+            error!(InvalidArgument, "the URL must start with https://, or http:// on loopback")
+        })?;
     let authority = rest.split('/').next().unwrap_or_default();
     ensure!(!authority.contains('@'), InvalidArgument, "a URL must have no user name or password");
     ensure!(

@@ -109,7 +109,10 @@ function normalizedUrl(value: unknown): string {
   try {
     return new URL(text).href;
   } catch {
-    throw new BynameError("invalid-argument", "a server's URL must start with https://");
+    throw new BynameError(
+      "invalid-argument",
+      "a server's URL must start with https://, or http:// on loopback",
+    );
   }
 }
 

@@ -134,7 +134,7 @@ test("fetchKey refuses bad arguments before it sends anything", async (t) => {
     [{ params: undefined }, /params/],
     [{ credential: () => undefined }, /credential/],
     [{ use: "all" }, /use/],
-    [{ server: url }, /no option/],
+    [{ server: url }, /unknown option/],
   ];
   for (const [change, cause] of cases) {
     await assert.rejects(fetchKey({ ...good, ...change }), failure("invalid-argument", cause));

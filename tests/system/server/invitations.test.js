@@ -112,6 +112,13 @@ test("a key that only opened a file can still be kept", async (t) => {
   assert.equal(stdout, "hello");
   assert.match(stderr, /its key is not stored/);
   await site.byname`fetch --server ${url} --invite ${code} --use decrypt ${KIM} -o kim.key`;
+
+  // Nor is it lost if it does not open the file.
+  const second = await site.invite(LEE);
+  await site.byname`encrypt --to ${KIM} --hide-recipients -o note.age note`;
+  await site.fails(/its key is not stored[^]*for a hidden identity/)`decrypt --server ${url}
+    --invite ${second} --as ${LEE} note.age`;
+  await site.byname`fetch --server ${url} --invite ${second} --use decrypt ${LEE} -o lee.key`;
 });
 
 const RENEWALS = `

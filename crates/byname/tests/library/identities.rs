@@ -88,7 +88,7 @@ fn each_refusal_names_its_cause() {
         ("{id:kim@example.org}", InvalidIdentity, r#"'{"id":"kim@example.org"}'"#),
         ("'{id:kim@example.org}'", InvalidIdentity, "inside quotes"),
         (r#"{"id":7}"#, InvalidIdentity, "must be a string"),
-        (r#"{"id":"x"} y"#, InvalidIdentity, "more text"),
+        (r#"{"id":"x"} y"#, InvalidIdentity, "text after the JSON value"),
         (r#"{"id":"x",}"#, InvalidIdentity, "not valid JSON"),
         ("kim\x1b[2J", InvalidIdentity, "U+001B"),
         ("kim\u{200b}@example.org", InvalidIdentity, "U+200B"),

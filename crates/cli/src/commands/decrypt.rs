@@ -56,32 +56,33 @@ impl Decrypt {
         let reader =
             FileReader::new(input).map_err(|error| Failure::streaming(error, &name, ""))?;
         let header = reader.header();
-        let (file_key, fetched) = if self.client.servers.is_empty() {
-            (self.file_key(&inputs, &name, header)?, None)
-        } else {
-            let (client, key, file_key) = self.fetch(&inputs, header)?;
-            (file_key, Some((client, key)))
+        let fetched = (!self.client.servers.is_empty()).then(|| self.fetch(&inputs, header));
+        let fetched = fetched.transpose()?;
+        let file_key = match &fetched {
+            Some((_, key)) => header.file_key(key).about(&name),
+            None => self.file_key(&inputs, &name, header),
         };
-
-        let written = destination.open().and_then(|mut output| {
+        let written = file_key.and_then(|file_key| {
+            let mut output = destination.open()?;
             (reader.decrypt(&file_key, output.writer()))
                 .map_err(|error| Failure::streaming(error, &name, &output.name))?;
             output.commit()
         });
         let Some((client, key)) = fetched else { return written };
-        written.map_err(|failure| client::with_repeat_hint(&client, failure))?;
+        let written = written.map_err(|failure| client::with_repeat_hint(&client, failure));
         if self.client.has_invitation() && !key.identity().is_once() {
             terminal::warn(format_args!(
-                "the invitation is spent, and its key is not stored; to keep it for other files, \
-                 run `byname fetch --use decrypt` for {} on this machine within 24 hours",
+                "the invitation is spent, and its key is not stored. To keep the key, run `byname fetch \
+                 --use decrypt -o KEY` on this machine within 24 hours, with the same --server and \
+                 invitation, the file's authority as -a, and the identity {}",
                 key.identity()
             ));
-            return Ok(());
+            return written;
         }
-        client::finish(client, self.output.output.as_deref())
+        written.and_then(|()| client::finish(client, self.output.output.as_deref()))
     }
 
-    fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Client, IdentityKey, FileKey)> {
+    fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Client, IdentityKey)> {
         let pattern = self.recipient.as_deref().map(names::parse).transpose()?;
         let mut client = self.client.client(inputs, &self.keys.passphrase, pattern.as_ref())?;
         let key = runtime::block_on(async {
@@ -90,8 +91,7 @@ impl Decrypt {
             Ok(client.fetch_for_file(header, &requested).await?)
         })?;
         warn_if_weak(key.public_params());
-        let file_key = header.file_key(&key)?;
-        Ok((client, key, file_key))
+        Ok((client, key))
     }
 
     fn file_key(&self, inputs: &Inputs, name: &str, header: &Header) -> Result<FileKey> {

@@ -35,11 +35,13 @@ pub struct Fetch {
     #[arg(long = "use", value_name = "USE", value_parser = key_use_parser())]
     key_use: Option<KeyUse>,
 
-    /// Epoch of the key [default: the current epoch; for a renewal, the next one that you need]
+    /// Epoch of the key [default: the current epoch; for a renewal, the next epoch, or the current one if
+    /// the old key has expired]
     #[arg(long)]
     epoch: Option<Epoch>,
 
-    /// Also fetch the decryption key of every epoch since this one, from earlier authorities too
+    /// Also fetch the decryption key of every epoch since this one, from earlier authorities too.
+    /// Needs --login or --token-file
     #[arg(long, value_name = "EPOCH", conflicts_with_all = ["epoch", "invite", "invite_file", "renew"])]
     since: Option<Epoch>,
 

@@ -9,7 +9,7 @@ use crate::{
     terminal, when,
 };
 
-/// Stop the server from issuing keys for an id, and to the owner of that id
+/// Stop the server from issuing an id's keys, and refuse all requests of that id's owner
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

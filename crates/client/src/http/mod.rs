@@ -86,7 +86,9 @@ impl FromStr for ServerUrl {
 /// Reads a URL that is safe to send a credential to: `https://`, or `http://` on loopback.
 pub fn secure_url(text: &str) -> Result<Url> {
     let url = Url::parse(text.trim());
-    let url = url.map_err(|_| error!(InvalidArgument, "the URL must start with https://"))?;
+    let url = url.map_err(|_| {
+        error!(InvalidArgument, "the URL must start with https://, or http:// on loopback")
+    })?;
     check_secure(url.as_str()).map(|()| url)
 }
 

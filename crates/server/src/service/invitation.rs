@@ -48,7 +48,11 @@ fn requested_key(request: &Request, invitation: &Invitation) -> Result<Requested
 fn grant(request: &Request, invitation: &Invitation, key: RequestedKey) -> Result<Grant> {
     let Invitation { fingerprint, identity: invited, key_use, expires_at, .. } = invitation;
     let is_same = *fingerprint == request.master.fingerprint();
-    require!(is_same, Forbidden, "this invitation is for the authority {fingerprint}");
+    require!(
+        is_same,
+        Forbidden,
+        "this invitation is for the authority {fingerprint}, and gets no key of another authority"
+    );
     require!(covers(invited, &key.identity), Forbidden, "this invitation is for {invited}");
     let (is_enough, key_use) = (key_use.includes(key.key_use), key_use.name());
     require!(is_enough, Forbidden, "this invitation is only for a key to {key_use}");
