@@ -75,7 +75,7 @@ c-header:
 
 LINTS := lint-rust lint-cross lint-docs lint-js lint-scripts lint-rtl lint-dependencies
 # Long parts come first, so that no core is idle at the end.
-TESTS := test-constant-time test-firmware test-rust test-system test-web test-server test-js test-rtl \
+TESTS := test-constant-time test-firmware test-rust test-rtl test-system test-web test-server test-js \
 	test-no-std test-examples
 FULL_TESTS := test-arm-linux test-back-ends test-wasi
 .PHONY: check test test-full lint compilers tools programs $(LINTS) $(TESTS) $(FULL_TESTS)

@@ -69,7 +69,11 @@ test("no message is given unless everything holds", async () => {
     [() => recover(params, "lee", compact), "bad-signature"],
     [() => recover(params, KIM, compact, { context: "other" }), "bad-signature"],
     [() => recover(params, KIM, compact.subarray(0, 79)), "bad-signature", /length/],
-    [() => recover(params, null, compact), "invalid-argument", /pass the signer and exactly one authority/],
+    [
+      () => recover(params, null, compact),
+      "invalid-argument",
+      /pass the signer and exactly one authority/,
+    ],
     [() => recover(params, undefined, named), "invalid-argument"],
     [() => recover(params, KIM, 7), "invalid-argument"],
     [() => recover(params, KIM, named, { embed: true }), "invalid-argument", /unknown option/],

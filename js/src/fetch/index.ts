@@ -5,7 +5,7 @@ import { peekHeader } from "../header.js";
 import { canonicalIdentity, type IdentityInput } from "../identity/index.js";
 import { type IdentityKey, keyFrom, keyRecord, KEYS, type KeyUse } from "../key.js";
 import { EVERYTHING, largestOf, MAIN } from "../modules.js";
-import { PARAMS, type ParamsRecord, type PublicParams } from "../params.js";
+import { PARAMS, type PublicParams } from "../params.js";
 import { STREAM_OPTIONS, withInput } from "../stream/input.js";
 import { isBlob } from "../stream/source.js";
 import type { Argument } from "../wasm/codec.js";
@@ -44,6 +44,7 @@ export interface FetchKeyOptions {
 
 type KeyServer = Argument<typeof operations.KeyServer>;
 
+/** It has the schemes of the main module. */
 const CLIENT = new Module(() => import("../generated/client.js"));
 
 /**
@@ -74,7 +75,8 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
   if (params.length === 0) throw wrongType("params", "a PublicParams", options.params);
   const fileStart = file === undefined ? undefined : await startOf(file);
 
-  const module = params.every(fitsClientModule) ? CLIENT : EVERYTHING;
+  const keyModule = largestOf(params.map((each) => each.module));
+  const module = keyModule === MAIN ? CLIENT : EVERYTHING;
   const binary = await module.withOwnInstance(async (instance) => {
     const servers: KeyServer[] = [];
     for (const url of urls.map((url) => instance.call(operations.checkServerUrl, { url }))) {
@@ -91,16 +93,10 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
     );
   });
   try {
-    const keyModule = largestOf(params.map((each) => each.module));
     return keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary })));
   } finally {
     binary.fill(0);
   }
-}
-
-/** The client module has the default schemes, and the signature scheme of a split authority. */
-function fitsClientModule({ module, encryption, signature }: ParamsRecord): boolean {
-  return module === MAIN || (encryption.default && signature.name === "hess-bls12381");
 }
 
 /** No message shows the URL, since a wrong one may hold a secret. */

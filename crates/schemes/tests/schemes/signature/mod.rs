@@ -59,15 +59,15 @@ suite! {
     vbnn_ss1536: Vbnn::<vbnn::Ss1536>::SCHEME,
     hess_bls12381: Hess(Bls12381),
     hess_ss512: Hess(&SS512),
-    hess_ss1024: Hess(&SS1024),
-    hess_ss1536: Hess(&SS1536),
+    slow_hess_ss1024: Hess(&SS1024),
+    slow_hess_ss1536: Hess(&SS1536),
     slow_hess_ss3840: Hess(&SS3840),
     slow_hess_ss7680: Hess(&SS7680),
     tso_bls12381: Tso(Bls12381),
     tso_ss1536: Tso(&SS1536),
     shamir_1024: Shamir::with_bits(1024),
-    shamir_2048: Shamir::with_bits(2048),
-    shamir_3072: Shamir::with_bits(3072),
+    slow_shamir_2048: Shamir::with_bits(2048),
+    slow_shamir_3072: Shamir::with_bits(3072),
 }
 
 fn stuck() -> Stuck<'static> {
