@@ -77,19 +77,14 @@ impl Sampler {
 
     #[inline]
     pub(super) fn sample(&mut self, centre: f64, width: Width) -> i32 {
-        // At an integer the floor may come out 1 lower, which does no harm: 0 ≤ fraction ≤ 1.
-        let (floor, integer) = round(centre - 0.5);
-        let fraction = centre - floor;
+        let (integer, fraction) = split(centre);
         loop {
             if self.used == BATCH {
                 self.propose();
             }
             let proposal = self.proposals[self.used];
             self.used += 1;
-            let base = f64::from((proposal - 1) ^ (proposal - 1) >> 31);
-            let distance = f64::from(proposal) - fraction;
-            let excess = distance * distance * width.falloff - base * base * base_falloff();
-            if declassify::value(uniform(&mut self.stream) < exp_minus(excess) * width.ceiling) {
+            if declassify::value(uniform(&mut self.stream) < threshold(proposal, fraction, width)) {
                 return integer + proposal;
             }
         }
@@ -116,6 +111,25 @@ impl Sampler {
         }
         self.used = 0;
     }
+}
+
+/// An integer, and a fraction that is in 0..=1 up to a rounding.
+///
+/// This is not `floor`: an odd integer gets the fraction 1. Both give the same distribution, but
+/// different samples, so `floor` would change keys.
+#[inline]
+fn split(centre: f64) -> (i32, f64) {
+    let (rounded, integer) = round(centre - 0.5);
+    (integer, centre - rounded)
+}
+
+/// 2⁶³ times the chance that a proposal is accepted.
+#[inline]
+fn threshold(proposal: i32, fraction: f64, width: Width) -> f64 {
+    let base = f64::from((proposal - 1) ^ (proposal - 1) >> 31);
+    let distance = f64::from(proposal) - fraction;
+    let excess = distance * distance * width.falloff - base * base * base_falloff();
+    exp_minus(excess) * width.ceiling
 }
 
 /// A polynomial whose coefficients have a deviation of some tens or hundreds, around 0.
@@ -164,5 +178,7 @@ fn exp_minus(x: f64) -> f64 {
     (low + high * (y4 * y4)) * power_of_two(-exponent)
 }
 
+#[cfg(test)]
+mod known_answers;
 #[cfg(test)]
 mod tests;
