@@ -4,6 +4,7 @@
 //! extraction is a fixed computation, and a master secret carries proof of how it comes out.
 
 use alloc::{boxed::Box, vec, vec::Vec};
+use core::hint::black_box;
 
 use byname_math::{
     Keystream,
@@ -47,7 +48,15 @@ pub(super) fn setup(scheme: &Dlp, rng: &mut dyn RandomSource) -> Result<MasterKe
 pub(super) fn issuer(scheme: &Dlp, secret: &[u8], public: &[u8]) -> Result<Issuer> {
     let master = Master::load(scheme, secret)?;
     check_public(&master.public(), public)?;
-    Ok(Box::new(move |binding| master.extract_observing(binding, |_| ())))
+    Ok(Box::new(move |binding| twice(&|| master.extract_observing(binding, |_| ()))))
+}
+
+/// Gives a key only if two runs agree. A transient fault in the sampler gives another valid key,
+/// which no check against the public key can notice.
+pub(super) fn twice(extract: &dyn Fn() -> Result<SecretBytes>) -> Result<SecretBytes> {
+    // The optimiser cannot merge calls to a function that it cannot see.
+    let (first, second) = (black_box(extract)()?, black_box(extract)()?);
+    declassify::verdict(first.ct_eq(&second)).then_some(first).ok_or(Error::Fault)
 }
 
 impl Master {

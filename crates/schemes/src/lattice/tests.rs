@@ -3,16 +3,17 @@
 #![allow(clippy::cast_precision_loss)]
 
 use alloc::{format, vec, vec::Vec};
+use core::cell::Cell;
 
 use byname_math::Keystream;
 
 use super::{
     Dlp, LATTICE_1024, LATTICE_2048, LEGACY_512, LEGACY_1024, PIECE, Sink,
-    master::Master,
+    master::{Master, twice},
     noise::Noise,
     values::{Piece, Values},
 };
-use crate::{Binding, Digest, Kem, RandomError, RandomSource, Scheme, hash};
+use crate::{Binding, Digest, Error, Kem, RandomError, RandomSource, Scheme, hash};
 
 const STORED_SECRET: &[u8] = include_bytes!("../../tests/vectors/lattice-2048.secret");
 
@@ -39,6 +40,24 @@ fn a_stored_master_key_gives_the_same_thousand_keys_by_the_same_centres() {
         hex::encode(*digest),
         "17a843fea1e4427a05b471549a84741a8812e499a0960292e61e1039aa725ae6"
     );
+}
+
+#[test]
+fn a_fault_in_either_run_withholds_the_key() {
+    let key = vec![7; LATTICE_2048.sizes().key];
+    let extract = |faulty_run: Option<u32>, place: usize| {
+        let run = Cell::new(0);
+        twice(&|| {
+            let mut key = key.clone();
+            key[place] ^= u8::from(Some(run.replace(run.get() + 1)) == faulty_run);
+            Ok(key.into())
+        })
+    };
+    assert_eq!(*extract(None, 0).unwrap(), key);
+    for place in [0, key.len() - 1] {
+        assert_eq!(extract(Some(0), place).err(), Some(Error::Fault));
+        assert_eq!(extract(Some(1), place).err(), Some(Error::Fault));
+    }
 }
 
 #[test]
