@@ -245,7 +245,7 @@ test-back-ends: node_modules
 test-wasi:
 	@scripts/require.sh $(WASM_TOOLS) wasm32-wasip1
 	scripts/test-matching.sh aead $(WASM_CARGO) test $(WASI) -p byname --features std
-	scripts/test-matching.sh 'unsaturated simd128 lattice::tests cham::' \
+	scripts/test-matching.sh 'unsaturated simd128 lattice::tests gaussian::known_answers cham::' \
 		$(WASM_CARGO) test $(WASI) -p byname-math -p byname-schemes
 
 # The known answers, and the arithmetic that differs on Arm.

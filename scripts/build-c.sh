@@ -23,10 +23,10 @@ cargo_rustc() {
 
 for_this_machine() {
     "$root/scripts/require.sh" cc cargo
-    cargo_rustc --profile bare --crate-type staticlib,cdylib -- -C link-arg=-Wl,-soname,libbyname.so.0
+    cargo_rustc --profile bare --crate-type staticlib,cdylib -- -C link-arg=-Wl,-soname,libbyname.so.1
     install -m 644 "$built/bare/libbyname_ffi.a" "$prefix/lib/libbyname.a"
-    install "$built/bare/libbyname_ffi.so" "$prefix/lib/libbyname.so.0"
-    ln -sf libbyname.so.0 "$prefix/lib/libbyname.so"
+    install "$built/bare/libbyname_ffi.so" "$prefix/lib/libbyname.so.1"
+    ln -sf libbyname.so.1 "$prefix/lib/libbyname.so"
     system_libraries='-lm -lpthread -ldl'
 }
 

@@ -1,7 +1,8 @@
 import { type Bytes, flagOf, nameOf, oneOf, optionsOf } from "./arguments.js";
+import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
 import { canonicalIdentity, type IdentityInput } from "./identity/index.js";
-import type { Period } from "./identity/time.js";
+import { type Period, unixNow } from "./identity/time.js";
 import { Internals } from "./internals.js";
 import { type IdentityKey, keyFrom, keyRecord, type KeyUse } from "./key.js";
 import { largestOf, moduleForFile, moduleForName } from "./modules.js";
@@ -99,7 +100,8 @@ export class Authority extends SecretHolder {
    * Issues an identity's key, which is the same each time. Under an authority with a period, an
    * identity without an epoch gains the current one.
    *
-   * You must decide who gets the key, and you must enforce `after`, `until` and `once`.
+   * It fails before the identity's `after` and past its `until`, unless `ignoreTimeLock` is set. You
+   * must decide who gets the key, and you must enforce `once`.
    *
    * @example
    * const key = await authority.extract("Lee <Lee@Example.org>", { use: "sign" });
@@ -107,13 +109,14 @@ export class Authority extends SecretHolder {
    */
   async extract(
     identity: IdentityInput,
-    options?: { use?: KeyUse | undefined },
+    options?: { use?: KeyUse | undefined; ignoreTimeLock?: boolean | undefined },
   ): Promise<IdentityKey> {
     const { params, secret } = AUTHORITIES.of(this);
-    const { use = "both" } = optionsOf(options, { use: oneOf("decrypt", "sign", "both") });
+    const { use = "both", ignoreTimeLock } = optionsOf(options, { use: oneOf("decrypt", "sign", "both"), ignoreTimeLock: flagOf });
     const canonical = resolve(params, canonicalIdentity(identity));
-    const values = { authority: secret, identity: canonical, keyUse: use };
-    return keyFrom(keyRecord(await params.module.call(operations.extract, values)));
+    const now = ignoreTimeLock ? undefined : unixNow();
+    const values = { authority: secret, identity: canonical, keyUse: use, now };
+    return keyFrom(keyRecord(await params.module.call(operations.extract, values).catch(explainTimeLock)));
   }
 
   /**
@@ -157,6 +160,12 @@ export class Authority extends SecretHolder {
   override toString(): string {
     return `Authority(${this.publicParams.fingerprint})`;
   }
+}
+
+function explainTimeLock(error: unknown): never {
+  if (!(error instanceof BynameError && /^(expired|not-yet-valid)$/.test(error.code))) throw error;
+  const hint = "to issue the key anyway, pass { ignoreTimeLock: true }";
+  throw new BynameError(error.code, `${error.message}; ${hint}`);
 }
 
 function authorityFrom(number: number, { params, file }: operations.LoadedAuthority): Authority {

@@ -27,7 +27,7 @@ export {
 export { decrypt, type KeyFinder } from "./decrypt.js";
 export { encrypt, type EncryptOptions } from "./encrypt.js";
 export { BynameError, type ErrorCode } from "./error.js";
-export { type Credential, fetchKey, type FetchKeyOptions } from "./fetch/index.js";
+export { type Credential, fetchKey, type FetchKeyOptions, finishFetch } from "./fetch/index.js";
 export {
   canonicalIdentity,
   type Identity,
@@ -49,6 +49,7 @@ export {
 } from "./verify.js";
 
 export type { Bytes } from "./arguments.js";
+export type { TransportKeyStorage } from "./fetch/storage.js";
 export type { RecipientInfo } from "./header.js";
 export type { Period } from "./identity/time.js";
 export type { ParseOptions } from "./secret.js";

@@ -8,7 +8,7 @@ import {
   type IdentityInput,
   withAttributes,
 } from "./identity/index.js";
-import { currentEpoch, type Period } from "./identity/time.js";
+import { currentEpoch, type Period, unixNow } from "./identity/time.js";
 import { Internals } from "./internals.js";
 import { moduleForFile, moduleForSchemes, schemeWithCode } from "./modules.js";
 import type { SchemeInfo } from "./schemes.js";
@@ -91,6 +91,8 @@ export class PublicParams {
 
   /**
    * An `age1byname1…` string for age, rage and sops. The current epoch is added each time it is used.
+   * age 1.1 and sops take a post-quantum string only if it was made with `allowMixing`, because they would
+   * accept a classical recipient beside it.
    *
    * @example
    * const recipient = await params.recipient("kim@example.org");
@@ -99,11 +101,11 @@ export class PublicParams {
    */
   async recipient(
     identity: IdentityInput,
-    options?: { hidden?: boolean | undefined },
+    options?: { hidden?: boolean | undefined; allowMixing?: boolean | undefined },
   ): Promise<string> {
-    const { hidden = false } = optionsOf(options, { hidden: flagOf });
+    const { hidden = false, allowMixing = false } = optionsOf(options, { hidden: flagOf, allowMixing: flagOf });
     const { module, binary } = PARAMS.of(this);
-    const values = { params: binary, identity: canonicalIdentity(identity), hidden };
+    const values = { params: binary, identity: canonicalIdentity(identity), hidden, allowMixing, now: unixNow() };
     return module.call(operations.writeRecipient, values);
   }
 

@@ -6,12 +6,11 @@ import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
 import {
   canonicalIdentity,
-  identityFrom,
   type IdentityInput,
   isRecipientString,
   withAttributes,
 } from "./identity/index.js";
-import { epochStart, limitOf } from "./identity/time.js";
+import { limitOf } from "./identity/time.js";
 import { largestOf, moduleForFile } from "./modules.js";
 import { PARAMS, type ParamsRecord, paramsRecord, resolve, warnOfWeakSchemes } from "./params.js";
 import { fillRandom } from "./random.js";
@@ -19,7 +18,7 @@ import { encodeText } from "./text.js";
 import type { Argument } from "./wasm/codec.js";
 import type { Module } from "./wasm/module.js";
 
-/** These apply to every identity of a file, and not to an X25519 recipient. */
+/** These apply to every identity of a file. An X25519 recipient cannot be restricted. */
 export interface RecipientOptions {
   /** The validity period. Under an authority with a period, the default is the current one. */
   epoch?: string | undefined;
@@ -31,6 +30,8 @@ export interface RecipientOptions {
   once?: boolean | undefined;
   /** Whether to leave the identities and their authority out of the file. */
   hideRecipients?: boolean | undefined;
+  /** Further recipients, such as an age key, to whom `after`, `until` and `once` do not apply. */
+  backup?: IdentityInput | readonly IdentityInput[] | undefined;
 }
 
 export const RECIPIENT_OPTIONS = {
@@ -39,6 +40,7 @@ export const RECIPIENT_OPTIONS = {
   until: limitOf,
   once: flagOf,
   hideRecipients: flagOf,
+  backup: (value: unknown) => listOf(value),
 };
 
 type Restrictions = {
@@ -69,33 +71,39 @@ export async function addresseesOf(
   restrictions: Restrictions,
 ): Promise<{ module: Module; addressees: Argument<typeof operations.Addressee>[] }> {
   const authority = params === null ? undefined : PARAMS.of(params, "params");
+  const { epoch, hideRecipients, backup = [] } = restrictions;
+  const groups: [readonly unknown[], Restrictions][] = [
+    [listOf(to), restrictions],
+    [backup, { epoch, hideRecipients } as Restrictions],
+  ];
   const recipients = new Map<string, Recipient>();
-  for (const given of listOf(to)) {
-    // The module refuses so many, and says so.
-    if (recipients.size > MAX_RECIPIENTS) break;
-    const recipient = await recipientOf(authority, given);
-    if (typeof recipient === "string") {
-      recipients.set(recipient, recipient);
-      continue;
+  for (const [group, limits] of groups) {
+    for (const given of group) {
+      // The module refuses so many, and says so.
+      if (recipients.size > MAX_RECIPIENTS) break;
+      const recipient = restrict(await recipientOf(authority, given), limits);
+      if (typeof recipient === "string") {
+        recipients.set(recipient, recipient);
+        continue;
+      }
+      const name = recipient.params.fingerprint + recipient.identity + String(!!limits.once);
+      // If a recipient is listed twice and hidden once, it stays hidden.
+      if (recipient.hidden || !recipients.has(name)) {
+        const once = limits.once ? newOnce() : undefined;
+        recipients.set(name, { ...recipient, identity: withAttributes(recipient.identity, { once }) });
+      }
     }
-    const named = restrict(recipient, restrictions);
-    const name = named.params.fingerprint + named.identity;
-    // If a recipient is listed twice and hidden once, it stays hidden.
-    if (named.hidden || !recipients.has(name)) recipients.set(name, named);
-  }
-  const { epoch, after, until, once } = restrictions;
-  const hasNoIdentity = [...recipients.values()].every((each) => typeof each === "string");
-  if ((epoch ?? after ?? until ?? once) && recipients.size > 0 && hasNoIdentity) {
-    const message =
-      "epoch, after, until and once apply only to identities, but every recipient is an X25519 key";
-    throw new BynameError("invalid-argument", message);
   }
   const all = [...recipients.values()];
-  const addressees = all.map((recipient) => {
-    if (typeof recipient === "string") return { params: undefined, name: recipient, hidden: false };
-    const name = withAttributes(recipient.identity, { once: once ? newOnce() : undefined });
-    return { params: recipient.params.binary, name, hidden: recipient.hidden };
-  });
+  if (epoch !== undefined && all.length > 0 && all.every((each) => typeof each === "string")) {
+    const message = "epoch applies only to identities, but every recipient is an X25519 key";
+    throw new BynameError("invalid-argument", message);
+  }
+  const addressees = all.map((each) =>
+    typeof each === "string"
+      ? { params: undefined, name: each, hidden: false }
+      : { params: each.params.binary, name: each.identity, hidden: each.hidden },
+  );
   const modules = all.map((each) => (typeof each === "string" ? undefined : each.params.module));
   return { module: largestOf(modules), addressees };
 }
@@ -118,9 +126,15 @@ async function recipientOf(
 }
 
 function restrict(
-  named: Named,
+  named: Recipient,
   { epoch, after, until, once, hideRecipients }: Restrictions,
-): Named {
+): Recipient {
+  if (typeof named === "string") {
+    if (!(after ?? until ?? once)) return named;
+    const message =
+      "after, until and once cannot restrict an X25519 key, which opens the file at any time; to allow that, pass the key as backup";
+    throw new BynameError("invalid-argument", message);
+  }
   const hidden = named.hidden || hideRecipients === true;
   if (hidden && (once || after?.isRelative || until?.isRelative)) {
     const message =
@@ -129,10 +143,6 @@ function restrict(
   }
   const attributes = { epoch, after: after?.time, until: until?.time };
   const identity = resolve(named.params, withAttributes(named.identity, attributes));
-  const { epoch: period, until: end } = identityFrom(identity);
-  if (period !== undefined && end !== undefined && end < epochStart(period)) {
-    throw new BynameError("invalid-time", `until (${end}) comes before the epoch ${period} begins`);
-  }
   return { ...named, identity, hidden };
 }
 

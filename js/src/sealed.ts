@@ -2,6 +2,7 @@ import { type Bytes, bytesOf, flagOf, oneOf, optionsOf, shortBytesOf } from "./a
 import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
 import { canonicalIdentity, type IdentityInput } from "./identity/index.js";
+import { unixNow } from "./identity/time.js";
 import { type Keys, keySetOf } from "./key.js";
 import { PARAMS, type PublicParams, resolve } from "./params.js";
 
@@ -57,7 +58,7 @@ export async function seal(
     armor: flagOf,
     cipher: cipherOf,
   });
-  const values = { params: record.binary, to: identity, message: plaintext, aad, cipher, armor };
+  const values = { params: record.binary, to: identity, message: plaintext, aad, cipher, armor, now: unixNow() };
   return record.module.call(operations.seal, values);
 }
 

@@ -1,6 +1,6 @@
 import { type Bytes, flagOf, optionsOf, shortBytesOf } from "./arguments.js";
 import * as operations from "./generated/operations/main.js";
-import { formatTime } from "./identity/time.js";
+import { formatTime, unixNow } from "./identity/time.js";
 import { type IdentityKey, KEYS } from "./key.js";
 import { STREAM_OPTIONS, type StreamOptions, withInput } from "./stream/input.js";
 import { closing, Collector, readUpTo } from "./stream/output.js";
@@ -22,7 +22,7 @@ export interface SignOptions extends StreamOptions {
 const MAX_EMBEDDED_LENGTH = 4 * 2 ** 20;
 
 /**
- * Signs data. The signature is armored text that names the signer and the time.
+ * Signs data. The signature is armored text that names the signer and the time. An expired key is refused.
  *
  * @example
  * const signature = await sign(key, "report");
@@ -64,10 +64,10 @@ export async function sign(
       // One byte too many is enough for the module to refuse.
       const start = await readUpTo(input, new Collector(0), MAX_EMBEDDED_LENGTH + 1);
       const message = start.subarray(0, MAX_EMBEDDED_LENGTH + 1);
-      const values = { key: secret, context, message, time: time() };
+      const values = { key: secret, context, message, time: time(), now: unixNow() };
       signature = await params.module.call(operations.embed, values);
     } else {
-      const signer = await params.module.call(operations.startSigning, { key: secret, context });
+      const signer = await params.module.call(operations.startSigning, { key: secret, context, now: unixNow() });
       signature = await closing(signer, async () => {
         for (let piece; (piece = await input.next());)
           signer.call(operations.updateSigning, { piece });

@@ -8,8 +8,13 @@ use once_cell::race::OnceBox;
 use zeroize::Zeroizing;
 
 use crate::{
-    Error, ErrorKind, Identity, KeyUse, Keyring, PublicParams, Result, embedded::IdentityKeyRef,
-    encoding::bech32::Prefix,
+    Error, ErrorKind, Identity, KeyUse, Keyring, PublicParams, Result,
+    embedded::IdentityKeyRef,
+    encoding::{
+        bech32::Prefix,
+        object::Format,
+        wire::{self, NO_EXTENSIONS},
+    },
 };
 
 /// The key of one identity under one authority: it decrypts, signs, or does both.
@@ -120,6 +125,38 @@ impl IdentityKey {
     /// Whether the key decrypts, signs or does both.
     pub fn key_use(&self) -> KeyUse {
         self.0.key_use
+    }
+
+    /// This key with the uses of `other` too, which must be a key of the same identity and authority.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// let of = |name: &str, key_use| authority.extract(&name.parse()?, key_use);
+    /// let both = of("kim", KeyUse::Sign)?.joined(&of("kim", KeyUse::Decrypt)?)?;
+    /// assert_eq!(both.to_bytes(), of("kim", KeyUse::Both)?.to_bytes());
+    /// assert!(both.joined(&of("lee", KeyUse::Sign)?).is_err());
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn joined(&self, other: &Self) -> Result<Self> {
+        let (Loaded { params, identity, secrets, .. }, other) = (&*self.0, &*other.0);
+        let is_same =
+            (params.fingerprint(), identity) == (other.params.fingerprint(), &other.identity);
+        ensure!(is_same, NoMatchingKey, "the keys differ in identity or authority");
+        let [decryption, signing] = [0, 1].map(|half| {
+            if secrets[half].is_empty() { &other.secrets[half] } else { &secrets[half] }
+        });
+        Self::from_secrets(params, identity, [decryption, signing])
+    }
+
+    /// For decrypting and for signing. They are not checked.
+    pub(crate) fn from_secrets(
+        params: &PublicParams,
+        identity: &Identity,
+        [decryption, signing]: [&[u8]; 2],
+    ) -> Result<Self> {
+        let fields = [params.as_bytes(), identity.as_str().as_bytes(), decryption, signing];
+        Self::unverified(params, wire::encode(Format::KEY, &[], &fields, NO_EXTENSIONS))
     }
 
     /// Keys of one authority share its tables, if `loaded` is that authority.

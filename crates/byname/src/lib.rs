@@ -36,9 +36,10 @@
 //! | work without an allocator | [`embedded`] |
 //! | leave lattice arithmetic to an FPGA | [`fpga`] |
 //!
-//! The library opens no file and reads no clock. With `std` it takes randomness from the operating
-//! system; without, use the functions and methods whose names end in `_with_rng`. See [`OsRandom`]
-//! for an example.
+//! The library opens no file. With `std` it takes randomness from the operating system. It also
+//! reads the system's clock, but only to refuse three things: to issue a key outside its time lock,
+//! to encrypt to a key whose deadline has passed, and to sign with an expired key. Without `std`,
+//! use the functions and methods whose names end in `_with_rng`. See [`OsRandom`] for an example.
 //!
 //! # Features
 //!
@@ -102,6 +103,8 @@ mod timestamp;
 
 #[cfg(feature = "alloc")]
 mod authority;
+#[cfg(feature = "alloc")]
+mod clock;
 #[cfg(feature = "alloc")]
 pub mod file;
 #[cfg(feature = "alloc")]

@@ -22,7 +22,8 @@ use crate::{RandomError, RandomSource};
 /// assert_eq!(failure.kind(), ErrorKind::Random);
 /// ```
 ///
-/// A function whose name ends in `_with_rng` differs from its namesake only in taking a source.
+/// A function whose name ends in `_with_rng` differs from its namesake in taking a source, and in
+/// reading no clock.
 ///
 /// ```
 /// # use byname::*;

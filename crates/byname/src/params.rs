@@ -132,6 +132,42 @@ impl PublicParams {
         }
     }
 
+    /// Checks that the identity's key can still be issued at `now` or later, and on the identity's
+    /// own terms. Nothing should be encrypted to an identity that fails this.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let params = authority.public_params();
+    /// let kim = Identity::parse("kim")?.with_until("2027-03-01".parse()?)?;
+    /// params.check_obtainable(&kim, "2027-02-01".parse()?)?;
+    /// assert!(params.check_obtainable(&kim, "2027-04-01".parse()?).is_err());
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn check_obtainable(&self, identity: &Identity, now: Timestamp) -> Result<()> {
+        identity.check_deadline(now)?;
+        if let (Some(epoch), Some(until)) = (identity.epoch(), identity.until()) {
+            let begins_in_time = epoch.first_second() <= until;
+            ensure!(
+                begins_in_time,
+                InvalidTime,
+                "until ({until}) comes before the epoch {epoch} begins"
+            );
+        }
+        #[cfg(all(feature = "bls12-381", feature = "hess"))]
+        if identity.is_once()
+            && let Some(quorum) = crate::split::Quorum::of(self)?
+        {
+            quorum.check_overlaps()?;
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn check_obtainable_now(&self, identity: &Identity) -> Result<()> {
+        crate::clock::now().map_or(Ok(()), |now| self.check_obtainable(identity, now))
+    }
+
     /// The same parameters, but faster for one identity that you use often. Results do not change,
     /// and any other identity still works.
     ///

@@ -66,7 +66,17 @@ impl Inputs {
             return Err(Failure::new(format!("{name} is both an input and the output"))
                 .hint("choose another output file with -o"));
         }
-        Ok(Input { name, file, len, position: 0, progress: None, has_ended: false })
+        let is_stream = is_stdin || len.is_none();
+        Ok(Input {
+            name,
+            file,
+            len,
+            is_stream,
+            position: 0,
+            peeked: None,
+            progress: None,
+            has_ended: false,
+        })
     }
 
     /// Opens the command's main input, which may be large and gets a progress bar.
@@ -107,7 +117,10 @@ pub struct Input {
     pub name: String,
     file: File,
     len: Option<u64>,
+    is_stream: bool,
     position: u64,
+    /// A byte that was read ahead.
+    peeked: Option<u8>,
     progress: Option<Progress>,
     /// Set at end of file. Reading a terminal again would wait for a second Ctrl-D.
     has_ended: bool,
@@ -116,6 +129,14 @@ pub struct Input {
 impl Input {
     pub fn is_typed(&self) -> bool {
         self.file.is_terminal()
+    }
+
+    /// Whether this is standard input or a pipe, and holds nothing. Call it before any read.
+    pub fn is_empty_stream(&mut self) -> Result<bool> {
+        if self.is_stream {
+            self.peeked = self.read_up_to(1)?.first().copied();
+        }
+        Ok(self.is_stream && self.peeked.is_none())
     }
 
     /// The next `limit` bytes, or all that are left.
@@ -140,13 +161,18 @@ impl Input {
 
     /// Reads the rest. Fails if the whole input, with any part read earlier, exceeds `limit` bytes.
     pub fn read_all(&mut self, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>> {
-        let too_large =
-            || Failure::new(format!("too large: {what} can be at most {} MiB", limit >> 20));
-        if self.len.is_some_and(|len| len > limit as u64) {
-            return Err(too_large().about(&self.name));
-        }
+        self.check_len(limit, what)?;
         let bytes = self.read_up_to(limit + 1)?;
-        if self.position > limit as u64 { Err(too_large().about(&self.name)) } else { Ok(bytes) }
+        self.check_len(limit, what).map(|()| bytes)
+    }
+
+    /// Fails once the input is known to exceed `limit` bytes.
+    pub fn check_len(&self, limit: usize, what: &str) -> Result<()> {
+        if self.len.unwrap_or(0).max(self.position) <= limit as u64 {
+            return Ok(());
+        }
+        let cause = format!("too large: {what} can be at most {} MiB", limit >> 20);
+        Err(Failure::new(cause).about(&self.name))
     }
 
     pub fn for_each_chunk(mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
@@ -171,6 +197,12 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if let Some(first) = buffer.first_mut()
+            && let Some(byte) = self.peeked.take()
+        {
+            *first = byte;
+            return Ok(1);
+        }
         let len = if self.has_ended { 0 } else { self.file.read(buffer)? };
         self.position += len as u64;
         self.has_ended |= len == 0 && !buffer.is_empty();

@@ -12,10 +12,10 @@ use same_file::Handle;
 
 use crate::{
     failure::{Failure, Result},
-    input::{Inputs, STANDARD_STREAM},
+    input::{Input, Inputs, STANDARD_STREAM},
     pipe,
-    staged::StagedFile,
-    terminal::{self, TextOnly},
+    staged::{StagedFile, folder_of, sync_folder},
+    terminal::TextOnly,
 };
 
 const STDOUT: &str = "standard output";
@@ -26,7 +26,7 @@ pub struct OutputArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
 
-    /// Let -o overwrite a key file, an authority's file or a write-protected file
+    /// Let -o overwrite a key, an authority or a write-protected file, or any file if the input is empty
     #[arg(long)]
     pub force: bool,
 }
@@ -78,26 +78,24 @@ impl Content {
 pub struct Destination {
     place: Place,
     content: Content,
+    force: bool,
 }
 
 enum Place {
     Stdout,
     /// A device, a pipe or an open descriptor, which cannot be replaced.
     Stream(PathBuf),
-    File {
-        path: PathBuf,
-        replace: bool,
-    },
+    File(PathBuf),
 }
 
 impl Destination {
     pub fn stdout() -> Self {
-        Self { place: Place::Stdout, content: Content::Text }
+        Self { place: Place::Stdout, content: Content::Text, force: false }
     }
 
     pub fn new(path: Option<&Path>, content: Content, force: bool) -> Result<Self> {
         let Some(path) = path.filter(|&path| path != Path::new(STANDARD_STREAM)) else {
-            return Ok(Self { place: Place::Stdout, content });
+            return Ok(Self { place: Place::Stdout, content, force });
         };
         let place = match fs::metadata(path) {
             Ok(found) if found.is_dir() => {
@@ -110,10 +108,10 @@ impl Destination {
                 if found.is_ok() && !force {
                     check_replaceable(path, content)?;
                 }
-                Place::File { path: path.to_owned(), replace: force || !content.is_key() }
+                Place::File(path.to_owned())
             }
         };
-        Ok(Self { place, content })
+        Ok(Self { place, content, force })
     }
 
     /// The command's inputs, which refuse to open this output file.
@@ -121,7 +119,7 @@ impl Destination {
         let existing = match &self.place {
             Place::Stdout => Handle::stdout().ok(),
             // Opening a pipe only to look at it would block.
-            Place::Stream(path) | Place::File { path, .. } => {
+            Place::Stream(path) | Place::File(path) => {
                 path.is_file().then(|| Handle::from_path(path).ok()).flatten()
             }
         };
@@ -129,17 +127,34 @@ impl Destination {
         Inputs::new(existing, !shares_the_screen)
     }
 
+    /// A program that fails in a pipeline usually writes nothing, and that must not take a file's place.
+    pub fn check_not_emptied_by(&self, input: &mut Input) -> Result<()> {
+        let Place::File(path) = &self.place else { return Ok(()) };
+        let has_content = fs::metadata(path).is_ok_and(|found| found.len() > 0);
+        if self.force || !has_content || !input.is_empty_stream()? {
+            return Ok(());
+        }
+        Err(Failure::new(format!(
+            "{} is empty, so {} was not replaced",
+            input.name,
+            path.display()
+        ))
+        .hint("add --force to replace it anyway"))
+    }
+
     pub fn open(self) -> Result<Output> {
         let name = match &self.place {
             Place::Stdout => STDOUT.into(),
-            Place::Stream(path) | Place::File { path, .. } => path.display().to_string(),
+            Place::Stream(path) | Place::File(path) => path.display().to_string(),
         };
         let failed = |error| Failure::writing(&name, &error);
         let stream = match self.place {
-            Place::File { path, replace } => {
+            Place::File(path) => {
                 let staged =
                     StagedFile::create(&path, self.content.is_private()).map_err(failed)?;
-                return Ok(Output { name, sink: Sink::Staged { staged, replace } });
+                let replace = self.force || !self.content.is_key();
+                let sink = Sink::Staged { staged, replace };
+                return Ok(Output { name, sink, content: self.content });
             }
             // A separate handle bypasses the line buffer in `Stdout`.
             Place::Stdout => Handle::stdout().and_then(|handle| handle.as_file().try_clone()),
@@ -147,6 +162,8 @@ impl Destination {
         };
         let stream = stream.map_err(failed)?;
         pipe::enlarge(&stream);
+        let is_file = stream.metadata().is_ok_and(|found| found.is_file());
+        let file = is_file.then(|| stream.try_clone()).transpose().map_err(failed)?;
 
         let refusal = || Failure::new("refusing to write binary output to the terminal");
         let sink: Box<dyn Write + Send> = match self.content {
@@ -160,15 +177,16 @@ impl Destination {
                 Box::new(TextOnly::new(stream, "-o FILE"))
             }
             Content::Relayed if stream.is_terminal() => Box::new(TextOnly::new(stream, "> FILE")),
-            Content::SecretKey | Content::BinaryKey if is_open_to_others(&stream) => {
-                terminal::warn(
-                    "other users can read the output file; use -o FILE to create a private file",
-                );
+            Content::SecretKey | Content::BinaryKey if is_file => {
+                keep_to_owner(&stream).map_err(|error| {
+                    Failure::new(format!("cannot stop others from reading {name}: {error}"))
+                        .hint("use -o FILE, which creates a private file")
+                })?;
                 Box::new(stream)
             }
             _ => Box::new(stream),
         };
-        Ok(Output { name, sink: Sink::Stream(sink) })
+        Ok(Output { name, sink: Sink::Stream { stream: sink, file }, content: self.content })
     }
 
     /// Writes the whole result.
@@ -214,30 +232,43 @@ fn check_replaceable(path: &Path, content: Content) -> Result<()> {
     }
 }
 
-fn is_open_to_others(file: &File) -> bool {
-    file.metadata().is_ok_and(|found| {
-        #[cfg(unix)]
-        return found.is_file() && std::os::unix::fs::MetadataExt::mode(&found) & 0o044 != 0;
-        #[cfg(not(unix))]
-        false
-    })
+/// The shell creates the file of `>` with the default permissions.
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn keep_to_owner(file: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = file.metadata()?.permissions().mode();
+        if mode & 0o077 != 0 {
+            file.set_permissions(fs::Permissions::from_mode(mode & 0o700))?;
+        }
+    }
+    Ok(())
 }
 
 /// An open output. If it is dropped without [`commit`](Self::commit), no file is replaced.
 pub struct Output {
     pub name: String,
     sink: Sink,
+    content: Content,
 }
 
 enum Sink {
-    Stream(Box<dyn Write + Send>),
-    Staged { staged: StagedFile, replace: bool },
+    /// `file` is the same stream, if that is a regular file.
+    Stream {
+        stream: Box<dyn Write + Send>,
+        file: Option<File>,
+    },
+    Staged {
+        staged: StagedFile,
+        replace: bool,
+    },
 }
 
 impl Output {
     pub fn writer(&mut self) -> &mut (dyn Write + Send) {
         match &mut self.sink {
-            Sink::Stream(stream) => stream,
+            Sink::Stream { stream, .. } => stream,
             Sink::Staged { staged, .. } => &mut staged.file,
         }
     }
@@ -249,27 +280,27 @@ impl Output {
     }
 
     pub fn commit(self) -> Result<()> {
+        self.commit_lasting_if(false).map(drop)
+    }
+
+    /// Commits. For a key, or if it `must_last`, this also waits until the result would survive a power
+    /// cut. Gives whether it would: of a pipe or a terminal, that is never known.
+    pub fn commit_lasting_if(self, must_last: bool) -> Result<bool> {
+        let must_last = must_last || self.content.is_key();
         let committed = match self.sink {
-            Sink::Stream(mut stream) => stream.flush(),
-            // Sync before the rename: some file systems report a full disk only on sync, and a
-            // crash must not leave an empty file under the final name.
+            Sink::Stream { mut stream, file } => stream.flush().and_then(|()| {
+                file.filter(|_| must_last).map_or(Ok(false), |file| file.sync_all().map(|()| true))
+            }),
+            // Sync before naming: some file systems report a full disk only on sync, and a crash must
+            // not leave an empty file under the final name.
             Sink::Staged { staged, replace } => {
-                staged.file.sync_data().and_then(|()| staged.commit(replace))
+                staged.file.sync_data().and_then(|()| staged.commit(replace)).and_then(|path| {
+                    if must_last { sync_folder(folder_of(&path)).map(|()| true) } else { Ok(false) }
+                })
             }
         };
         committed.map_err(|error| Failure::writing(&self.name, &error))
     }
-}
-
-/// Syncs a committed file's folder, or else standard output, to survive a power cut. Best effort.
-pub fn make_lasting(path: Option<&Path>) {
-    let file = match path.filter(|&path| path != "-") {
-        Some(path) => {
-            path.canonicalize().and_then(|path| File::open(path.parent().unwrap_or(&path)))
-        }
-        None => same_file::Handle::stdout().and_then(|stdout| stdout.as_file().try_clone()),
-    };
-    _ = file.and_then(|file| file.sync_all());
 }
 
 /// Creates the folder and its missing parents, for their owner alone.

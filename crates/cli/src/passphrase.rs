@@ -1,10 +1,11 @@
 //! Passphrases, from the terminal or from a file.
 
 use std::{
-    cell::OnceCell,
+    cell::{OnceCell, RefCell},
     fs::File,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use byname::Passphrase;
@@ -24,12 +25,16 @@ pub struct PassphraseArgs {
 
     /// Cached, because the file may be a pipe, which can be read only once.
     #[arg(skip)]
-    read: OnceCell<Passphrase>,
+    read: OnceCell<Rc<Passphrase>>,
+
+    /// The name of the file that was unlocked last, and its passphrase.
+    #[arg(skip)]
+    unlocked: RefCell<Option<(String, Rc<Passphrase>)>>,
 }
 
 impl PassphraseArgs {
     pub fn in_file(passphrase_file: Option<PathBuf>) -> Self {
-        Self { passphrase_file, read: OnceCell::new() }
+        Self { passphrase_file, ..Self::default() }
     }
 
     /// Calls `unlock` with the passphrase of the file called `name`.
@@ -39,17 +44,21 @@ impl PassphraseArgs {
         name: &str,
         unlock: impl FnOnce(&Passphrase) -> byname::Result<T>,
     ) -> Result<T> {
-        let unlocked = match (&self.passphrase_file, self.read.get()) {
-            (_, Some(passphrase)) => unlock(passphrase),
-            (Some(path), None) => {
+        let known = self.unlocked.borrow().clone().filter(|(unlocked, _)| unlocked == name);
+        let known = known.map(|(_, passphrase)| passphrase).or_else(|| self.read.get().cloned());
+        let passphrase = match (known, &self.passphrase_file) {
+            (Some(passphrase), _) => passphrase,
+            (None, Some(path)) => {
                 let passphrase = read(inputs, path)?;
-                unlock(self.read.get_or_init(|| passphrase))
+                Rc::clone(self.read.get_or_init(|| passphrase.into()))
             }
             (None, None) => {
-                unlock(&Passphrase::new(ask(&format!("Passphrase for {name}"))?.as_str())?)
+                Passphrase::new(ask(&format!("Passphrase for {name}"))?.as_str())?.into()
             }
         };
-        unlocked.about(name)
+        let unlocked = unlock(&passphrase).about(name)?;
+        self.unlocked.replace(Some((name.into(), passphrase)));
+        Ok(unlocked)
     }
 
     /// The content of a secret file, decrypted if the file has a passphrase.
@@ -66,10 +75,52 @@ impl PassphraseArgs {
         }
     }
 
+    /// The passphrase of the file that was unlocked last.
+    pub fn last_used(&self) -> Option<Rc<Passphrase>> {
+        self.unlocked.borrow().as_ref().map(|(_, passphrase)| Rc::clone(passphrase))
+    }
+
     /// `--passphrase-file`, unless it unlocked a file: an authority's passphrase must never be
     /// reused for a user's key.
     pub fn unused_file(&self) -> Option<&Path> {
         self.passphrase_file.as_deref().filter(|_| self.read.get().is_none())
+    }
+}
+
+/// The flags that say whether a new secret file gets a passphrase.
+#[derive(clap::Args)]
+pub struct ProtectionArgs {
+    /// Ask for a passphrase, and protect each new secret file with it
+    #[arg(long)]
+    passphrase: bool,
+
+    /// Protect each new secret file with the passphrase in this file
+    #[arg(long, value_name = "FILE")]
+    pub new_passphrase_file: Option<PathBuf>,
+
+    /// Write the new secret without a passphrase, even if the old secret has one
+    #[arg(long, conflicts_with_all = ["passphrase", "new_passphrase_file"])]
+    pub no_passphrase: bool,
+}
+
+impl ProtectionArgs {
+    pub fn is_asked(&self) -> bool {
+        self.passphrase || self.new_passphrase_file.is_some()
+    }
+
+    /// The passphrase for a new key, if one is asked for. A `spare` file serves in place of the terminal.
+    /// If nothing else uses that file, the user may think that it protects the key.
+    pub fn choose(&self, inputs: &Inputs, spare: Option<&Path>) -> Result<Option<Passphrase>> {
+        if self.is_asked() {
+            return choose(inputs, self.new_passphrase_file.as_deref().or(spare)).map(Some);
+        }
+        if spare.is_some() && !self.no_passphrase {
+            return Err(Failure::usage(
+                "--passphrase-file unlocks no file here, and does not protect a new key",
+            )
+            .hint("protect the key with --new-passphrase-file FILE, or add --no-passphrase"));
+        }
+        Ok(None)
     }
 }
 

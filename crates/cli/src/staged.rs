@@ -1,8 +1,11 @@
-//! Atomic writes: a temporary file is renamed when complete, and removed on failure or a signal.
+//! Atomic writes: a file gets its name only when it is complete.
+//!
+//! Until then it has no name, so not even `kill -9` leaves anything behind. Where the system has no such
+//! files, it has a hidden name, and is removed on a failure or a signal.
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File},
+    fs::{self, File, OpenOptions},
     io,
     path::{Path, PathBuf},
     sync::{
@@ -23,12 +26,23 @@ fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Runs `work`, which must stage no file, before any signal that can be caught takes effect.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    watch_signals();
+    let _held = unfinished();
+    work()
+}
+
 pub struct StagedFile {
     pub file: File,
-    // Field order matters: the file must be removed before its entry in `UNFINISHED`.
-    temporary: TempPath,
-    _entry: Entry,
+    hidden: Option<HiddenName>,
     target: PathBuf,
+}
+
+struct HiddenName {
+    // Field order matters: the file must be removed before its entry in `UNFINISHED`.
+    path: TempPath,
+    _entry: Entry,
 }
 
 struct Entry(PathBuf);
@@ -39,29 +53,30 @@ impl Drop for Entry {
     }
 }
 
+impl HiddenName {
+    fn make<F>(folder: &Path, create: impl FnMut(&Path) -> io::Result<F>) -> io::Result<(F, Self)> {
+        let mut unfinished = unfinished();
+        let made = tempfile::Builder::new().prefix(".byname-").make_in(folder, create);
+        let (file, path) = made.map(NamedTempFile::into_parts)?;
+        unfinished.insert(path.to_path_buf());
+        Ok((file, Self { _entry: Entry(path.to_path_buf()), path }))
+    }
+}
+
 impl StagedFile {
     /// A private file is created with mode 0600. Any other file gets the owner and permissions of
     /// the file that it replaces, or else the defaults.
     pub fn create(target: &Path, private: bool) -> io::Result<Self> {
-        static WATCH: Once = Once::new();
-        WATCH.call_once(remove_unfinished_on_signal);
-
+        watch_signals();
         let target = follow_links(target)?;
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let mut options = File::options();
-        options.write(true).create_new(true);
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
-
-        let mut unfinished = unfinished();
-        let made = tempfile::Builder::new()
-            .prefix(".byname-")
-            .make_in(folder.unwrap_or(Path::new(".")), |path| options.open(path));
-        let (file, temporary) = made.map(NamedTempFile::into_parts)?;
-        unfinished.insert(temporary.to_path_buf());
-        drop(unfinished);
-
-        let staged = Self { file, _entry: Entry(temporary.to_path_buf()), temporary, target };
+        let (folder, options) = (folder_of(&target), options(private));
+        let staged = if let Ok(file) = unnamed::create(folder, &options) {
+            Self { file, hidden: None, target }
+        } else {
+            let (file, hidden) =
+                HiddenName::make(folder, |path| options.clone().create_new(true).open(path))?;
+            Self { file, hidden: Some(hidden), target }
+        };
         if !private && let Ok(replaced) = fs::metadata(&staged.target) {
             // Only root can change a file's owner, so a failure is ignored.
             #[cfg(unix)]
@@ -74,20 +89,104 @@ impl StagedFile {
         Ok(staged)
     }
 
-    /// Unless `replace` is set, this fails atomically if the target exists.
-    pub fn commit(self, replace: bool) -> io::Result<()> {
+    /// Gives the path that the file now has. Unless `replace` is set, this fails atomically if the target
+    /// exists.
+    pub fn commit(self, replace: bool) -> io::Result<PathBuf> {
         // Ctrl-C also ends the program that feeds this one, which looks like the end of the input.
         while IS_INTERRUPTED.load(Ordering::SeqCst) {
             std::thread::park();
         }
-        drop(self.file);
-        let renamed = if replace {
-            self.temporary.persist(&self.target)
-        } else {
-            self.temporary.persist_noclobber(&self.target)
+        let Self { file, hidden, target } = self;
+        let hidden = match hidden {
+            Some(hidden) => hidden,
+            None => match unnamed::link(&file, &target) {
+                // Only a rename can replace a file.
+                Err(error) if replace && error.kind() == io::ErrorKind::AlreadyExists => {
+                    HiddenName::make(folder_of(&target), |path| unnamed::link(&file, path))?.1
+                }
+                linked => return linked.map(|()| target),
+            },
         };
-        renamed.map_err(|failure| failure.error)
+        drop(file);
+        let renamed = if replace {
+            hidden.path.persist(&target)
+        } else {
+            hidden.path.persist_noclobber(&target)
+        };
+        renamed.map(|()| target).map_err(|failure| failure.error)
     }
+}
+
+/// For writing a new file.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn options(private: bool) -> OpenOptions {
+    let mut options = File::options();
+    options.write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
+    options
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes a folder's names survive a power cut. Some folders cannot be opened or synced at all, which is
+/// no failure of the write.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
+            Ok(())
+        }
+        synced => synced,
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::{
+        fs::{File, OpenOptions},
+        io,
+        os::{fd::AsRawFd, unix::fs::OpenOptionsExt},
+        path::Path,
+    };
+
+    use rustix::fs::{AtFlags, CWD, OFlags, linkat};
+
+    pub fn create(folder: &Path, options: &OpenOptions) -> io::Result<File> {
+        // Without /proc, the file could never be given a name.
+        std::fs::metadata("/proc/self/fd")?;
+        options.clone().custom_flags(OFlags::TMPFILE.bits().cast_signed()).open(folder)
+    }
+
+    pub fn link(file: &File, name: &Path) -> io::Result<()> {
+        let source = format!("/proc/self/fd/{}", file.as_raw_fd());
+        Ok(linkat(CWD, source, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod unnamed {
+    use std::{
+        fs::{File, OpenOptions},
+        io,
+        path::Path,
+    };
+
+    pub fn create(_: &Path, _: &OpenOptions) -> io::Result<File> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+fn watch_signals() {
+    static WATCH: Once = Once::new();
+    WATCH.call_once(remove_unfinished_on_signal);
 }
 
 /// Writing through a link replaces what it points to, which need not exist yet.

@@ -15,7 +15,7 @@ use crate::{
     authority::AuthorityArgs,
     failure::{About, Result},
     input::{Inputs, name_of},
-    runtime, terminal,
+    runtime, state, terminal,
 };
 
 const VARIABLE: &str = "BYNAME_DATABASE_URL";
@@ -70,7 +70,8 @@ impl OperatorArgs {
     ) -> Result<T> {
         let (params, (_, named)) = (self.authority.load(inputs)?, self.store.load(inputs)?);
         runtime::block_on(async {
-            let store = Store::for_operator(named, self.authority.path(), &params).await?;
+            let (public_file, state) = (self.authority.path(), state::folder().ok());
+            let store = Store::for_operator(named, public_file, &params, state.as_deref()).await?;
             terminal::note(format_args!("using the store {}", store.location()));
             let outcome = work(&store, &params).await;
             store.close().await;

@@ -18,13 +18,22 @@ use crate::{
 pub struct RequestedKey {
     pub(crate) identity: Option<Identity>,
     pub(crate) key_use: Option<KeyUse>,
+    /// Only the caller's own choice of an identity can ask for someone else's key.
+    pub(crate) may_recover: bool,
 }
 
 impl RequestedKey {
     /// The server adds the current epoch to an identity that needs one. Without `key_use`, a token gets
-    /// a decryption key, and an invitation or a renewal gets all that it grants.
+    /// a decryption key, an invitation gets all that it grants, and a renewal keeps the old key's use.
     pub fn new(identity: Option<Identity>, key_use: Option<KeyUse>) -> Self {
-        Self { identity, key_use }
+        Self { may_recover: identity.is_some(), identity, key_use }
+    }
+
+    pub(crate) fn key_use_for(&self, credential: &Credential) -> Option<KeyUse> {
+        match credential {
+            Credential::Renewal(old) => self.key_use.or(Some(old.key_use())),
+            _ => self.key_use,
+        }
     }
 
     pub(crate) fn check(
@@ -35,7 +44,7 @@ impl RequestedKey {
     ) -> Result<()> {
         let without_epoch = identity.without_attribute("epoch")?;
         if self.identity.as_ref().is_none_or(|asked| [identity, &without_epoch].contains(&asked))
-            && self.key_use.is_none_or(|asked| asked == key_use)
+            && self.key_use_for(by).is_none_or(|asked| asked == key_use)
             && by.admits(identity)
         {
             return Ok(());

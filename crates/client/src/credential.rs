@@ -1,6 +1,6 @@
 //! What proves to a server who is asking.
 
-use byname::{Epoch, Identity, IdentityKey};
+use byname::{Epoch, Identity, IdentityKey, KeyUse};
 
 use crate::{
     Hint, InvitationCode, LoginOptions, Result, Token,
@@ -17,7 +17,7 @@ pub enum Credential {
     Token(Token),
     /// A login through [`Host::log_in`](crate::Host::log_in), which is called only once a token is needed.
     Login(LoginOptions),
-    /// A signing key, which gets the key of a later epoch.
+    /// A signing key, which gets the key of a later epoch. That decrypts only if this key does.
     Renewal(IdentityKey),
 }
 
@@ -38,6 +38,12 @@ impl Credential {
         let name = |identity: &Identity| identity.without_attribute("epoch").ok();
         let begins = |identity: &Identity| identity.epoch().map(Epoch::first_second);
         name(answered) == name(key.identity()) && begins(answered) > begins(key.identity())
+    }
+
+    /// The key that must open the reply, if this is a renewal that asks to decrypt.
+    pub(crate) fn decryption_proof(&self, requested: Option<KeyUse>) -> Option<&IdentityKey> {
+        let Self::Renewal(key) = self else { return None };
+        (key.key_use().decrypts() && requested.is_none_or(KeyUse::decrypts)).then_some(key)
     }
 
     /// One share's server could replay what it is shown, so that must be useless at `other`'s server.

@@ -114,6 +114,8 @@ pub enum Hint {
     PinLogins,
     /// Say which of the file's recipients you are.
     NameRecipient,
+    /// Say whose key to recover, if a rule lets you. Otherwise use another credential.
+    NameOwner,
     /// Give your whole identity, since the file hides it.
     NameHiddenRecipient,
     /// The authority may have been replaced or dealt again: get its new `authority.pub`.
@@ -202,3 +204,9 @@ macro_rules! ensure {
     };
 }
 pub(crate) use ensure;
+
+/// A recovery is recorded and can spend a one-time key, so a file alone must not start one.
+pub(crate) fn not_own() -> Error {
+    error!(Forbidden, "the file is not for you: your credential names none of its recipients")
+        .with_hint(Hint::NameOwner)
+}

@@ -9,7 +9,7 @@ use byname::{
 
 use crate::{
     Client, Credential, Driver, Error, ErrorKind, Hint, Host, Notice, RequestedKey, Result,
-    error::{ensure, error},
+    error::{ensure, error, not_own},
     trust::Trust,
 };
 
@@ -25,10 +25,12 @@ impl<D: Driver, H: Host> Client<D, H> {
     /// them apart. For a hidden recipient it must be whole. Unless a use is requested, an invitation gets
     /// all that it grants where a signing key is of use, and any other credential gets a decryption key.
     ///
+    /// A token gets someone else's key, under a recovery rule, only if an identity is requested.
+    ///
     /// The file chooses among the given authorities, or after [`discover`](Self::discover) among the server's.
     ///
-    /// A key that spent an invitation, and a one-time key, are returned even if they do not open the file,
-    /// since they cannot be fetched again.
+    /// A key that spent an invitation is returned even if it does not open the file, since it cannot be
+    /// fetched again. So is a one-time key, if no other key opens the file.
     pub async fn fetch_for_file(
         &mut self,
         header: &Header,
@@ -38,7 +40,7 @@ impl<D: Driver, H: Host> Client<D, H> {
         ensure!(decrypts, InvalidArgument, "a key that only signs cannot open a file");
         let pattern = requested.identity.as_ref();
         let mut candidates = candidates(&self.trust, header.recipients(), pattern)?;
-        if candidates.iter().any(|(_, other)| other.id() != candidates[0].1.id()) {
+        if pattern.is_none() {
             self.keep_own(&mut candidates).await?;
         }
         if candidates.len() > MAX_GUESSES {
@@ -46,29 +48,28 @@ impl<D: Driver, H: Host> Client<D, H> {
             return Err(error.with_hint(Hint::NameRecipient));
         }
 
-        let mut errors: Vec<Error> = Vec::new();
+        let (mut errors, mut spent) = (Vec::<Error>::new(), None);
         for (params, identity) in candidates {
             let only_decrypts = !self.may_also_sign(&params, &identity)?;
             let key_use = requested.key_use.or(only_decrypts.then_some(KeyUse::Decrypt));
-            let spends = self.has_invitation() || identity.is_once();
-            match self.fetch(&params, &RequestedKey::new(Some(identity), key_use)).await {
+            let one = RequestedKey { identity: Some(identity), key_use, ..*requested };
+            match self.fetch(&params, &one).await {
                 Ok(key) => match header.file_key(&key) {
-                    Err(error) if !spends => errors.push(error.into()),
-                    _ => return Ok(key),
+                    Err(_) if self.has_invitation() => return Ok(key),
+                    Err(_) if key.identity().is_once() => spent = Some(key),
+                    Err(error) => errors.push(error.into()),
+                    Ok(_) => return Ok(key),
                 },
                 Err(error) if error.kind() == ErrorKind::RateLimited => return Err(error),
                 Err(error) => errors.push(error),
             }
         }
+        if let Some(key) = spent {
+            return Ok(key);
+        }
         // That a key is someone else's says the least.
         errors.sort_by_key(|error| error.kind() != ErrorKind::Forbidden);
-        let last = errors.pop().unwrap_or_else(|| {
-            error!(
-                Forbidden,
-                "the file has several recipients, and your credential names none of them"
-            )
-            .with_hint(Hint::NameRecipient)
-        });
+        let last = errors.pop().unwrap_or_else(not_own);
         for error in &errors {
             self.host.notify(Notice::Warning(error));
         }
@@ -131,9 +132,8 @@ fn candidates(
         (Some(whole), _) if has_hidden => {
             let fitting =
                 served.iter().filter(|it| hidden_schemes.contains(&it.encryption_scheme().name));
-            // A one-time key leaves no second try.
-            let tried = fitting.take(if whole.is_once() { 1 } else { MAX_GUESSES });
-            let guesses: Vec<_> = tried.map(|params| (params.clone(), whole.clone())).collect();
+            let guesses: Vec<_> =
+                fitting.take(MAX_GUESSES).map(|params| (params.clone(), whole.clone())).collect();
             if !guesses.is_empty() {
                 return Ok(guesses);
             }

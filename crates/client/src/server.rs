@@ -13,6 +13,7 @@ use zeroize::Zeroizing;
 use crate::{
     Credential, Driver, Error, ErrorKind, Hint, Host, Notice, RequestedKey, Result, ServerUrl,
     Slot, Token,
+    error::not_own,
     login::LoggedIn,
     protocol::{self, Base64, KeyRequest, Login, Use},
     routes::{Reply, RequestError},
@@ -108,7 +109,9 @@ impl Server {
                     driver.sleep(pause).await;
                 }
                 ErrorKind::Unauthenticated if self.forget_saved_login() => {}
-                ErrorKind::Forbidden | ErrorKind::Revoked if self.needs_login() => {
+                ErrorKind::Forbidden | ErrorKind::Revoked
+                    if self.needs_login() && error.hint().is_none() =>
+                {
                     return Err(error.with_hint(Hint::NewLogin));
                 }
                 _ => return Err(error),
@@ -124,12 +127,14 @@ impl Server {
         requested: &RequestedKey,
         transport: &TransportKey,
     ) -> Reply<Zeroizing<Vec<u8>>> {
+        let proved = self.credential.decryption_proof(requested.key_use).cloned();
         let credential = match &self.credential {
             Credential::Invitation(code) => protocol::Credential::Invitation(code.text()),
             // A nonce serves once, so each try signs a new one.
             Credential::Renewal(key) => {
                 let nonce = self.url.nonce(driver).await?.nonce;
-                let challenge = Challenge::new(&nonce.0, transport.public_key());
+                let challenge = Challenge::new(&nonce.0, transport.public_key())
+                    .with_decryption(proved.is_some());
                 let signature =
                     Base64(renewal::sign_with_rng(key, challenge, &mut driver.random())?);
                 let signer = key.identity().as_str().into();
@@ -144,14 +149,21 @@ impl Server {
             credential,
             fingerprint: params.fingerprint().to_string(),
             identity: requested.identity.as_ref().map(|identity| identity.as_str().into()),
-            key_use: requested.key_use.map(Use),
+            key_use: requested.key_use_for(&self.credential).map(Use),
             transport_key: Base64(transport.public_key().into()),
         };
         let reply = self.url.key(driver, &request).await?;
         if reply.recovery {
+            if !requested.may_recover {
+                return Err(not_own().into());
+            }
             host.notify(Notice::Recovery(&self.url));
         }
-        Ok(transport.unwrap_key(&reply.wrapped_key.0).map_err(Error::wrong_answer)?)
+        let key = match proved {
+            Some(old) => transport.unwrap_renewed_key(&old, &reply.wrapped_key.0),
+            None => transport.unwrap_key(&reply.wrapped_key.0),
+        };
+        Ok(key.map_err(Error::wrong_answer)?)
     }
 
     /// A transport key for something that can be spent is saved before it is used.

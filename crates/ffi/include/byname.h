@@ -213,7 +213,7 @@ typedef struct {
 
 // A request for the next epoch's key, which waits for its reply. It holds a secret, and must not be moved.
 typedef struct {
-    uint64_t opaque[24];
+    uint64_t opaque[176];
 } byname_renewal;
 
 // Says which key opens a sealed message. The header is not authenticated until the message is
@@ -294,6 +294,8 @@ byname_status byname_handshake_connect(byname_handshake *handshake,
 // Opens a hello with the matching bundle from an array, and writes the answer. Even after a
 // failure the output may hold a frame, which tells the caller why: send that frame before closing
 // the connection.
+//
+// A caller whose identity has "after" is refused, because a time-locked key may have been published.
 byname_status byname_handshake_accept(byname_handshake *handshake,
                                       const byname_bundle *bundles,
                                       size_t bundle_count,
@@ -302,6 +304,17 @@ byname_status byname_handshake_accept(byname_handshake *handshake,
                                       byname_time time,
                                       byname_random random,
                                       byname_buffer *output);
+
+// Like byname_handshake_accept, but also asks the admission about identities that have "after". The
+// admission must then compare that attribute too.
+byname_status byname_handshake_accept_time_locked(byname_handshake *handshake,
+                                                  const byname_bundle *bundles,
+                                                  size_t bundle_count,
+                                                  byname_bytes hello,
+                                                  byname_admission admission,
+                                                  byname_time time,
+                                                  byname_random random,
+                                                  byname_buffer *output);
 
 // Takes the peer's frame. On success the peer has proved its identity, and the channel is open.
 // The connecting side passes the same bundle as before, and gets the proof as its output. The
@@ -321,17 +334,20 @@ byname_bytes byname_bytes_of(const void *data, size_t len);
 
 // Answers the nonce that the key server gave. The output is the request's signature, of signature_len
 // bytes. Send it with the nonce, the transport key, the key's identity and the authority's fingerprint.
+//
+// A key that decrypts is renewed to one that decrypts; under a post-quantum authority, that needs the
+// feature ml-kem. If the key only signs, or the build lacks the encryption scheme, ask for the use "sign".
 byname_status byname_renewal_start(byname_renewal *renewal,
                                    const byname_bundle *bundle,
                                    byname_bytes nonce,
                                    byname_random random,
                                    byname_buffer *output);
 
-// The request's transport key, which is public. Its 65 bytes lie inside the renewal.
+// The request's transport key, which is public. Its bytes lie inside the renewal: 65, or 1249 with ML-KEM.
 byname_status byname_renewal_transport_key(const byname_renewal *renewal,
                                            byname_bytes *transport_key);
 
-// Checks the reply's wrapped key, and writes a new bundle: the new key, and the same recipients in
+// Checks the reply's wrapped key, which must do all that the old key does. Then writes a new bundle: the new key, and the same recipients in
 // the new epoch. Store the new bundle in flash, and wipe the output. The output needs the old
 // bundle's length plus twice the wrapped key's length. Success wipes the renewal; after a failure
 // another reply may be tried.

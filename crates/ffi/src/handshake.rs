@@ -97,6 +97,8 @@ pub unsafe extern "C" fn byname_handshake_connect(
 /// Opens a hello with the matching bundle from an array, and writes the answer. Even after a
 /// failure the output may hold a frame, which tells the caller why: send that frame before closing
 /// the connection.
+///
+/// A caller whose identity has "after" is refused, because a time-locked key may have been published.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_handshake_accept(
     handshake: *mut HandshakeSlot,
@@ -109,12 +111,47 @@ pub unsafe extern "C" fn byname_handshake_accept(
     output: *mut Buffer,
 ) -> Status {
     // SAFETY: the header's rules.
+    unsafe {
+        accept::<false>(handshake, (bundles, bundle_count), hello, admission, time, random, output)
+    }
+}
+
+/// Like byname_handshake_accept, but also asks the admission about identities that have "after". The
+/// admission must then compare that attribute too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn byname_handshake_accept_time_locked(
+    handshake: *mut HandshakeSlot,
+    bundles: *const BundleSlot,
+    bundle_count: usize,
+    hello: Bytes,
+    admission: Admission,
+    time: When,
+    random: Random,
+    output: *mut Buffer,
+) -> Status {
+    // SAFETY: the header's rules.
+    unsafe {
+        accept::<true>(handshake, (bundles, bundle_count), hello, admission, time, random, output)
+    }
+}
+
+unsafe fn accept<const ALLOWS_TIME_LOCKS: bool>(
+    handshake: *mut HandshakeSlot,
+    (bundles, bundle_count): (*const BundleSlot, usize),
+    hello: Bytes,
+    admission: Admission,
+    time: When,
+    random: Random,
+    output: *mut Buffer,
+) -> Status {
+    // SAFETY: the header's rules.
     Status::of(|| unsafe {
         let output = Output::new(output)?;
         let mut place = Place::beside(handshake, &output)?;
         place.wipe();
         let (keys, [hello]) = (keys_of(bundles, bundle_count, &output)?, output.inputs([hello])?);
-        let (options, mut rng) = (time.for_peer()?, random.source()?);
+        let (options, mut rng) =
+            (time.for_peer()?.allow_time_locks(ALLOWS_TIME_LOCKS), random.source()?);
         let ask = admission.allows.ok_or(Status::NullPointer)?;
         let allows =
             |peer: IdentityRef<'_>| ask(admission.context, Bytes::of(peer.as_str().as_bytes()));

@@ -13,7 +13,7 @@ use crate::{
 /// A request for the next epoch's key, which waits for its reply. It holds a secret, and must not be moved.
 #[repr(C)]
 pub struct RenewalSlot {
-    opaque: [u64; 24],
+    opaque: [u64; 176],
 }
 
 impl Slot for RenewalSlot {
@@ -24,6 +24,9 @@ impl Slot for RenewalSlot {
 
 /// Answers the nonce that the key server gave. The output is the request's signature, of signature_len
 /// bytes. Send it with the nonce, the transport key, the key's identity and the authority's fingerprint.
+///
+/// A key that decrypts is renewed to one that decrypts; under a post-quantum authority, that needs the
+/// feature ml-kem. If the key only signs, or the build lacks the encryption scheme, ask for the use "sign".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_renewal_start(
     renewal: *mut RenewalSlot,
@@ -47,7 +50,7 @@ pub unsafe extern "C" fn byname_renewal_start(
     })
 }
 
-/// The request's transport key, which is public. Its 65 bytes lie inside the renewal.
+/// The request's transport key, which is public. Its bytes lie inside the renewal: 65, or 1249 with ML-KEM.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_renewal_transport_key(
     renewal: *const RenewalSlot,
@@ -59,7 +62,7 @@ pub unsafe extern "C" fn byname_renewal_transport_key(
     })
 }
 
-/// Checks the reply's wrapped key, and writes a new bundle: the new key, and the same recipients in
+/// Checks the reply's wrapped key, which must do all that the old key does. Then writes a new bundle: the new key, and the same recipients in
 /// the new epoch. Store the new bundle in flash, and wipe the output. The output needs the old
 /// bundle's length plus twice the wrapped key's length. Success wipes the renewal; after a failure
 /// another reply may be tried.

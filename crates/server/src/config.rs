@@ -27,6 +27,7 @@ pub struct Config {
     pub database: Option<Location>,
     pub(crate) allowed_origins: Vec<String>,
     pub(crate) trusted_proxies: Vec<Network>,
+    pub(crate) metrics_clients: Vec<Network>,
     pub(crate) tls: Option<Tls>,
     pub(crate) limits: Limits,
     #[serde(rename = "provider")]

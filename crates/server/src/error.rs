@@ -1,6 +1,11 @@
 //! Why the server cannot start, or the store cannot be used.
 
-use std::fmt::{self, Display};
+use std::{
+    fmt::{self, Display},
+    io::ErrorKind,
+};
+
+use crate::store::TLS_HINT;
 
 /// By default, the result of something that an operator does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -55,6 +60,11 @@ impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error {
             sqlx::Error::PoolTimedOut => Self::new("the database does not answer"),
+            sqlx::Error::Tls(_) => Self::new(error).with_hint(TLS_HINT),
+            // This is how rustls reports a certificate that it refuses.
+            sqlx::Error::Io(ref cause) if cause.kind() == ErrorKind::InvalidData => {
+                Self::new(error).with_hint(TLS_HINT)
+            }
             _ => Self::new(error),
         }
     }

@@ -33,15 +33,17 @@ impl Master {
         }
     }
 
-    /// The binary form of a key or of a partial key.
+    /// The binary form of a key or of a partial key. The caller checks time locks, by the server's clock.
     pub(crate) fn extract(
         &self,
         identity: &Identity,
         key_use: KeyUse,
     ) -> Result<Zeroizing<Vec<u8>>> {
         Ok(match self {
-            Self::Whole(authority) => authority.extract(identity, key_use)?.to_bytes(),
-            Self::Share(share) => share.extract(identity, key_use)?.to_bytes(),
+            Self::Whole(authority) => {
+                authority.extract_ignoring_time_lock(identity, key_use)?.to_bytes()
+            }
+            Self::Share(share) => share.extract_ignoring_time_lock(identity, key_use)?.to_bytes(),
         })
     }
 }

@@ -44,6 +44,7 @@ async fn run(options: ServeOptions, ready: impl FnOnce(&str)) -> Result<()> {
     let (url, authority) = (&listener.url, server.current_fingerprint());
     tracing::info!(url, authority, store = %Printable(server.store().location()), "listening");
     tokio::spawn(clean_up_every_minute(server.clone()));
+    tokio::spawn(save_checkpoint_every_second(server.clone()));
     ready(url);
 
     listener.serve(server.router(), stop).await;
@@ -57,6 +58,19 @@ async fn clean_up_every_minute(server: Server) {
         tokio::time::sleep(Duration::from_secs(60)).await;
         // If the store is down, requests and the health check report it.
         _ = server.clean_up().await;
+    }
+}
+
+/// This is how the server learns of a revocation that was made on another machine.
+async fn save_checkpoint_every_second(server: Server) {
+    let mut was_failing = false;
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let saved = server.store().save_checkpoint().await;
+        if let (Err(error), false) = (&saved, was_failing) {
+            tracing::error!(cause = %Printable(error), hint = error.hint(), "cannot save a checkpoint");
+        }
+        was_failing = saved.is_err();
     }
 }
 

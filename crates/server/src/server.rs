@@ -14,7 +14,7 @@ use crate::{
     policy::Policy,
     rate_limit::RateLimit,
     service::{KeyService, Nonces},
-    store::{GroupCommit, Location, Store},
+    store::{GroupCommit, Location, Startup, Store},
 };
 
 /// The arguments of `byname serve`.
@@ -29,6 +29,10 @@ pub struct ServeOptions {
     pub database: Option<Location>,
     /// Whether a store may be created.
     pub init: bool,
+    /// Whether a backup has replaced the store.
+    pub restored: bool,
+    /// The user's folder for Byname's state, which gets a copy of the store's checkpoint.
+    pub state_folder: Option<PathBuf>,
 }
 
 /// One instance of the key server.
@@ -38,11 +42,18 @@ pub struct Server(Arc<App>);
 impl Server {
     /// Opens the store, and starts to fetch the providers' signing keys.
     pub async fn start(options: ServeOptions, clock: Arc<dyn Clock>) -> Result<Self> {
-        let ServeOptions { masters, config, database, init, .. } = options;
+        let ServeOptions { masters, config, database, init, restored, state_folder, .. } = options;
         let (masters, files): (Vec<_>, Vec<_>) = masters.into_iter().unzip();
         masters::check(&masters)?;
         let description = describe(&masters, &config);
-        let store = Store::for_server(database, config.database, &masters, &files, init).await?;
+        let startup = Startup {
+            files: &files,
+            state_folder: state_folder.as_deref(),
+            may_create: init,
+            is_restored: restored,
+            now: clock.now()?,
+        };
+        let store = Store::for_server(database, config.database, &masters, &startup).await?;
 
         let (limits, metrics) = (config.limits, Metrics::new());
         Ok(Self(Arc::new(App {
@@ -50,6 +61,7 @@ impl Server {
             pages: WebApp::built_in(masters.iter().any(|master| master.share_number().is_some())),
             allowed_origins: config.allowed_origins,
             trusted_proxies: config.trusted_proxies,
+            metrics_clients: config.metrics_clients,
             client_limit: RateLimit::new(limits.client_per_minute, "address", &clock),
             health: None.into(),
             service: KeyService {

@@ -9,6 +9,7 @@ import {
   identityFrom,
   type IdentityInput,
 } from "../identity/index.js";
+import { unixNow } from "../identity/time.js";
 import { type IdentityKey, KEYS, type Keys, type KeySet, keySetOf } from "../key.js";
 import { largestOf, POST_QUANTUM } from "../modules.js";
 import { resolve } from "../params.js";
@@ -30,7 +31,6 @@ export type Allowed = IdentityInput | readonly IdentityInput[] | null;
 export type ChannelState = "handshake" | "open" | "ended" | "failed";
 
 const [PREFIX_LENGTH, MAX_DATA_LENGTH] = [4, 64 * 1024];
-const now = (): number => Math.floor(Date.now() / 1000);
 
 /**
  * One end of a connection between two names. Pass all incoming bytes to `receive`. After each method
@@ -81,7 +81,7 @@ export class Channel extends SecretHolder {
     const { cipher = "chacha20-poly1305" } = optionsOf(options, { cipher: cipherOf });
     const channel = new Channel(params.module);
     channel.#claimed = resolve(params, canonicalIdentity(to));
-    const values = { key: secret, to: channel.#claimed, now: now(), cipher };
+    const values = { key: secret, to: channel.#claimed, now: unixNow(), cipher };
     const { handle, output } = await channel.#module.call(operations.callPeer, values);
     channel.#handle = handle;
     channel.#output.push(output);
@@ -260,7 +260,7 @@ export class Channel extends SecretHolder {
     const responder = this.#responder;
     this.#responder = undefined;
     if (responder) {
-      const values = { ...responder, hello: frame, now: now() };
+      const values = { ...responder, hello: frame, now: unixNow() };
       const { handle, output } = this.#module.instance.call(operations.answerPeer, values);
       this.#handle = handle;
       this.#output.push(output);

@@ -1,12 +1,14 @@
-// Does the HTTP and the waiting for the client in the module, which makes every decision. The other
+// Does the HTTP, the waiting and the storing for the client in the module, which makes every decision. The other
 // side is crates/wasm/src/client/driver.rs.
 
 import { BynameError, type ErrorCode } from "../error.js";
 import * as operations from "../generated/operations/main.js";
+import { unixNow } from "../identity/time.js";
 import { onAbort } from "../stream/abort.js";
 import type { Handle } from "../wasm/handle.js";
 
 export type OnServerError = (server: string, error: BynameError) => void;
+type LoadOrSave = (name: string, secret: Uint8Array) => Promise<Uint8Array>;
 
 /**
  * Gives the binary form of the key. An abort fails each task at once, and the client ends by itself.
@@ -15,6 +17,7 @@ export type OnServerError = (server: string, error: BynameError) => void;
 export async function drive(
   handle: Handle<"Fetch">,
   onServerError: OnServerError,
+  loadOrSave: LoadOrSave,
   signal: AbortSignal | undefined,
 ): Promise<Uint8Array> {
   const controller = new AbortController();
@@ -24,14 +27,13 @@ export async function drive(
   const running = new Map<number, Promise<operations.Outcome>>();
   try {
     for (let outcome: operations.Outcome | undefined; ; running.delete(outcome.number)) {
-      const now = Math.floor(Date.now() / 1000);
-      const progress = handle.call(operations.resumeFetch, { now, outcome });
+      const progress = handle.call(operations.resumeFetch, { now: unixNow(), outcome });
       if (progress.error) signal?.throwIfAborted();
       const causes = progress.failedServers.map((it) => report(it, onServerError));
       if (progress.key) return progress.key;
       if (progress.error) throw errorOf(progress.error, causes);
 
-      for (const task of progress.tasks) running.set(task.number, perform(task, controller.signal));
+      for (const task of progress.tasks) running.set(task.number, perform(task, loadOrSave, controller.signal));
       outcome = await Promise.race(running.values());
     }
   } finally {
@@ -56,7 +58,7 @@ function report(problem: operations.Problem, onServerError: OnServerError): Byna
   return error;
 }
 
-async function perform(task: operations.Task, signal: AbortSignal): Promise<operations.Outcome> {
+async function perform(task: operations.Task, loadOrSave: LoadOrSave, signal: AbortSignal): Promise<operations.Outcome> {
   const empty = {
     number: task.number,
     lost: undefined,
@@ -64,6 +66,10 @@ async function perform(task: operations.Task, signal: AbortSignal): Promise<oper
     retryAfter: undefined,
     body: [],
   };
+  if (task.transportKey) {
+    const { name, secret } = task.transportKey;
+    return { ...empty, body: [await loadOrSave(name, secret)] };
+  }
   try {
     if (task.url !== undefined) return { ...empty, ...(await exchange(task.url, task, signal)) };
     await new Promise<void>((resume) => {

@@ -11,8 +11,9 @@ import { isBlob } from "../stream/source.js";
 import type { Argument } from "../wasm/codec.js";
 import { Module } from "../wasm/module.js";
 import { drive, type OnServerError } from "./driver.js";
+import { DEFAULT_STORAGE, type TransportKeyStorage } from "./storage.js";
 
-/** An ID token, an invitation code, or a signing key to renew. */
+/** An ID token, an invitation code, or a key to renew. */
 export type Credential = string | IdentityKey;
 
 export interface FetchKeyOptions {
@@ -27,7 +28,7 @@ export interface FetchKeyOptions {
   file?: Bytes | Blob | undefined;
   /**
    * Whose key to fetch. By default the credential decides. With `file`, this chooses among several
-   * recipients, or names a hidden one.
+   * recipients, names a hidden one, or says whose key to recover.
    */
   identity?: IdentityInput | undefined;
   /** The default is "decrypt" for a token, and otherwise all that the credential grants. */
@@ -39,6 +40,8 @@ export interface FetchKeyOptions {
   credential: Credential | ((server: string) => Credential | Promise<Credential>);
   /** Called for each server of a split authority that fails or lies. The default is `console.warn`. */
   onServerError?: OnServerError | undefined;
+  /** Where transport keys wait for `finishFetch`. The default is IndexedDB, or files in Node. */
+  storage?: TransportKeyStorage | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -47,8 +50,14 @@ type KeyServer = Argument<typeof operations.KeyServer>;
 /** It has the schemes of the main module. */
 const CLIENT = new Module(() => import("../generated/client.js"));
 
+/** What removes the transport keys that each key was fetched with. */
+const finishers = new WeakMap<IdentityKey, () => Promise<unknown>>();
+
 /**
  * Gets a key from a key server, or combines it from the servers of a split authority.
+ *
+ * A call that spends an invitation or a one-time key can be repeated on this device for 24 hours, until
+ * you call `finishFetch`.
  *
  * @example
  * const key = await fetchKey({ servers: "https://keys.example.org", params, credential: invitation });
@@ -69,11 +78,22 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
       if (typeof value !== "function") throw wrongType(name, "a function", value);
       return value as OnServerError;
     },
+    storage: (value, name) => {
+      const { loadOrSave, remove } = Object(value) as Record<string, unknown>;
+      if ([loadOrSave, remove].every((it) => typeof it === "function")) return value as TransportKeyStorage;
+      throw wrongType(name, "an object with loadOrSave and remove", value);
+    },
     signal: STREAM_OPTIONS.signal,
   });
   const { servers: urls = [], params = [], file, identity, credential, signal } = given;
   if (params.length === 0) throw wrongType("params", "a PublicParams", options.params);
   const fileStart = file === undefined ? undefined : await startOf(file);
+
+  const [{ storage = DEFAULT_STORAGE }, names] = [given, new Set<string>()];
+  const loadOrSave = async (name: string, secret: Uint8Array): Promise<Uint8Array> => {
+    names.add(name);
+    return storage.loadOrSave(name, secret);
+  };
 
   const keyModule = largestOf(params.map((each) => each.module));
   const module = keyModule === MAIN ? CLIENT : EVERYTHING;
@@ -89,14 +109,32 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
     return drive(
       instance.call(operations.startFetch, request),
       given.onServerError ?? warn,
+      loadOrSave,
       signal,
     );
   });
   try {
-    return keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary })));
+    const key = keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary })));
+    finishers.set(key, () => Promise.all([...names].map((name) => storage.remove(name))));
+    return key;
   } finally {
     binary.fill(0);
   }
+}
+
+/**
+ * Says that a key from `fetchKey`, or the file that it opened, is safely stored. From then on, nobody can
+ * repeat the call that spent an invitation or a one-time key on it.
+ *
+ * @example
+ * const request = { servers: "https://keys.example.org", params, credential: invitation };
+ * await finishFetch(await fetchKey(request));
+ * await fetchKey(request).catch((error) => error.code); // => "spent"
+ */
+export async function finishFetch(key: IdentityKey): Promise<void> {
+  const finish = finishers.get(key);
+  if (!finish) throw new BynameError("invalid-argument", "finishFetch takes a key that fetchKey gave");
+  await finish();
 }
 
 /** No message shows the URL, since a wrong one may hold a secret. */

@@ -37,6 +37,11 @@ export function formatTime(time: number): string {
   return `${new Date(time).toISOString().slice(0, 19)}Z`;
 }
 
+/** The present, as the modules take it. */
+export function unixNow(): number {
+  return Math.floor(Date.now() / 1000);
+}
+
 /** `Date.parse` would guess a missing zone, and the order of day and month. */
 export function canonicalTime(text: string): string {
   const malformed = (): BynameError =>

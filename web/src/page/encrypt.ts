@@ -4,7 +4,7 @@ import { problem } from "../problem.js";
 import type { Job } from "../worker/files.js";
 import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
 import { engine } from "./engine.js";
-import type { Wording } from "./errors.js";
+import { forEachOf, type Wording } from "./errors.js";
 import { showIdentity } from "./identity.js";
 import { Picker, showSize } from "./picker.js";
 import { MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
@@ -17,10 +17,11 @@ const WORDING: Wording = {
   "nothing-chosen": ["There is nothing to encrypt", "Choose a file, or type a note."],
   "no-recipient": ["There is no recipient", "Enter the email address or name of each recipient."],
   "invalid-identity": ["A recipient cannot be used", "Correct the recipient that is marked above."],
-  "invalid-time": [
+  ...forEachOf(
+    ["invalid-time", "expired"],
     "With these times, the file could never be opened",
     "Choose an expiry time that is in the future, and later than the unlock time.",
-  ],
+  ),
   "too-large": ["There are too many recipients", "Encrypt for fewer recipients at a time."],
 };
 
@@ -84,7 +85,6 @@ function restrictions(): EncryptOptions {
     const { value } = field(id);
     return value ? new Date(value) : undefined;
   });
-  if (until && until.getTime() <= Date.now()) throw problem("invalid-time");
   return { after, until, once: field("once").checked };
 }
 

@@ -7,7 +7,7 @@ import { button, find, make, onSubmit } from "./dom.js";
 import { engine } from "./engine.js";
 import { codeOf } from "./errors.js";
 import { showIdentity } from "./identity.js";
-import { linkedInvitation, withInvitation, withLogin } from "./proofs.js";
+import { forgetInvitation, linkedInvitation, withInvitation, withLogin } from "./proofs.js";
 import { saveBlob } from "./save.js";
 import { type Task, unsaved } from "./task.js";
 
@@ -84,9 +84,11 @@ async function offerToKeep(): Promise<void> {
   const save = button("Save my key", () => {
     saveBlob(file, "byname.key");
     unsaved.delete("invited key");
+    forgetInvitation();
+    return engine.finishInvited();
   });
   const advice =
-    "Your invitation cannot be used again, and your key is lost when you leave this page. " +
+    "Your invitation is now used, and this page does not keep your key. " +
     "To use the key another day, save it where only you can read it.";
   const rows = keys.map(({ identity, use }) => make("p", {}, USES[use], showIdentity(identity)));
   find(HTMLElement, "#keep").replaceChildren(

@@ -9,6 +9,7 @@ import { codeOf, forEachOf, type Wording } from "./errors.js";
 import { showIdentity } from "./identity.js";
 import { addKeyChooser } from "./key-chooser.js";
 import { Picker, showSize } from "./picker.js";
+import { forgetInvitation } from "./proofs.js";
 import { MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
 import { forget, isBusy, run, type Task, unsaved } from "./task.js";
 import { showText, textOf } from "./text.js";
@@ -32,6 +33,10 @@ const WORDING: Wording = {
   "invalid-armor": [
     "The encrypted text was changed or has extra text",
     "Paste only from -----BEGIN to the last -----, with its line breaks and without indentation.",
+  ],
+  forbidden: [
+    "You are not allowed to get this key",
+    "Log in with the recipient's account, or use an invitation for the recipient's name. If you may recover other people's files, enter the recipient's name above.",
   ],
   "recipient-needed": [
     "Your name is needed to find your key",
@@ -97,7 +102,7 @@ export function startOpen(site: SiteDescription): void {
       run(outcome, WORDING, async (task) => {
         await getKey(task).catch((error: unknown) => {
           // Someone who may recover another's key must say whose.
-          const mayChoose = codeOf(error) === "forbidden" && recipients.length > 1;
+          const mayChoose = codeOf(error) === "forbidden";
           const needsName = ["recipient-needed", "no-matching-key"].includes(codeOf(error));
           if (mayChoose || needsName) ownName.hidden = false;
           throw needsName ? problem("recipient-needed", (error as Error).message) : error;
@@ -117,6 +122,12 @@ function showRecipients(recipients: RecipientInfo[], site: SiteDescription): voi
   about.hidden = false;
   ownName.hidden = !site.hasServer || recipients.every(({ type }) => type !== "hidden");
   find(HTMLElement, "#one-time").hidden = !recipients.some(({ identity }) => identity?.once);
+}
+
+async function finish(saved: File): Promise<void> {
+  if (!(await engine.finishFile(saved))) return;
+  unsaved.delete("one-time file");
+  forgetInvitation();
 }
 
 /** Nothing can be saved before the whole file has been checked, so a long one is decrypted twice. */
@@ -146,7 +157,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
     const plain = await engine.collect(job, task.step("Opening…"));
     const save = () => {
       saveBlob(plain, name);
-      unsaved.delete("one-time file");
+      return finish(data);
     };
     return [card(plain.size, save, await textOf(plain))];
   }
@@ -155,7 +166,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
   const save = () =>
     run(saving, WORDING, async (task) => {
       await saveJob(job, name, task.step("Saving…"), length);
-      unsaved.delete("one-time file");
+      await finish(data);
       return [make("p", {}, "The file is in your downloads.")];
     });
   return [card(length, save), saving];

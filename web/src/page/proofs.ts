@@ -12,9 +12,17 @@ type Use = (proof: Proof) => Promise<void>;
 const cachedLogins = new Map<Login, LoggedIn>();
 let wasRefused = false;
 
+/** A link's invitation leaves the address bar when it is used, but after a reload it is needed again. */
+let reloaded = typeof history.state === "string" ? history.state : undefined;
+
 /** The invitation is in the URL's fragment, which a browser never sends to a server. */
 export function linkedInvitation(): string | undefined {
-  return new URLSearchParams(location.hash.slice(1)).get("invite") ?? undefined;
+  return new URLSearchParams(location.hash.slice(1)).get("invite") ?? reloaded;
+}
+
+/** Call this once what the link's invitation got is saved. */
+export function forgetInvitation(): void {
+  history.replaceState(null, "");
 }
 
 export async function withInvitation(typed: string, use: Use): Promise<void> {
@@ -22,7 +30,10 @@ export async function withInvitation(typed: string, use: Use): Promise<void> {
   const invitation = typed.replace(/^.*(#|%23)invite(=|%3D)|\W+$/gis, "").trim();
   if (!/^\W*byn[^.]*$/i.test(invitation)) throw problem("not-an-invitation");
   await use({ invitation });
-  if (linkedInvitation()?.includes(invitation)) location.replace("#");
+  if (!linkedInvitation()?.includes(invitation)) return;
+  reloaded = undefined;
+  location.replace("#");
+  history.replaceState(invitation, "");
 }
 
 /** Must be called from a click handler, or the browser blocks the login window. */

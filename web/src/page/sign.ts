@@ -16,6 +16,7 @@ const WORDING: Wording = {
     "You need a key that can sign",
     "Get a signing key above. Some keys can only open files.",
   ],
+  expired: ["This key has expired", "Get a current signing key above."],
   forbidden: [
     "You are not allowed to get a signing key",
     "Log in as someone else, or ask your administrator.",

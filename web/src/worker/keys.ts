@@ -1,9 +1,11 @@
-// The keys that this page has got. They are stored nowhere, and end with it.
+// The keys that this page has got. They end with it, but a key that spent something can be fetched
+// again until its result is saved.
 
 import {
   decrypt,
   fetchKey,
   type FetchKeyOptions,
+  finishFetch,
   type Identity,
   type IdentityKey,
   Keyring,
@@ -20,6 +22,7 @@ const MAX_KEY_FILE_LENGTH = 16 * 2 ** 20;
 
 export const held: (IdentityKey | Keyring)[] = [];
 const invited: IdentityKey[] = [];
+const oneTime: IdentityKey[] = [];
 
 export async function addFile(file: Blob, passphrase: string): Promise<void> {
   // One byte too many is enough to be refused.
@@ -57,11 +60,25 @@ export async function fetchToSign(proof: Proof): Promise<void> {
 /** `identity` says who asks, for a file that hides its recipients or has many. Gives whose key it got. */
 export async function fetchToOpen(proof: Proof, file: Blob, identity?: string): Promise<Identity> {
   // The key may have come after a cancel, and a one-time key cannot be fetched twice.
-  for (const key of heldKeys()) {
-    const plaintext = await decrypt(key, file).catch(() => undefined);
-    if (plaintext) return plaintext.cancel().then(() => key.identity);
-  }
+  for (const key of heldKeys()) if (await opens(key, file)) return key.identity;
   return (await fetchWith(proof, { params: (await site()).all, file, identity })).identity;
+}
+
+/** Call this once the opened file is saved. Gives whether that has used up a one-time key. */
+export async function finishFile(file: Blob): Promise<boolean> {
+  for (const key of oneTime) if (await opens(key, file)) return finishFetch(key).then(() => true);
+  return false;
+}
+
+/** Call this once the invited keys are saved. */
+export async function finishInvited(): Promise<void> {
+  await Promise.all(invited.map(finishFetch));
+}
+
+async function opens(key: IdentityKey, file: Blob): Promise<boolean> {
+  const plaintext = await decrypt(key, file).catch(() => undefined);
+  await plaintext?.cancel();
+  return plaintext !== undefined;
 }
 
 /** Nothing cancels this: a one-time key must not be dropped on its way. */
@@ -70,6 +87,7 @@ async function fetchWith(proof: Proof, requested: RequestedKey): Promise<Identit
   const credential = "token" in proof ? proof.token : proof.invitation;
   const key = await fetchKey({ servers, credential, ...requested });
   held.push(key);
-  if ("invitation" in proof && !key.identity.once) invited.push(key);
+  if (key.identity.once) oneTime.push(key);
+  else if ("invitation" in proof) invited.push(key);
   return key;
 }

@@ -31,6 +31,8 @@ const engine = {
   fetchToOpen: keys.fetchToOpen,
   fetchToSign: keys.fetchToSign,
   invitedKeys: keys.invitedKeys,
+  finishFile: keys.finishFile,
+  finishInvited: keys.finishInvited,
   signers: keys.signers,
   sign: signatures.signAs,
   verify: signatures.check,

@@ -6,7 +6,7 @@ use super::{
     ChannelKey, ChannelOptions, Receiver, Sender,
     frame::{self, FRAME_PREFIX_LEN, Kind},
     handshake_buffer_len,
-    key::{answer_context, suite_of},
+    key::answer_context,
     options::check_identity,
     refusal,
     secrets::{AfterHello, Secrets},
@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Error, ErrorKind, RandomSource, Result, SealOptions,
     aead::TAG_LEN,
+    delivery::wrapping::suite_of,
     embedded::{IdentityRef, start_of},
     registry::Purpose,
     sealed,

@@ -1,9 +1,10 @@
 //! One's own key, whether it is borrowed or loaded.
 
-use byname_schemes::{Context, SharedSecret, exchange::Suite};
+use byname_schemes::{Context, SharedSecret};
 
 use crate::{
     RandomSource, Result,
+    delivery::wrapping::suite_of,
     embedded::{IdentityKeyRef, IdentityRef, PublicParamsRef, key::cannot_decrypt},
     registry::Purpose,
     sealed,
@@ -95,16 +96,6 @@ pub(super) fn answer_context<'a>(
     initiator: IdentityRef<'a>,
 ) -> Result<Context<'a>> {
     Ok(params.encryption()?.context(params.fingerprint(), initiator, Purpose::CHANNEL_ANSWER))
-}
-
-/// The ephemeral exchange, which is post-quantum if the authority is.
-pub(super) fn suite_of(params: &PublicParamsRef<'_>) -> Result<Suite> {
-    if !params.encryption()?.post_quantum {
-        return Ok(Suite::Classical);
-    }
-    let is_built = Suite::STRONGEST != Suite::Classical;
-    ensure!(is_built, Unsupported, "a post-quantum channel needs the feature ml-kem");
-    Ok(Suite::STRONGEST)
 }
 
 /// An `output` buffer of this length is enough for every step of a handshake, on either side, if

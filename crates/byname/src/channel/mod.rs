@@ -96,6 +96,8 @@ mod stream;
 pub use frame::{FRAME_PREFIX_LEN, MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, frame_len};
 pub use initiator::Initiator;
 pub use key::{ChannelKey, handshake_buffer_len};
+#[cfg(feature = "alloc")]
+pub use options::admits;
 pub use options::{ChannelOptions, check_identity};
 pub use records::{Received, Receiver, Sender};
 pub use refusal::Refusal;

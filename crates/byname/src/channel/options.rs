@@ -12,12 +12,13 @@ pub struct ChannelOptions {
     first: Timestamp,
     last: Timestamp,
     pub(super) cipher: Cipher,
+    allows_time_locks: bool,
 }
 
 impl ChannelOptions {
     /// The peer's `epoch`, `after` and `until` must include `time`, which is usually now.
     pub fn at(time: Timestamp) -> Self {
-        Self { first: time, last: time, cipher: Cipher::default() }
+        Self { first: time, last: time, cipher: Cipher::default(), allows_time_locks: false }
     }
 
     /// The peer must be valid at some moment in or after the epoch `oldest`. This is for a device
@@ -29,6 +30,17 @@ impl ChannelOptions {
     /// Sets the cipher. The initiator chooses it, and a responder accepts either cipher.
     pub fn cipher(self, cipher: Cipher) -> Self {
         Self { cipher, ..self }
+    }
+
+    /// Lets a responder consider callers whose identity has `after`. By default it refuses them,
+    /// because a time-locked key is often published once its time has come. If you set this, decide
+    /// with [`admits`], and not with `Identity::matches`.
+    pub fn allow_time_locks(self, allows_time_locks: bool) -> Self {
+        Self { allows_time_locks, ..self }
+    }
+
+    pub(super) fn considers(&self, caller: IdentityRef<'_>) -> bool {
+        self.allows_time_locks || caller.after().is_none()
     }
 
     pub(super) fn check_peer(
@@ -44,6 +56,23 @@ impl ChannelOptions {
     pub(super) fn check_validity(&self, identity: IdentityRef<'_>) -> Result<()> {
         identity.validity.check(self.first, self.last)
     }
+}
+
+/// Whether `allowed` covers a caller: the caller has every attribute of `allowed`, and has `after`
+/// only if `allowed` names it.
+///
+/// ```
+/// use byname::{Identity, channel::{ChannelOptions, admits}};
+///
+/// let (kim, time) = (Identity::parse("kim")?, "2027-03-01".parse()?);
+/// let locked = kim.with_after(time)?;
+/// assert!(admits(&locked, &locked) && !admits(&kim, &locked));
+/// let for_accept = ChannelOptions::at(time).allow_time_locks(true);
+/// # Ok::<(), byname::Error>(())
+/// ```
+#[cfg(feature = "alloc")]
+pub fn admits(allowed: &crate::Identity, caller: &crate::Identity) -> bool {
+    caller.matches(allowed) && caller.after() == allowed.after()
 }
 
 /// Checks that an identity has only `id`, `epoch`, `after` and `until`. Both sides of a channel

@@ -5,13 +5,14 @@ use byname_schemes::{SharedSecret, declassify, exchange::PublicKey};
 use super::{
     ChannelKey, ChannelOptions, Receiver, Refusal, Sender,
     frame::{FRAME_PREFIX_LEN, Kind},
-    key::{answer_context, suite_of},
+    key::answer_context,
     options::check_identity,
     secrets::{AfterHello, Secrets},
 };
 use crate::{
     Error, ErrorKind, RandomSource, Result, SealOptions,
     aead::TAG_LEN,
+    delivery::wrapping::suite_of,
     embedded::{IdentityRef, start_of},
     registry::Purpose,
     sealed::Received,
@@ -50,7 +51,10 @@ impl Responder {
         let peer = IdentityRef::from_canonical(name).map_err(about_hello)?;
         let state = AfterHello::new(sealed.cipher(), na, [peer, own], hello);
         let admission = options.check_peer(&params, peer).and_then(|()| {
-            ensure!(allows(peer), WrongPeer, "the peer claims to be {peer}, who is not allowed");
+            let is_allowed = options.considers(peer) && allows(peer);
+            let why =
+                peer.after().map_or("", |_| ": a time-locked key must be allowed by its \"after\"");
+            ensure!(is_allowed, WrongPeer, "the peer claims to be {peer}, who is not allowed{why}");
             Ok(())
         });
         admission.map_err(|error| Refusal::told(error, &state, output))?;

@@ -1,7 +1,11 @@
-//! Proving to a key server that you hold a signing key, in order to get the next epoch's key.
+//! Proving to a key server that you hold a key, in order to get the next epoch's key.
 //!
 //! The proof is a signature in a domain of its own, so no signature of a message can serve as a
 //! proof. It covers the transport key, so only the proof's maker can read the new key.
+//!
+//! A signature proves only the signing key. To get a decryption key too, sign a challenge
+//! [`with_decryption`](Challenge::with_decryption). The server then also encapsulates its reply to
+//! the old identity, so only the holder of the old decryption key can read it.
 //!
 //! ```
 //! use byname::{renewal::{self, Challenge}, transport::TransportKey};
@@ -38,16 +42,25 @@ use {
 pub struct Challenge<'a> {
     nonce: &'a [u8],
     transport_key: &'a [u8],
+    decrypts: bool,
 }
 
 impl<'a> Challenge<'a> {
     /// The server's nonce, and the public half of the transport key.
     pub fn new(nonce: &'a [u8], transport_key: &'a [u8]) -> Self {
-        Self { nonce, transport_key }
+        Self { nonce, transport_key, decrypts: false }
+    }
+
+    /// Sets whether the signer claims to hold the decryption key of its identity too. The reply to
+    /// such a claim comes from `TransportPublicKey::wrap_renewed_key`.
+    #[must_use]
+    pub fn with_decryption(self, decrypts: bool) -> Self {
+        Self { decrypts, ..self }
     }
 
     pub(crate) fn statement(self) -> Digest {
-        hash("byname/v1/renewal", &[self.nonce, self.transport_key])
+        let label = if self.decrypts { "byname/v1/renewal/decrypt" } else { "byname/v1/renewal" };
+        hash(label, &[self.nonce, self.transport_key])
     }
 }
 

@@ -22,13 +22,17 @@
 
 use alloc::{vec, vec::Vec};
 
-use byname_schemes::exchange::{PublicKey, SecretKey, Suite};
+use byname_schemes::{
+    SharedSecret,
+    exchange::{PublicKey, SecretKey, Suite},
+};
 use zeroize::Zeroizing;
 
-use super::wrapping::{cipher, refuse, unwrap, unwrapped_len};
+use super::wrapping::{cipher, prove, refuse, suite_of, unwrap, unwrapped_len};
 use crate::{
-    PublicParams, RandomSource, Result,
+    Error, ErrorKind, Identity, IdentityKey, PublicParams, RandomSource, Result,
     aead::{TAG_LEN, ZERO_NONCE},
+    registry::Purpose,
 };
 
 /// The secret to which a key server encrypts. It is wiped when it is dropped.
@@ -44,8 +48,7 @@ impl TransportKey {
 
     /// [`generate`](Self::generate), with the caller's randomness.
     pub fn generate_with_rng(params: &PublicParams, rng: &mut dyn RandomSource) -> Result<Self> {
-        let suite = if params.encryption().post_quantum { Suite::Hybrid } else { Suite::Classical };
-        SecretKey::generate(suite, rng).map(Self).map_err(refuse)
+        SecretKey::generate(suite_of(&params.to_ref())?, rng).map(Self).map_err(refuse)
     }
 
     /// Reads what [`secret_bytes`](Self::secret_bytes) gives.
@@ -81,8 +84,22 @@ impl TransportKey {
 
     /// Decrypts the server's reply.
     pub fn unwrap_key(&self, wrapped: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+        self.unwrap(None, wrapped)
+    }
+
+    /// Decrypts what [`TransportPublicKey::wrap_renewed_key`] gives, with the key that is renewed.
+    pub fn unwrap_renewed_key(
+        &self,
+        old: &IdentityKey,
+        wrapped: &[u8],
+    ) -> Result<Zeroizing<Vec<u8>>> {
+        let (proof, wrapped) = prove(&old.to_ref(), wrapped)?;
+        self.unwrap(Some(&proof), wrapped)
+    }
+
+    fn unwrap(&self, proof: Option<&SharedSecret>, wrapped: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
         let mut key = Zeroizing::new(vec![0; unwrapped_len(&self.0, wrapped)]);
-        unwrap(&self.0, wrapped, &mut key).map(|()| key)
+        unwrap(&self.0, proof, wrapped, &mut key).map(|()| key)
     }
 }
 
@@ -112,10 +129,55 @@ impl<'a> TransportPublicKey<'a> {
 
     /// [`wrap_key`](Self::wrap_key), with the caller's randomness.
     pub fn wrap_key_with_rng(&self, key: &[u8], rng: &mut dyn RandomSource) -> Result<Vec<u8>> {
+        self.wrap(None, key, rng)
+    }
+
+    /// Encrypts a key for a renewal that claims to hold the decryption key of `old`. Only the holder
+    /// of both that key and the transport key can read it.
+    ///
+    /// ```
+    /// # use byname::{transport::{TransportKey, TransportPublicKey}, *};
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let (params, old) = (authority.public_params(), Identity::parse("sensor")?);
+    /// let transport = TransportKey::generate(params)?;
+    /// let public = TransportPublicKey::from_bytes(transport.public_key())?;
+    /// let wrapped = public.wrap_renewed_key(params, &old, b"a key", &mut OsRandom)?;
+    ///
+    /// let unwrap = |key_use| transport.unwrap_renewed_key(&authority.extract(&old, key_use)?, &wrapped);
+    /// assert_eq!(*unwrap(KeyUse::Both)?, b"a key");
+    /// assert!(unwrap(KeyUse::Sign).is_err());
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn wrap_renewed_key(
+        &self,
+        params: &PublicParams,
+        old: &Identity,
+        key: &[u8],
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>> {
+        let entry = params.encryption();
+        let context = entry.context(params.fingerprint(), old.to_ref(), Purpose::RENEWED_KEY);
+        let mut encapsulation = vec![0; entry.scheme.sizes().output];
+        let proof = (params.encapsulator().encapsulate(&context, rng, &mut encapsulation))
+            .map_err(Error::refusing(ErrorKind::InvalidKey, "the authority's public key"))?;
+        Ok([encapsulation, self.wrap(Some(&proof), key, rng)?].concat())
+    }
+
+    fn wrap(
+        &self,
+        proof: Option<&SharedSecret>,
+        key: &[u8],
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>> {
         let reply_len = self.0.suite().reply_len();
         let mut wrapped = vec![0; reply_len + key.len() + TAG_LEN];
         let (reply, sealed) = wrapped.split_at_mut(reply_len);
-        cipher(&self.0.answer(rng, reply).map_err(refuse)?).seal(ZERO_NONCE, &[], key, sealed);
+        cipher(&self.0.answer(rng, reply).map_err(refuse)?, proof).seal(
+            ZERO_NONCE,
+            &[],
+            key,
+            sealed,
+        );
         Ok(wrapped)
     }
 }

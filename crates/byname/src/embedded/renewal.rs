@@ -20,7 +20,9 @@ use crate::{
 
 /// A request for the next epoch's key, which waits for its reply. Its secret is wiped on drop.
 ///
-/// A renewal never gets a post-quantum decryption key, so ECDH alone protects the reply.
+/// A key that decrypts is renewed to one that decrypts. Under a post-quantum authority, that needs
+/// the feature `ml-kem`. The request of any other key, or from a build without the encryption
+/// scheme, must ask the server for the use `sign`.
 ///
 /// ```
 /// use byname::embedded::{Bundle, Renewal};
@@ -29,32 +31,32 @@ use crate::{
 /// # let authority = Authority::generate(SetupOptions::new())?;
 /// # let params = authority.public_params();
 /// # let in_year = |year: &str| Identity::parse("sensor-17")?.with_epoch(year.parse()?);
-/// # let key = authority.extract(&in_year("2027")?, KeyUse::Sign)?;
+/// # let key = authority.extract(&in_year("2027")?, KeyUse::Both)?;
 /// # let flash = embedded::export(params, Some(&key), &[], Default::default())?;
 /// # let (rng, nonce) = (&mut OsRandom, b"from the server");
 ///
 /// let (bundle, mut room) = (Bundle::load(&flash)?, [0; 2048]);
 /// let (request, len) = Renewal::start(bundle.key()?, nonce, rng, &mut room)?;
-/// let transport_key: &[u8; Renewal::TRANSPORT_KEY_LEN] = request.transport_key();
+/// let transport_key = request.transport_key();
 ///
 /// // The server:
-/// renewal::verify(params, key.identity(), Challenge::new(nonce, transport_key), &room[..len])?;
-/// let next = authority.extract(&in_year("2028")?, KeyUse::Sign)?;
-/// let wrapped = TransportPublicKey::from_bytes(transport_key)?.wrap_key(&next.to_bytes())?;
+/// let challenge = Challenge::new(nonce, transport_key).with_decryption(true);
+/// renewal::verify(params, key.identity(), challenge, &room[..len])?;
+/// let next = authority.extract(&in_year("2028")?, KeyUse::Both)?.to_bytes();
+/// let wrapped =
+///     TransportPublicKey::from_bytes(transport_key)?.wrap_renewed_key(params, key.identity(), &next, rng)?;
 ///
 /// let len = request.finish(&bundle, &wrapped, rng, &mut room)?;
 /// assert_eq!(Bundle::load(&room[..len])?.key()?.identity().epoch(), Some("2028".parse()?));
 /// # Ok::<(), byname::Error>(())
 /// ```
 pub struct Renewal {
-    secret: Zeroizing<[u8; Suite::Classical.secret_len()]>,
-    transport_key: [u8; Self::TRANSPORT_KEY_LEN],
+    suite: Suite,
+    secret: Zeroizing<[u8; Suite::STRONGEST.secret_len()]>,
+    transport_key: [u8; Suite::STRONGEST.public_len()],
 }
 
 impl Renewal {
-    /// The length of [`transport_key`](Self::transport_key).
-    pub const TRANSPORT_KEY_LEN: usize = Suite::Classical.public_len();
-
     /// Answers the server's `nonce`: writes a signature at the start of `output`, and returns its
     /// length.
     pub fn start(
@@ -64,23 +66,27 @@ impl Renewal {
         output: &mut [u8],
     ) -> Result<(Self, usize)> {
         own_epoch(key)?;
-        let transport = SecretKey::generate(Suite::Classical, rng).map_err(wrapping::refuse)?;
-        let mut renewal = Self { secret: [0; _].into(), transport_key: [0; _] };
-        renewal.secret.copy_from_slice(transport.secret());
-        renewal.transport_key.copy_from_slice(transport.public());
-        let statement = Challenge::new(nonce, transport.public()).statement();
+        let decrypts = can_decrypt(key);
+        let suite =
+            if decrypts { wrapping::suite_of(key.public_params())? } else { Suite::Classical };
+        let transport = SecretKey::generate(suite, rng).map_err(wrapping::refuse)?;
+        let mut renewal = Self { suite, secret: [0; _].into(), transport_key: [0; _] };
+        renewal.secret[..suite.secret_len()].copy_from_slice(transport.secret());
+        renewal.transport_key[..suite.public_len()].copy_from_slice(transport.public());
+        let statement =
+            Challenge::new(nonce, transport.public()).with_decryption(decrypts).statement();
         Ok((renewal, key.sign(Purpose::RENEWAL, &statement, rng, output)?))
     }
 
-    /// The public key to which the server encrypts the new key.
-    pub fn transport_key(&self) -> &[u8; Self::TRANSPORT_KEY_LEN] {
-        &self.transport_key
+    /// The public key to which the server encrypts the new key: 65 bytes, or 1,249 with ML-KEM.
+    pub fn transport_key(&self) -> &[u8] {
+        &self.transport_key[..self.suite.public_len()]
     }
 
     /// Takes the server's wrapped key, writes a new bundle at the start of `output`, and returns
     /// its length. The new bundle has the new key, and the recipients of `bundle` in the new epoch.
     ///
-    /// Anyone can wrap a key, so the new key is tested first. After a failure, you may try another
+    /// Anyone can wrap a key, so the new key is tested first. It must do all that the old key does. After a failure, you may try another
     /// reply. `output` needs the length of `bundle` plus twice the length of `wrapped`. On failure
     /// `output` is all zeros.
     pub fn finish(
@@ -102,24 +108,28 @@ impl Renewal {
         rng: &mut dyn RandomSource,
         output: &mut [u8],
     ) -> Result<usize> {
-        let transport = SecretKey::decode(&*self.secret).map_err(wrapping::refuse)?;
+        let old = bundle.key()?;
+        let proved = can_decrypt(old).then(|| wrapping::prove(old, wrapped)).transpose()?;
+        let (proof, wrapped) =
+            proved.as_ref().map_or((None, wrapped), |(proof, rest)| (Some(proof), rest));
+        let secret = &self.secret[..self.suite.secret_len()];
+        let transport = SecretKey::decode(secret).map_err(wrapping::refuse)?;
         let key_len = wrapping::unwrapped_len(&transport, wrapped);
         start_of(output, key_len)?;
         let (output, unwrapped) = output.split_at_mut(output.len() - key_len);
-        wrapping::unwrap(&transport, wrapped, unwrapped)?;
+        wrapping::unwrap(&transport, proof, wrapped, unwrapped)?;
 
-        let mut key = IdentityKeyRef::from_bytes(unwrapped)?;
-        if key.public_params().encryption().is_err() && key.key_use().signs() {
-            // This build can neither try a decryption key out nor use it.
-            key =
-                IdentityKeyRef::new(*key.public_params(), key.identity(), [&[], key.secrets()[1]])?;
-        }
-        let epoch = check_succession(bundle.key()?, &key)?;
+        let key = IdentityKeyRef::from_bytes(unwrapped)?;
+        let epoch = check_succession(old, &key)?;
         try_out(&key, rng, output)?;
         let params = bundle.public_params();
         let options = ExportOptions::new().small(params.names.are_unprepared()).in_epoch(epoch);
         export::write(params, Some(&key), bundle.recipients(), options, output)
     }
+}
+
+fn can_decrypt(key: &IdentityKeyRef<'_>) -> bool {
+    key.key_use().decrypts() && key.public_params().encryption().is_ok()
 }
 
 fn own_epoch(key: &IdentityKeyRef<'_>) -> Result<Epoch> {
@@ -133,6 +143,8 @@ fn check_succession(old: &IdentityKeyRef<'_>, new: &IdentityKeyRef<'_>) -> Resul
     ensure!(is_same, WrongAuthority, "the new key is from another authority");
     let is_same = old.identity().around_epoch()? == new.identity().around_epoch()?;
     ensure!(is_same, NoMatchingKey, "the new key is for another identity");
+    let keeps_uses = new.key_use().signs() && can_decrypt(new) >= can_decrypt(old);
+    ensure!(keeps_uses, WrongKeyUse, "the new key can do less than the current key");
     let (held, epoch) = (own_epoch(old)?, own_epoch(new)?);
     ensure!(held.period() == epoch.period(), WrongPeriod, "the new key has another period");
     ensure!(
@@ -147,14 +159,12 @@ fn check_succession(old: &IdentityKeyRef<'_>, new: &IdentityKeyRef<'_>) -> Resul
 fn try_out(key: &IdentityKeyRef<'_>, rng: &mut dyn RandomSource, room: &mut [u8]) -> Result<()> {
     let (params, own) = (key.public_params(), key.identity());
     let refuse = Error::refusing(ErrorKind::InvalidKey, "the new key");
-    if key.key_use().signs() {
-        let (entry, statement) = (params.signature()?, [0; 32]);
-        let len = key.sign(Purpose::KEY_TRIAL, &statement, rng, room)?;
-        declassify::bytes(&room[..len]);
-        let context = entry.context(params.fingerprint(), own, Purpose::KEY_TRIAL);
-        (entry.scheme.verify(params.signature_key, &context, &statement, &room[..len]))
-            .map_err(&refuse)?;
-    }
+    let (entry, statement) = (params.signature()?, [0; 32]);
+    let len = key.sign(Purpose::KEY_TRIAL, &statement, rng, room)?;
+    declassify::bytes(&room[..len]);
+    let context = entry.context(params.fingerprint(), own, Purpose::KEY_TRIAL);
+    (entry.scheme.verify(params.signature_key, &context, &statement, &room[..len]))
+        .map_err(&refuse)?;
     if let Ok(secret) = key.decryption_key() {
         let entry = params.encryption()?;
         let context = entry.context(params.fingerprint(), own, Purpose::KEY_TRIAL);

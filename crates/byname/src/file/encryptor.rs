@@ -96,6 +96,7 @@ impl Encryptor {
     /// Starts a file for at most 1,024 recipients.
     #[cfg(feature = "std")]
     pub fn new(recipients: &[Recipient], options: EncryptOptions) -> Result<Self> {
+        recipients.iter().try_for_each(Recipient::check_obtainable_now)?;
         Self::new_with_rng(recipients, options, &mut crate::OsRandom)
     }
 

@@ -94,7 +94,7 @@ impl Passphrase {
         let preamble = Preamble::new(&[self], rng, |passphrase, file_key, rng| {
             let salt = random_bytes(rng)?;
             let arguments = vec![stanza::encode(&*salt), LOG_WORK.to_string()];
-            let body = file_key.wrap(&passphrase.wrapping_key(&salt, LOG_WORK));
+            let body = file_key.wrap(&*passphrase.wrapping_key(&salt, LOG_WORK)?);
             Ok(Stanza::new(TAG.into(), arguments, body))
         })?;
         let encryptor = Encryptor::start(preamble, EncryptOptions::new().armor(true));
@@ -113,16 +113,22 @@ impl Passphrase {
             TooLarge,
             "the passphrase's work factor is 2^{log_work}; at most 2^{MAX_LOG_WORK} is accepted"
         );
-        FileKey::unwrap(&self.wrapping_key(&salt, log_work), stanza.body())
+        FileKey::unwrap(&*self.wrapping_key(&salt, log_work)?, stanza.body())
             .ok_or_else(|| error!(WrongPassphrase, "the passphrase is wrong"))
     }
 
-    fn wrapping_key(&self, salt: &Salt, log_work: u8) -> Zeroizing<[u8; 32]> {
+    fn wrapping_key(&self, salt: &Salt, log_work: u8) -> Result<Zeroizing<[u8; 32]>> {
+        // scrypt aborts if it gets no memory, so ask first. The rest is for its smaller buffers.
+        let (mut room, len) = (Vec::<u8>::new(), 1024_usize << log_work);
+        let has_room = room.try_reserve_exact(len + (1 << 20)).is_ok();
+        drop(core::hint::black_box(room));
+        ensure!(has_room, TooLarge, "not enough memory: the passphrase needs {} MiB", len >> 20);
+
         let salt = [b"age-encryption.org/v1/scrypt".as_slice(), salt].concat();
         let cost = scrypt::Params::new(log_work, 8, 1).expect("the work is within scrypt's limits");
         let mut key = Zeroizing::new([0; 32]);
         scrypt::scrypt(self.0.as_bytes(), &salt, &cost, &mut *key).expect("32 bytes are allowed");
-        key
+        Ok(key)
     }
 }
 

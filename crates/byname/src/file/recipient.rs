@@ -15,6 +15,9 @@ use crate::{
     },
 };
 
+const HIDDEN: u8 = 1;
+const ALLOWS_MIXING: u8 = 2;
+
 /// An identity under an authority, or an ordinary age recipient.
 ///
 /// ```
@@ -25,6 +28,7 @@ use crate::{
 /// let kim = Recipient::parse(text)?.resolve("2027-03-01".parse()?)?;
 /// assert_eq!(kim.identity().unwrap().1.as_str(), r#"{"epoch":"2027","id":"kim"}"#);
 /// assert!(kim.is_hidden() && !kim.is_post_quantum());
+/// assert!(!kim.clone().allow_mixing(true).allows_mixing());
 ///
 /// let backup = Recipient::parse("age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj")?;
 /// assert!(backup.identity().is_none());
@@ -45,6 +49,7 @@ struct Named {
     params: PublicParams,
     identity: Identity,
     hidden: bool,
+    allows_mixing: bool,
     extensions: alloc::vec::Vec<u8>,
 }
 
@@ -57,7 +62,8 @@ impl Recipient {
         }
         let (params, identity) = (params.clone(), identity.clone());
         let extensions = NO_EXTENSIONS.to_vec();
-        Ok(Self(Kind::Identity(Named { params, identity, hidden: false, extensions })))
+        let (hidden, allows_mixing) = (false, false);
+        Ok(Self(Kind::Identity(Named { params, identity, hidden, allows_mixing, extensions })))
     }
 
     /// Reads one recipient string, `age1byname1…` or an X25519 `age1…`, alone or as a saved file.
@@ -97,11 +103,13 @@ impl Recipient {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(Format::RECIPIENT, bytes)?;
         let [flags] = *reader.array()?;
-        ensure!(flags <= 1, Unsupported, "the recipient's options need a newer Byname");
+        let are_known = flags & !(HIDDEN | ALLOWS_MIXING) == 0;
+        ensure!(are_known, Unsupported, "the recipient's options need a newer Byname");
         Ok(Self(Kind::Identity(Named {
             params: PublicParams::from_bytes(reader.field()?)?,
             identity: Identity::from_canonical(reader.field()?)?,
-            hidden: flags == 1,
+            hidden: flags & HIDDEN != 0,
+            allows_mixing: flags & ALLOWS_MIXING != 0,
             extensions: reader.finish()?.to_vec(),
         })))
     }
@@ -109,10 +117,11 @@ impl Recipient {
     /// The string for age, rage and sops.
     pub fn serialize(&self) -> String {
         let text = match &self.0 {
-            Kind::Identity(Named { params, identity, hidden, extensions }) => {
+            Kind::Identity(Named { params, identity, hidden, allows_mixing, extensions }) => {
                 let fields = [params.as_bytes(), identity.as_str().as_bytes()];
-                let bytes =
-                    wire::encode(Format::RECIPIENT, &[(*hidden).into()], &fields, extensions);
+                let flags =
+                    (u8::from(*hidden) * HIDDEN) | (u8::from(*allows_mixing) * ALLOWS_MIXING);
+                let bytes = wire::encode(Format::RECIPIENT, &[flags], &fields, extensions);
                 Prefix::RECIPIENT.encode(&bytes)
             }
             Kind::X25519(key) => Prefix::X25519_RECIPIENT.encode(key.as_bytes()),
@@ -130,10 +139,28 @@ impl Recipient {
         self
     }
 
-    /// Applies [`PublicParams::resolve`] to the recipient's identity.
+    /// Sets whether the plugin accepts this post-quantum recipient from an age client that would
+    /// not refuse a classical recipient beside it. This does nothing to a classical recipient.
+    #[must_use]
+    pub fn allow_mixing(mut self, allow: bool) -> Self {
+        let is_post_quantum = self.is_post_quantum();
+        if let Kind::Identity(named) = &mut self.0 {
+            named.allows_mixing = allow && is_post_quantum;
+        }
+        self
+    }
+
+    /// What [`allow_mixing`](Self::allow_mixing) has set.
+    pub fn allows_mixing(&self) -> bool {
+        matches!(self.0, Kind::Identity(Named { allows_mixing: true, .. }))
+    }
+
+    /// Applies [`PublicParams::resolve`] and [`PublicParams::check_obtainable`] to the recipient's
+    /// identity.
     pub fn resolve(mut self, now: Timestamp) -> Result<Self> {
         if let Kind::Identity(named) = &mut self.0 {
             named.identity = named.params.resolve(&named.identity, now)?;
+            named.params.check_obtainable(&named.identity, now)?;
         }
         Ok(self)
     }
@@ -174,7 +201,13 @@ impl Recipient {
     /// Wraps a file key for the recipient. An age plugin needs this.
     #[cfg(feature = "std")]
     pub fn wrap(&self, file_key: &FileKey) -> Result<Stanza> {
+        self.check_obtainable_now()?;
         self.wrap_with_rng(file_key, &mut crate::OsRandom)
+    }
+
+    #[cfg(feature = "std")]
+    pub(super) fn check_obtainable_now(&self) -> Result<()> {
+        self.identity().map_or(Ok(()), |(params, identity)| params.check_obtainable_now(identity))
     }
 
     /// Wraps a file key with the caller's randomness.

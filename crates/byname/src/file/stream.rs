@@ -36,6 +36,7 @@ pub fn encrypt_stream(
     mut file: impl Write + Send,
     options: EncryptOptions,
 ) -> Result<()> {
+    recipients.iter().try_for_each(Recipient::check_obtainable_now)?;
     let Preamble { bytes, key } = Preamble::for_recipients(recipients, &mut OsRandom)?;
     let (mut armor, mut text) = (options.encoder(), Vec::new());
     let mut write = |bytes: &[u8]| {

@@ -15,6 +15,7 @@ use super::{
     borrowed::IdentityRef,
     canonical::{canonicalize, normalize},
     json::Value,
+    name::is_address,
     quote::quote,
     validity::Validity,
 };
@@ -48,6 +49,8 @@ use crate::{Epoch, Error, RandomSource, Result, Timestamp};
 /// assert_eq!((kim.epoch(), kim.after(), kim.until()), (Some(year), Some(march), Some(may)));
 /// kim.check_valid_at("2027-04-01".parse()?)?;
 /// assert_eq!(kim.check_valid_at("2027-06-01".parse()?).unwrap_err().kind(), ErrorKind::Expired);
+/// assert_eq!(kim.check_issuable_at("2027-02-01".parse()?).unwrap_err().kind(), ErrorKind::NotYetValid);
+/// kim.check_unexpired_at("2027-02-01".parse()?)?;
 /// assert!(kim.with_once()?.is_once());
 /// # Ok::<(), byname::Error>(())
 /// ```
@@ -87,6 +90,19 @@ impl Identity {
         self.value("id").into_iter().flat_map(Value::chars).collect()
     }
 
+    /// What follows the `@`, if the `id` is an e-mail address.
+    ///
+    /// ```
+    /// # use byname::Identity;
+    /// assert_eq!(Identity::parse("Kim@Example.ORG")?.domain().as_deref(), Some("example.org"));
+    /// assert_eq!(Identity::parse("sensor-17")?.domain(), None);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn domain(&self) -> Option<String> {
+        let id = self.id();
+        id.split_once('@').filter(|_| is_address(&id)).map(|(_, domain)| domain.into())
+    }
+
     /// The validity period, if the identity has one.
     pub fn epoch(&self) -> Option<Epoch> {
         self.validity.epoch
@@ -120,6 +136,39 @@ impl Identity {
     /// Checks that the identity's `epoch`, `after` and `until` include `time`.
     pub fn check_valid_at(&self, time: Timestamp) -> Result<()> {
         self.validity.check(time, time)
+    }
+
+    /// Checks that the identity's key may be issued at `time`: not before `after`, nor past `until`.
+    pub fn check_issuable_at(&self, time: Timestamp) -> Result<()> {
+        if let Some(after) = self.after() {
+            ensure!(after <= time, NotYetValid, "this key is time-locked, and unlocks at {after}");
+        }
+        self.check_deadline(time)
+    }
+
+    /// [`check_issuable_at`](Self::check_issuable_at) by the system's clock. Without a clock, no
+    /// time lock can be shown to be open.
+    pub(crate) fn check_issuable(&self) -> Result<()> {
+        if self.after().or(self.until()).is_none() {
+            return Ok(());
+        }
+        let now = crate::clock::now().ok_or_else(|| error!(InvalidTime, "there is no clock"));
+        now.and_then(|now| self.check_issuable_at(now)).map_err(|error| {
+            let remedy = "to issue the key anyway, call extract_ignoring_time_lock";
+            Error::new(error.kind(), format_args!("{error}; {remedy}"))
+        })
+    }
+
+    pub(crate) fn check_deadline(&self, time: Timestamp) -> Result<()> {
+        let Some(until) = self.until() else { return Ok(()) };
+        ensure!(time <= until, Expired, "the deadline to fetch this key was {until}");
+        Ok(())
+    }
+
+    /// Checks that the identity has not expired at `time`. Unlike
+    /// [`check_valid_at`](Self::check_valid_at), this lets an identity of the future pass.
+    pub fn check_unexpired_at(&self, time: Timestamp) -> Result<()> {
+        self.validity.check(time, Timestamp::MAX)
     }
 
     /// Adds an attribute with a string value. It is an error if the attribute already has another

@@ -69,6 +69,7 @@ impl Purpose {
     pub(crate) const EMBEDDED_SIGNATURE: Self = Self("embedded-signature");
     pub(crate) const COMPACT_EMBEDDED_SIGNATURE: Self = Self("compact-embedded-signature");
     pub(crate) const RENEWAL: Self = Self("renewal");
+    pub(crate) const RENEWED_KEY: Self = Self("renewed-key");
     /// Its results never leave the device.
     pub(crate) const KEY_TRIAL: Self = Self("key-trial");
     pub(crate) const CHANNEL_HELLO: Self = Self("channel-hello");

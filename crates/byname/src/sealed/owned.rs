@@ -36,6 +36,7 @@ pub fn seal(
     plaintext: &[u8],
     options: SealOptions<'_>,
 ) -> Result<Vec<u8>> {
+    params.check_obtainable_now(to)?;
     seal_with_rng(params, to, plaintext, options, &mut crate::OsRandom)
 }
 

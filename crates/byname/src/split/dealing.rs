@@ -51,6 +51,18 @@ impl Quorum {
         Ok(Self { threshold, shares })
     }
 
+    /// A one-time key needs any two quorums to share a server, which then refuses the second.
+    pub(crate) fn check_overlaps(self) -> Result<()> {
+        let Self { threshold, shares } = self;
+        ensure!(
+            2 * threshold > shares,
+            Unsupported,
+            "a one-time key (once) needs a threshold above half of the shares: with {threshold} of \
+             {shares}, two separate groups of servers could each issue it"
+        );
+        Ok(())
+    }
+
     /// The first `threshold` of `items` that have different numbers.
     pub(super) fn choose<T>(self, items: &[T], number: fn(&T) -> u8) -> Result<Vec<&T>> {
         let (mut chosen, needed) = (Vec::<&T>::new(), usize::from(self.threshold));

@@ -123,6 +123,16 @@ impl Share {
 
     /// Issues this share's part of a key, as [`Authority::extract`] issues a whole one.
     pub fn extract(&self, identity: &Identity, key_use: KeyUse) -> Result<PartialKey> {
+        identity.check_issuable()?;
+        self.extract_ignoring_time_lock(identity, key_use)
+    }
+
+    /// The counterpart of [`Authority::extract_ignoring_time_lock`].
+    pub fn extract_ignoring_time_lock(
+        &self,
+        identity: &Identity,
+        key_use: KeyUse,
+    ) -> Result<PartialKey> {
         let secrets = self.issuers.issue(&self.params, identity, key_use)?;
         let (params, identity) = (self.params.clone(), identity.clone());
         let extensions = NO_EXTENSIONS.to_vec().into();

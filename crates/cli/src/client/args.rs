@@ -48,7 +48,7 @@ pub struct ClientArgs {
     #[arg(long, value_name = "FILE", group = "credential")]
     token_file: Vec<PathBuf>,
 
-    /// Prove who you are with your current signing key, to get the key of the next epoch
+    /// Prove who you are with your current key, to get the key of the next epoch
     #[arg(long, value_name = "KEY|DIR", group = "credential")]
     pub renew: Option<PathBuf>,
 

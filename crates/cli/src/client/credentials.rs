@@ -49,7 +49,7 @@ pub fn read_token(inputs: &Inputs, path: &Path) -> Result<Token> {
     Token::parse(text.strip_prefix("Bearer ").unwrap_or(text)).about(name_of(path))
 }
 
-/// The newest signing key whose epoch has begun.
+/// The newest signing key whose epoch has begun, with its decryption key if that is there too.
 pub fn key_to_renew(
     inputs: &Inputs,
     passphrase: &PassphraseArgs,
@@ -73,7 +73,9 @@ pub fn key_to_renew(
                 Failure::new("found keys of several ids").hint("name the identity to renew")
             );
         }
-        Ok(newest.clone())
+        // The two uses may have been issued one by one.
+        let keys = keyring.identity_keys().iter();
+        Ok(keys.fold(newest.clone(), |key, other| key.joined(other).unwrap_or(key)))
     };
     let attempt = |keyring: &Keyring, more| choose(keyring, more).about(name_of(path));
     keys::try_each(&[path.into()], passphrase, inputs, |_| true, attempt)

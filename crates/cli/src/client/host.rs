@@ -10,14 +10,13 @@ use std::{
 use byname_client::{
     Error, ErrorKind, Host, Notice, Result, ServerUrl, Slot, Token, http::oidc, protocol::Login,
 };
-use etcetera::BaseStrategy;
 use zeroize::Zeroizing;
 
 use crate::{
     failure::Failure,
     input::Inputs,
-    output::{Content, Destination, create_private_folder, make_lasting},
-    terminal,
+    output::{Content, Destination, create_private_folder},
+    state, terminal,
 };
 
 /// A server repeats a key for one day.
@@ -96,17 +95,13 @@ fn storage_error(cause: impl std::fmt::Display) -> Error {
 }
 
 fn path_of(slot: &Slot) -> Result<PathBuf> {
-    let base = etcetera::choose_base_strategy().map_err(storage_error)?;
-    let state = base.state_dir().unwrap_or_else(|| base.data_dir());
-    Ok(state.join("byname").join(slot.kind).join(&slot.name))
+    Ok(state::folder().map_err(storage_error)?.join(slot.kind).join(&slot.name))
 }
 
 /// The file is on the disk, under its name, when this returns.
 fn write(path: &Path, bytes: &[u8], replace: bool) -> crate::failure::Result<()> {
     create_private_folder(path.parent().unwrap_or(path))?;
-    Destination::new(Some(path), Content::SecretKey, replace)?.write(bytes)?;
-    make_lasting(Some(path));
-    Ok(())
+    Destination::new(Some(path), Content::SecretKey, replace)?.write(bytes)
 }
 
 fn remove_stale_beside(path: &Path) {

@@ -4,14 +4,12 @@ mod args;
 mod credentials;
 mod host;
 
-use std::path::Path;
-
 pub use args::ClientArgs;
 use byname_client::{ErrorKind, Hint, ServerUrl, http::Http};
 
 use crate::{
     failure::{About, Failure, Result},
-    output, runtime,
+    runtime, terminal,
 };
 
 pub type Client = byname_client::Client<Http, host::Terminal>;
@@ -27,12 +25,17 @@ pub fn with_repeat_hint(client: &Client, failure: Failure) -> Failure {
     if client.has_spent() { failure.hint(REPEAT_HINT) } else { failure }
 }
 
-/// Call this once the output is written. The request cannot be repeated afterwards.
-pub fn finish(client: Client, written: Option<&Path>) -> Result<()> {
+/// Call this once the output is written. If that `is_stored`, the request cannot be repeated afterwards.
+pub fn finish(client: Client, is_stored: bool) -> Result<()> {
     if !client.has_spent() {
         return Ok(());
     }
-    output::make_lasting(written);
+    if !is_stored {
+        terminal::note(
+            "the output is not a file, so you can repeat this command on this machine for 24 hours",
+        );
+        return Ok(());
+    }
     runtime::block_on(async {
         client.finish().await;
         Ok(())
@@ -63,6 +66,9 @@ impl From<byname_client::Error> for Failure {
             Some(Hint::PinLogins) => args::PIN_LOGINS_HINT,
             Some(Hint::NameRecipient) => {
                 "choose a recipient with --as IDENTITY; `byname inspect` lists them"
+            }
+            Some(Hint::NameOwner) => {
+                "to recover someone else's key, name them with --as IDENTITY; with --login, --new-login changes your account"
             }
             Some(Hint::NameHiddenRecipient) => {
                 "give your whole identity with --as; include its epoch unless that is the current one"

@@ -9,17 +9,16 @@ use std::{
     thread,
 };
 
-use byname::{Authority, Identity, KeyUse, ObjectKind, Timestamp, text::Printable};
+use byname::{Authority, Identity, KeyUse, ObjectKind, text::Printable};
 use sha2::{Digest, Sha256};
 
 use crate::{
     failure::{Failure, Result},
     input::Inputs,
     list::List,
-    names::EpochResolver,
     output,
     progress::Progress,
-    staged::StagedFile,
+    staged::{StagedFile, sync_folder},
     terminal,
 };
 
@@ -32,24 +31,21 @@ const RESERVED_STEMS: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "au
 pub struct Batch<'a> {
     pub authority: &'a Authority,
     pub folder: &'a Path,
-    pub now: Timestamp,
     pub key_use: KeyUse,
     pub force: bool,
 }
 
 impl Batch<'_> {
-    /// Reads the list twice, so that an invalid line is found before any key is written.
-    pub fn issue(&self, list: &List, mut resolver: EpochResolver<'_>) -> Result<()> {
-        let params = self.authority.public_params();
-        let (mut remaining, mut has_warned) = (HashSet::new(), false);
+    /// Reads the list twice, so that an invalid line is found before any key is written. `resolve`
+    /// adds the epoch, and checks the time lock.
+    pub fn issue(
+        &self,
+        list: &List,
+        mut resolve: impl FnMut(Identity) -> Result<Identity>,
+    ) -> Result<()> {
+        let mut remaining = HashSet::new();
         let skipped = list.for_each(|row| {
-            let identity = resolver.resolve(params, row.identity()?)?;
-            if !has_warned && let Some(limit) = broken_time_limit(&identity, self.now) {
-                terminal::warn(format_args!(
-                    "the key of {identity} {limit}; issuing it anyway, and any others like it"
-                ));
-                has_warned = true;
-            }
+            let identity = resolve(row.identity()?)?;
             if remaining.insert(digest(&identity)) {
                 self.check_may_write(&self.path_for(&identity))?;
             }
@@ -64,7 +60,7 @@ impl Batch<'_> {
         // Keep writing keys even if their list cannot be printed.
         let (mut written, mut reported) = (Ok(()), Ok(()));
         list.for_each(|row| {
-            let identity = resolver.resolve(params, row.identity()?)?;
+            let identity = resolve(row.identity()?)?;
             if written.is_ok() && remaining.remove(&digest(&identity)) {
                 block.push((self.path_for(&identity), identity));
             }
@@ -83,6 +79,8 @@ impl Batch<'_> {
             failure
                 .hint("some keys were already written; add --force when you run the command again")
         })?;
+        sync_folder(self.folder)
+            .map_err(|error| Failure::writing(self.folder.display(), &error))?;
         terminal::note(format_args!("keys issued into {}: {count}", self.folder.display()));
         reported
     }
@@ -116,7 +114,8 @@ impl Batch<'_> {
         let next = AtomicUsize::new(0);
         let work = || -> Result<()> {
             while let Some((path, identity)) = block.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let key = self.authority.extract(identity, self.key_use)?.serialize();
+                let key =
+                    self.authority.extract_ignoring_time_lock(identity, self.key_use)?.serialize();
                 // No sync for each file: a key that a crash loses can be issued again.
                 let written = StagedFile::create(path, true).and_then(|mut staged| {
                     staged.file.write_all(key.as_bytes())?;
@@ -135,16 +134,6 @@ impl Batch<'_> {
                 .into_iter()
                 .try_for_each(|worker| worker.join().expect("a worker does not panic"))
         })
-    }
-}
-
-/// The time limit that issuing this key now would break. The master secret can issue any key, so
-/// this is only a warning.
-pub fn broken_time_limit(identity: &Identity, now: Timestamp) -> Option<String> {
-    match (identity.after(), identity.until()) {
-        (Some(after), _) if now < after => Some(format!("should not be issued before {after}")),
-        (_, Some(until)) if until < now => Some(format!("should not be issued after {until}")),
-        _ => None,
     }
 }
 

@@ -35,7 +35,8 @@ pub struct Decrypt {
     #[command(flatten)]
     client: ClientArgs,
 
-    /// With --server: the recipient whose key to fetch, if the file has several or hides them
+    /// With --server: the recipient whose key to fetch, if the file has several or hides them,
+    /// or if you recover someone else's key
     #[arg(long = "as", value_name = "IDENTITY", requires = "servers")]
     recipient: Option<String>,
 
@@ -66,9 +67,9 @@ impl Decrypt {
             let mut output = destination.open()?;
             (reader.decrypt(&file_key, output.writer()))
                 .map_err(|error| Failure::streaming(error, &name, &output.name))?;
-            output.commit()
+            output.commit_lasting_if(fetched.as_ref().is_some_and(|(client, _)| client.has_spent()))
         });
-        let Some((client, key)) = fetched else { return written };
+        let Some((client, key)) = fetched else { return written.map(drop) };
         let written = written.map_err(|failure| client::with_repeat_hint(&client, failure));
         if self.client.has_invitation() && !key.identity().is_once() {
             terminal::warn(format_args!(
@@ -77,9 +78,9 @@ impl Decrypt {
                  invitation, the file's authority as -a, and the identity {}",
                 key.identity()
             ));
-            return written;
+            return written.map(drop);
         }
-        written.and_then(|()| client::finish(client, self.output.output.as_deref()))
+        client::finish(client, written?)
     }
 
     fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Client, IdentityKey)> {

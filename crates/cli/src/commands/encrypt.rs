@@ -21,7 +21,7 @@ Examples:
   tar c photos | byname encrypt -a authority.pub --to-file team.csv --to age1... > photos.age
   byname encrypt -a authority.pub --to kim@example.org --after 2027-03-01 --armor note.txt
 
-The key server enforces --after, --until and --once. `byname extract` can still issue any key.")]
+Whoever issues the keys enforces --after, --until and --once.")]
 pub struct Encrypt {
     #[command(flatten)]
     authority: AuthorityArgs,
@@ -33,6 +33,10 @@ pub struct Encrypt {
     /// File with one recipient on each line, or a CSV file with an id column; may be repeated
     #[arg(long, value_name = "LIST")]
     to_file: Vec<PathBuf>,
+
+    /// Recipient, such as an age key, to whom --after, --until and --once do not apply; may be repeated
+    #[arg(long, value_name = "RECIPIENT")]
+    backup: Vec<String>,
 
     #[command(flatten)]
     columns: ColumnArgs,
@@ -75,6 +79,7 @@ impl Encrypt {
         let inputs = destination.inputs();
         let recipients = self.recipients(&inputs)?;
         let mut input = inputs.open_data(&self.file)?;
+        destination.check_not_emptied_by(&mut input)?;
         let (input_name, mut output) = (input.name.clone(), destination.open()?);
         // Read typed input first, or the armor's first lines would appear while the user types.
         let typed = input.read_up_to(if input.is_typed() { 1 << 20 } else { 0 })?;
@@ -91,25 +96,26 @@ impl Encrypt {
         }
         let now = when::now()?;
         let resolve = |time: Option<When>| time.map(|time| time.resolve(now)).transpose();
+        let limits = Limits {
+            after: resolve(self.after).about("--after").map_err(Failure::into_usage)?,
+            until: resolve(self.until).about("--until").map_err(Failure::into_usage)?,
+            once: self.once,
+            is_relative: [self.after, self.until]
+                .iter()
+                .any(|it| matches!(it, Some(When::SecondsFromNow(_)))),
+        };
+        limits.check(now)?;
         let mut list = RecipientList {
             command: self,
             inputs,
             params: None,
-            after: resolve(self.after).about("--after").map_err(Failure::into_usage)?,
-            until: resolve(self.until).about("--until").map_err(Failure::into_usage)?,
+            now,
             resolver: EpochResolver::new(&self.epoch, now),
             indexes: HashMap::new(),
             recipients: Vec::new(),
         };
-        if let (Some(after), Some(until)) = (list.after, list.until)
-            && until < after
-        {
-            return Err(Failure::usage(format!(
-                "--until ({until}) comes before --after ({after})"
-            )));
-        }
         for (number, text) in (1..).zip(&self.to) {
-            let added = list.add(&Row::new(text));
+            let added = list.add(&Row::new(text), limits);
             if self.to.len() > 1 {
                 added.about(format_args!("--to number {number}"))
             } else {
@@ -117,11 +123,51 @@ impl Encrypt {
             }?;
         }
         for path in &self.to_file {
-            List::read(inputs, path, &self.columns)?.for_each(|row| list.add(&row))?.mention();
+            List::read(inputs, path, &self.columns)?
+                .for_each(|row| list.add(&row, limits))?
+                .mention();
+        }
+        for text in &self.backup {
+            list.add(&Row::new(text), Limits::default()).about("--backup")?;
         }
         Recipient::check_together(&list.recipients)?;
-        list.announce(now);
+        limits.announce(!self.backup.is_empty());
         Ok(list.recipients)
+    }
+}
+
+/// What `--after`, `--until` and `--once` add to each identity.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Limits {
+    after: Option<Timestamp>,
+    until: Option<Timestamp>,
+    once: bool,
+    is_relative: bool,
+}
+
+impl Limits {
+    fn check(self, now: Timestamp) -> Result<()> {
+        match (self.after, self.until) {
+            (Some(after), Some(until)) if until < after => {
+                Err(Failure::usage(format!("--until ({until}) comes before --after ({after})")))
+            }
+            (_, Some(until)) if until < now => Err(Failure::usage(format!(
+                "--until ({until}) has passed, so nobody could get the file's key"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn announce(self, has_backup: bool) {
+        if let Some(after) = self.after {
+            terminal::note(format_args!("the file unlocks at {after}"));
+        }
+        if let Some(until) = self.until {
+            terminal::note(format_args!("the file's keys can be fetched until {until}"));
+        }
+        if has_backup && self != Self::default() {
+            terminal::note("the --backup key opens the file at any time");
+        }
     }
 }
 
@@ -131,8 +177,7 @@ struct RecipientList<'a> {
     inputs: &'a Inputs,
     /// Loaded when an identity first needs it: recipient strings include their parameters.
     params: Option<PublicParams>,
-    after: Option<Timestamp>,
-    until: Option<Timestamp>,
+    now: Timestamp,
     resolver: EpochResolver<'a>,
     /// Each recipient's index in `recipients`, keyed by its name before `--once` is applied.
     indexes: HashMap<String, usize>,
@@ -140,7 +185,7 @@ struct RecipientList<'a> {
 }
 
 impl RecipientList<'_> {
-    fn add(&mut self, row: &Row) -> Result<()> {
+    fn add(&mut self, row: &Row, limits: Limits) -> Result<()> {
         if !names::is_recipient_string(&row.text) {
             let identity = row.identity()?;
             let params = match &self.params {
@@ -148,12 +193,20 @@ impl RecipientList<'_> {
                 None => self.params.insert(self.command.authority.load(self.inputs)?),
             };
             let params = params.clone();
-            return self.add_identity(&params, identity, false);
+            return self.add_identity(&params, identity, false, limits);
         }
         let recipient = Recipient::parse(&row.text)?;
         if let Some((params, identity)) = recipient.identity() {
             warn_if_weak(params);
-            self.add_identity(params, row.add_attributes(identity.clone())?, recipient.is_hidden())
+            self.add_identity(
+                params,
+                row.add_attributes(identity.clone())?,
+                recipient.is_hidden(),
+                limits,
+            )
+        } else if limits != Limits::default() {
+            Err(Failure::usage("--after, --until and --once cannot restrict an age key, which opens the file at any time")
+                .hint("to allow that, give the age key as --backup, and not as a recipient"))
         } else {
             self.push(recipient.serialize(), recipient)
         }
@@ -164,11 +217,10 @@ impl RecipientList<'_> {
         params: &PublicParams,
         identity: Identity,
         hidden: bool,
+        Limits { after, until, once, is_relative }: Limits,
     ) -> Result<()> {
-        let Encrypt { once, hide_recipients, after, until, .. } = *self.command;
-        let is_relative = |time| matches!(time, Some(When::SecondsFromNow(_)));
-        let hidden = hidden || hide_recipients;
-        if hidden && (once || is_relative(after) || is_relative(until)) {
+        let hidden = hidden || self.command.hide_recipients;
+        if hidden && (once || is_relative) {
             return Err(Failure::usage(
                 "a hidden recipient cannot be used with --once or a relative time such as 1d: \
                  the recipient could not know which key to ask for",
@@ -176,23 +228,17 @@ impl RecipientList<'_> {
         }
 
         let mut identity = self.resolver.resolve(params, identity)?;
-        if let Some(after) = self.after {
+        if let Some(after) = after {
             identity = identity.with_after(after)?;
         }
-        if let Some(until) = self.until {
+        if let Some(until) = until {
             identity = identity.with_until(until)?;
         }
-        if let (Some(epoch), Some(until)) = (identity.epoch(), identity.until())
-            && until < epoch.first_second()
-        {
-            return Err(Failure::usage(format!(
-                "the \"until\" time ({until}) comes before the epoch {epoch} begins"
-            )));
-        }
-        let name = format!("{}{}", params.fingerprint(), identity.as_str());
+        let name = format!("{}{}{once}", params.fingerprint(), identity.as_str());
         if once {
             identity = identity.with_once()?;
         }
+        params.check_obtainable(&identity, self.now).map_err(Failure::usage)?;
         self.push(name, Recipient::new(params, &identity)?.hidden(hidden))
     }
 
@@ -209,26 +255,5 @@ impl RecipientList<'_> {
             return Err(Failure::new(format!("a file can have at most {limit} recipients")));
         }
         Ok(())
-    }
-
-    fn announce(&self, now: Timestamp) {
-        if let Some(after) = self.after {
-            terminal::note(format_args!("the file unlocks at {after}"));
-        }
-        match self.until {
-            Some(until) if until < now => {
-                terminal::warn(format_args!("the --until time ({until}) has passed"));
-            }
-            Some(until) => {
-                terminal::note(format_args!("the file's keys can be fetched until {until}"));
-            }
-            None => {}
-        }
-        let is_restricted = self.after.is_some() || self.until.is_some() || self.command.once;
-        if is_restricted && self.recipients.iter().any(|recipient| recipient.identity().is_none()) {
-            terminal::warn(
-                "--after, --until and --once do not apply to X25519 recipients (plain age keys)",
-            );
-        }
     }
 }

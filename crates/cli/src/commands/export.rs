@@ -96,7 +96,10 @@ impl Export {
         let time = own_epoch.map_or_else(when::now, |epoch| Ok(epoch.first_second()))?;
         let mut resolver =
             EpochResolver::new(&self.epoch, time).with_label(own_epoch.map(|_| "the key's"));
-        let resolve = |text: &String| resolver.resolve(&params, names::parse(text)?);
+        let resolve = |text: &String| {
+            let to = resolver.resolve(&params, names::parse(text)?)?;
+            params.check_obtainable(&to, when::now()?).about("--to").map(|()| to)
+        };
         let recipients = self.to.iter().map(resolve).collect::<Result<Vec<_>>>()?;
 
         let options = embedded::ExportOptions::new().small(self.small);

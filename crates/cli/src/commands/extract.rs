@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use byname::{KeyUse, Timestamp};
+use byname::{Identity, KeyUse, PublicParams};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::batch::{Batch, broken_time_limit};
+use super::batch::Batch;
 use crate::{
     failure::{Failure, Result},
     input::{Inputs, STANDARD_STREAM},
@@ -11,7 +11,7 @@ use crate::{
     masters,
     names::{self, EpochArgs, EpochResolver},
     output::{Content, Destination},
-    passphrase::{self, PassphraseArgs},
+    passphrase::{PassphraseArgs, ProtectionArgs},
     terminal, when,
 };
 
@@ -33,6 +33,7 @@ pub struct Extract {
 
     /// Issue a key for each line of LIST, or for each row of a CSV file with an id column
     #[arg(long, value_name = "LIST", requires = "output")]
+    #[arg(conflicts_with_all = ["passphrase", "new_passphrase_file"])]
     batch: Option<PathBuf>,
 
     #[command(flatten)]
@@ -53,16 +54,15 @@ pub struct Extract {
     #[arg(long)]
     force: bool,
 
-    /// Ask for a passphrase, and protect the new key with it
-    #[arg(long, conflicts_with = "batch")]
-    passphrase: bool,
+    /// Issue the key even before its "after" time, or past its "until" time
+    #[arg(long)]
+    ignore_time_lock: bool,
 
     #[command(flatten)]
     master_passphrase: PassphraseArgs,
 
-    /// Protect the new key with the passphrase in this file
-    #[arg(long, value_name = "FILE", conflicts_with = "batch")]
-    new_passphrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    protection: ProtectionArgs,
 }
 
 pub fn key_use_parser() -> impl TypedValueParser<Value = KeyUse> {
@@ -73,7 +73,15 @@ pub fn key_use_parser() -> impl TypedValueParser<Value = KeyUse> {
 impl Extract {
     pub fn run(&self) -> Result<()> {
         let now = when::now()?;
-        let resolver = EpochResolver::new(&self.epoch, now);
+        let mut resolver = EpochResolver::new(&self.epoch, now);
+        let mut resolve = |params: &PublicParams, identity: Identity| {
+            if let (Err(error), false) = (identity.check_issuable_at(now), self.ignore_time_lock) {
+                return Err(
+                    Failure::new(error).hint("add --ignore-time-lock to issue the key anyway")
+                );
+            }
+            resolver.resolve(params, identity)
+        };
         if let (Some(list), Some(folder)) = (&self.batch, &self.output) {
             if folder == Path::new(STANDARD_STREAM) {
                 return Err(Failure::usage("--batch writes files, so -o must name a folder"));
@@ -81,37 +89,28 @@ impl Extract {
             let inputs = Inputs::default();
             let list = List::read(&inputs, list, &self.columns)?;
             let authority = &masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
-            if self.master_passphrase.unused_file().is_some() {
-                terminal::warn(
-                    "--passphrase-file was not used: the authority has no passphrase, \
-                     and --batch writes keys without one",
-                );
-            }
-            return Batch { authority, folder, now, key_use: self.key_use, force: self.force }
-                .issue(&list, resolver);
+            self.protection.choose(&inputs, self.master_passphrase.unused_file())?;
+            return Batch { authority, folder, key_use: self.key_use, force: self.force }
+                .issue(&list, |identity| resolve(authority.public_params(), identity));
         }
-        self.issue_one(resolver, now)
+        self.issue_one(resolve)
     }
 
-    fn issue_one(&self, mut resolver: EpochResolver<'_>, now: Timestamp) -> Result<()> {
+    fn issue_one(
+        &self,
+        resolve: impl FnOnce(&PublicParams, Identity) -> Result<Identity>,
+    ) -> Result<()> {
         let identity = names::parse(self.identity.as_deref().unwrap_or_default())?;
         let destination = Destination::new(self.output.as_deref(), Content::SecretKey, self.force)?;
         let inputs = destination.inputs();
         let authority = masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
-        let identity = resolver.resolve(authority.public_params(), identity)?;
-        if let Some(limit) = broken_time_limit(&identity, now) {
-            terminal::warn(format_args!("this key {limit}; issuing it anyway"));
-        }
+        let identity = resolve(authority.public_params(), identity)?;
 
-        let mut key = authority.extract(&identity, self.key_use)?.serialize();
-        let unused_file = self.master_passphrase.unused_file();
-        if self.passphrase || self.new_passphrase_file.is_some() {
-            let file = self.new_passphrase_file.as_deref().or(unused_file);
-            key = passphrase::choose(&inputs, file)?.protect(&key)?.into();
-        } else if unused_file.is_some() {
-            terminal::warn(
-                "--passphrase-file was not used; add --passphrase to protect the new key",
-            );
+        let mut key = authority.extract_ignoring_time_lock(&identity, self.key_use)?.serialize();
+        if let Some(passphrase) =
+            self.protection.choose(&inputs, self.master_passphrase.unused_file())?
+        {
+            key = passphrase.protect(&key)?.into();
         }
         destination.write(&key)?;
         terminal::note(format_args!("issued the key of {identity}"));

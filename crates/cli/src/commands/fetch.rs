@@ -1,7 +1,13 @@
-use std::{iter, path::PathBuf};
+use std::{
+    fs::File,
+    io, iter,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use byname::{Epoch, Identity, IdentityKey, KeyUse, Keyring, ObjectKind, Passphrase, PublicParams};
 use byname_client::RequestedKey;
+use same_file::Handle;
 use zeroize::Zeroizing;
 
 use super::extract::key_use_parser;
@@ -11,8 +17,8 @@ use crate::{
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
     names,
-    output::{Content, Destination, Output},
-    passphrase::{self, PassphraseArgs},
+    output::{Content, Destination},
+    passphrase::{PassphraseArgs, ProtectionArgs},
     runtime, terminal, when,
 };
 
@@ -31,7 +37,8 @@ pub struct Fetch {
     #[command(flatten)]
     client: ClientArgs,
 
-    /// What the key can do [default: decrypt, or all that an invitation or a renewal grants]
+    /// What the key can do [default: decrypt, or all that an invitation grants, or all that the renewed
+    /// key does]
     #[arg(long = "use", value_name = "USE", value_parser = key_use_parser())]
     key_use: Option<KeyUse>,
 
@@ -53,47 +60,36 @@ pub struct Fetch {
     #[arg(long)]
     force: bool,
 
-    /// Protect the new key with a passphrase
-    #[arg(long)]
-    passphrase: bool,
-
     #[command(flatten)]
     old_passphrase: PassphraseArgs,
 
-    /// Protect the new key with the passphrase in this file
-    #[arg(long, value_name = "FILE")]
-    new_passphrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    protection: ProtectionArgs,
 }
 
 impl Fetch {
     pub fn run(&self) -> Result<()> {
         let identity = self.identity.as_deref().map(names::parse).transpose()?;
-        let kept = self.file_to_extend()?;
+        let (_lock, kept) = self.file_to_extend()?.unzip();
         let force = self.force || kept.is_some();
         let destination = Destination::new(self.output.as_deref(), Content::SecretKey, force)?;
         let inputs = if kept.is_some() { Inputs::default() } else { destination.inputs() };
         let mut client = self.client.client(&inputs, &self.old_passphrase, identity.as_ref())?;
         // The passphrase is chosen before anything is spent.
-        let file =
-            self.new_passphrase_file.as_ref().or(self.old_passphrase.passphrase_file.as_ref());
-        let new_passphrase = (self.passphrase || self.new_passphrase_file.is_some())
-            .then(|| passphrase::choose(&inputs, file.map(PathBuf::as_path)))
-            .transpose()?;
+        let new_passphrase = self.new_passphrase(&inputs)?;
         let output = destination.open()?;
 
         let keys = runtime::block_on(self.fetch(&mut client, identity))?;
         let mut text = key_file(kept.as_deref().map(String::as_str), &keys);
         if let Some(passphrase) = new_passphrase {
             text = passphrase.protect(&text)?.into();
-        } else if self.old_passphrase.passphrase_file.is_some() {
-            terminal::warn("the new key has no passphrase; add --passphrase to protect it");
         }
         let checked = check_file_len(text.len());
         checked
             .map_err(|failure| failure.hint("spread the keys over several files of a folder"))?;
-        let written = output.with(&text).and_then(Output::commit);
-        written.map_err(|failure| client::with_repeat_hint(&client, failure))?;
-        client::finish(client, self.output.as_deref())?;
+        let written = output.with(&text).and_then(|output| output.commit_lasting_if(true));
+        let is_stored = written.map_err(|failure| client::with_repeat_hint(&client, failure))?;
+        client::finish(client, is_stored)?;
 
         let (identity, key_use) = (keys[0].identity(), keys[0].key_use().name());
         let more =
@@ -104,17 +100,30 @@ impl Fetch {
 
     /// The next epoch's key cannot sign yet and opens no older file, so it must not take the place of
     /// the key that it renews.
-    fn file_to_extend(&self) -> Result<Option<Zeroizing<String>>> {
+    fn file_to_extend(&self) -> Result<Option<(File, Zeroizing<String>)>> {
         let paths = self.client.renew.as_deref().zip(self.output.as_deref());
-        let same = paths.filter(|(old, new)| same_file::is_same_file(old, new).unwrap_or(false));
-        let Some((path, _)) = same else { return Ok(None) };
-        let file = Inputs::default().read_object(path)?;
-        if Passphrase::protects(&file) {
-            return Err(Failure::new("cannot append a key to a passphrase-protected file")
-                .about(name_of(path))
-                .hint("write the new key to another file in the same folder, and use -k on that folder"));
+        let same = paths
+            .filter(|(old, new)| old == new || same_file::is_same_file(old, new).unwrap_or(false));
+        let Some((path, _)) = same.filter(|(old, _)| old.is_file()) else { return Ok(None) };
+        let (inputs, name) = (Inputs::default(), name_of(path));
+        let lock =
+            lock(path).map_err(|error| Failure::new(format!("cannot lock {name}: {error}")))?;
+        let file = self.old_passphrase.unprotect(&inputs, &name, inputs.read_object(path)?)?;
+        Ok(Some((lock, byname::text::decode(&file).about(name)?)))
+    }
+
+    /// A renewed key keeps the old key's passphrase, unless a flag says otherwise.
+    fn new_passphrase(&self, inputs: &Inputs) -> Result<Option<Rc<Passphrase>>> {
+        let old = self.old_passphrase.last_used().filter(|_| !self.protection.no_passphrase);
+        // With both flags, the file's passphrase is the new one too.
+        if self.protection.new_passphrase_file.is_none()
+            && self.old_passphrase.passphrase_file.is_some()
+            && old.is_some()
+        {
+            return Ok(old);
         }
-        byname::text::decode(&file).about(name_of(path)).map(Some)
+        let chosen = self.protection.choose(inputs, self.old_passphrase.unused_file());
+        Ok(chosen?.map(Rc::new).or(old))
     }
 
     async fn fetch(
@@ -159,6 +168,19 @@ impl Fetch {
             }
         }
         Ok(keys)
+    }
+}
+
+/// Makes commands that extend one file take turns.
+fn lock(path: &Path) -> io::Result<File> {
+    loop {
+        // NFS locks only a file that is open for writing.
+        let file = File::options().append(true).open(path).or_else(|_| File::open(path))?;
+        file.lock()?;
+        // Whoever had the lock has probably put a new file in this one's place.
+        if Handle::from_file(file.try_clone()?)? == Handle::from_path(path)? {
+            return Ok(file);
+        }
     }
 }
 

@@ -2,6 +2,7 @@ use std::{collections::HashSet, path::PathBuf};
 
 use byname::{Identity, KeyUse, PublicParams, Timestamp, text::Printable};
 use byname_server::store::{InvitationTerms, Store};
+use zeroize::Zeroizing;
 
 use super::extract::key_use_parser;
 use crate::{
@@ -72,7 +73,7 @@ impl Invite {
         let inputs = destination.inputs();
         let mut output = destination.open()?;
 
-        let (identities, codes) = self.operator.with_store(&inputs, async |store, params| {
+        let identities = self.operator.with_store(&inputs, async |store, params| {
             if self.key_use.signs() && store.is_replaced(params).await? {
                 return Err(Failure::new(
                     "this authority was replaced by a newer one, and issues only decryption keys",
@@ -82,15 +83,17 @@ impl Invite {
             let identities = self.identities(&inputs, params, now)?;
             refuse_revoked(store, &identities).await?;
             let terms = InvitationTerms { params, key_use: self.key_use, expires_at };
-            let codes = store.invite(&identities, &terms, now).await?;
-            Ok((identities, codes))
+            let new = store.prepare_invitations(&identities, &terms, now).await?;
+            for (identity, code) in identities.iter().zip(&new.codes) {
+                let rest =
+                    if self.batch.is_some() { format!("\t{identity}\n") } else { "\n".into() };
+                let text = app.as_ref().map_or_else(|| code.text(), |url| code.link(url));
+                output = output.with(Zeroizing::new([&**text, &rest].concat()))?;
+            }
+            let activated = new.activate(|| output.commit()).await;
+            activated.map_err(|failure| failure.hint("nobody was invited: discard any codes"))?;
+            Ok(identities)
         })?;
-        for (identity, code) in identities.iter().zip(&codes) {
-            let rest = if self.batch.is_some() { format!("\t{identity}\n") } else { "\n".into() };
-            let text = app.as_ref().map_or_else(|| code.text(), |url| code.link(url));
-            output = output.with(text)?.with(rest)?;
-        }
-        output.commit()?;
 
         let whom = match &identities[..] {
             [only] => only.to_string(),
@@ -108,7 +111,7 @@ impl Invite {
         now: Timestamp,
     ) -> Result<Vec<Identity>> {
         let checked = |identity: Identity| -> Result<Identity> {
-            self.check_obtainable(&params.resolve(&identity, now)?, now).map(|()| identity)
+            self.check_obtainable(params, &params.resolve(&identity, now)?, now).map(|()| identity)
         };
         let Some(path) = &self.batch else {
             return Ok(vec![checked(names::parse(self.identity.as_deref().unwrap_or_default())?)?]);
@@ -127,10 +130,13 @@ impl Invite {
         Ok(identities)
     }
 
-    fn check_obtainable(&self, identity: &Identity, now: Timestamp) -> Result<()> {
-        if let Some(until) = identity.until().filter(|&until| until < now) {
-            return Err(Failure::new(format!("the deadline to fetch this key was {until}")));
-        }
+    fn check_obtainable(
+        &self,
+        params: &PublicParams,
+        identity: &Identity,
+        now: Timestamp,
+    ) -> Result<()> {
+        params.check_obtainable(identity, now)?;
         match identity.epoch().filter(|epoch| epoch.last_second() < now) {
             Some(epoch) if self.key_use.signs() => Err(Failure::new(format!(
                 "the epoch {epoch} is over, so the server issues no signing key for it"

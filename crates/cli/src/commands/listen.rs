@@ -38,7 +38,8 @@ pub struct Listen {
     #[command(flatten)]
     keys: KeyArgs,
 
-    /// Identities that may connect. A peer must have every attribute of one of these identities
+    /// Identities that may connect. A peer must have every attribute of one of these identities, and
+    /// may have "after" only if that identity names it
     #[arg(long, value_name = "IDENTITY", required = true, num_args = 1..)]
     allow: Vec<String>,
 
@@ -145,8 +146,8 @@ impl Acceptor {
     }
 
     fn handshake(&self, socket: &Socket) -> Result<Established> {
-        let allows = |peer: &Identity| self.allowed.iter().any(|pattern| peer.matches(pattern));
-        let options = ChannelOptions::at(when::now()?);
+        let allows = |peer: &Identity| self.allowed.iter().any(|it| channel::admits(it, peer));
+        let options = ChannelOptions::at(when::now()?).allow_time_locks(true);
         let accepted = channel::accept(&self.keys, allows, options, socket.clone(), socket.clone());
         Ok((accepted.map_err(explain)?, socket.clone()))
     }

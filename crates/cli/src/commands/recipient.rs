@@ -3,7 +3,7 @@ use crate::{
     failure::Result,
     input::Inputs,
     names::{self, EpochArgs},
-    output,
+    output, when,
 };
 
 /// Print an identity's recipient string (age1...), for use with age, rage and sops
@@ -28,13 +28,19 @@ pub struct Recipient {
     /// Do not name the identity or the authority in files encrypted to this recipient
     #[arg(long)]
     hidden: bool,
+
+    /// Let age 1.1 and sops use this post-quantum recipient, although they would also accept a classical
+    /// recipient beside it, which undoes the protection
+    #[arg(long)]
+    allow_mixing: bool,
 }
 
 impl Recipient {
     pub fn run(&self) -> Result<()> {
         let params = self.authority.load(&Inputs::default())?;
         let identity = self.epoch.apply(names::parse(&self.identity)?)?;
-        let text = byname::Recipient::new(&params, &identity)?.hidden(self.hidden).serialize();
-        output::print(text)
+        params.check_obtainable(&identity, when::now()?)?;
+        let recipient = byname::Recipient::new(&params, &identity)?;
+        output::print(recipient.hidden(self.hidden).allow_mixing(self.allow_mixing).serialize())
     }
 }

@@ -1,5 +1,6 @@
 use byname::text::Printable;
 use byname_client::InvitationCode;
+use byname_server::store::Acquaintance;
 
 use crate::{
     failure::{Failure, Result},
@@ -37,8 +38,16 @@ pub struct Revoke {
 
 impl Revoke {
     pub fn run(&self) -> Result<()> {
-        if let Some(Ok(code)) = self.id.as_deref().map(InvitationCode::parse) {
-            return self.cancel(&code);
+        if let Some(typed) = self.id.as_deref() {
+            match InvitationCode::parse(typed) {
+                Ok(code) => return self.cancel(&code),
+                // Revoking this as an id would leave the invitation open.
+                Err(error) if resembles_a_code(typed) => {
+                    return Err(Failure::usage(error.message())
+                        .hint(r#"if this is an id, write {"id":"TEXT"}"#));
+                }
+                Err(_) => {}
+            }
         }
         let id = self.id.as_deref().map(names::parse_id).transpose()?;
         self.operator.with_store(&Inputs::default(), async |store, _| {
@@ -60,6 +69,16 @@ impl Revoke {
                         .hint("`byname revoke --list` shows the revoked ids"));
                 }
             }
+            if !self.undo
+                && let Acquaintance::Unknown { nearest } = store.acquaintance(&id).await?
+            {
+                let nearest = nearest.map(|it| format!("; the nearest id that it knows is {it}"));
+                terminal::warn(format_args!(
+                    "this store has never seen {id}{}",
+                    nearest.unwrap_or_default()
+                ));
+                terminal::note("hint: if that is a typing error, lift the revocation with --undo");
+            }
             Ok(())
         })
     }
@@ -76,4 +95,10 @@ impl Revoke {
             Ok(())
         })
     }
+}
+
+fn resembles_a_code(typed: &str) -> bool {
+    let typed = typed.trim().to_ascii_lowercase();
+    typed.contains("#invite=")
+        || (typed.starts_with("byn-") && typed.matches('-').count() > 2 && !typed.contains('@'))
 }

@@ -63,7 +63,9 @@ impl Seal {
         let params = self.authority.load(&inputs)?;
         let to = EpochResolver::new(&self.epoch, when::now()?)
             .resolve(&params, names::parse(&self.to)?)?;
-        let (mut input, output) = (inputs.open(&self.file)?, destination.open()?);
+        let mut input = inputs.open(&self.file)?;
+        destination.check_not_emptied_by(&mut input)?;
+        let output = destination.open()?;
 
         let plaintext = input.read_up_to(SealOptions::MAX_PLAINTEXT_LEN + 1)?;
         let options = SealOptions::new().aad(self.aad.as_deref().unwrap_or_default().as_bytes());

@@ -3,7 +3,8 @@ use std::{net::SocketAddr, path::PathBuf};
 use byname_server::ServeOptions;
 
 use crate::{
-    failure::Result, input::Inputs, masters, output, passphrase::PassphraseArgs, store::StoreArgs,
+    failure::Result, input::Inputs, masters, output, passphrase::PassphraseArgs, state,
+    store::StoreArgs,
 };
 
 /// Run the key server, from which people and devices fetch their own keys
@@ -26,6 +27,11 @@ pub struct Serve {
     #[arg(long)]
     init: bool,
 
+    /// Serve from a backup: revoke again whatever was revoked since, and cancel its open invitations. Use
+    /// this only on the first start after a restore
+    #[arg(long)]
+    restored: bool,
+
     /// Address and port to listen on [default: 127.0.0.1:8470]
     #[arg(long, value_name = "ADDR")]
     listen: Option<SocketAddr>,
@@ -39,13 +45,15 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let Self { masters, init, listen, store, passphrase } = self;
+        let Self { masters, init, restored, listen, store, passphrase } = self;
         let inputs = Inputs::default();
         let (config, database) = store.load(&inputs)?;
         let load = |path: PathBuf| Ok((masters::load(&inputs, &passphrase, &path)?, path));
         let masters = masters.into_iter().map(load).collect::<Result<_>>()?;
         drop(passphrase);
-        let options = ServeOptions { masters, config, listen, database, init };
+        let state_folder = state::folder().ok();
+        let options =
+            ServeOptions { masters, config, listen, database, init, restored, state_folder };
         // A server whose standard output is closed still serves.
         Ok(byname_server::serve(options, |url| _ = output::print(url))?)
     }

@@ -1,25 +1,25 @@
 use std::{
-    fs,
     num::{IntErrorKind, ParseIntError},
     path::{Path, PathBuf},
 };
 
 use byname::{
     Authority, ErrorKind, Period, PublicParams, SetupOptions,
-    split::{self, Share},
+    split::{self, MAX_SHARES, Share},
 };
 use zeroize::Zeroizing;
 
 use crate::{
     authority::warn_if_weak,
     failure::{Failure, Result},
+    file_set::{FileSet, NewFile},
     input::Inputs,
     masters,
-    output::{Content, Destination, Output},
-    passphrase::{self, PassphraseArgs},
+    passphrase::{self, PassphraseArgs, ProtectionArgs},
     terminal,
 };
 
+const PUBLIC_NAME: &str = "authority.pub";
 const SECRET_NAME: &str = "authority.key";
 
 /// Create an authority, which issues the keys for names
@@ -63,20 +63,15 @@ pub struct Setup {
     #[arg(conflicts_with_all = ["encryption", "signature", "period"])]
     masters: Vec<PathBuf>,
 
-    /// Ask for a passphrase to protect each secret file
-    #[arg(long)]
-    passphrase: bool,
+    #[command(flatten)]
+    protection: ProtectionArgs,
 
     /// Read the passphrase for --master from this file. Without --master, this flag is the same as
     /// --new-passphrase-file
     #[arg(long, value_name = "FILE")]
     passphrase_file: Option<PathBuf>,
 
-    /// Protect each secret file with the passphrase in this file
-    #[arg(long, value_name = "FILE")]
-    new_passphrase_file: Option<PathBuf>,
-
-    /// Overwrite an existing authority in DIR. Its secret is lost forever
+    /// Replace the authority or the shares in DIR. An old secret is lost forever
     #[arg(long)]
     force: bool,
 }
@@ -89,36 +84,38 @@ fn count(text: &str) -> std::result::Result<u8, ParseIntError> {
     }
 }
 
+fn share_name(number: u8) -> String {
+    format!("share-{number}.key")
+}
+
 impl Setup {
     pub fn run(&self) -> Result<()> {
         let protecting_file = self.protecting_file()?;
-        let secret_paths = match self.shares {
-            Some(count) => (1..=count).map(|number| self.share_path(number)).collect(),
-            None => vec![self.dir.join(SECRET_NAME)],
+        let secret_names = match self.shares {
+            Some(count) => (1..=count).map(share_name).collect(),
+            None => vec![SECRET_NAME.into()],
         };
-        let public_path = self.dir.join("authority.pub");
-        let secret_files = secret_paths
-            .iter()
-            .map(|path| Destination::new(Some(path), Content::SecretKey, self.force));
-        let secret_files = secret_files.collect::<Result<Vec<_>>>()?;
-        let public_file = Destination::new(Some(&public_path), Content::PublicKey, self.force)?;
+        let secret_paths: Vec<_> = secret_names.iter().map(|name| self.dir.join(name)).collect();
+        let public_path = self.dir.join(PUBLIC_NAME);
+        self.old_names()?;
 
         let (params, mut secrets) = self.make()?;
         warn_if_weak(&params);
-        if self.passphrase || protecting_file.is_some() {
+        if self.protection.is_asked() || protecting_file.is_some() {
             self.protect(&mut secrets, &secret_paths, protecting_file)?;
-        } else if self.passphrase_file.is_some() {
-            terminal::warn("the new shares have no passphrase; add --passphrase to protect them");
         }
 
-        fs::create_dir_all(&self.dir)
-            .map_err(|error| Failure::writing(self.dir.display(), &error))?;
-        // Write every file before renaming any, so that a failed write replaces nothing.
-        let written =
-            secret_files.into_iter().zip(&secrets).map(|(file, secret)| file.open()?.with(secret));
-        let mut written = written.collect::<Result<Vec<_>>>()?;
-        written.push(public_file.open()?.with(params.serialize())?);
-        written.into_iter().try_for_each(Output::commit)?;
+        let public = params.serialize();
+        let secrets = secret_names.into_iter().zip(&secrets);
+        let mut files: Vec<_> = secrets
+            .map(|(name, secret)| NewFile { name, content: secret.as_bytes(), is_private: true })
+            .collect();
+        files.push(NewFile {
+            name: PUBLIC_NAME.into(),
+            content: public.as_bytes(),
+            is_private: false,
+        });
+        FileSet::open(&self.dir)?.replace(&self.old_names()?, &files)?;
 
         let done = if self.masters.is_empty() { "created" } else { "created new shares of" };
         terminal::note(format_args!("{done} the authority {}", params.fingerprint()));
@@ -143,7 +140,11 @@ impl Setup {
                 secret_paths[0].display()
             ),
         });
-        self.warn_of_old_secrets(&secret_paths);
+        let whole = self.dir.join(SECRET_NAME);
+        if self.shares.is_some() && whole.exists() {
+            let whole = whole.display();
+            terminal::warn(format_args!("{whole} still works: remove it once the shares are safe"));
+        }
         Ok(())
     }
 
@@ -157,7 +158,14 @@ impl Setup {
             Authority::generate(self.options()).map_err(refuse)?
         } else {
             let passphrase = PassphraseArgs::in_file(self.passphrase_file.clone());
-            masters::load_whole(&Inputs::default(), &passphrase, &self.masters)?
+            let authority = masters::load_whole(&Inputs::default(), &passphrase, &self.masters)?;
+            let seems_protected =
+                passphrase.last_used().is_some() || self.passphrase_file.is_some();
+            if seems_protected && !(self.protection.is_asked() || self.protection.no_passphrase) {
+                return Err(Failure::usage("the new shares would have no passphrase")
+                    .hint("protect them with --passphrase or --new-passphrase-file FILE, or add --no-passphrase"));
+            }
+            authority
         };
         let Some((threshold, count)) = self.threshold.zip(self.shares) else {
             return Ok((authority.public_params().clone(), vec![authority.serialize()]));
@@ -168,7 +176,10 @@ impl Setup {
 
     fn protecting_file(&self) -> Result<Option<&Path>> {
         let spare = self.passphrase_file.as_deref().filter(|_| self.masters.is_empty());
-        match (self.new_passphrase_file.as_deref(), spare) {
+        match (self.protection.new_passphrase_file.as_deref(), spare) {
+            (_, Some(_)) if self.protection.no_passphrase => Err(Failure::usage(
+                "without --master, give --passphrase-file or --no-passphrase, but not both",
+            )),
             (Some(_), Some(_)) => Err(Failure::usage(
                 "without --master, give --passphrase-file or --new-passphrase-file, but not both",
             )),
@@ -176,21 +187,21 @@ impl Setup {
         }
     }
 
-    /// An old `authority.key` left beside new shares would defeat the split.
-    fn warn_of_old_secrets(&self, written: &[PathBuf]) {
-        let shares = (1..=u8::MAX).map(|number| self.share_path(number));
-        for path in shares.chain([self.dir.join(SECRET_NAME)]) {
-            if path.exists() && !written.contains(&path) {
-                let path = path.display();
-                terminal::warn(format_args!(
-                    "{path} is left from an earlier setup, and still works: remove it"
-                ));
+    /// The files of an earlier setup in the folder, which all go. The whole secret stays while it is
+    /// being split, because no command could make that file again.
+    fn old_names(&self) -> Result<Vec<String>> {
+        let whole = self.masters.is_empty().then(|| SECRET_NAME.into());
+        let names =
+            whole.into_iter().chain((1..=MAX_SHARES).map(share_name)).chain([PUBLIC_NAME.into()]);
+        let old: Vec<_> = names.filter(|name| self.dir.join(name).exists()).collect();
+        match old.first() {
+            Some(name) if !self.force => {
+                Err(Failure::new(format!("{} already exists", self.dir.join(name).display())).hint(
+                    "choose a new folder, or add --force to replace the authority in this one",
+                ))
             }
+            _ => Ok(old),
         }
-    }
-
-    fn share_path(&self, number: u8) -> PathBuf {
-        self.dir.join(format!("share-{number}.key"))
     }
 
     /// On a terminal, each share's holder types a passphrase of their own.

@@ -76,10 +76,18 @@ impl Sign {
         if self.embed {
             check_recovery(key.public_params())?;
         }
+        key.identity().check_unexpired_at(now).map_err(|error| {
+            Failure::new(format!("{error}, so a new signature would never verify"))
+                .hint("sign with a current key")
+        })?;
         if let Err(error) = key.identity().check_valid_at(now) {
-            terminal::warn(format_args!("{error}, so this signature will not verify today"));
+            terminal::note(format_args!(
+                "{error}, so this signature will verify only from then on"
+            ));
         }
-        let (input, output) = (inputs.open_data(&self.file)?, destination.open()?);
+        let mut input = inputs.open_data(&self.file)?;
+        destination.check_not_emptied_by(&mut input)?;
+        let output = destination.open()?;
         output.with(self.signature(&key, input, now)?)?.commit()?;
         terminal::note(format_args!("signed as {}", key.identity()));
         Ok(())
@@ -126,8 +134,14 @@ fn choose(
     fits: impl Fn(&Identity) -> bool,
     now: Timestamp,
 ) -> Result<&IdentityKey> {
-    let rank =
-        |key: &IdentityKey| (key.key_use().signs(), key.identity().check_valid_at(now).is_ok());
+    let rank = |key: &IdentityKey| {
+        let identity = key.identity();
+        (
+            key.key_use().signs(),
+            identity.check_valid_at(now).is_ok(),
+            identity.check_unexpired_at(now).is_ok(),
+        )
+    };
     let candidates = || keyring.identity_keys().iter().filter(|key| fits(key.identity()));
     let Some(best) = candidates().max_by_key(|key| rank(key)) else {
         return Err(Failure::new("no identity key for the signer was found; check -k and --as"));

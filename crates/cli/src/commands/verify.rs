@@ -6,10 +6,10 @@ use byname::{
 
 use crate::{
     authority,
-    failure::{About, Failure, Result},
+    failure::{Failure, Result},
     input::{Inputs, STANDARD_STREAM, name_of},
-    names,
     output::{self, Content, Destination, OutputArgs},
+    signers::{SignerArgs, Signers},
     terminal, when,
 };
 
@@ -18,7 +18,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   byname verify -a authority.pub --from kim@example.org -s report.sig report.pdf
-  byname verify -a authority.pub -a old/authority.pub --at signed -s report.sig report.pdf
+  byname verify -a authority.pub -a old/authority.pub --from-domain example.org -s report.sig report.pdf
   byname verify -a authority.pub --from sensor-17 -s reading.signed --recover -o reading.bin")]
 // clap waives a requirement that conflicts with something which was given.
 #[command(mut_arg("output", |output| output.requires("recover").conflicts_with("file")))]
@@ -29,10 +29,8 @@ pub struct Verify {
     #[arg(env = authority::VARIABLE, value_parser = authority::any_path())]
     authority: Vec<PathBuf>,
 
-    /// Expected signer, who may have further attributes. A compact signature needs the signer's
-    /// whole identity here
-    #[arg(long, value_name = "IDENTITY")]
-    from: Option<String>,
+    #[command(flatten)]
+    signers: SignerArgs,
 
     /// Signature file, normal or compact
     #[arg(short, long, value_name = "SIG")]
@@ -66,12 +64,16 @@ fn options_at(text: &str) -> byname::Result<VerifyOptions<'static>> {
     }
 }
 
-/// The trusted authorities, the expected signer, and the time and context to verify with.
+/// The trusted authorities, the accepted signers, and the time and context to verify with.
 struct Trust<'a> {
     authorities: Vec<PublicParams>,
-    from: Option<Identity>,
+    /// The authorities' files.
+    paths: &'a [PathBuf],
+    signers: Signers,
     options: VerifyOptions<'a>,
 }
+
+type Claim<'a> = (&'a PublicParams, &'a Identity);
 
 const RECOVER_HINT: &str =
     "if the signature was made with --embed, add --recover to get its message";
@@ -98,8 +100,9 @@ impl Verify {
         let load = |path: &PathBuf| authority::load(inputs, path);
         let options = self.at.map_or_else(|| when::now().map(VerifyOptions::at), Ok)?;
         Ok(Trust {
+            signers: self.signers.parse()?,
             authorities: self.authority.iter().map(load).collect::<Result<_>>()?,
-            from: self.from.as_deref().map(names::parse).transpose().about("--from")?,
+            paths: &self.authority,
             options: options.context(self.context.as_deref().unwrap_or_default().as_bytes()),
         })
     }
@@ -113,16 +116,18 @@ impl Verify {
         match Signature::parse(file) {
             Ok(signature) => self.verify_named(inputs, trust, &signature),
             Err(_) if !candidates.is_empty() => {
-                let signer = trust.compact_signer()?;
-                let start = |params| Verifier::compact(params, signer, file, trust.options);
-                let mut verifiers: Vec<_> = candidates.into_iter().map(start).collect();
+                let claims = trust.compact_claims(&candidates)?;
+                let start =
+                    |&(params, signer)| Verifier::compact(params, signer, file, trust.options);
+                let mut verifiers: Vec<_> = claims.iter().map(start).collect();
                 inputs.open_data(&self.file)?.for_each_chunk(|chunk| {
                     for verifier in &mut verifiers {
                         verifier.update(chunk);
                     }
                 })?;
-                first_valid(verifiers.into_iter().map(Verifier::finish), hint_at_recovery)?;
-                terminal::note("good signature, from:");
+                let outcomes = verifiers.into_iter().map(Verifier::finish);
+                let ((params, signer), _) = first_valid(claims, outcomes, hint_at_recovery)?;
+                terminal::note(trust.success_note(params, None));
                 Ok(signer.clone())
             }
             Err(error) if ObjectKind::detect(file).is_none() => {
@@ -139,7 +144,7 @@ impl Verify {
         signature: &Signature,
     ) -> Result<Identity> {
         let params = trust.issuer_of(signature);
-        let mut verifier = Verifier::new(params, trust.from.as_ref(), signature, trust.options)?;
+        let mut verifier = Verifier::new(params, None, signature, trust.options)?;
         let input = inputs.open_data(&self.file)?;
         if signature.holds_message() && input.is_typed() {
             return Err(Failure::usage("this signature contains its message: add --recover"));
@@ -149,9 +154,10 @@ impl Verify {
         let signer = verifier.finish().map_err(|error| match error.kind() {
             ErrorKind::BadSignature if signature.holds_message() => Failure::from(error)
                 .hint("use --recover to get the message that this signature contains"),
-            _ => explain_expiry(error, signature),
+            _ => trust.explain(error, signature),
         })?;
-        terminal::note(success_note(signature));
+        trust.signers.check(signer)?;
+        terminal::note(trust.success_note(params, Some(signature)));
         Ok(signer.clone())
     }
 
@@ -168,9 +174,14 @@ impl Verify {
         }
         let signature = Signature::parse(file).map_err(|error| self.about_signature(error))?;
         let params = trust.issuer_of(&signature);
-        let found = byname::recover(params, trust.from.as_ref(), &signature, trust.options)
-            .map_err(|error| explain_expiry(error, &signature))?;
-        terminal::note(format_args!("{} {}", success_note(&signature), found.signer));
+        let found = byname::recover(params, None, &signature, trust.options)
+            .map_err(|error| trust.explain(error, &signature))?;
+        trust.signers.check(&found.signer)?;
+        terminal::note(format_args!(
+            "{} {}",
+            trust.success_note(params, Some(&signature)),
+            found.signer
+        ));
         Ok(found.message)
     }
 
@@ -194,9 +205,38 @@ impl Trust<'_> {
         self.authorities.iter().find(is_issuer).unwrap_or(&self.authorities[0])
     }
 
-    fn compact_signer(&self) -> Result<&Identity> {
-        let missing = || Failure::usage("a compact signature does not name its signer: add --from");
-        self.from.as_ref().ok_or_else(missing)
+    /// A compact signature names neither its authority nor its signer, so each pair is tried.
+    fn compact_claims<'a>(&'a self, authorities: &[&'a PublicParams]) -> Result<Vec<Claim<'a>>> {
+        let signers = &self.signers.identities;
+        if signers.is_empty() {
+            return Err(Failure::usage("a compact signature does not name its signer: add --from"));
+        }
+        Ok(authorities
+            .iter()
+            .flat_map(|&params| signers.iter().map(move |it| (params, it)))
+            .collect())
+    }
+
+    fn success_note(&self, params: &PublicParams, signature: Option<&Signature>) -> String {
+        let time = signature.map(|it| format!(" (claimed signing time {})", it.claimed_time()));
+        let (fingerprint, mut given) =
+            (params.fingerprint(), self.authorities.iter().zip(self.paths));
+        let voucher = given.find(|(it, _)| self.paths.len() > 1 && it.fingerprint() == fingerprint);
+        let voucher =
+            voucher.map(|(_, path)| format!(", vouched for by {} ({fingerprint})", name_of(path)));
+        format!("good signature{}{}, from:", time.unwrap_or_default(), voucher.unwrap_or_default())
+    }
+
+    /// An expiry is found only in a signature that is otherwise valid. No other time helps a wrong signer.
+    fn explain(&self, error: byname::Error, signature: &Signature) -> Failure {
+        let (claimed, signer) = (signature.claimed_time(), signature.claimed_signer());
+        match (error.kind(), self.signers.check(signer)) {
+            (ErrorKind::Expired | ErrorKind::NotYetValid, Err(wrong_signer)) => wrong_signer,
+            (ErrorKind::Expired, _) if signer.check_valid_at(claimed).is_ok() => Failure::from(error).hint(format_args!(
+                "the signature claims that it was made at {claimed}; add --at signed to trust that time"
+            )),
+            _ => error.into(),
+        }
     }
 }
 
@@ -204,56 +244,39 @@ impl Trust<'_> {
 /// because the message at its end can make it look like any kind of file.
 fn recover_compact(trust: &Trust<'_>, signed: &[u8]) -> Result<Option<Vec<u8>>> {
     let authorities = trust.authorities_where(|scheme| scheme.recoverable_len > 0);
-    let attempts = trust.from.iter().flat_map(|signer| {
-        authorities
-            .iter()
-            .map(|params| byname::recover_compact(params, signer, signed, trust.options))
-    });
-    let outcomes: Vec<_> = attempts.collect();
+    let claims = trust.compact_claims(&authorities);
+    let attempt =
+        |&(params, signer)| byname::recover_compact(params, signer, signed, trust.options);
+    let outcomes: Vec<_> = claims.iter().flatten().map(attempt).collect();
     let is_bad = |error: &byname::Error| error.kind() == ErrorKind::BadSignature;
     if outcomes.iter().all(|outcome| outcome.as_ref().is_err_and(is_bad))
         && (ObjectKind::detect(signed).is_some() || signed.is_empty())
     {
         return Ok(None);
     }
-    let signer = trust.compact_signer()?;
-    let message = first_valid(outcomes.into_iter(), |failure| {
+    let ((params, signer), message) = first_valid(claims?, outcomes.into_iter(), |failure| {
         failure
             .hint("--recover works only on a signature that was made with --embed")
             .hint(BINARY_HINT)
     })?;
-    terminal::note(format_args!("good signature, from: {signer}"));
+    terminal::note(format_args!("{} {signer}", trust.success_note(params, None)));
     Ok(Some(message))
 }
 
-/// A compact signature does not name its authority, so each trusted authority is tried.
+/// The first of `claims` whose outcome is a success.
 fn first_valid<T>(
+    claims: Vec<Claim<'_>>,
     outcomes: impl Iterator<Item = byname::Result<T>>,
     add_hints: impl FnOnce(Failure) -> Failure,
-) -> Result<T> {
+) -> Result<(Claim<'_>, T)> {
     let mut failure = Failure::new("the compact signature is not valid");
-    for outcome in outcomes {
+    for (claim, outcome) in claims.into_iter().zip(outcomes) {
         match outcome {
             Err(error) if error.kind() == ErrorKind::BadSignature => failure = error.into(),
-            outcome => return Ok(outcome?),
+            outcome => return Ok((claim, outcome?)),
         }
     }
     let hint = "for a compact signature, --from must be the whole identity, \
                 including its epoch if it has one";
     Err(add_hints(failure.hint(hint)))
-}
-
-fn success_note(signature: &Signature) -> String {
-    format!("good signature (claimed signing time {}), from:", signature.claimed_time())
-}
-
-fn explain_expiry(error: byname::Error, signature: &Signature) -> Failure {
-    let claimed = signature.claimed_time();
-    let was_valid = signature.claimed_signer().check_valid_at(claimed).is_ok();
-    match error.kind() {
-        ErrorKind::Expired if was_valid => Failure::from(error).hint(format_args!(
-            "the signature claims that it was made at {claimed}; add --at signed to trust that time"
-        )),
-        _ => error.into(),
-    }
 }

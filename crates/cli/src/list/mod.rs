@@ -68,7 +68,23 @@ impl Row {
 
 impl List {
     pub fn read(inputs: &Inputs, path: &Path, columns: &ColumnArgs) -> Result<Self> {
-        let file = inputs.open(path)?.read_all(MAX_LEN, "a list")?;
+        let (mut input, mut file) = (inputs.open(path)?, Vec::new());
+        loop {
+            input.check_len(MAX_LEN, "a list")?;
+            // Even in UTF-16, no row is as long as this. So an endless line is refused at once.
+            let piece = input.read_up_to(4 * MAX_ROW_LEN)?;
+            let is_last = piece.len() < 4 * MAX_ROW_LEN;
+            if !is_last && !piece.iter().any(|byte| b"\r\n".contains(byte)) {
+                check_row_len(piece.len()).about(&input.name)?;
+            }
+            let grown = file.try_reserve_exact(piece.len());
+            grown.map_err(|error| Failure::reading(&input.name, &error.into()))?;
+            file.extend_from_slice(&piece);
+            if is_last {
+                break;
+            }
+        }
+        input.check_len(MAX_LEN, "a list")?;
         Self::parse(name_of(path), &file, &columns.columns).about(name_of(path))
     }
 

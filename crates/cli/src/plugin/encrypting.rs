@@ -86,6 +86,14 @@ impl Request {
         })?);
         let notes = resolve(&mut recipients)?;
         Recipient::check_together(&recipients)?;
+        if !self.knows_labels
+            && recipients.iter().any(|it| it.is_post_quantum() && !it.allows_mixing())
+        {
+            return Err(ErrorReply::internal(
+                "this age client cannot check that every other recipient is post-quantum too; use age 1.2 \
+                 or later, or make the recipient with `byname recipient --allow-mixing`",
+            ));
+        }
         Ok((recipients, notes))
     }
 }

@@ -23,6 +23,29 @@ pub fn client_address(peer: IpAddr, headers: &HeaderMap, trusted: &[Network]) ->
     client
 }
 
+/// Whether a request is from one of the `allowed` clients, or from loopback with no proxy in between.
+pub fn is_insider(
+    peer: IpAddr,
+    headers: &HeaderMap,
+    trusted: &[Network],
+    allowed: &[Network],
+) -> bool {
+    let client = client_address(peer, headers, trusted);
+    let marks = [
+        "forwarded",
+        "via",
+        "x-forwarded-for",
+        "x-forwarded-host",
+        "x-forwarded-proto",
+        "x-real-ip",
+    ];
+    let is_direct = !marks.into_iter().any(|name| headers.contains_key(name));
+    // A proxy that is not trusted, or that names no client, speaks for unknown callers.
+    let is_known = is_direct || client != peer.to_canonical();
+    (is_direct && client.is_loopback())
+        || (is_known && allowed.iter().any(|it| it.0.contains(&client)))
+}
+
 /// An IPv6 client usually has a whole /64 network, so that counts as one client.
 pub fn rate_limit_key(address: IpAddr) -> IpAddr {
     match address {

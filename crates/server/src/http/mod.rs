@@ -39,6 +39,7 @@ pub struct App {
     pub pages: WebApp<'static>,
     pub allowed_origins: Vec<String>,
     pub trusted_proxies: Vec<Network>,
+    pub metrics_clients: Vec<Network>,
     pub client_limit: RateLimit<IpAddr>,
     /// When the store was last checked, and whether it accepted the write.
     pub health: Mutex<Option<(Instant, bool)>>,

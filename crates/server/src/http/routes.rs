@@ -1,12 +1,16 @@
 //! What each route answers.
 
-use std::{net::IpAddr, sync::Arc, time::Duration};
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::{
     Extension, Json, Router,
     body::{HttpBody, to_bytes},
     extract::{Request, State},
-    http::header::CONTENT_TYPE,
+    http::{HeaderMap, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
@@ -15,7 +19,7 @@ use byname_client::protocol::{
     Base64, DESCRIPTION_PATH, KEYS_PATH, KeyReply, KeyRequest, NONCES_PATH, NonceReply,
 };
 
-use super::App;
+use super::{App, clients};
 use crate::{
     refusal::{Code, Result, require},
     service::KeyService,
@@ -111,6 +115,15 @@ async fn health(State(app): Shared) -> Result<&'static str> {
     Ok("ok\n")
 }
 
-async fn metrics(State(app): Shared) -> impl IntoResponse {
-    ([(CONTENT_TYPE, OPEN_METRICS)], app.service.metrics.to_text())
+async fn metrics(
+    State(app): Shared,
+    Extension(peer): Extension<SocketAddr>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse> {
+    require!(
+        clients::is_insider(peer.ip(), &headers, &app.trusted_proxies, &app.metrics_clients),
+        Forbidden,
+        "metrics are served only to loopback, and to the addresses in the setting metrics_clients"
+    );
+    Ok(([(CONTENT_TYPE, OPEN_METRICS)], app.service.metrics.to_text()))
 }

@@ -17,10 +17,7 @@ pub enum Ids {
 
 /// Whether an `id` is an e-mail address, as the format of identities defines one.
 pub fn is_address(id: &str) -> bool {
-    let is_special = |c: char| c.is_whitespace() || "<>()[],;:\\\"".contains(c);
-    let parts: Vec<_> = id.split('@').collect();
-    matches!(parts[..], [local, domain] if !local.is_empty() && !domain.is_empty())
-        && !id.contains(is_special)
+    Identity::from_id(id).is_ok_and(|identity| identity.domain().is_some())
 }
 
 /// A rule is compared with canonical `id`s, so any other spelling would never match.

@@ -137,16 +137,13 @@ impl RecoverRule {
     }
 }
 
-/// Whose signing keys get those of the next epoch.
+/// Whose keys get those of the next epoch.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RenewRule {
     pub ids: Ids,
     #[serde(default)]
     pub missed_epochs: u16,
-    /// Whether a key that no server issued, such as one from a factory, may be renewed to a decryption key.
-    #[serde(default)]
-    pub extracted_keys_decrypt: bool,
 }
 
 fn named<'a>(providers: &'a [ProviderConfig], name: &str) -> Result<&'a ProviderConfig> {

@@ -13,7 +13,7 @@ use std::{
     thread,
 };
 
-use byname::transport::TransportPublicKey;
+use byname::{OsRandom, transport::TransportPublicKey};
 use byname_client::protocol::{Base64, Credential, KeyReply, KeyRequest, Use};
 pub use nonces::Nonces;
 use request::{Request, RequestedKey, Requester};
@@ -62,16 +62,20 @@ impl KeyService {
 
         let (credential, grant) = (pending.record.credential.clone(), pending.grant.clone());
         let issuance = self.commits.submit(pending).await?;
-        let Grant { identity, key_use, .. } = grant?;
+        let Grant { identity, key_use, reader, .. } = grant?;
         let reply = compute(move || -> Result<KeyReply> {
             let key = request.master.extract(&identity, key_use)?;
+            let transport = TransportPublicKey::from_bytes(&request.transport_key)?;
+            let params = request.master.public_params();
+            let wrapped = match reader {
+                Some(old) => transport.wrap_renewed_key(params, &old, &key, &mut OsRandom)?,
+                None => transport.wrap_key(&key)?,
+            };
             Ok(KeyReply {
                 identity: identity.as_str().into(),
                 key_use: Use(key_use),
                 recovery: issuance == Issuance::Recovered,
-                wrapped_key: Base64(
-                    TransportPublicKey::from_bytes(&request.transport_key)?.wrap_key(&key)?,
-                ),
+                wrapped_key: Base64(wrapped),
             })
         });
         let reply = reply.await??;

@@ -25,18 +25,18 @@ impl KeyService {
         let claimed = signer.clone();
         let verify = move || {
             let challenge = renewal::Challenge::new(&nonce, &transport_key);
-            renewal::verify(master.public_params(), &claimed, challenge, &signature)
+            [true, false].into_iter().find(|&decrypts| {
+                let challenge = challenge.with_decryption(decrypts);
+                renewal::verify(master.public_params(), &claimed, challenge, &signature).is_ok()
+            })
         };
-        let is_valid = compute(verify).await?.is_ok();
-        require!(
-            is_valid,
-            Unauthenticated,
-            "the renewal signature is not valid for this signer, nonce and transport key"
-        );
+        let decrypts = compute(verify).await?.ok_or_else(|| {
+            Code::Unauthenticated.because(
+                "the renewal signature is not valid for this signer, nonce and transport key",
+            )
+        })?;
 
-        let recorded =
-            self.store.came_with_decryption(&request.master.fingerprint(), &signer).await?;
-        let grant = self.renewal(request, &signer, recorded, spends);
+        let grant = self.renewal(request, &signer, decrypts, spends);
         let requester = Requester {
             credential: "renewal",
             name: signer.id(),
@@ -53,7 +53,7 @@ impl KeyService {
         &self,
         request: &Request,
         signer: &Identity,
-        came_with_decryption: Option<bool>,
+        claims_to_decrypt: bool,
         spends: SingleUse,
     ) -> Result<Grant> {
         let rule = self.policy.renewal_rule(&signer.id()).ok_or_else(|| {
@@ -67,19 +67,16 @@ impl KeyService {
         require!(!signer.is_once(), Forbidden, "a one-time key cannot be renewed");
         let identity = successor(request, signer, rule)?;
 
-        let was_granted = came_with_decryption.unwrap_or(rule.extracted_keys_decrypt);
-        let renewal_decrypts = was_granted && !request.is_post_quantum();
-        let most = if renewal_decrypts { KeyUse::Both } else { KeyUse::Sign };
-        let key = RequestedKey { identity, key_use: request.key_use.unwrap_or(most) };
-        if !most.includes(key.key_use) {
-            return Err(Code::Forbidden.because(if request.is_post_quantum() {
-                "a renewal cannot get a post-quantum decryption key, because its signature is classical"
-            } else {
-                "this key was issued only to sign, so its renewal cannot decrypt"
-            }));
-        }
+        let key = RequestedKey { identity, key_use: request.key_use.unwrap_or(KeyUse::Both) };
+        // The default is refused too, so that no device loses its decryption key unawares.
+        require!(
+            claims_to_decrypt || !key.key_use.decrypts(),
+            Forbidden,
+            "this renewal does not prove a decryption key, so it must ask for the use sign"
+        );
         request.check(&key)?;
-        Ok(Grant { renewal_decrypts, ..key.grant(Some(spends)) })
+        let reader = claims_to_decrypt.then(|| signer.clone());
+        Ok(Grant { reader, ..key.grant(Some(spends)) })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{net::IpAddr, sync::Arc};
 
-use byname::{Identity, KeyUse, Timestamp, transport::TransportPublicKey};
+use byname::{ErrorKind, Identity, KeyUse, Timestamp, transport::TransportPublicKey};
 use byname_client::protocol::KeyRequest;
 
 use crate::{
@@ -33,7 +33,7 @@ pub struct RequestedKey {
 impl RequestedKey {
     pub fn grant(self, spends: Option<SingleUse>) -> Grant {
         let (Self { identity, key_use }, basis) = (self, AccessBasis::Owner);
-        Grant { identity, key_use, basis, spends, renewal_decrypts: key_use.decrypts() }
+        Grant { identity, key_use, basis, spends, reader: None }
     }
 }
 
@@ -102,7 +102,7 @@ impl Request {
         Ok(self.master.public_params().resolve(identity, self.now)?)
     }
 
-    pub fn is_post_quantum(&self) -> bool {
+    fn is_post_quantum(&self) -> bool {
         self.master.public_params().encryption_scheme().post_quantum
     }
 
@@ -114,9 +114,10 @@ impl Request {
                 format!("this key is time-locked, and unlocks at {after}"),
             ));
         }
-        if let Some(until) = identity.until() {
-            require!(self.now <= until, Expired, "the deadline to fetch this key was {until}");
-        }
+        self.master.public_params().check_obtainable(identity, self.now).map_err(|error| {
+            if error.kind() == ErrorKind::Expired { Code::Expired } else { Code::Forbidden }
+                .because(error)
+        })?;
         require!(
             self.is_current_authority || !key_use.signs(),
             Forbidden,

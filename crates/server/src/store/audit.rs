@@ -2,18 +2,20 @@
 
 use byname::{Identity, Timestamp, text::Printable};
 use sea_query::Value;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
-use super::{Store, rows::insert, seconds, timestamp};
+use super::{Digest, Store, rows::insert, seconds, timestamp};
 use crate::Result;
 
 const COLUMNS: &str = "recorded_at event identity key_use fingerprint credential requester subject \
     client error reason";
 
 /// One event. Fields that do not apply are empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AuditRecord {
     /// When it happened.
+    #[serde(serialize_with = "write_time", deserialize_with = "read_time")]
     pub time: Timestamp,
     /// `issued`, `repeated`, `recovered`, `refused`, `invited`, `cancelled`, `revoked` or `restored`.
     pub event: String,
@@ -33,7 +35,7 @@ pub struct AuditRecord {
     pub client: String,
     /// A refusal's code.
     pub error: String,
-    /// A refusal's message.
+    /// A refusal's message, or why the server itself cancelled an invitation.
     pub reason: String,
 }
 
@@ -72,7 +74,7 @@ impl AuditRecord {
         [seconds(self.time).into()].into_iter().chain(texts.map(Value::from)).collect()
     }
 
-    fn from_row(row: &AnyRow) -> Result<Self> {
+    pub(super) fn from_row(row: &AnyRow) -> Result<Self> {
         Ok(Self {
             time: timestamp(row.try_get("recorded_at")?)?,
             event: row.try_get("event")?,
@@ -89,9 +91,34 @@ impl AuditRecord {
     }
 }
 
+fn write_time<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(time)
+}
+
+fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
+    String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+}
+
 pub(super) async fn append(connection: &mut AnyConnection, records: &[AuditRecord]) -> Result<()> {
     let rows: Vec<_> = records.iter().map(AuditRecord::to_row).collect();
     insert(connection, "audit", &COLUMNS.split(' ').collect::<Vec<_>>(), &rows).await
+}
+
+/// Appends a record for each invitation that `source` selects. `source` is SQL that follows `FROM`.
+pub(super) async fn append_for_each(
+    connection: &mut AnyConnection,
+    source: &str,
+    now: Timestamp,
+    event: &str,
+    reason: &str,
+) -> Result<u64> {
+    let (columns, prefix_len) = (COLUMNS.replace(' ', ", "), Digest::PREFIX_LEN);
+    let sql = format!(
+        "INSERT INTO audit ({columns}) SELECT $1, $2, identity, key_use, fingerprint, '', '', \
+         substr(digest, 1, {prefix_len}), '', '', $3 FROM {source}"
+    );
+    let query = sqlx::query(&sql).bind(seconds(now)).bind(event).bind(reason);
+    Ok(query.execute(connection).await?.rows_affected())
 }
 
 /// Which records to read.

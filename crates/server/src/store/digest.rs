@@ -7,6 +7,8 @@ use sha2::{Digest as _, Sha256};
 pub(crate) struct Digest(pub(super) String);
 
 impl Digest {
+    pub(super) const PREFIX_LEN: usize = 16;
+
     pub(crate) fn of(label: &str, fields: &[&[u8]]) -> Self {
         let mut state = Sha256::new();
         for field in [b"byname/v1/store", label.as_bytes()].iter().chain(fields) {
@@ -18,6 +20,6 @@ impl Digest {
 
     /// Enough digits to tell digests apart in the audit.
     pub(crate) fn prefix(&self) -> &str {
-        &self.0[..16]
+        &self.0[..Self::PREFIX_LEN]
     }
 }

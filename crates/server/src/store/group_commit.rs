@@ -8,7 +8,7 @@ use std::{
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Issuance, PendingRequest, Store, audit, check_not_moved, revocations::revoked_among};
+use super::{Issuance, Lock, PendingRequest, Store, audit, revocations::revoked_among};
 use crate::{
     Clock, Result,
     refusal::{Code, Refusal},
@@ -68,8 +68,9 @@ impl GroupCommit {
 }
 
 async fn commit(store: &Store, requests: &[PendingRequest]) -> Result<Vec<Outcome>> {
-    let mut transaction = store.begin(requests.iter().any(PendingRequest::needs_lock)).await?;
-    check_not_moved(&mut transaction).await?;
+    let spends = requests.iter().any(PendingRequest::spends);
+    let mut transaction = store.begin(if spends { Lock::Exclusive } else { Lock::Shared }).await?;
+    store.check_current(&mut transaction).await?;
     let ids = requests.iter().flat_map(PendingRequest::ids).collect();
     let revoked = revoked_among(&mut transaction, ids).await?;
 
@@ -81,5 +82,9 @@ async fn commit(store: &Store, requests: &[PendingRequest]) -> Result<Vec<Outcom
     }
     audit::append(&mut transaction, &records).await?;
     transaction.commit().await?;
+    // A backup must not bring back what is spent. If this fails, the server's timer reports it.
+    if spends {
+        _ = store.save_checkpoint().await;
+    }
     Ok(outcomes)
 }

@@ -3,8 +3,13 @@
 use byname::{Identity, KeyUse, PublicParams, Timestamp};
 use byname_client::InvitationCode;
 use sea_query::Value;
+use sqlx::{Any, AnyConnection, Connection, Executor, Transaction};
 
-use super::{AuditRecord, Digest, Store, audit, rows::insert, seconds, timestamp};
+use super::{
+    AuditRecord, Digest, Location, Lock, Store, audit,
+    rows::{ROWS_PER_STATEMENT, insert},
+    seconds, timestamp,
+};
 use crate::{Error, Result};
 
 /// What some invitations have in common.
@@ -27,40 +32,71 @@ pub(crate) struct Invitation {
     pub(crate) spent_on: Option<Identity>,
 }
 
+/// Codes that do not work yet. If this is dropped, they never will.
+pub struct NewInvitations {
+    /// One for each identity, in the same order.
+    pub codes: Vec<InvitationCode>,
+    store: Store,
+    /// It holds the temporary table `new_invitations`, which ends with the connection.
+    connection: AnyConnection,
+    now: Timestamp,
+}
+
+impl NewInvitations {
+    /// Makes all the codes work, or none. `deliver` is the last step before they do, so that no code
+    /// works unless someone has it.
+    pub async fn activate<E: From<Error>>(
+        mut self,
+        deliver: impl FnOnce() -> Result<(), E>,
+    ) -> Result<(), E> {
+        let transaction = self.insert().await?;
+        deliver()?;
+        Ok(transaction.commit().await.map_err(Error::from)?)
+    }
+
+    async fn insert(&mut self) -> Result<Transaction<'_, Any>> {
+        let mut transaction = self.connection.begin_with(self.store.begin_statement()).await?;
+        self.store.take(Lock::Exclusive, &mut transaction).await?;
+        self.store.check_current(&mut transaction).await?;
+        if matches!(self.store.location, Location::Postgres(_)) {
+            transaction.execute("SET LOCAL statement_timeout = 0").await?;
+        }
+        transaction
+            .execute("INSERT INTO invitations SELECT * FROM new_invitations ORDER BY digest")
+            .await?;
+        audit::append_for_each(&mut transaction, "new_invitations", self.now, "invited", "")
+            .await?;
+        Ok(transaction)
+    }
+}
+
 impl Store {
-    /// Makes a code for each identity.
-    pub async fn invite(
+    /// Makes a code for each identity. The slow part takes no lock, so a long list hardly delays the server.
+    pub async fn prepare_invitations(
         &self,
         identities: &[Identity],
         terms: &InvitationTerms<'_>,
         now: Timestamp,
-    ) -> Result<Vec<InvitationCode>> {
+    ) -> Result<NewInvitations> {
+        let mut connection = self.pool.acquire().await?.detach();
+        self.check_current(&mut connection).await?;
+        let sql = "CREATE TEMPORARY TABLE new_invitations AS SELECT * FROM invitations LIMIT 0";
+        connection.execute(sql).await?;
+
         let (fingerprint, key_use) = (terms.params.fingerprint().to_string(), terms.key_use.name());
         let mut codes = Vec::with_capacity(identities.len());
-        // A long list must not lock the server out of its store for long.
-        for identities in identities.chunks(1000) {
-            let (mut rows, mut records) = (Vec::new(), Vec::new());
+        for identities in identities.chunks(ROWS_PER_STATEMENT) {
+            let mut rows = Vec::new();
             for identity in identities.iter().map(Identity::as_str) {
                 let code = InvitationCode::generate(&mut byname::OsRandom)?;
-                let digest = digest_of(&code);
-                let texts = [&digest.0, &fingerprint, identity, key_use].map(Value::from);
+                let texts = [&digest_of(&code).0, &fingerprint, identity, key_use].map(Value::from);
                 rows.push([&texts[..], &[seconds(terms.expires_at).into()]].concat());
-                records.push(AuditRecord {
-                    identity: identity.into(),
-                    key_use: key_use.into(),
-                    fingerprint: fingerprint.clone(),
-                    subject: digest.prefix().into(),
-                    ..AuditRecord::new(now, "invited")
-                });
                 codes.push(code);
             }
-            let mut transaction = self.begin(false).await?;
             let columns = ["digest", "fingerprint", "identity", "key_use", "expires_at"];
-            insert(&mut transaction, "invitations", &columns, &rows).await?;
-            audit::append(&mut transaction, &records).await?;
-            transaction.commit().await?;
+            insert(&mut connection, "new_invitations", &columns, &rows).await?;
         }
-        Ok(codes)
+        Ok(NewInvitations { codes, store: self.clone(), connection, now })
     }
 
     /// Cancels a code, and returns the invited identity. An unknown or spent code is an error.
@@ -69,7 +105,7 @@ impl Store {
         let Invitation { digest, fingerprint, identity, key_use, .. } =
             invitation.ok_or_else(|| Error::new("this store has no such invitation"))?;
 
-        let mut transaction = self.begin(true).await?;
+        let mut transaction = self.begin(Lock::Exclusive).await?;
         let sql = "DELETE FROM invitations
             WHERE digest = $1 AND NOT EXISTS (SELECT 1 FROM spent WHERE digest = $1)";
         let deleted = sqlx::query(sql).bind(&*digest.0).execute(&mut *transaction).await?;

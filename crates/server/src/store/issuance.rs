@@ -32,8 +32,8 @@ pub struct Grant {
     pub basis: AccessBasis,
     /// The credential, if it can be used only once.
     pub spends: Option<SingleUse>,
-    /// Whether renewing the signing key may also get a decryption key.
-    pub renewal_decrypts: bool,
+    /// For a renewal, the identity whose decryption key must open the reply.
+    pub reader: Option<Identity>,
 }
 
 #[derive(Clone)]
@@ -44,6 +44,25 @@ pub enum SingleUse {
 }
 
 impl SingleUse {
+    pub(super) fn once(fingerprint: &str, identity: &str) -> Self {
+        Self::Once(Digest::of("once", &[fingerprint.as_bytes(), identity.as_bytes()]))
+    }
+
+    /// `claim` stands for the one request that may be retried.
+    pub(super) async fn spend(
+        &self,
+        connection: &mut AnyConnection,
+        claim: &str,
+        record: &AuditRecord,
+    ) -> Result<()> {
+        let (kind, digest) = self.kind_and_digest();
+        let query =
+            sqlx::query("INSERT INTO spent VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING");
+        let query = query.bind(digest).bind(kind).bind(claim).bind(&*record.identity);
+        query.bind(seconds(record.time)).execute(connection).await?;
+        Ok(())
+    }
+
     fn kind_and_digest(&self) -> (&'static str, &str) {
         match self {
             Self::Invitation(digest) => ("invitation", &digest.0),
@@ -79,9 +98,9 @@ impl Issuance {
 }
 
 impl Grant {
-    fn single_uses(&self) -> impl Iterator<Item = SingleUse> {
-        let once = || SingleUse::Once(Digest::of("once", &[self.identity.as_str().as_bytes()]));
-        self.spends.clone().into_iter().chain(self.identity.is_once().then(once))
+    /// A signing key opens no file, so it does not use up a one-time identity.
+    fn is_once(&self) -> bool {
+        self.identity.is_once() && self.key_use.decrypts()
     }
 }
 
@@ -91,8 +110,8 @@ impl PendingRequest {
     }
 
     /// Whether the request writes more than its audit record.
-    pub(super) fn needs_lock(&self) -> bool {
-        self.grant.as_ref().is_ok_and(|it| it.key_use.signs() || it.single_uses().next().is_some())
+    pub(super) fn spends(&self) -> bool {
+        self.grant.as_ref().is_ok_and(|it| it.spends.is_some() || it.is_once())
     }
 
     /// Nothing is spent unless the key is issued.
@@ -109,10 +128,22 @@ impl PendingRequest {
         let fields = [subject, fingerprint, identity, key_use, &self.transport_key.0];
         let (claim, now) = (Digest::of("claim", &fields.map(String::as_bytes)).0, seconds(*time));
 
+        // The invitation was read before this transaction began.
+        if let Some(SingleUse::Invitation(digest)) = &grant.spends {
+            let query = sqlx::query("SELECT 1 FROM invitations WHERE digest = $1").bind(&*digest.0);
+            if query.fetch_optional(&mut *connection).await?.is_none() {
+                return Ok(Err(Code::Unauthenticated.because("this invitation was cancelled")));
+            }
+        }
+        let once = grant.is_once().then(|| SingleUse::once(fingerprint, identity));
         let mut fresh = Vec::new();
-        for item in grant.single_uses() {
-            let query = sqlx::query_as("SELECT claim, spent_at FROM spent WHERE digest = $1");
-            let query = query.bind(item.kind_and_digest().1);
+        for item in grant.spends.iter().chain(&once) {
+            // In schema 1, a one-time key was spent for all authorities at once.
+            let for_all = matches!(item, SingleUse::Once(_))
+                .then(|| Digest::of("once", &[identity.as_bytes()]).0);
+            let query =
+                sqlx::query_as("SELECT claim, spent_at FROM spent WHERE digest IN ($1, $2)");
+            let query = query.bind(item.kind_and_digest().1).bind(for_all.unwrap_or_default());
             let Some::<(String, i64)>((first, spent_at)) =
                 query.fetch_optional(&mut *connection).await?
             else {
@@ -129,17 +160,8 @@ impl PendingRequest {
             }
         }
 
-        for (kind, digest) in fresh.iter().map(SingleUse::kind_and_digest) {
-            let query = sqlx::query("INSERT INTO spent VALUES ($1, $2, $3, $4, $5)");
-            let query = query.bind(digest).bind(kind).bind(&*claim).bind(&**identity).bind(now);
-            query.execute(&mut *connection).await?;
-        }
-        if grant.key_use.signs() {
-            // The holders of one signing key cannot be told apart, so the smallest grant counts.
-            let sql = "INSERT INTO signing_keys VALUES ($1, $2)
-                ON CONFLICT (digest) DO UPDATE SET decrypts = signing_keys.decrypts * $2";
-            let query = sqlx::query(sql).bind(signing_key(fingerprint, &grant.identity));
-            query.bind(i64::from(grant.renewal_decrypts)).execute(connection).await?;
+        for item in fresh {
+            item.spend(connection, &claim, &self.record).await?;
         }
         Ok(Ok(issuance))
     }
@@ -172,22 +194,7 @@ impl PendingRequest {
     }
 }
 
-fn signing_key(fingerprint: &str, identity: &Identity) -> String {
-    Digest::of("signing-key", &[fingerprint.as_bytes(), identity.as_str().as_bytes()]).0
-}
-
 impl Store {
-    /// Whether this signing key always came with a decryption key, if it was issued from here.
-    pub(crate) async fn came_with_decryption(
-        &self,
-        fingerprint: &str,
-        signer: &Identity,
-    ) -> Result<Option<bool>> {
-        let query = sqlx::query_scalar("SELECT decrypts FROM signing_keys WHERE digest = $1");
-        let found = query.bind(signing_key(fingerprint, signer)).fetch_optional(&self.pool).await?;
-        Ok(found.map(|decrypts: i64| decrypts == 1))
-    }
-
     /// A nonce lasts minutes. The rest of a day allows for instances whose clocks differ.
     pub(crate) async fn forget_old_nonces(&self, now: Timestamp) -> Result<()> {
         let query = sqlx::query("DELETE FROM spent WHERE kind = 'nonce' AND spent_at < $1");

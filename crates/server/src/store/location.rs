@@ -9,6 +9,7 @@ use std::{
 use serde::{Deserialize, Deserializer, de::Error as _};
 use url::Url;
 
+use super::postgres_url;
 use crate::{Error, Result, error::ensure};
 
 /// Where a store is. `Display` leaves out the password.
@@ -24,7 +25,7 @@ impl Location {
     /// A URL for sqlx, with which it never creates a file.
     pub(super) fn url(&self) -> Result<String> {
         match self {
-            Self::Postgres(url) => Ok(url.to_string()),
+            Self::Postgres(url) => Ok(postgres_url::secured(url)?.into()),
             Self::File(path) => {
                 let url = path::absolute(path).ok().and_then(|path| Url::from_file_path(path).ok());
                 let url =
@@ -59,7 +60,7 @@ impl FromStr for Location {
                 Error::new(format_args!("the database's URL is malformed: {error}"))
                     .with_hint("in a password, write # as %23, / as %2F and ? as %3F")
             })?;
-            return Ok(Self::Postgres(url));
+            return postgres_url::check_parameters(&url).map(|()| Self::Postgres(url));
         }
         let path = ["sqlite://", "sqlite:"].iter().find_map(|scheme| text.strip_prefix(scheme));
         let path = path.unwrap_or(text);

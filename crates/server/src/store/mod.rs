@@ -2,27 +2,34 @@
 //! the audit.
 
 mod audit;
+mod checkpoint;
 mod digest;
 mod group_commit;
 mod invitations;
 mod issuance;
 mod location;
 mod open;
+mod postgres_url;
+mod restore;
 mod revocations;
 mod rows;
 mod schema;
 mod transfer;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 pub use audit::{AuditFilter, AuditRecord};
 use byname::Timestamp;
+use checkpoint::Checkpoint;
 pub(crate) use digest::Digest;
 pub(crate) use group_commit::GroupCommit;
 pub(crate) use invitations::Invitation;
-pub use invitations::InvitationTerms;
+pub use invitations::{InvitationTerms, NewInvitations};
 pub(crate) use issuance::{Grant, Issuance, PendingRequest, SingleUse};
 pub use location::Location;
+pub(crate) use open::Startup;
+pub(crate) use postgres_url::TLS_HINT;
+pub use revocations::Acquaintance;
 use sqlx::{Any, AnyConnection, AnyPool, Connection, Executor, Transaction, any::AnyPoolOptions};
 use transfer::check_not_moved;
 
@@ -37,13 +44,24 @@ const POSTGRES_SESSION: &str = "
     SET statement_timeout = '8s';
     SET idle_in_transaction_session_timeout = '5s'";
 /// "byname" in ASCII, as a number that other users of the database will not take.
-const POSTGRES_LOCK: &str = "SELECT 1 FROM pg_advisory_xact_lock(108273682443621)";
+const POSTGRES_LOCK: u64 = 108_273_682_443_621;
+
+/// What a transaction that writes waits for, in every instance. In `SQLite` each is exclusive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lock {
+    /// For adding audit records only.
+    Shared,
+    /// For changing what decides a request. No request is decided meanwhile.
+    Exclusive,
+}
 
 /// An open store. Clones share its connections.
 #[derive(Clone)]
 pub struct Store {
     pool: AnyPool,
     location: Location,
+    /// What is kept outside the store, to notice that a backup has replaced it.
+    checkpoint: Arc<Checkpoint>,
 }
 
 impl Store {
@@ -72,7 +90,7 @@ impl Store {
             .after_release(|connection, _| {
                 Box::pin(async move { Ok(!connection.is_in_transaction()) })
             });
-        Ok(Self { pool: pool.connect_lazy(&url)?, location })
+        Ok(Self { pool: pool.connect_lazy(&url)?, location, checkpoint: Arc::default() })
     }
 
     /// Where the store is.
@@ -83,24 +101,40 @@ impl Store {
     /// Waits for the connections to end. Unless another process has it open, an `SQLite` file is then
     /// complete without its write-ahead log.
     pub async fn close(&self) {
+        _ = self.save_checkpoint().await;
         if matches!(self.location, Location::File(_)) {
             _ = self.pool.execute("PRAGMA wal_checkpoint(PASSIVE)").await;
         }
         self.pool.close().await;
     }
 
-    /// A transaction that will write. An exclusive one waits for every other exclusive one, in any instance,
-    /// so what it reads stays true until it ends. `SQLite` has only that kind.
-    async fn begin(&self, is_exclusive: bool) -> Result<Transaction<'static, Any>> {
-        if matches!(self.location, Location::File(_)) {
-            return Ok(self.pool.begin_with("BEGIN IMMEDIATE").await?);
+    async fn begin(&self, lock: Lock) -> Result<Transaction<'static, Any>> {
+        let mut transaction = self.pool.begin_with(self.begin_statement()).await?;
+        self.take(lock, &mut transaction).await.map(|()| transaction)
+    }
+
+    fn begin_statement(&self) -> &'static str {
+        match self.location {
+            Location::File(_) => "BEGIN IMMEDIATE",
+            // A stricter level would take its snapshot before it has the lock.
+            Location::Postgres(_) => "BEGIN ISOLATION LEVEL READ COMMITTED",
         }
-        // A stricter level would take its snapshot before it has the lock.
-        let mut transaction = self.pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
-        if is_exclusive {
-            transaction.execute(POSTGRES_LOCK).await?;
+    }
+
+    async fn take(&self, lock: Lock, transaction: &mut AnyConnection) -> Result<()> {
+        if matches!(self.location, Location::Postgres(_)) {
+            let kind = if lock == Lock::Shared { "_shared" } else { "" };
+            let sql = format!("SELECT 1 FROM pg_advisory_xact_lock{kind}({POSTGRES_LOCK})");
+            transaction.execute(&*sql).await?;
         }
-        Ok(transaction)
+        Ok(())
+    }
+
+    /// Checks that this store is still the one to use: the server has not left it, and no backup has
+    /// replaced it.
+    async fn check_current(&self, connection: &mut AnyConnection) -> Result<()> {
+        check_not_moved(connection).await?;
+        self.checkpoint.check(connection).await
     }
 
     /// The MAC key of all instances' nonces.
@@ -111,8 +145,8 @@ impl Store {
 
     /// Checks that a write succeeds, without making the store larger.
     pub(crate) async fn check_health(&self, now: Timestamp) -> Result<()> {
-        let mut transaction = self.begin(false).await?;
-        check_not_moved(&mut transaction).await?;
+        let mut transaction = self.begin(Lock::Shared).await?;
+        self.check_current(&mut transaction).await?;
         set(&mut transaction, "checked_at", &now.to_string()).await?;
         Ok(transaction.commit().await?)
     }

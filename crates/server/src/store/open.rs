@@ -6,11 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use byname::{PublicParams, text::Printable};
+use byname::{PublicParams, Timestamp, text::Printable};
 use sqlx::Executor;
 
 use super::{
-    Location, Store,
+    Location, Lock, Store,
     schema::LATEST_VERSION,
     set, setting,
     transfer::{FORGET_MOVE, both_in_use, check_not_moved},
@@ -20,6 +20,16 @@ use crate::{Error, Master, Result};
 const DEFAULT_NAME: &str = "byname.db";
 const NAME_THE_STORE: &str =
     "name the server's store with --config, --database or BYNAME_DATABASE_URL";
+
+/// How a server was started.
+pub struct Startup<'a> {
+    /// The masters' files.
+    pub files: &'a [PathBuf],
+    pub state_folder: Option<&'a Path>,
+    pub may_create: bool,
+    pub is_restored: bool,
+    pub now: Timestamp,
+}
 
 /// The store beside an authority's file.
 fn beside(file: &Path) -> PathBuf {
@@ -32,6 +42,7 @@ impl Store {
         named: Option<Location>,
         public_file: &Path,
         params: &PublicParams,
+        state_folder: Option<&Path>,
     ) -> Result<Self> {
         let location = named.unwrap_or_else(|| Location::File(beside(public_file)));
         let open = async {
@@ -44,7 +55,7 @@ impl Store {
                 return Err(Error::new("no server of this authority has used this store")
                     .with_hint(NAME_THE_STORE));
             }
-            Ok(store)
+            store.join_checkpoints(public_file, state_folder).await.map(|()| store)
         };
         open.await.map_err(|error: Error| error.about(&location))
     }
@@ -55,9 +66,9 @@ impl Store {
         named: Option<Location>,
         configured: Option<Location>,
         masters: &[Master],
-        files: &[PathBuf],
-        may_create: bool,
+        startup: &Startup<'_>,
     ) -> Result<Self> {
+        let &Startup { files, may_create, is_restored, .. } = startup;
         let configured = configured.filter(|it| matches!(it, Location::File(_)));
         let usual = files.iter().map(|file| Location::File(beside(file)));
         let known = Self::find_used_by(masters, usual.chain(configured).collect()).await?;
@@ -70,7 +81,8 @@ impl Store {
             known.iter().filter(|it| !it.location.is_same_file(&location)).collect();
         let open = async {
             let store = Self::open_or_create(&location, &earlier, may_create).await?;
-            let is_return = is_named && may_create;
+            // A store that the server has left lacks all that happened since, as a backup does.
+            let is_return = is_named && may_create && is_restored;
             if !is_return {
                 check_not_moved(&mut *store.pool.acquire().await?).await?;
             }
@@ -79,7 +91,9 @@ impl Store {
                     return Err(both_in_use(&other.location, &location));
                 }
             }
-            store.register(masters, may_create).await.map(|()| store)
+            store.check_serves(masters, may_create).await?;
+            store.keep_checkpoints(startup).await?;
+            store.register(masters).await.map(|()| store)
         };
         let store = open.await.map_err(|error| error.about(&location))?;
 
@@ -115,10 +129,6 @@ impl Store {
         may_create: bool,
     ) -> Result<Self> {
         match Self::open(location).await? {
-            Some(store) if may_create => {
-                tracing::warn!("the store exists; leave out --init, or a lost store would be replaced by an empty one");
-                Ok(store)
-            }
             Some(store) => Ok(store),
             None if may_create => {
                 Self::create(location, Self::predecessor(earlier, location).await?).await
@@ -129,8 +139,7 @@ impl Store {
         }
     }
 
-    /// Records that this store serves these masters.
-    async fn register(&self, masters: &[Master], may_be_new: bool) -> Result<()> {
+    async fn check_serves(&self, masters: &[Master], may_be_new: bool) -> Result<()> {
         for master in masters {
             let served = self.share_of(&master.fingerprint()).await?;
             if served.is_some_and(|share| share != share_column(master)) {
@@ -143,15 +152,13 @@ impl Store {
                 "to rotate, add the old authority with another -m; to use this store anyway, add --init",
             ));
         }
+        Ok(())
+    }
 
-        let mut transaction = self.begin(true).await?;
-        if let Some(other) = setting(&mut transaction, "moved_to").await? {
-            tracing::warn!(
-                other,
-                "back in an earlier store, which lacks everything recorded since the move"
-            );
-            transaction.execute(FORGET_MOVE).await?;
-        }
+    /// Records that this store serves these masters.
+    async fn register(&self, masters: &[Master]) -> Result<()> {
+        let mut transaction = self.begin(Lock::Exclusive).await?;
+        transaction.execute(FORGET_MOVE).await?;
         set(&mut transaction, "current_authority", &masters[0].fingerprint()).await?;
         for master in masters {
             let sql = "INSERT INTO authorities VALUES ($1, $2) ON CONFLICT DO NOTHING";
@@ -173,7 +180,7 @@ impl Store {
             return Ok(None);
         }
         let store = Self::connect(location.clone()).await?;
-        let mut transaction = store.begin(true).await?;
+        let mut transaction = store.begin(Lock::Exclusive).await?;
         let version = store.version(&mut transaction).await?;
         // Only when needed: sqlx would create its own table, which a read-only connection may not do.
         if version.is_some_and(|version| version < LATEST_VERSION) {
@@ -191,16 +198,19 @@ impl Store {
             options.append(true).create(true).open(path).map_err(Error::new)?;
         }
         let store = Self::connect(location.clone()).await?;
-        let mut transaction = store.begin(true).await?;
+        let mut transaction = store.begin(Lock::Exclusive).await?;
         // Another instance may have been quicker.
         if store.version(&mut transaction).await?.is_none() {
             store.migrate(&mut transaction).await?;
-            let mut nonce_key = [0; 32];
-            getrandom::fill(&mut nonce_key)?;
-            set(&mut transaction, "nonce_key", &base16ct::lower::encode_string(&nonce_key)).await?;
-            if let Some(predecessor) = predecessor {
+            let nonce_key = if let Some(predecessor) = predecessor {
                 predecessor.move_to(location, &mut transaction).await?;
-            }
+                predecessor.nonce_key().await?
+            } else {
+                let mut key = [0; 32];
+                getrandom::fill(&mut key)?;
+                base16ct::lower::encode_string(&key)
+            };
+            set(&mut transaction, "nonce_key", &nonce_key).await?;
         }
         transaction.commit().await?;
         Ok(store)

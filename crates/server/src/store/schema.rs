@@ -12,12 +12,14 @@ use super::{Location, Store, set, setting};
 use crate::{Error, Result, error::ensure};
 
 /// Each has the version that it takes a store to. A released one never changes: sqlx compares checksums.
-const MIGRATIONS: &[(i64, &str)] = &[(1, include_str!("migrations/1_tables.sql"))];
+const MIGRATIONS: &[(i64, &str)] = &[
+    (1, include_str!("migrations/1_tables.sql")),
+    (2, include_str!("migrations/2_no_signing_keys.sql")),
+];
 pub const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
 
 /// What a move to another store copies: every table but `settings`.
-pub const TABLES: &[&str] =
-    &["authorities", "invitations", "spent", "revocations", "signing_keys", "audit"];
+pub const TABLES: &[&str] = &["authorities", "invitations", "spent", "revocations", "audit"];
 
 /// The migrations, in one database's dialect.
 #[derive(Debug)]
@@ -42,7 +44,7 @@ impl Store {
     pub(super) async fn version(&self, connection: &mut AnyConnection) -> Result<Option<i64>> {
         if !self.has_table(connection, "settings").await? {
             // The first migration would adopt another program's table of the same name.
-            for table in TABLES.iter().chain(&["_sqlx_migrations"]) {
+            for table in TABLES.iter().chain(&["signing_keys", "_sqlx_migrations"]) {
                 ensure!(
                     !self.has_table(connection, table).await?,
                     "this database has another program's table {table}; give Byname a database of its own"
@@ -85,6 +87,12 @@ mod tests {
     fn no_migration_changes() {
         let hash = |(_, sql): &(i64, &str)| base16ct::lower::encode_string(&Sha256::digest(sql));
         let hashes: Vec<_> = super::MIGRATIONS.iter().map(hash).collect();
-        assert_eq!(hashes, ["f189c5034c473529a7b488100095b5a3f18a866b9a4f5c7e222f39d25844cc14"]);
+        assert_eq!(
+            hashes,
+            [
+                "f189c5034c473529a7b488100095b5a3f18a866b9a4f5c7e222f39d25844cc14",
+                "48c8d607e36814133d0cd9180cb9e7d54a7132ed525f514c5a1cba3682c08668"
+            ]
+        );
     }
 }

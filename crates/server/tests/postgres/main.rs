@@ -1,5 +1,7 @@
 //! The store's tests again, each on a `PostgreSQL` of its own, and those that only it can have.
 
+#[path = "../server/backups.rs"]
+mod backups;
 mod database;
 #[path = "../server/store.rs"]
 mod store;

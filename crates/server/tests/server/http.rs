@@ -113,3 +113,28 @@ async fn only_the_allowed_origins_may_read_replies() {
     assert_eq!(allowed("https://app.example.org").await.unwrap(), "https://app.example.org");
     assert_eq!(allowed("https://app.example.org.test").await, None);
 }
+
+#[tokio::test]
+async fn metrics_are_only_for_loopback_and_for_listed_clients() {
+    let site = Site::new();
+    let server = site
+        .start("trusted_proxies = ['127.0.0.1', '10.0.0.1']\nmetrics_clients = ['10.0.0.0/24']")
+        .await;
+    for (peer, header, status) in [
+        ("127.0.0.1", None, 200),
+        ("::1", None, 200),
+        ("10.0.0.7", None, 200),
+        ("127.0.0.1", Some(("x-forwarded-for", "10.0.0.7")), 200),
+        ("192.0.2.1", None, 403),
+        ("192.0.2.1", Some(("x-forwarded-for", "10.0.0.7")), 403),
+        ("127.0.0.1", Some(("x-forwarded-for", "10.0.0.7, 192.0.2.1")), 403),
+        ("127.0.0.1", Some(("x-forwarded-for", "127.0.0.2")), 403),
+        ("::1", Some(("x-real-ip", "192.0.2.1")), 403),
+        ("10.0.0.1", Some(("forwarded", "for=192.0.2.1")), 403),
+    ] {
+        let mut call = server.call(Method::GET, "/metrics");
+        call.peer.set_ip(peer.parse().unwrap());
+        let call = header.into_iter().fold(call, |call, (name, value)| call.header(name, value));
+        assert_eq!(call.send().await.status, status, "{peer} {header:?}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The key server on `SQLite`, called in process. The tests sign the tokens and move the clock.
 
+mod backups;
 mod http;
 mod invitations;
 mod opening;

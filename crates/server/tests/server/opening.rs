@@ -4,7 +4,7 @@ use std::{fs, os::unix::fs::PermissionsExt};
 
 use byname::SetupOptions;
 
-use crate::support::{Flags, KIM, Provider, Site, assert_fails};
+use crate::support::{Flags, KIM, LEE, Provider, Site, assert_fails};
 
 #[tokio::test]
 async fn only_init_creates_a_store() {
@@ -22,9 +22,7 @@ async fn only_init_creates_a_store() {
     server.set_revoked(KIM, true).await;
     server.stop().await;
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
-    assert!(!site.log().contains("leave out --init"));
     let server = site.start("").await;
-    assert!(site.log().contains("leave out --init"));
     assert_eq!(server.server.store().revocations().await.unwrap()[0].0, KIM);
     server.stop().await;
 
@@ -32,6 +30,13 @@ async fn only_init_creates_a_store() {
     assert_no_store().await;
     fs::remove_file(&path).unwrap();
     assert_no_store().await;
+
+    // A new store in place of a lost one is as old as a store can be.
+    assert_fails(site.try_start(Flags { init: true, ..plain() }).await, "--restored");
+    let server = site.try_start(Flags { restored: true, ..plain() }).await.unwrap();
+    assert_eq!(server.server.store().revocations().await.unwrap()[0].0, KIM);
+    server.stop().await;
+    site.try_start(plain()).await.unwrap();
 }
 
 #[tokio::test]
@@ -77,11 +82,14 @@ async fn no_sequence_of_moves_lifts_a_revocation() {
     let config = &format!("database = \"second.db\"\n{}", provider.policy());
     let server = start(config, "third.db", true).await.unwrap();
     server.ask(&provider.login(KIM), ()).refused("revoked", KIM).await;
+    server.set_revoked(LEE, true).await;
     server.stop().await;
     let moved = format!("moved from this store to {third}");
     assert_fails(site.try_start(Flags { config, ..Flags::default() }).await, &moved);
     assert_fails(start("", "acme/byname.db", false).await, &moved);
 
-    start(config, "second.db", true).await.unwrap();
-    assert!(site.log().contains("back in an earlier store"));
+    assert_fails(start(config, "second.db", true).await, "--init --restored");
+    let back =
+        Flags { config, database: Some(second), init: true, restored: true, ..Flags::default() };
+    site.try_start(back).await.unwrap().ask(&provider.login(LEE), ()).refused("revoked", LEE).await;
 }

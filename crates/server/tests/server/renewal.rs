@@ -12,7 +12,6 @@ const RULES: &str = r#"
 
     [[renew]]
     ids = { prefix = "factory-" }
-    extracted_keys_decrypt = true
 "#;
 
 async fn start() -> (Site, Instance, IdentityKey) {
@@ -60,16 +59,40 @@ async fn a_renewal_needs_a_rule_and_a_recent_key() {
     renew("factory-1", "2027-02").await.refused("expired", "too old").await;
     let late = renew("sensor-1", "2027-02").await.key().await;
     assert_eq!(late.identity().as_str(), r#"{"epoch":"2027-03","id":"sensor-1"}"#);
-    assert_eq!(late.key_use(), KeyUse::Sign);
-    assert_eq!(renew("factory-1", "2027-03").await.granted().await["use"], "both");
+    assert_eq!(late.key_use(), KeyUse::Both);
 }
 
 #[tokio::test]
-async fn a_key_that_was_issued_only_to_sign_gains_no_use() {
-    let (_site, server, _) = start().await;
-    let signer = server.ask(&server.invite("factory-2", KeyUse::Sign).await, ()).key().await;
-    server.renew(&signer).await.with("use", "both").refused("forbidden", "only to sign").await;
-    assert_eq!(server.renew(&signer).await.granted().await["use"], "sign");
+async fn a_signing_key_gains_no_use_whatever_else_its_id_was_issued() {
+    let (site, server, _) = start().await;
+    server.ask(&server.invite("sensor-1", KeyUse::Both).await, ()).granted().await;
+    let signer = site.extract_for(json!({"id": "sensor-1", "epoch": "2027-03"}), KeyUse::Sign);
+    for key_use in [json!("both"), json!("decrypt"), json!(null)] {
+        server
+            .renew(&signer)
+            .await
+            .with("use", key_use)
+            .refused("forbidden", "ask for the use sign")
+            .await;
+    }
+    assert_eq!(server.renew(&signer).await.with("use", "sign").key().await.key_use(), KeyUse::Sign);
+
+    // A false claim gets a reply, which opens neither with the transport key nor with another id's key.
+    let mut request = server.renew_claiming(&signer, &server.nonce().await, true);
+    let reply = request.granted().await;
+    for old in
+        [None, Some(signer), Some(site.extract(json!({"id": "sensor-2", "epoch": "2027-03"})))]
+    {
+        request.renewed = old;
+        assert!(request.unwrap(&reply).is_err());
+    }
+}
+
+#[tokio::test]
+async fn issuing_a_signing_key_does_not_end_the_renewal_of_a_decryption_key() {
+    let (_site, server, key) = start().await;
+    server.ask(&server.invite("sensor-1", KeyUse::Sign).await, ()).granted().await;
+    assert_eq!(server.renew(&key).await.key().await.key_use(), KeyUse::Both);
 }
 
 #[tokio::test]
@@ -120,7 +143,7 @@ async fn a_nonce_lasts_five_minutes() {
 }
 
 #[tokio::test]
-async fn a_post_quantum_decryption_key_needs_ml_kem_and_no_renewal_gets_one() {
+async fn a_post_quantum_decryption_key_needs_ml_kem_in_a_renewal_too() {
     let site = Site::with(SetupOptions::new().period(Period::Month).encryption("hybrid"));
     let server = site.start(RULES).await;
     let request = server.ask(&server.invite("sensor-1", KeyUse::Both).await, ());
@@ -131,6 +154,5 @@ async fn a_post_quantum_decryption_key_needs_ml_kem_and_no_renewal_gets_one() {
 
     let key = request.key().await;
     assert_eq!(key.key_use(), KeyUse::Both);
-    server.renew(&key).await.with("use", "decrypt").refused("forbidden", "classical").await;
-    assert_eq!(server.renew(&key).await.granted().await["use"], "sign");
+    assert_eq!(server.renew(&key).await.key().await.key_use(), KeyUse::Both);
 }

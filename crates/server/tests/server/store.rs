@@ -1,12 +1,13 @@
 //! What must hold in either database. The target `postgres` runs this file too.
 
-use std::fs;
+use std::{fs, time::Duration};
 
-use byname::{Identity, KeyUse};
+use byname::{Identity, KeyUse, SetupOptions};
 use byname_client::InvitationCode;
-use byname_server::store::{AuditRecord, InvitationTerms};
+use byname_server::store::{Acquaintance, AuditRecord, InvitationTerms, Location};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use sqlx::Executor;
 
 use crate::{
     Database,
@@ -18,7 +19,7 @@ use crate::{
 
 const RENEWALS: &str = "[[renew]]\nids = { domain = \"example.org\" }";
 
-fn new_site() -> (Site, Database) {
+pub fn new_site() -> (Site, Database) {
     let mut site = Site::monthly();
     let database = Database::attach(&mut site);
     (site, database)
@@ -83,6 +84,73 @@ async fn a_request_for_a_spent_one_time_key_does_not_spend_its_invitation() {
     server.ask(&second, once()).refused("spent", "one-time key").await;
     server.ask(&second, ()).granted().await;
     assert_eq!(server.events().await, ["invited", "issued", "invited", "refused", "issued"]);
+}
+
+#[tokio::test]
+async fn a_one_time_key_is_spent_only_for_decryption_and_for_each_authority() {
+    let (site, _database) = new_site();
+    site.setup("new", SetupOptions::new().period(byname::Period::Month));
+    let provider = Provider::start(&site).await;
+    let (config, masters) = (&provider.policy(), &["new", "acme"]);
+    let server =
+        site.try_start(Flags { masters, config, init: true, ..Flags::default() }).await.unwrap();
+    let ask = || server.ask(&provider.login(KIM), json!({"id": KIM, "once": ONCE}));
+    let old = site.authority("acme").public_params().fingerprint().to_string();
+
+    ask().with("use", "sign").granted().await;
+    ask().granted().await;
+    ask().with("use", "both").refused("spent", "one-time key").await;
+    ask().with("fingerprint", &*old).granted().await;
+    ask().with("fingerprint", old).refused("spent", "one-time key").await;
+}
+
+#[tokio::test]
+async fn a_request_that_waits_for_the_store_sees_a_cancellation_or_a_revocation() {
+    let (site, _database) = new_site();
+    let provider = Provider::start(&site).await;
+    let server = site.start(&provider.policy()).await;
+    let invited = server.ask(&server.invite(LEE, KeyUse::Both).await, ());
+    server.set_revoked(KIM, true).await;
+    site.sql("CREATE TABLE later AS SELECT * FROM revocations; DELETE FROM revocations").await;
+
+    for (request, change, code) in [
+        (invited, "DELETE FROM invitations", "unauthenticated"),
+        (
+            server.ask(&provider.login(KIM), ()),
+            "INSERT INTO revocations SELECT * FROM later",
+            "revoked",
+        ),
+    ] {
+        let mut operator = site.connect().await;
+        let lock = match site.database {
+            Some(Location::Postgres(_)) => "BEGIN; SELECT pg_advisory_xact_lock(108273682443621)",
+            _ => "BEGIN IMMEDIATE",
+        };
+        operator.execute(&*format!("{lock}; {change}")).await.unwrap();
+        let commit = async {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+            operator.execute("COMMIT").await.unwrap();
+        };
+        tokio::join!(request.refused(code, ""), commit);
+    }
+}
+
+#[tokio::test]
+async fn a_misspelt_id_is_unknown_even_after_it_was_asked_for_and_revoked() {
+    let (site, _database) = new_site();
+    let provider = Provider::start(&site).await;
+    let server = site.start(&provider.policy()).await;
+    let (store, typo) = (server.server.store(), "kim@exmaple.org");
+    assert!(matches!(store.acquaintance(typo).await, Ok(Acquaintance::Unknown { nearest: None })));
+
+    server.invite(LEE, KeyUse::Both).await;
+    server.ask(&provider.login(KIM), typo).refused("forbidden", "").await;
+    server.set_revoked(typo, true).await;
+    for id in [KIM, LEE] {
+        assert!(matches!(store.acquaintance(id).await, Ok(Acquaintance::Known)));
+    }
+    let Ok(Acquaintance::Unknown { nearest }) = store.acquaintance(typo).await else { panic!() };
+    assert_eq!(nearest.as_deref(), Some(KIM));
 }
 
 #[tokio::test]
@@ -160,7 +228,21 @@ async fn long_lists_are_invited_and_checked_for_revocations() {
         key_use: KeyUse::Sign,
         expires_at: site.clock.in_seconds(1),
     };
-    let codes = store.invite(&identities, &terms, site.clock.time()).await.unwrap();
+    let prepare =
+        async || store.prepare_invitations(&identities, &terms, site.clock.time()).await.unwrap();
+
+    // Codes that could not be delivered leave no trace.
+    let undelivered = prepare().await;
+    let dead = json!({"invitation": *undelivered.codes[0].text()});
+    assert_fails(
+        undelivered.activate(|| "".parse::<Location>().map(drop)).await,
+        "the database must be",
+    );
+    server.ask(&dead, ()).refused("unauthenticated", "no such invitation").await;
+
+    let new = prepare().await;
+    let codes = new.codes.clone();
+    new.activate(|| Ok::<_, byname_server::Error>(())).await.unwrap();
     let audited: Vec<_> = server.audit().await.into_iter().map(|it| it.identity).collect();
     assert_eq!(audited, identities.iter().map(Identity::as_str).collect::<Vec<_>>());
     let last = server.ask(&json!({"invitation": *codes[1099].text()}), ()).key().await;
@@ -265,8 +347,6 @@ async fn the_store_of_release_1_has_forgotten_nothing() {
 #[tokio::test]
 async fn instances_that_start_at_once_migrate_the_store_of_release_1_once() {
     let (site, _database) = release_1();
-    // A lower version makes every migration run, the first included, as the next release will.
-    site.sql("UPDATE settings SET value = '0' WHERE name = 'version'").await;
     let start = async |()| site.try_start(Flags::default()).await.unwrap();
     let servers = join_all([(); 4].map(start)).await;
     assert_has_all_of_release_1(&servers[0]).await;

@@ -58,7 +58,7 @@ operations!(
         Ok(Handshake { handle: Handle::new(Channel::Calling(state.into(), key)), output })
     }
 
-    /// An empty `allowed` lets anyone in. A refusal also has output to send, so it is reported later,
+    /// An empty `allowed` lets in anyone who has no time lock. A refusal also has output to send, so it is reported later,
     /// by `claimed_caller`.
     fn answer_peer(keys: Keys, allowed: Vec<&str>, hello: &[u8], now: u64) -> Result<Handshake> {
         let patterns = allowed.into_iter().map(super::identity).collect::<Result<Vec<_>>>()?;
@@ -66,9 +66,12 @@ operations!(
         let (mut output, mut caller) = (vec![0; 2 * hello.len() + RECORD_OVERHEAD], None);
         let allows = |claimed: IdentityRef<'_>| {
             let claimed = caller.insert(Identity::from(claimed));
-            patterns.is_empty() || patterns.iter().any(|pattern| claimed.matches(pattern))
+            patterns.is_empty() || patterns.iter().any(|pattern| channel::admits(pattern, claimed))
         };
-        let (keys, options) = (keyring.identity_keys(), ChannelOptions::at(now));
+        let (keys, options) = (
+            keyring.identity_keys(),
+            ChannelOptions::at(now).allow_time_locks(!patterns.is_empty()),
+        );
         let (state, len) =
             match Responder::start(keys, hello, allows, options, &mut HostRandom, &mut output) {
                 Ok((state, len)) => {

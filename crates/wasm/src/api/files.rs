@@ -47,9 +47,9 @@ records!(
 );
 
 operations!(
-    fn start_encrypting(to: Vec<Addressee>, armor: bool) -> Result<Handle<FileStream>> {
+    fn start_encrypting(to: Vec<Addressee>, armor: bool, now: u64) -> Result<Handle<FileStream>> {
         let recipients = to.iter().map(|Addressee { params, name, hidden }| match params {
-            Some(params) => objects::recipient(params, name, *hidden),
+            Some(params) => objects::recipient(params, name, *hidden, now),
             None => Recipient::parse(name.as_bytes()),
         });
         let recipients = recipients.collect::<Result<Vec<_>>>()?;

@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use byname::{
     Authority, IdentityKey, KeyUse, Keyring, ObjectKind, Passphrase, PublicParams, Recipient,
-    Result, SchemeCodes, SchemeInfo, SetupOptions,
+    Result, SchemeCodes, SchemeInfo, SetupOptions, Timestamp,
 };
 
 use super::{
@@ -117,10 +117,15 @@ operations!(
         Ok(hand_over(number, Authority::parse(file)?))
     }
 
-    fn extract(authority: Secret, identity: &str, key_use: &str) -> Result<Key> {
+    /// Without `now`, the time lock is ignored.
+    fn extract(authority: Secret, identity: &str, key_use: &str, now: Option<u64>) -> Result<Key> {
+        let identity = super::identity(identity)?;
+        if let Some(now) = now {
+            identity.check_issuable_at(Timestamp::from_unix(now)?)?;
+        }
         let uses = [KeyUse::Decrypt, KeyUse::Sign, KeyUse::Both];
         let key_use = uses.into_iter().find(|it| it.name() == key_use).expect("JavaScript checks");
-        Ok((&cache::authority(&authority)?.extract(&super::identity(identity)?, key_use)?).into())
+        Ok((&cache::authority(&authority)?.extract_ignoring_time_lock(&identity, key_use)?).into())
     }
 
     fn read_params(file: &[u8]) -> Result<Params> {
@@ -151,8 +156,14 @@ operations!(
         Ok(RecipientString { text: recipient.serialize(), named })
     }
 
-    fn write_recipient(params: &[u8], identity: &str, hidden: bool) -> Result<String> {
-        Ok(recipient(params, identity, hidden)?.serialize())
+    fn write_recipient(
+        params: &[u8],
+        identity: &str,
+        hidden: bool,
+        allow_mixing: bool,
+        now: u64,
+    ) -> Result<String> {
+        Ok(recipient(params, identity, hidden, now)?.allow_mixing(allow_mixing).serialize())
     }
 
     fn protect(passphrase: &str, file: &[u8]) -> Result<String> {
@@ -169,8 +180,10 @@ operations!(
     }
 );
 
-pub fn recipient(params: &[u8], identity: &str, hidden: bool) -> Result<Recipient> {
-    Ok(Recipient::new(&cache::params(params)?, &super::identity(identity)?)?.hidden(hidden))
+pub fn recipient(params: &[u8], identity: &str, hidden: bool, now: u64) -> Result<Recipient> {
+    let (params, identity) = (cache::params(params)?, super::identity(identity)?);
+    params.check_obtainable(&identity, Timestamp::from_unix(now)?)?;
+    Ok(Recipient::new(&params, &identity)?.hidden(hidden))
 }
 
 fn hand_over(number: u64, authority: Authority) -> LoadedAuthority {

@@ -5,7 +5,7 @@ use alloc::{
     vec::Vec,
 };
 
-use byname::{Result, SealOptions, SealedHeader};
+use byname::{Result, SealOptions, SealedHeader, Timestamp};
 
 use super::{cache, identity, records::Keys};
 use crate::{HostRandom, operations, records};
@@ -26,8 +26,10 @@ operations!(
         aad: Option<&[u8]>,
         cipher: &str,
         armor: bool,
+        now: u64,
     ) -> Result<Vec<u8>> {
         let (params, to) = (cache::params(params)?, identity(to)?);
+        params.check_obtainable(&to, Timestamp::from_unix(now)?)?;
         let options = SealOptions::new().aad(aad.unwrap_or_default()).cipher(cipher.parse()?);
         let sealed = byname::seal_with_rng(&params, &to, message, options, &mut HostRandom)?;
         Ok(if armor { byname::armor_sealed(&sealed).into() } else { sealed })

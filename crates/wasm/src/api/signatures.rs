@@ -41,8 +41,8 @@ records!(
 );
 
 operations!(
-    fn start_signing(key: Secret, context: Option<Vec<u8>>) -> Result<Handle<Signing>> {
-        let owner = (cache::key(&key)?, context.unwrap_or_default());
+    fn start_signing(key: Secret, context: Option<Vec<u8>>, now: u64) -> Result<Handle<Signing>> {
+        let owner = (unexpired(&key, now)?, context.unwrap_or_default());
         Signing::try_new(owner, |(key, context)| Signer::new(key, context).map(Some))
             .map(Handle::new)
     }
@@ -70,8 +70,9 @@ operations!(
         context: Option<&[u8]>,
         message: &[u8],
         time: Option<&str>,
+        now: u64,
     ) -> Result<Vec<u8>> {
-        let (key, context) = (cache::key(&key)?, context.unwrap_or_default());
+        let (key, context) = (unexpired(&key, now)?, context.unwrap_or_default());
         let Some(time) = time else {
             return byname::embed_compact_with_rng(&key, message, context, &mut HostRandom);
         };
@@ -132,6 +133,12 @@ operations!(
         })
     }
 );
+
+/// A compact signature claims no time, so the library cannot see that its key has expired.
+fn unexpired(key: &Secret, now: u64) -> Result<IdentityKey> {
+    let key = cache::key(key)?;
+    key.identity().check_unexpired_at(Timestamp::from_unix(now)?).map(|()| key)
+}
 
 type OpenSigner<'a> = Option<Signer<'a>>;
 type OpenVerifier<'a> = Option<Verifier<'a>>;

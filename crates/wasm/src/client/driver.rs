@@ -1,4 +1,4 @@
-//! Turns the client's requests and pauses into tasks for JavaScript. The other side is
+//! Turns the client's requests, pauses and storage into tasks for JavaScript. The other side is
 //! `js/src/fetch/driver.ts`.
 
 use alloc::{
@@ -19,14 +19,15 @@ use core::{
 
 use byname::{RandomSource, Timestamp};
 use byname_client::{
-    Driver, Error, ErrorKind, Host, MAX_REPLY_LEN, Notice, Request, Response, Result,
+    Driver, Error, ErrorKind, Hint, Host, MAX_REPLY_LEN, Notice, Request, Response, Result, Slot,
 };
 use futures_channel::oneshot;
+use zeroize::Zeroizing;
 
 use crate::{HostRandom, records};
 
 records!(
-    /// A request if it has a URL, and otherwise a pause.
+    /// A request if it has a URL, a transport key to save if it has one, and otherwise a pause.
     #[derive(Default)]
     pub struct Task {
         number: usize,
@@ -35,6 +36,13 @@ records!(
         /// Reading can stop once the body is longer than this.
         max_reply_length: usize,
         pause_milliseconds: u64,
+        transport_key: Option<TransportKey>,
+    }
+
+    /// The outcome's body is this secret, or the one that was saved under this name before.
+    pub struct TransportKey {
+        name: String,
+        secret: Vec<u8>,
     }
 
     /// How a task ended. For a pause, only the number counts.
@@ -56,7 +64,16 @@ records!(
 
 impl Problem {
     pub fn new(server: &str, error: &Error) -> Self {
-        Self { server: server.into(), code: error.kind().code().into(), message: error.to_string() }
+        let hint = match error.hint() {
+            Some(Hint::Repeat) => "; the key is not lost: call fetchKey again within 24 hours",
+            Some(Hint::NameOwner) => "; to recover someone else's key, name them as the identity",
+            _ => "",
+        };
+        Self {
+            server: server.into(),
+            code: error.kind().code().into(),
+            message: error.to_string() + hint,
+        }
     }
 }
 
@@ -146,6 +163,11 @@ impl Driver for Bridge {
 }
 
 impl Host for Bridge {
+    async fn load_or_save(&self, slot: &Slot, bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+        let transport_key = Some(TransportKey { name: slot.name.clone(), secret: bytes.into() });
+        Ok(self.perform(Task { transport_key, ..Task::default() }).await.body.concat().into())
+    }
+
     fn notify(&self, notice: Notice<'_>) {
         if let Notice::ServerFailed(server, error) = notice {
             self.0.borrow_mut().failed_servers.push(Problem::new(server.as_str(), error));

@@ -66,7 +66,7 @@ fn misuse_gives_a_status_and_touches_nothing_else() {
     check(["bf-bls12381", "tso-bls12381"], &["embeds"]);
     // The linker then takes the archive.
     fs::remove_file(libraries.join("libbyname.so")).unwrap();
-    fs::remove_file(libraries.join("libbyname.so.0")).unwrap();
+    fs::remove_file(libraries.join("libbyname.so.1")).unwrap();
     check(["lattice-1024", "vbnn-ristretto255"], &[]);
 }
 

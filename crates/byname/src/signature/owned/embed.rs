@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{
     Signature,
-    signer::{SignOptions, sign_statement},
+    signer::{SignOptions, check_can_verify, sign_statement},
 };
 use crate::{
     IdentityKey, RandomSource, Result,
@@ -42,6 +42,7 @@ pub fn embed_with_rng(
     options: SignOptions<'_>,
     rng: &mut dyn RandomSource,
 ) -> Result<Signature> {
+    check_can_verify(key, Some(options.signed_at))?;
     let (carried, rest) = recovery::split_message(key.public_params().signature(), message)?;
     let extensions = wire::only_extension(Extension::MESSAGE_REST, rest);
     let statement = Statement::of(options.context, &[]).detached(options.signed_at, &extensions);
@@ -69,6 +70,7 @@ pub fn embed_with_rng(
 /// ```
 #[cfg(feature = "std")]
 pub fn embed_compact(key: &IdentityKey, message: &[u8], context: &[u8]) -> Result<Vec<u8>> {
+    check_can_verify(key, crate::clock::now())?;
     embed_compact_with_rng(key, message, context, &mut crate::OsRandom)
 }
 

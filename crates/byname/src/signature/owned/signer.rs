@@ -84,7 +84,8 @@ impl<'a> Signer<'a> {
         self.statement.update(piece);
     }
 
-    /// Makes a detached signature that claims the time `signed_at`.
+    /// Makes a detached signature that claims the time `signed_at`. The key must not have expired
+    /// by then.
     #[cfg(feature = "std")]
     pub fn finish(self, signed_at: Timestamp) -> Result<Signature> {
         self.finish_with_rng(signed_at, &mut crate::OsRandom)
@@ -96,6 +97,7 @@ impl<'a> Signer<'a> {
         signed_at: Timestamp,
         rng: &mut dyn RandomSource,
     ) -> Result<Signature> {
+        check_can_verify(self.key, Some(signed_at))?;
         let (key, statement) = (self.key, self.statement.detached(signed_at, NO_EXTENSIONS));
         let value = sign_statement(key, Purpose::DETACHED_SIGNATURE, &[], &statement, rng)?;
         Ok(Signature::new(key, signed_at, value, NO_EXTENSIONS.to_vec()))
@@ -120,6 +122,7 @@ impl<'a> Signer<'a> {
     /// ```
     #[cfg(feature = "std")]
     pub fn finish_compact(self) -> Result<Vec<u8>> {
+        check_can_verify(self.key, crate::clock::now())?;
         self.finish_compact_with_rng(&mut crate::OsRandom)
     }
 
@@ -127,6 +130,12 @@ impl<'a> Signer<'a> {
     pub fn finish_compact_with_rng(self, rng: &mut dyn RandomSource) -> Result<Vec<u8>> {
         sign_statement(self.key, Purpose::COMPACT_SIGNATURE, &[], &self.statement.compact(), rng)
     }
+}
+
+/// A signature that is made after its key has expired never verifies.
+pub(super) fn check_can_verify(key: &IdentityKey, time: Option<Timestamp>) -> Result<()> {
+    let checked = time.map_or(Ok(()), |time| key.identity().check_unexpired_at(time));
+    checked.map_err(|error| error.about("cannot sign"))
 }
 
 /// Only a scheme with message recovery takes any `carried` bytes.

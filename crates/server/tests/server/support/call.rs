@@ -41,6 +41,9 @@ pub struct Call {
     /// A string is sent as it is.
     pub body: Value,
     pub transport: Option<Arc<TransportKey>>,
+    /// The key that opens the reply to a renewal.
+    pub renewed: Option<IdentityKey>,
+    pub peer: SocketAddr,
 }
 
 pub struct Reply {
@@ -52,8 +55,17 @@ pub struct Reply {
 
 impl Call {
     pub(super) fn new(router: Router, method: Method, path: &'static str) -> Self {
-        Self { router, method, path, headers: HeaderMap::new(), body: Value::Null, transport: None }
-            .header("content-type", "application/json")
+        Self {
+            router,
+            method,
+            path,
+            headers: HeaderMap::new(),
+            body: Value::Null,
+            transport: None,
+            renewed: None,
+            peer: ([127, 0, 0, 1], 1).into(),
+        }
+        .header("content-type", "application/json")
     }
 
     /// Sets a field of the body. `()` removes the field.
@@ -87,7 +99,7 @@ impl Call {
     pub async fn send(&self) -> Reply {
         let text = self.body.as_str().map_or_else(|| self.body.to_string(), str::to_owned);
         let request = Request::builder().method(&self.method).uri(self.path);
-        let request = request.extension(SocketAddr::from(([127, 0, 0, 1], 1)));
+        let request = request.extension(self.peer);
         let mut request = request.body(Body::from(text)).unwrap();
         request.headers_mut().clone_from(&self.headers);
 
@@ -113,7 +125,12 @@ impl Call {
     }
 
     pub fn unwrap(&self, reply: &Value) -> byname::Result<Vec<u8>> {
-        let key = self.transport.as_ref().unwrap().unwrap_key(&decode(&reply["wrapped_key"]))?;
+        let (transport, wrapped) =
+            (self.transport.as_ref().unwrap(), decode(&reply["wrapped_key"]));
+        let key = match &self.renewed {
+            Some(old) => transport.unwrap_renewed_key(old, &wrapped)?,
+            None => transport.unwrap_key(&wrapped)?,
+        };
         Ok(key.to_vec())
     }
 

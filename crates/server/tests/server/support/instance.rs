@@ -55,8 +55,14 @@ impl Instance {
     }
 
     pub fn renew_with(&self, key: &IdentityKey, nonce: &[u8]) -> Call {
-        let call = self.ask(&Value::Null, ());
-        let challenge = Challenge::new(nonce, call.transport.as_ref().unwrap().public_key());
+        self.renew_claiming(key, nonce, key.key_use().decrypts())
+    }
+
+    pub fn renew_claiming(&self, key: &IdentityKey, nonce: &[u8], decrypts: bool) -> Call {
+        let mut call = self.ask(&Value::Null, ());
+        call.renewed = decrypts.then(|| key.clone());
+        let challenge = Challenge::new(nonce, call.transport.as_ref().unwrap().public_key())
+            .with_decryption(decrypts);
         let signature = base64(&renewal::sign(key, challenge).unwrap());
         let signer = key.identity().as_str();
         let renewal = json!({"signer": signer, "nonce": base64(nonce), "signature": signature});
@@ -72,8 +78,15 @@ impl Instance {
         let identity = Identity::parse(&identity_text(identity).unwrap()).unwrap();
         let expires_at = self.clock.in_seconds(7 * DAY.cast_signed());
         let terms = InvitationTerms { params: self.authority.public_params(), key_use, expires_at };
-        let codes = self.server.store().invite(&[identity], &terms, self.clock.time()).await;
-        json!({"invitation": *codes.unwrap()[0].text()})
+        let new = self
+            .server
+            .store()
+            .prepare_invitations(&[identity], &terms, self.clock.time())
+            .await
+            .unwrap();
+        let credential = json!({"invitation": *new.codes[0].text()});
+        new.activate(|| Ok::<_, byname_server::Error>(())).await.unwrap();
+        credential
     }
 
     pub async fn set_revoked(&self, id: &str, is_revoked: bool) {

@@ -30,6 +30,7 @@ pub struct Flags<'a> {
     pub config: &'a str,
     pub database: Option<Location>,
     pub init: bool,
+    pub restored: bool,
 }
 
 impl Site {
@@ -77,8 +78,12 @@ impl Site {
 
     /// A key of `acme` that no server issued.
     pub fn extract(&self, identity: impl Into<Value>) -> IdentityKey {
+        self.extract_for(identity, KeyUse::Both)
+    }
+
+    pub fn extract_for(&self, identity: impl Into<Value>, key_use: KeyUse) -> IdentityKey {
         let identity = Identity::parse(&identity_text(identity).unwrap()).unwrap();
-        self.authority("acme").extract(&identity, KeyUse::Both).unwrap()
+        self.authority("acme").extract_ignoring_time_lock(&identity, key_use).unwrap()
     }
 
     /// Serves `acme`, and creates the store if there is none.
@@ -98,6 +103,8 @@ impl Site {
             config,
             listen: None,
             init: flags.init,
+            restored: flags.restored,
+            state_folder: Some(self.path("state")),
         };
         let server = Server::start(options, self.clock.clone()).await?;
         Ok(Instance::new(server, self.authority(names[0]), Arc::clone(&self.clock)))
@@ -108,7 +115,13 @@ impl Site {
         let (public_file, authority) =
             (self.path(name).join("authority.pub"), self.authority(name));
         let database = database.or(self.database.clone());
-        Store::for_operator(database, &public_file, authority.public_params()).await
+        Store::for_operator(
+            database,
+            &public_file,
+            authority.public_params(),
+            Some(&self.path("state")),
+        )
+        .await
     }
 
     /// A connection to the store that bypasses the server.
