@@ -112,11 +112,16 @@ export class Authority extends SecretHolder {
     options?: { use?: KeyUse | undefined; ignoreTimeLock?: boolean | undefined },
   ): Promise<IdentityKey> {
     const { params, secret } = AUTHORITIES.of(this);
-    const { use = "both", ignoreTimeLock } = optionsOf(options, { use: oneOf("decrypt", "sign", "both"), ignoreTimeLock: flagOf });
+    const { use = "both", ignoreTimeLock } = optionsOf(options, {
+      use: oneOf("decrypt", "sign", "both"),
+      ignoreTimeLock: flagOf,
+    });
     const canonical = resolve(params, canonicalIdentity(identity));
     const now = ignoreTimeLock ? undefined : unixNow();
     const values = { authority: secret, identity: canonical, keyUse: use, now };
-    return keyFrom(keyRecord(await params.module.call(operations.extract, values).catch(explainTimeLock)));
+    return keyFrom(
+      keyRecord(await params.module.call(operations.extract, values).catch(explainTimeLock)),
+    );
   }
 
   /**

@@ -49,7 +49,12 @@ export type Description =
   | ({ type: "signature" } & SignatureClaims)
   | ({ type: "authority-public" | "authority-secret" } & AuthorityInfo)
   | { type: "key-file"; keys: KeyInfo[] }
-  | ({ type: "recipient"; identity: Identity; hidden: boolean } & AuthorityInfo)
+  | ({
+      type: "recipient";
+      identity: Identity;
+      hidden: boolean;
+      allowsMixing: boolean;
+    } & AuthorityInfo)
   | { type: "x25519-recipient" | "passphrase-protected" | "authority-share" };
 
 export interface InspectOptions extends ParseOptions {
@@ -131,11 +136,12 @@ async function describe(type: string | undefined, file: Uint8Array): Promise<Des
     case "recipient": {
       const recipient = await readRecipient(file);
       if (typeof recipient === "string") return { type: "x25519-recipient" };
-      const { identity, hidden, params } = recipient;
+      const { identity, hidden, allowsMixing = false, params } = recipient;
       return {
         type,
         identity: identityFrom(identity),
         hidden,
+        allowsMixing,
         ...authorityInfo(paramsFrom(params)),
       };
     }

@@ -103,9 +103,18 @@ export class PublicParams {
     identity: IdentityInput,
     options?: { hidden?: boolean | undefined; allowMixing?: boolean | undefined },
   ): Promise<string> {
-    const { hidden = false, allowMixing = false } = optionsOf(options, { hidden: flagOf, allowMixing: flagOf });
+    const { hidden = false, allowMixing = false } = optionsOf(options, {
+      hidden: flagOf,
+      allowMixing: flagOf,
+    });
     const { module, binary } = PARAMS.of(this);
-    const values = { params: binary, identity: canonicalIdentity(identity), hidden, allowMixing, now: unixNow() };
+    const values = {
+      params: binary,
+      identity: canonicalIdentity(identity),
+      hidden,
+      allowMixing,
+      now: unixNow(),
+    };
     return module.call(operations.writeRecipient, values);
   }
 

@@ -40,7 +40,7 @@ export const RECIPIENT_OPTIONS = {
   until: limitOf,
   once: flagOf,
   hideRecipients: flagOf,
-  backup: (value: unknown) => listOf(value),
+  backup: listOf,
 };
 
 type Restrictions = {
@@ -53,6 +53,7 @@ interface Named {
   params: ParamsRecord;
   identity: string;
   hidden: boolean;
+  allowsMixing?: boolean;
 }
 
 /** An identity, or the string of an X25519 recipient. */
@@ -90,7 +91,10 @@ export async function addresseesOf(
       // If a recipient is listed twice and hidden once, it stays hidden.
       if (recipient.hidden || !recipients.has(name)) {
         const once = limits.once ? newOnce() : undefined;
-        recipients.set(name, { ...recipient, identity: withAttributes(recipient.identity, { once }) });
+        recipients.set(name, {
+          ...recipient,
+          identity: withAttributes(recipient.identity, { once }),
+        });
       }
     }
   }

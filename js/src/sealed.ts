@@ -58,7 +58,15 @@ export async function seal(
     armor: flagOf,
     cipher: cipherOf,
   });
-  const values = { params: record.binary, to: identity, message: plaintext, aad, cipher, armor, now: unixNow() };
+  const values = {
+    params: record.binary,
+    to: identity,
+    message: plaintext,
+    aad,
+    cipher,
+    armor,
+    now: unixNow(),
+  };
   return record.module.call(operations.seal, values);
 }
 

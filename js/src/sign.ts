@@ -67,7 +67,11 @@ export async function sign(
       const values = { key: secret, context, message, time: time(), now: unixNow() };
       signature = await params.module.call(operations.embed, values);
     } else {
-      const signer = await params.module.call(operations.startSigning, { key: secret, context, now: unixNow() });
+      const signer = await params.module.call(operations.startSigning, {
+        key: secret,
+        context,
+        now: unixNow(),
+      });
       signature = await closing(signer, async () => {
         for (let piece; (piece = await input.next());)
           signer.call(operations.updateSigning, { piece });

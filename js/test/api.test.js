@@ -129,14 +129,43 @@ test("a recipient string never becomes a name, and an X25519 key takes no time l
   );
   await assert.rejects(encrypt(params, "#\n".repeat(2e7), ""), failure("too-large"));
   const x25519 = "age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj";
-  await assert.rejects(
-    encrypt(null, x25519, "", { after: "1y" }),
-    failure("invalid-argument", /X25519/),
-  );
+  for (const limit of [{ after: "1y" }, { until: "1y" }, { once: true }]) {
+    await assert.rejects(
+      encrypt(params, ["kim", x25519], "", limit),
+      failure("invalid-argument", /as backup/),
+    );
+    const file = await encrypt(params, "kim", "", { ...limit, backup: [x25519, key.identity] });
+    assert.equal((await inspect(file)).recipients.length, 3);
+    await decrypt(key, file);
+  }
+});
+
+test("no key is issued outside its time lock, and no file is made past its deadline", async () => {
+  const [early, late] = [
+    { id: "kim", after: "2999-01-01" },
+    { id: "kim", until: "2001-01-01" },
+  ];
+  const file = await encrypt(params, early, "");
+  const extracting = (options) =>
+    decrypt(([{ identity }]) => authority.extract(identity, options), file);
+  await assert.rejects(extracting(), failure("not-yet-valid", /ignoreTimeLock/));
+  await extracting({ ignoreTimeLock: true });
+  await assert.rejects(authority.extract(late), failure("expired", /ignoreTimeLock/));
+
+  for (const make of [
+    () => encrypt(params, late, ""),
+    () => encrypt(params, "kim", "", { until: late.until }),
+    () => seal(params, late, ""),
+    () => params.recipient(late),
+  ]) {
+    await assert.rejects(make, failure("expired", /deadline/));
+  }
 });
 
 test("a post-quantum file refuses a classical recipient", async () => {
   const hybrid = await kim({ encryption: "hybrid" });
+  const mixing = await hybrid.params.recipient("kim", { allowMixing: true });
+  assert.equal((await inspect(mixing)).allowsMixing, true);
   const mixed = ["kim@example.org", await params.recipient("bob")];
   await assert.rejects(
     encrypt(hybrid.params, mixed, ""),

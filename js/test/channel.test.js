@@ -9,7 +9,7 @@ import { failure, seededBytes, textOf } from "../../tests/system/support/index.j
 
 async function keys(options, ...names) {
   const authority = await Authority.generate(options);
-  return Promise.all(names.map((name) => authority.extract(name)));
+  return Promise.all(names.map((name) => authority.extract(name, { ignoreTimeLock: true })));
 }
 
 const pass = (from, to) => to.receive(from.takeOutput());
@@ -62,6 +62,16 @@ test("bytes may come one at a time, in one buffer, with no waiting between them"
   await trickle(b, a);
   a.send("with the proof");
   assert.equal(textOf(await trickle(a, b)), "with the proof");
+});
+
+test("a time-locked caller is allowed only by its own name", async () => {
+  const locked = { id: "kim", after: "2020-01-01" };
+  const [caller, callee] = await keys({}, locked, "lee");
+  const call = async (allowed) =>
+    shakeHands(await Channel.connect(caller, "lee"), await Channel.accept(callee, allowed));
+  for (const allowed of ["kim", null])
+    await assert.rejects(call(allowed), failure("wrong-peer", /time-locked/));
+  await call(["kim", locked]);
 });
 
 test("a refusal reaches the caller", async () => {

@@ -4,11 +4,12 @@ set -euxo pipefail
 
 export BYNAME_AUTHORITY=authority.pub
 kim='{"epoch":"2026","id":"kim@example.org"}'
+in_2026() { faketime 2026-06-01 "$@"; }
 secret_line() { grep ^AGE- "$@"; }
 
 # The same spelling is still the same identity, and an authority still issues the same keys.
 byname identity "$(cat rich-as-typed.json)" | cmp - rich.json
-byname extract -m authority.key "$(cat rich.json)" | secret_line | cmp - <(secret_line rich.key)
+byname extract -m authority.key --ignore-time-lock "$(cat rich.json)" | secret_line | cmp - <(secret_line rich.key)
 byname extract -m authority.key "$kim" | secret_line | cmp - <(secret_line both.key)
 
 # A post-quantum set has no x25519.key.
@@ -23,11 +24,11 @@ byname encrypt --to "$kim" message | byname decrypt -k both.key | cmp - message
 for file in *.sealed; do
     byname open -k both.key --aad example "$file" | cmp - message
 done
-byname export --format raw -k both.key --to "$(cat rich.json)" | cmp - device.bundle
+in_2026 byname export --format raw -k both.key --to "$(cat rich.json)" | cmp - device.bundle
 
-byname verify --at 2026-06-01 --context example -s detached.sig message | cmp - rich.json
+byname verify --at 2026-06-01 --context example --anyone -s detached.sig message | cmp - rich.json
 byname verify --at 2026-06-01 --context example --from "$kim" -s compact.sig message
-byname sign -k sign.key message | byname verify --at 2026-06-01 --from "$kim" -s - message
+in_2026 byname sign -k sign.key message | byname verify --at 2026-06-01 --from "$kim" -s - message
 if [[ $PWD == *+tso-* ]]; then
     for file in embedded.sig compact-embedded.sig; do
         byname verify --at 2026-06-01 --context example --from "$kim" -s $file --recover | cmp - message

@@ -9,6 +9,8 @@ mkdir -p "$(dirname "$set")"
 mkdir "$set"
 cd "$set"
 
+# The examples' keys are valid in 2026.
+byname() { faketime 2026-06-01 byname "$@"; }
 export BYNAME_AUTHORITY=authority.pub
 kim='{"id":"kim@example.org","epoch":"2026"}'
 # Every attribute with a meaning, and every kind of JSON value.

@@ -131,7 +131,7 @@ test("an identity has 4 KiB and 8 levels", async (t) => {
 
 test("times end with the year 9999, and spans at 100 years", async () => {
   works("byname encrypt --to kim --after 9999-12-31T23:59:59Z --epoch 9999-12-31 --armor note");
-  works("byname encrypt --to kim --until 1970-01-01 --epoch 1970 --armor note");
+  works("byname encrypt --to kim --after 1970-01-01 --epoch 1970 --armor note");
   await encrypt(params, "kim", "", { after: "9999-12-31T23:59:59Z", epoch: "9999-12-31" });
   for (const [name, value] of [
     ["after", "9999-12-31T23:59:59-00:01"],
@@ -281,7 +281,7 @@ test("a key, an authority and a signature have 16 MiB", async (t) => {
     [key.serialize(), "byname decrypt note.age -k", IdentityKey.parse],
     [params.serialize(), "byname recipient kim -a", PublicParams.parse],
     [authority.serialize(), "byname extract kim -m", Authority.parse],
-    [signature, "byname verify note -s", (file) => verify(params, "kim", "hello", file)],
+    [signature, "byname verify --anyone note -s", (file) => verify(params, "kim", "hello", file)],
   ]) {
     write("most", text.padEnd(16 * MIB));
     write("over", text.padEnd(16 * MIB + 1));
@@ -320,7 +320,7 @@ test("a sealed message has 16 MiB, and its file 48 MiB", async (t) => {
 test("an embedded message has 4 MiB, and in JavaScript a context 16 MiB", async (t) => {
   capThisProcess(t, 512);
   works("head -c 4M /dev/zero | byname sign -k kim.key --embed -o signed");
-  assert.equal(works("byname verify -s signed --recover | wc -c"), `${4 * MIB}`);
+  assert.equal(works("byname verify --anyone -s signed --recover | wc -c"), `${4 * MIB}`);
   for (const file of ["<(head -c 4194305 /dev/zero)", "huge", "/dev/zero"]) {
     refuses(/4 MiB/, `byname sign -k kim.key --embed ${file}`);
   }
@@ -344,7 +344,8 @@ test("a list has 256 MiB, its rows 1 MiB, and its title 20 lines", () => {
   opens(2 * 256 + 64);
   refuses(/256 MiB/, `echo >> list; ${toList} list`);
   refuses(/256 MiB/, `rm list; ${toList} huge`);
-  refuses(/256 MiB/, `${toList} /dev/zero`, 2 * 256 + 64);
+  refuses(/256 MiB/, `${toList} <(yes)`, 256 + 64);
+  refuses(/1 MiB/, `${toList} /dev/zero`);
 
   const row = (length, fill) => "kim,".padEnd(length, fill);
   for (const list of [

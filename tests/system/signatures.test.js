@@ -48,7 +48,7 @@ for (const [signature, length] of [
   });
 }
 
-test("no message is given unless everything holds", async () => {
+test("no message is given unless everything holds", async (t) => {
   const [{ authority, params, key }, other] = [
     await kim({ signature: "tso-bls12381" }),
     await kim(),
@@ -61,7 +61,9 @@ test("no message is given unless everything holds", async () => {
   assert.deepEqual(await verify(params, null, "approved", named), { id: KIM });
 
   const expired = await authority.extract({ id: KIM, epoch: "2001" });
+  t.mock.timers.enable({ apis: ["Date"], now: Date.parse("2001-06-01") });
   const late = await sign(expired, "", { embed: true });
+  t.mock.timers.reset();
   const refusals = [
     [() => verify(params, null, "refused", named), "bad-signature", /holds another message/],
     [() => recover(params, "lee", named), "wrong-signer"],
@@ -78,6 +80,10 @@ test("no message is given unless everything holds", async () => {
     [() => recover(params, KIM, 7), "invalid-argument"],
     [() => recover(params, KIM, named, { embed: true }), "invalid-argument", /unknown option/],
     [() => recover(params, KIM, late), "expired", /at: "signed"/],
+    ...[{}, { compact: true }, { compact: true, embed: true }].map((form) => [
+      () => sign(expired, "", form),
+      "expired",
+    ]),
     [() => recover(other.params, KIM, named), "wrong-authority"],
     [() => recover(other.params, KIM, compact), "unsupported", /no message recovery/],
     [async () => recover(params, KIM, await sign(key, "")), "wrong-object", /holds no message/],

@@ -8,6 +8,8 @@ import { expect, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 
 const isOpened = (app) => expect(app.page.getByLabel("Decrypted text")).toHaveValue(SECRET);
+const wouldWarn = ({ page }) =>
+  page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 
 test("a login opens the chosen file, and no request holds plaintext or a key", async (t) => {
   const { site, url, provider } = await company(t, "--period", "month");
@@ -34,7 +36,7 @@ test("a login opens the chosen file, and no request holds plaintext or a key", a
   const fields = ["credential", "fingerprint", "identity", "use", "transport_key"];
   assert.deepEqual(
     posts.map((it) => Object.keys(it.postDataJSON())),
-    [fields, fields],
+    [fields],
   );
   const sent = own.map((it) => [it.url(), it.postData(), JSON.stringify(it.headers())]).join();
   const key = (await site.byname`extract -m acme/authority.key ${KIM} --use decrypt`).stdout;
@@ -113,7 +115,7 @@ test("a time lock holds until its time, which is the sender's", async (t) => {
   }).toPass({ timeout: 60_000 });
 });
 
-test("a one-time file opens one time", async (t) => {
+test("a one-time file outlives a cut and a reload, and opens no more once it is saved", async (t) => {
   const { url } = await company(t);
   const app = await visit(t, url);
   await app.prepare(SECRET, KIM);
@@ -121,14 +123,38 @@ test("a one-time file opens one time", async (t) => {
   await app.page.getByLabel("only once").check();
   await app.button("Encrypt").click();
   const file = await app.save("Download");
-  for (const heading of ["Opened", "This invitation or one-time key was already used"]) {
+  const loseReply = (route) => route.fetch().then(() => route.abort());
+  await app.context.route("**/v1/keys", loseReply);
+  for (const [heading, next] of [
+    ["The key server does not answer", () => app.context.unroute("**/v1/keys")],
+    ["Opened", () => {}],
+    ["Opened", () => app.save("Save").then(() => expect.poll(() => wouldWarn(app)).toBe(false))],
+    ["This invitation or one-time key was already used", () => {}],
+  ]) {
     await app.context.clearCookies();
     await app.page.reload();
     await app.open(file);
     await expect(app.page.getByText("You can get this key only once")).toBeVisible();
     await app.logIn(KIM);
     await app.says(heading);
+    await next();
   }
+});
+
+test("a link's invitation works again after a reload, until its key is saved", async (t) => {
+  const { site, url, encrypted } = await company(t);
+  const app = await visit(t, await site.invite(KIM, "--link", url));
+  for (let time = 0; time < 2; time++) {
+    await app.page.reload();
+    await app.open(await encrypted(KIM));
+    await app.button("Use my invitation").click();
+    await isOpened(app);
+  }
+  await app.save("Save my key");
+  await app.page.reload();
+  await app.open(await encrypted(KIM));
+  await expect(app.button("Log in")).toBeVisible();
+  await expect(app.button("Use my invitation")).toBeHidden();
 });
 
 test("a key that comes after a cancel still opens its one-time file", async (t) => {
@@ -143,11 +169,9 @@ test("a key that comes after a cancel still opens its one-time file", async (t) 
   await app.button("Start again").click();
   await isOpened(app);
 
-  const wouldWarn = () =>
-    app.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
-  assert.equal(await wouldWarn(), true);
+  assert.equal(await wouldWarn(app), true);
   await app.save("Save");
-  assert.equal(await wouldWarn(), false);
+  await expect.poll(() => wouldWarn(app)).toBe(false);
 });
 
 test("the keys of two invitations are saved together", async (t) => {

@@ -1,9 +1,9 @@
 //! The holder of the master secrets.
 
-use alloc::{boxed::Box, string::String};
+use alloc::string::String;
 use core::fmt;
 
-use byname_schemes::{Binding, Encapsulator, Issuer, SecretBytes, Verifier};
+use byname_schemes::{Issuer, SecretBytes};
 use zeroize::Zeroizing;
 
 use crate::{
@@ -189,10 +189,7 @@ fn read(bytes: &[u8]) -> Result<(&[u8], [&[u8]; 2])> {
 }
 
 /// The loaded secrets of an authority, or of one share. Each pair here is for decrypting and for signing.
-pub(crate) struct Issuers {
-    secret: [Issuer; 2],
-    public: (Box<dyn Encapsulator>, Box<dyn Verifier>),
-}
+pub(crate) struct Issuers([Issuer; 2]);
 
 impl Issuers {
     pub(crate) fn load(
@@ -200,17 +197,10 @@ impl Issuers {
         secret: [&[u8]; 2],
         public: [&[u8]; 2],
     ) -> Result<Self> {
-        let (encryption, signature) = (params.encryption().scheme, params.signature().scheme);
-        Ok(Self {
-            secret: [
-                encryption.issuer(secret[0], public[0]).map_err(refuse)?,
-                signature.issuer(secret[1], public[1]).map_err(refuse)?,
-            ],
-            public: (
-                encryption.encapsulator(public[0]).map_err(refuse)?,
-                signature.verifier(public[1]).map_err(refuse)?,
-            ),
-        })
+        Ok(Self([
+            params.encryption().scheme.issuer(secret[0], public[0]).map_err(refuse)?,
+            params.signature().scheme.issuer(secret[1], public[1]).map_err(refuse)?,
+        ]))
     }
 
     /// A key that is not wanted is empty.
@@ -224,32 +214,14 @@ impl Issuers {
         params.to_ref().check_period(identity.to_ref())?;
 
         let (authority, to) = (params.fingerprint(), identity.to_ref());
-        let mut keys = <[SecretBytes; 2]>::default();
-        if key_use.decrypts() {
-            let binding = params.encryption().binding(authority, to);
-            keys[0] =
-                checked(&self.secret[0], &binding, |key| self.public.0.check_key(&binding, key))?;
-        }
-        if key_use.signs() {
-            let binding = params.signature().binding(authority, to);
-            keys[1] =
-                checked(&self.secret[1], &binding, |key| self.public.1.check_key(&binding, key))?;
-        }
-        Ok(keys)
+        let issue = |wanted: bool, issuer: &Issuer, binding| {
+            if wanted { issuer(&binding).map_err(refuse) } else { Ok(SecretBytes::default()) }
+        };
+        Ok([
+            issue(key_use.decrypts(), &self.0[0], params.encryption().binding(authority, to))?,
+            issue(key_use.signs(), &self.0[1], params.signature().binding(authority, to))?,
+        ])
     }
-}
-
-/// Extraction is deterministic, so a key that a computing fault has changed must not leave: together
-/// with the right key, it can give away the master secret.
-fn checked(
-    issuer: &Issuer,
-    binding: &Binding<'_>,
-    check: impl FnOnce(&[u8]) -> byname_schemes::Result<()>,
-) -> Result<SecretBytes> {
-    let key = issuer(binding).map_err(refuse)?;
-    check(&key).map(|()| key).map_err(|_| {
-        error!(InvalidKey, "the new key failed its check, so this machine may be faulty")
-    })
 }
 
 fn refuse(cause: byname_schemes::Error) -> Error {
@@ -259,27 +231,5 @@ fn refuse(cause: byname_schemes::Error) -> Error {
 impl fmt::Debug for Authority {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Authority").field("public_params", &self.params).finish_non_exhaustive()
-    }
-}
-
-#[cfg(all(test, feature = "std"))]
-mod tests {
-    use alloc::boxed::Box;
-
-    use super::*;
-
-    #[test]
-    fn a_key_with_a_computing_fault_does_not_leave() {
-        for (half, key_use) in [KeyUse::Decrypt, KeyUse::Sign].into_iter().enumerate() {
-            let mut authority = Authority::generate(SetupOptions::new()).unwrap();
-            let kim = "kim".parse().unwrap();
-            let mut faulty = authority.issuers.issue(&authority.params, &kim, key_use).unwrap();
-            // A bit of vBNN's scalar, or the sign of Boneh and Franklin's point: both still decode.
-            faulty[half][32 * half] ^= 0x20;
-            authority.issuers.secret[half] = Box::new(move |_| Ok(faulty[half].clone()));
-
-            let error = authority.extract(&kim, key_use).unwrap_err();
-            assert_eq!(error.kind(), ErrorKind::InvalidKey);
-        }
     }
 }

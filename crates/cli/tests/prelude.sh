@@ -3,7 +3,7 @@
 
 set -o pipefail
 umask 022
-export BYNAME_AUTHORITY=acme/authority.pub LC_ALL=C.UTF-8 SHELL=/bin/bash TERM=xterm
+export XDG_STATE_HOME=$PWD/.state BYNAME_AUTHORITY=acme/authority.pub LC_ALL=C.UTF-8 SHELL=/bin/bash TERM=xterm
 
 # Each script starts with these files.
 first_steps() {
@@ -51,10 +51,10 @@ flip() {
 # Runs a command line on a terminal, typing standard input, and prints what the screen got.
 on_terminal() { script -qec "stty cols 100 rows 24; $1" /dev/null; }
 
-# Waits, for at most a minute, until a temporary output file exists.
+# Waits, for at most a minute, until the last job has opened a file without a name.
 await_temporary_file() {
     for _ in {1..1200}; do
-        compgen -G '.byname-*' >/dev/null && return
+        [[ -n $(find "/proc/$!/fd" -lname "$PWD/#*") ]] && return
         sleep 0.05
     done
     return 1
@@ -68,6 +68,7 @@ signalled() {
     set -m
     "$@" <feed &
     exec {feed}>feed
+    echo part >&"$feed"
     await_temporary_file && kill -s "$signal" $!
     [[ $1 == nohup ]] && sleep 0.2 && exec {feed}>&-
     wait $!
@@ -79,6 +80,21 @@ interrupt_pipeline() {
     (echo part && exec sleep 60) | "$@" &
     await_temporary_file && kill -s INT %%
     wait $!
+}
+
+# each_fault FAULT CHECK COMMAND...: makes each of COMMAND's changes to the disk in turn go wrong, as
+# strace's FAULT says, and runs CHECK after each try.
+each_fault() {
+    local fault=$1 check=$2 call nth
+    shift 2
+    for call in mkdir write fdatasync fsync symlink linkat rename unlinkat; do
+        for ((nth = 1; ; nth++)); do
+            (strace -qo trace -e "inject=$call:$fault:when=$nth" "$@" || true) 2>/dev/null
+            eval "$check" || return
+            grep -qE 'INJECTED|killed by' trace || break
+            echo "$call"
+        done
+    done
 }
 
 # peak_kib FILE COMMAND...: records the most memory that COMMAND used.

@@ -128,9 +128,12 @@ static void channels(void) {
     byname_channel at_sensor, at_gateway;
     byname_admission admission = {is_expected, &about_sensor.identity};
     uint8_t cipher = BYNAME_CIPHER_CHACHA20_POLY1305;
-    // A call that gets no answer is abandoned, and made again.
+    // A call whose answer is lost is abandoned, and made again.
+    // This admission compares whole identities, so it could also name one that has "after".
     TRY(byname_handshake_connect(&calling, &sensor, gateway_name, now, cipher, rng, &up));
+    TRY(byname_handshake_accept_time_locked(&listening, &gateway, 1, written(up), admission, now, rng, &down));
     byname_handshake_wipe(&calling);
+    byname_handshake_wipe(&listening);
 
     TRY(byname_handshake_connect(&calling, &sensor, gateway_name, now, cipher, rng, &up));
     TRY(byname_handshake_accept(&listening, &gateway, 1, written(up), admission, now, rng, &down));

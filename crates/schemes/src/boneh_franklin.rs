@@ -50,7 +50,7 @@ impl<E: Pairing> Scheme for BonehFranklin<E> {
 
     #[cfg(feature = "alloc")]
     fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
-        crate::pairing::master::issuer(self.0, secret, public, E::mul_identity)
+        crate::pairing::master::checked_issuer(self.0, secret, public, E::mul_identity)
     }
 }
 

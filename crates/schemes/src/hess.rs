@@ -36,7 +36,7 @@ impl<E: Pairing> Scheme for Hess<E> {
 
     #[cfg(feature = "alloc")]
     fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
-        pairing::master::issuer(self.0, secret, public, E::mul_identity)
+        pairing::master::checked_issuer(self.0, secret, public, E::mul_identity)
     }
 }
 

@@ -64,7 +64,8 @@ pub trait Scheme: Send + Sync + 'static {
     #[cfg(feature = "alloc")]
     fn setup(&self, rng: &mut dyn RandomSource) -> Result<crate::MasterKeys>;
 
-    /// Loads a master secret, after checking that the secret belongs to `public`.
+    /// Loads a master secret, after checking that the secret belongs to `public`. The issuer
+    /// must check each key, and give [`Error::Fault`](crate::Error::Fault) for a wrong one.
     #[cfg(feature = "alloc")]
     fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer>;
 }

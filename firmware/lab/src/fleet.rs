@@ -2,7 +2,7 @@
 
 use byname::{
     Authority, Identity, IdentityKey, KeyUse, Period, PublicParams, SealOptions, SetupOptions,
-    embedded,
+    embedded, transport::TransportPublicKey,
 };
 pub use byname_known_answers::{Seeded, sign};
 
@@ -51,6 +51,13 @@ impl Fleet {
     /// The authority's.
     pub fn params(&self) -> &PublicParams {
         self.authority.public_params()
+    }
+
+    /// The server's reply to a renewal of the sensor's key.
+    pub fn wrap_renewed(&self, transport_key: &[u8], key: &[u8]) -> Vec<u8> {
+        let (transport, old) =
+            (TransportPublicKey::from_bytes(transport_key), self.sensor.identity());
+        transport.unwrap().wrap_renewed_key(self.params(), old, key, &mut Seeded::new(3)).unwrap()
     }
 
     /// What the host seals, given this seed.

@@ -33,7 +33,8 @@ export async function drive(
       if (progress.key) return progress.key;
       if (progress.error) throw errorOf(progress.error, causes);
 
-      for (const task of progress.tasks) running.set(task.number, perform(task, loadOrSave, controller.signal));
+      for (const task of progress.tasks)
+        running.set(task.number, perform(task, loadOrSave, controller.signal));
       outcome = await Promise.race(running.values());
     }
   } finally {
@@ -58,7 +59,11 @@ function report(problem: operations.Problem, onServerError: OnServerError): Byna
   return error;
 }
 
-async function perform(task: operations.Task, loadOrSave: LoadOrSave, signal: AbortSignal): Promise<operations.Outcome> {
+async function perform(
+  task: operations.Task,
+  loadOrSave: LoadOrSave,
+  signal: AbortSignal,
+): Promise<operations.Outcome> {
   const empty = {
     number: task.number,
     lost: undefined,
@@ -68,7 +73,7 @@ async function perform(task: operations.Task, loadOrSave: LoadOrSave, signal: Ab
   };
   if (task.transportKey) {
     const { name, secret } = task.transportKey;
-    return { ...empty, body: [await loadOrSave(name, secret)] };
+    return { ...empty, body: [Uint8Array.from(await loadOrSave(name, secret))] };
   }
   try {
     if (task.url !== undefined) return { ...empty, ...(await exchange(task.url, task, signal)) };

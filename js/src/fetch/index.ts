@@ -80,7 +80,8 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
     },
     storage: (value, name) => {
       const { loadOrSave, remove } = Object(value) as Record<string, unknown>;
-      if ([loadOrSave, remove].every((it) => typeof it === "function")) return value as TransportKeyStorage;
+      if ([loadOrSave, remove].every((it) => typeof it === "function"))
+        return value as TransportKeyStorage;
       throw wrongType(name, "an object with loadOrSave and remove", value);
     },
     signal: STREAM_OPTIONS.signal,
@@ -133,7 +134,8 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
  */
 export async function finishFetch(key: IdentityKey): Promise<void> {
   const finish = finishers.get(key);
-  if (!finish) throw new BynameError("invalid-argument", "finishFetch takes a key that fetchKey gave");
+  if (!finish)
+    throw new BynameError("invalid-argument", "finishFetch takes a key that fetchKey gave");
   await finish();
 }
 

@@ -1,7 +1,17 @@
 // Where a transport key waits until its result is safe. A server repeats an invitation's key or a
 // one-time key only for the same transport key.
 
-/** A place for small secrets, which outlives the process or the page. */
+/**
+ * A place for small secrets, which should outlive the process or the page.
+ *
+ * @example
+ * const saved = new Map();
+ * const storage = {};
+ * storage.loadOrSave = (name, secret) => saved.set(name, saved.get(name) ?? secret).get(name);
+ * storage.remove = (name) => saved.delete(name);
+ * await fetchKey({ servers: "https://keys.example.org", params, credential: invitation, storage });
+ * saved.size; // => 1
+ */
 export interface TransportKeyStorage {
   /**
    * Saves `secret` unless `name` already has one, and gives whichever is then saved. A secret may be
@@ -26,15 +36,23 @@ async function inDatabase(work: (store: IDBObjectStore) => void): Promise<void> 
   const database = await new Promise<IDBDatabase>((resolve, reject) => {
     const opening = indexedDB.open("byname");
     opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
-    opening.onsuccess = () => { resolve(opening.result); };
-    opening.onerror = () => { reject(opening.error as Error); };
+    opening.onsuccess = () => {
+      resolve(opening.result);
+    };
+    opening.onerror = () => {
+      reject(new Error("IndexedDB cannot be opened", { cause: opening.error }));
+    };
   });
   await new Promise((resolve, reject) => {
     const transaction = database.transaction(STORE, "readwrite", { durability: "strict" });
     transaction.oncomplete = resolve;
-    transaction.onabort = () => { reject(transaction.error as Error); };
+    transaction.onabort = () => {
+      reject(new Error("IndexedDB cannot be written", { cause: transaction.error }));
+    };
     work(transaction.objectStore(STORE));
-  }).finally(() => { database.close(); });
+  }).finally(() => {
+    database.close();
+  });
 }
 
 const IN_BROWSER: TransportKeyStorage = {
@@ -74,9 +92,12 @@ interface Process {
 
 function inFiles(process: Process): TransportKeyStorage {
   const fs = process.getBuiltinModule("fs");
-  const state = process.env.XDG_STATE_HOME || `${process.getBuiltinModule("os").homedir()}/.local/state`;
+  const { XDG_STATE_HOME: chosen = "" } = process.env;
+  const state = chosen || `${process.getBuiltinModule("os").homedir()}/.local/state`;
   const pathOf = (name: string): string => `${state}/byname/node-transport-keys/${name}`;
-  const remove = (name: string): void => { fs.rmSync(pathOf(name), { force: true }); };
+  const remove = (name: string): void => {
+    fs.rmSync(pathOf(name), { force: true });
+  };
   return {
     loadOrSave(name, secret) {
       const [now, draft] = [new Date(), `${name}.${crypto.randomUUID()}`];

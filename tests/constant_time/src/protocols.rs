@@ -99,7 +99,12 @@ pub fn renewal() -> Outcome {
 
     let (renewal, _) = Renewal::start(bundle.key()?, b"nonce", rng, room)?;
     let transport_key = known(renewal.transport_key());
-    let wrapped = TransportPublicKey::from_bytes(&transport_key)?.wrap_key_with_rng(&new, rng)?;
+    let wrapped = TransportPublicKey::from_bytes(&transport_key)?.wrap_renewed_key(
+        old.public_params(),
+        old.identity(),
+        &new,
+        rng,
+    )?;
     renewal.finish(&bundle, &sent(&wrapped), rng, room)?;
     assert_secret(Bundle::load(room)?.as_bytes());
     Ok(())

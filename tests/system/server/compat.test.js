@@ -22,8 +22,13 @@ test("the operator's commands read a store of version 1", async (t) => {
   await site.fails(/is revoked/)`invite ${LEE}`;
 });
 
-test("its configuration loads, and its shares issue the same key", async (t) => {
+test("its configuration loads after the upgrade step, and its shares issue the same key", async (t) => {
   const site = stored(t);
+  await site.fails(/line 41: unknown field `extracted_keys_decrypt`/)`audit --config server.toml`;
+  site.write(
+    "server.toml",
+    String(site.read("server.toml")).replace(/^extracted_keys_decrypt.*/m, ""),
+  );
   await site.byname`audit --config server.toml --database acme/byname.db`;
   const { stdout } = await site.byname`extract -m split/share-2.key -m split/share-3.key ${KIM}`;
   const secretOf = (file) => /^AGE-.*/m.exec(file)[0];

@@ -1,13 +1,12 @@
-// Invitations and renewals, through the command line and the npm package.
+// Invitations, through the command line and the npm package.
 
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { fetchKey, IdentityKey, Keyring } from "byname";
+import { fetchKey, IdentityKey } from "byname";
 
-import { failure } from "../support/index.js";
 import { deployment, KIM, LEE, month } from "./support/deployment.js";
 import { clientOf, granted, refused } from "./support/protocol.js";
 import { relay } from "./support/relay.js";
@@ -121,77 +120,16 @@ test("a key that only opened a file can still be kept", async (t) => {
   await site.byname`fetch --server ${url} --invite ${second} --use decrypt ${LEE} -o lee.key`;
 });
 
-const RENEWALS = `
-  [[renew]]
-  ids = { prefix = "sensor-" }
-  missed_epochs = 1
-
-  [[renew]]
-  ids = { prefix = "factory-" }
-  extracted_keys_decrypt = true
-`;
-
-async function renewing(t, ...setup) {
+test("a list that cannot be handed over, or is interrupted, invites nobody", async (t) => {
   const site = deployment(t);
-  site.write("server.toml", RENEWALS);
-  await site.byname`setup acme --period month ${setup}`;
-  const server = await site.serve`-m acme/authority.key --config server.toml --init`;
-  const params = await site.params();
-  return {
-    ...{ site, server, params },
-    fetch: (credential, more) => fetchKey({ servers: server.url, params, credential, ...more }),
-    async extract(id) {
-      const identity = JSON.stringify({ id, epoch: month() });
-      const { stdout } = await site.byname`extract -m acme/authority.key ${identity}`;
-      return IdentityKey.parse(stdout);
-    },
-  };
-}
+  await site.byname`setup acme`;
+  await site.serve`-m acme/authority.key --init`;
+  site.write("list", Array.from({ length: 5000 }, (_, index) => `sensor-${index}`).join("\n"));
+  await site.fails(/No space left/)`invite --batch list -o /dev/full`;
 
-test("a device renews its key, and keeps the old one beside it", async (t) => {
-  const { site, server, fetch } = await renewing(t);
-  const code = await site.invite('{"id":"sensor-1","site":"Oslo"}');
-  await site.byname`fetch --server ${server.url} --invite ${code} -o own.key`;
-  for (let time = 0; time < 2; time++) {
-    await site.byname`fetch --server ${server.url} --renew own.key -o own.key`;
-  }
-  const { identityKeys } = await Keyring.parse(site.read("own.key"));
-  const expected = (offset) => [{ epoch: month(offset), id: "sensor-1", site: "Oslo" }, "both"];
-  assert.deepEqual(
-    identityKeys.map(({ identity, use }) => [identity, use]),
-    [0, 1].map(expected),
-  );
-
-  const [current, next] = identityKeys;
-  const asking = (changes) => fetch(current, { identity: { ...current.identity, ...changes } });
-  await assert.rejects(fetch(next), failure("not-yet-valid", /before its epoch begins/));
-  await assert.rejects(asking({ epoch: month(2) }), failure("forbidden", /must be for the epoch/));
-  await site.byname`revoke sensor-1`;
-  await assert.rejects(fetch(current), failure("revoked"));
-});
-
-test("a renewal that brings another key is refused, by both clients", async (t) => {
-  const { site, server, params, extract } = await renewing(t);
-  const own = await extract("sensor-1");
-  site.write("own.key", own.serialize());
-  for (const id of ["sensor-1", "sensor-2"]) {
-    const credential = { invitation: await site.invite(id) };
-    const spare = [{ invitation: await site.invite(id) }, credential];
-    const request = (body) => body.credential && (body.credential = spare.pop());
-    const { url } = await relay(t, server, { request });
-    await site.fails(/it sent the key of/)`fetch --server ${url} --renew own.key -o own.key`;
-    const fetched = fetchKey({ servers: url, params, credential: own });
-    await assert.rejects(fetched, failure("wrong-answer", /it sent the key of/));
-  }
-});
-
-test("both clients fetch a post-quantum key, whose renewal only signs", async (t) => {
-  const { site, server, fetch } = await renewing(t, "--encryption", "hybrid");
-  const key = await fetch(await site.invite("sensor-1"));
-  const { stdout } = await site.byname`fetch --server ${server.url}
-    --invite ${await site.invite("sensor-1")}`;
-  assert.deepEqual([key.use, key.serialize()], ["both", stdout]);
-
-  await assert.rejects(fetch(key, { use: "decrypt" }), failure("forbidden", /classical/));
-  assert.equal((await fetch(key)).use, "sign");
+  // The codes do not fit in the pipe, so the command is still writing when it is killed.
+  const { child, ended } = site.start`invite --batch list`;
+  child.stdout.once("data", () => child.kill("SIGKILL"));
+  assert.match((await ended).stdout, /^byn-/);
+  assert.deepEqual(await site.audit(), []);
 });

@@ -283,8 +283,7 @@ test("no key file is written that is too long to read", async (t) => {
   await large.fails(/epochs: .*16 MiB/)`fetch --server ${archive} --token-file token --since 1970`;
 
   const site = await withAuthority(t, "--period", "year");
-  // So the new key is as long as the old.
-  const rule = `[[renew]]\nids = { domain = "example.org" }\nextracted_keys_decrypt = true\n`;
+  const rule = `[[renew]]\nids = { domain = "example.org" }\n`;
   const { url } = await serving(site, rule);
   await site.byname`extract -m acme/authority.key ${KIM} -o kim.key`;
   const key = String(site.read("kim.key"));

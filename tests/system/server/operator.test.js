@@ -49,6 +49,28 @@ test("a server with a policy", async (t) => {
     await granted(ask(await as(LEE)));
   });
 
+  await t.test("recovers a key only for someone who names it", async () => {
+    site.write("token", (await as("legal@example.org")).token);
+    await site.byname`encrypt --to ${LEE} -o file token`;
+    const decrypt = ["decrypt", "--server", server.url, "--token-file", "token", "file"];
+    const before = await site.audit();
+    await site.fails(/not for you[^]*--as/)`${decrypt}`;
+    assert.deepEqual(await site.audit(), before);
+    await site.byname`${decrypt} --as ${LEE}`;
+
+    site.write("token", (await as("legal@example.org", { manager: LEE })).token);
+    assert.equal((await site.fails(/not for you[^]*--as/)`${decrypt}`).stdout, "");
+  });
+
+  await t.test("says when a revoked id is new to it", async () => {
+    const { stderr } = await site.byname`revoke kim@exmaple.org`;
+    assert.match(
+      stderr,
+      /never seen kim@exmaple.org; the nearest id that it knows is kim@example.org/,
+    );
+    assert.doesNotMatch((await site.byname`revoke legal@example.org`).stderr, /never seen/);
+  });
+
   await t.test("prints its audit as text", async () => {
     const token = await as("\x1b[2J\0<b>@example.org");
     await refused(ask(token, { id: KIM, note: "\x1b[2J\u202e" }), 403, "forbidden");

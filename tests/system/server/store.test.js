@@ -2,10 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { deployment, eventually, KIM, LEE, NO_LIMITS } from "./support/deployment.js";
-import { startPostgres } from "./support/postgres.js";
+import { listeningPostgres, startPostgres } from "./support/postgres.js";
 import { clientOf, granted, refused } from "./support/protocol.js";
 import { startProvider } from "./support/provider.js";
 
@@ -67,4 +69,57 @@ test("with SQLite's disk full, no key is issued and nothing is spent until there
   await eventually(async () => (await health(server)) === 200);
   const events = (await site.audit()).map(({ event }) => event);
   assert.deepEqual(events, ["invited", "issued", "issued"]);
+});
+
+test("a copy of the whole folder is noticed when it is put back, even after a kill", async (t) => {
+  const { site, serve, kim } = await company(t, "SQLite");
+  const [folder, backup] = ["acme", "backup"].map((name) => join(site.folder, name));
+  await (await serve("--init")).stop();
+  const invitation = await site.invite(LEE);
+  cpSync(folder, backup, { recursive: true });
+  const server = await serve();
+  await site.byname`revoke ${KIM}`;
+  await server.stop("SIGKILL");
+
+  rmSync(folder, { recursive: true });
+  cpSync(backup, folder, { recursive: true });
+  await site.fails(/is older[^]*--restored/)`serve -m acme/authority.key --listen 127.0.0.1:0`;
+  await site.fails(/is older/)`invite ${LEE}`;
+  const ask = await clientOf(await serve("--restored"));
+  await refused(ask(kim), 403, "revoked");
+  await refused(ask({ invitation }), 401, "unauthenticated");
+});
+
+// 0.0.0.0 leads to this machine, but is no loopback address.
+test("PostgreSQL on another host needs TLS, under the roots that are named and no others", async (t) => {
+  const site = deployment(t);
+  await site.byname`setup acme`;
+  const openssl = (line) =>
+    execFileSync("openssl", line.split(" "), { cwd: site.folder, stdio: "pipe" });
+  const create = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
+  for (const name of ["ca", "other"])
+    openssl(`${create} -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`);
+  openssl(
+    `${create} -subj /CN=db -keyout db.key -out db.pem -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:0.0.0.0 -addext basicConstraints=CA:FALSE`,
+  );
+  const tls = { "server.crt": site.read("db.pem"), "server.key": site.read("db.key") };
+  const [plain, secure] = [await listeningPostgres(t), await listeningPostgres(t, tls)];
+  const at = (port, query = "", host = "0.0.0.0") =>
+    `postgres://byname@${host}:${port}/postgres${query}`;
+  const connects = (url) => site.fails(/there is no store here/)`audit --database ${url}`;
+  const isRefused = (url) =>
+    site.fails(/sslrootcert=FILE.*sslmode=disable/)`audit --database ${url}`;
+
+  await isRefused(at(plain));
+  await isRefused(at(plain, "?host=0.0.0.0", "localhost"));
+  await connects(at(plain, "?sslmode=disable"));
+  await connects(at(plain, "", "127.0.0.1"));
+  await isRefused(at(secure));
+  await connects(at(secure, "?sslrootcert=ca.pem"));
+  await isRefused(at(secure, "?sslrootcert=ca.pem", "127.0.0.1"));
+
+  site.env.SSL_CERT_FILE = "ca.pem";
+  await connects(at(secure));
+  await isRefused(at(secure, "?sslrootcert=other.pem"));
+  await isRefused(at(secure, "?sslmode=require&sslrootcert=other.pem"));
 });

@@ -13,6 +13,8 @@ export const BUILD = process.env.BYNAME_BUILD ?? join(ROOT, "target/debug");
 
 const SCRATCH = mkdtempSync(join(tmpdir(), "byname-test-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+// fetchKey and the server keep state there.
+process.env.XDG_STATE_HOME = join(SCRATCH, "state");
 
 export const utf8 = (text) => new TextEncoder().encode(text);
 export const textOf = (bytes) => Buffer.from(bytes).toString();

@@ -102,7 +102,7 @@ async function checkStored(set) {
   ];
   const issued = await (
     await Authority.parse(read("authority.key"))
-  ).extract(textOf(read("rich-as-typed.json")));
+  ).extract(textOf(read("rich-as-typed.json")), { ignoreTimeLock: true });
   assert.equal(issued.serialize(), textOf(read("rich.key")));
 
   const plaintexts = [

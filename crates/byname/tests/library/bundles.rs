@@ -54,13 +54,15 @@ fn only_what_belongs_together_is_exported() {
 
 #[test]
 fn a_renewal_takes_only_a_successor() {
-    let flash = export(&issue("sensor", "2027-12", KeyUse::Both));
+    let old = issue("sensor", "2027-12", KeyUse::Both);
+    let flash = export(&old);
     let bundle = Bundle::load(&flash).unwrap();
     let (renewal, _) =
         Renewal::start(bundle.key().unwrap(), b"nonce", &mut Seeded::new(0), &mut [0; 96]).unwrap();
     let finish = |key: &[u8]| {
-        let wrapped =
-            TransportPublicKey::from_bytes(renewal.transport_key()).unwrap().wrap_key(key).unwrap();
+        let transport = TransportPublicKey::from_bytes(renewal.transport_key()).unwrap();
+        let (params, rng) = (old.public_params(), &mut Seeded::new(1));
+        let wrapped = transport.wrap_renewed_key(params, old.identity(), key, rng).unwrap();
         let mut output = vec![9; flash.len() + 2 * wrapped.len()];
         let len = renewal.finish(&bundle, &wrapped, &mut Seeded::new(0), &mut output);
         assert!(output.drain(*len.as_ref().unwrap_or(&0)..).all(|byte| byte == 0));
@@ -72,19 +74,24 @@ fn a_renewal_takes_only_a_successor() {
         (issue("sensor", "2027-11", KeyUse::Both), Expired, "older"),
         (issue("sensor-2", "2028-01", KeyUse::Both), NoMatchingKey, "another identity"),
         (OTHER.extract(&sensor, KeyUse::Both).unwrap(), WrongAuthority, "another authority"),
+        (issue("sensor", "2028-01", KeyUse::Sign), WrongKeyUse, "can do less"),
+        (issue("sensor", "2028-01", KeyUse::Decrypt), WrongKeyUse, "can do less"),
     ] {
         assert_fails(finish(&key.to_bytes()), kind, cause);
     }
-    for key_use in [KeyUse::Decrypt, KeyUse::Sign, KeyUse::Both] {
-        // Well-formed secrets, which were issued for another epoch.
-        let mut forged = issue("sensor", "2028-02", key_use).to_bytes();
+    let key = MONTHLY.extract(&sensor, KeyUse::Both).unwrap();
+    for (forged_use, honest_use) in
+        [(KeyUse::Decrypt, KeyUse::Sign), (KeyUse::Sign, KeyUse::Decrypt)]
+    {
+        // A well-formed secret, which was issued for another epoch.
+        let mut forged = issue("sensor", "2028-02", forged_use).to_bytes();
         let place = forged.windows(7).position(|text| text == b"2028-02").unwrap();
         forged[place + 6] = b'1';
-        assert_fails(finish(&forged), InvalidKey, "the new key");
-
-        let key = MONTHLY.extract(&sensor, key_use).unwrap();
-        assert_eq!(finish(&key.to_bytes()).unwrap(), export(&key));
+        let forged = byname::IdentityKey::from_trusted_bytes(key.public_params(), &forged).unwrap();
+        let forged = forged.joined(&issue("sensor", "2028-01", honest_use)).unwrap();
+        assert_fails(finish(&forged.to_bytes()), InvalidKey, "the new key");
     }
+    assert_eq!(finish(&key.to_bytes()).unwrap(), export(&key));
 }
 
 #[test]

@@ -34,7 +34,7 @@ pub fn time(text: &str) -> Timestamp {
 }
 
 pub fn key(identity: &str) -> IdentityKey {
-    ACME.extract(&id(identity), KeyUse::Both).unwrap()
+    ACME.extract_ignoring_time_lock(&id(identity), KeyUse::Both).unwrap()
 }
 
 pub fn to(identity: &str) -> Recipient {

@@ -34,16 +34,29 @@ fn the_signer_must_be_valid_at_the_time_asked_for() {
     assert_fails(verify(VerifyOptions::during("2027-02".parse().unwrap())), Expired, "");
     verify(VerifyOptions::during("2027".parse().unwrap())).unwrap();
     verify(VerifyOptions::at_signing_time()).unwrap();
+}
 
-    let never = key(r#"{"id":"kim","epoch":"2027-01","after":"2027-06-01"}"#);
-    let signed = byname::sign(&never, b"", SignOptions::at(time("2027-01-15"))).unwrap();
-    let all_year = VerifyOptions::during("2027".parse().unwrap());
-    assert_fails(byname::verify(params(), None, b"", &signed, all_year), Expired, "");
-
-    let late = byname::sign(&key(KIM), b"", SignOptions::at(time("2027-02-01"))).unwrap();
+#[test]
+fn an_expired_key_makes_no_signature() {
+    let never = r#"{"id":"kim","epoch":"2027-01","after":"2027-06-01"}"#;
+    for (signer, signed_at) in [(KIM, "2027-02-01"), (never, "2027-01-15")] {
+        assert_fails(
+            byname::sign(&key(signer), b"", SignOptions::at(time(signed_at))),
+            Expired,
+            "cannot sign",
+        );
+    }
     assert_fails(
-        byname::verify(params(), None, b"", &late, VerifyOptions::at_signing_time()),
+        byname::sign_compact(&key(r#"{"id":"kim","epoch":"2001"}"#), b"", b""),
         Expired,
+        "cannot sign",
+    );
+
+    // A key of the future can sign, but the time that it claims is not valid.
+    let early = byname::sign(&key(KIM), b"", SignOptions::at(time("2026-12-31"))).unwrap();
+    assert_fails(
+        byname::verify(params(), None, b"", &early, VerifyOptions::at_signing_time()),
+        NotYetValid,
         "",
     );
 }

@@ -1,6 +1,8 @@
-use byname::{Epoch, ErrorKind::*, KeyUse, Period, Recipient, SealOptions, Timestamp};
+use byname::{
+    EncryptOptions, Epoch, ErrorKind::*, KeyUse, Period, Recipient, SealOptions, Timestamp,
+};
 
-use crate::fixture::{MONTHLY, assert_fails, id, params, time};
+use crate::fixture::{ACME, MONTHLY, assert_fails, id, params, time, to};
 
 #[test]
 fn times_are_read_exactly() {
@@ -76,5 +78,25 @@ fn an_authority_with_a_period_takes_only_epochs_of_that_length() {
         );
         let file = Recipient::new(monthly, identity).and_then(|to| byname::encrypt(&[to], b""));
         assert_fails(file, WrongPeriod, "month");
+    }
+}
+
+#[test]
+fn the_systems_clock_keeps_time_locks_and_deadlines() {
+    let (early, late) =
+        (r#"{"id":"kim","after":"2999-01-01"}"#, r#"{"id":"kim","until":"2001-01-01"}"#);
+    for (identity, kind) in [(early, NotYetValid), (late, Expired)] {
+        assert_fails(ACME.extract(&id(identity), KeyUse::Both), kind, "extract_ignoring_time_lock");
+    }
+    ACME.extract(&id(r#"{"id":"kim","after":"2001-01-01","until":"2999-01-01"}"#), KeyUse::Both)
+        .unwrap();
+
+    byname::encrypt(&[to(early)], b"").unwrap();
+    for refused in [
+        byname::encrypt(&[to(late)], b"").map(drop),
+        byname::encrypt_stream(&[to(late)], &b""[..], Vec::new(), EncryptOptions::new()),
+        byname::seal(params(), &id(late), b"", SealOptions::new()).map(drop),
+    ] {
+        assert_fails(refused, Expired, "deadline");
     }
 }

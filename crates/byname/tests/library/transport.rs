@@ -25,11 +25,7 @@ fn only_the_same_transport_key_unwraps_and_only_what_was_sent() {
         assert_eq!(*saved.unwrap_key(&wrapped).unwrap(), b"key");
 
         let fails = |key: &TransportKey, wrapped: &[u8]| {
-            assert_fails(
-                key.unwrap_key(wrapped),
-                ErrorKind::DecryptionFailed,
-                "another transport key",
-            );
+            assert_fails(key.unwrap_key(wrapped), ErrorKind::DecryptionFailed, "another request");
         };
         for place in 0..wrapped.len() {
             let mut changed = wrapped.clone();

@@ -134,7 +134,8 @@ fn bundle(bundle: &Bundle<'_>) -> Result<Report> {
 fn recipient(recipient: &Recipient) -> Report {
     match recipient.identity() {
         Some((params, name)) => authority(identity(of_type("recipient"), name), params)
-            .json("hidden", recipient.is_hidden()),
+            .json("hidden", recipient.is_hidden())
+            .json("allows_mixing", recipient.allows_mixing()),
         None => of_type("x25519-recipient"),
     }
 }

@@ -18,7 +18,8 @@ use crate::{
 #[command(after_help = "\
 Examples:
   byname verify -a authority.pub --from kim@example.org -s report.sig report.pdf
-  byname verify -a authority.pub -a old/authority.pub --from-domain example.org -s report.sig report.pdf
+  byname verify -a authority.pub --from-domain example.org -s report.sig report.pdf
+  byname verify -a authority.pub -a old/authority.pub --anyone -s report.sig report.pdf
   byname verify -a authority.pub --from sensor-17 -s reading.signed --recover -o reading.bin")]
 // clap waives a requirement that conflicts with something which was given.
 #[command(mut_arg("output", |output| output.requires("recover").conflicts_with("file")))]

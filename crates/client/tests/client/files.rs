@@ -1,7 +1,7 @@
 use byname::{
     Authority, IdentityKey, KeyUse, PublicParams, Recipient, SetupOptions, file::FileReader,
 };
-use byname_client::{Credential, ErrorKind, RequestedKey, Result};
+use byname_client::{Credential, ErrorKind, Hint, RequestedKey, Result};
 
 use crate::fixture::{Fault::*, *};
 
@@ -37,6 +37,7 @@ fn a_token_asks_only_for_its_own_name() {
 
     let others = to(&world.params(), &["lee", "jo"]);
     assert_eq!(open(&world, kim(), &others, None).unwrap_err().kind(), ErrorKind::Forbidden);
+    assert_eq!(open(&world, kim(), &others[..1], None).unwrap_err().hint(), Some(&Hint::NameOwner));
     assert_eq!(
         open(&world, kim(), &others, Some(KIM)).unwrap_err().kind(),
         ErrorKind::NotARecipient
@@ -76,6 +77,10 @@ fn a_hidden_recipient_is_tried_under_each_authority_of_its_scheme() {
     assert_eq!(open(&world, kim(), &hidden, None).unwrap_err().kind(), ErrorKind::RecipientNeeded);
     open(&world, kim(), &hidden, Some(KIM)).unwrap();
     assert_eq!(world.requests.borrow().len(), 2);
+
+    let once = id(KIM).with_once().unwrap();
+    let hidden = [Recipient::new(&oldest, &once).unwrap().hidden(true)];
+    open(&world, kim(), &hidden, Some(once.as_str())).unwrap();
 }
 
 #[test]

@@ -29,6 +29,18 @@ pub(crate) fn check_public(recomputed: &[u8], stored: &[u8]) -> Result<()> {
 /// A loaded master secret. It gives an identity's key, which is the same each time.
 pub type Issuer = Box<dyn Fn(&Binding<'_>) -> Result<SecretBytes> + Send + Sync>;
 
+/// Withholds each key that fails `check`. Extraction is deterministic, so a key that a computing fault
+/// has changed can, together with the right one, give away the master secret.
+pub(crate) fn checked(
+    issuer: Issuer,
+    check: impl Fn(&Binding<'_>, &[u8]) -> Result<()> + Send + Sync + 'static,
+) -> Issuer {
+    Box::new(move |binding| {
+        let key = issuer(binding)?;
+        check(binding, &key).map(|()| key).map_err(|_| Error::Fault)
+    })
+}
+
 /// [`Kem::decapsulate`] with a loaded key.
 pub type Decapsulator = Box<dyn Fn(&Context<'_>, &[u8]) -> Result<SharedSecret> + Send + Sync>;
 

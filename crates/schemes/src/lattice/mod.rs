@@ -163,7 +163,10 @@ impl Scheme for Dlp {
 
     #[cfg(feature = "alloc")]
     fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
-        master::issuer(self, secret, public)
+        let (scheme, loaded) = (*self, self.load_public(public)?);
+        let check =
+            move |binding: &Binding<'_>, key: &[u8]| scheme.check_key(&loaded, binding, key);
+        Ok(crate::checked(master::issuer(self, secret, public)?, check))
     }
 }
 

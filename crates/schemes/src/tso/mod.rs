@@ -60,9 +60,12 @@ impl<E: Inversion> Scheme for Tso<E> {
 
     #[cfg(feature = "alloc")]
     fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
-        crate::pairing::master::issuer(self.0, secret, public, |pairing, binding, s| {
-            pairing.divide_key_generator(&pairing.add(&identity_scalar(pairing, binding), s))
-        })
+        let (scheme, p_pub) = (*self, self.decode_public(public, true)?);
+        let issuer =
+            crate::pairing::master::issuer(self.0, secret, public, |pairing, binding, s| {
+                pairing.divide_key_generator(&pairing.add(&identity_scalar(pairing, binding), s))
+            })?;
+        Ok(crate::checked(issuer, move |binding, key| scheme.check_key(&p_pub, binding, key)))
     }
 }
 

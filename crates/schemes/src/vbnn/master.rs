@@ -4,9 +4,10 @@ use alloc::boxed::Box;
 
 use zeroize::Zeroizing;
 
-use super::{Group, decode_scalar, key_challenge};
+use super::{Group, Vbnn, decode_scalar, key_challenge};
 use crate::{
-    Binding, Issuer, MasterKeys, RandomSource, Result, SecretBytes, check_public, random_bytes,
+    Binding, Issuer, MasterKeys, RandomSource, Result, SecretBytes, SignatureScheme, check_public,
+    random_bytes,
 };
 
 pub(super) fn setup<G: Group>(rng: &mut dyn RandomSource) -> Result<MasterKeys> {
@@ -23,6 +24,13 @@ pub(super) fn issuer<G: Group>(secret: &[u8], public: &[u8]) -> Result<Issuer> {
     Ok(Box::new(move |binding| extract::<G>(&x, binding)))
 }
 
+pub(super) fn checked<G: Group>(issuer: Issuer, public: &[u8]) -> Result<Issuer> {
+    let public = Vbnn::<G>::SCHEME.decode_public(public, true)?;
+    Ok(crate::checked(issuer, move |binding, key| {
+        Vbnn::<G>::SCHEME.check_key(&public, binding, key)
+    }))
+}
+
 fn extract<G: Group>(x: &G::Scalar, binding: &Binding<'_>) -> Result<SecretBytes> {
     // The paper draws r at random. Here it is a PRF of x and of the binding, which is all that
     // c depends on besides R. Two keys with one r and different c would reveal x.
@@ -34,4 +42,31 @@ fn extract<G: Group>(x: &G::Scalar, binding: &Binding<'_>) -> Result<SecretBytes
     let c = key_challenge::<G>(binding, r.as_ref());
     let s = Zeroizing::new(G::mul_add(&c, x, &nonce));
     Ok([r.as_ref(), Zeroizing::new(G::encode_scalar(&s)).as_ref()].concat().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Error,
+        vbnn::{PrimeOrder, Ristretto255},
+    };
+
+    #[test]
+    fn a_key_with_a_computing_fault_is_withheld() {
+        let x = Ristretto255::reduce(&[7; 64]);
+        let secret = Ristretto255::encode_scalar(&x);
+        let public = Ristretto255::encode_point(&Ristretto255::mul_generator(&x)).unwrap();
+        let binding = Binding { scheme: "test", authority: &[0; 32], identity: b"kim" };
+        let extract = |fault: u8| {
+            let honest = issuer::<Ristretto255>(&secret, &public).unwrap();
+            let faulty = move |binding: &Binding<'_>| {
+                let mut key = honest(binding)?;
+                key[32] ^= fault;
+                Ok(key)
+            };
+            checked::<Ristretto255>(Box::new(faulty), &public).unwrap()(&binding).err()
+        };
+        assert_eq!([0, 1].map(extract), [None, Some(Error::Fault)]);
+    }
 }

@@ -33,7 +33,7 @@ async fn only_init_creates_a_store() {
 
     // A new store in place of a lost one is as old as a store can be.
     assert_fails(site.try_start(Flags { init: true, ..plain() }).await, "--restored");
-    let server = site.try_start(Flags { restored: true, ..plain() }).await.unwrap();
+    let server = site.try_start(Flags { init: true, restored: true, ..plain() }).await.unwrap();
     assert_eq!(server.server.store().revocations().await.unwrap()[0].0, KIM);
     server.stop().await;
     site.try_start(plain()).await.unwrap();

@@ -58,6 +58,7 @@ records!(
         params: Params,
         identity: String,
         hidden: bool,
+        allows_mixing: bool,
     }
 );
 
@@ -152,6 +153,7 @@ operations!(
             params: cache::keep_params(params).into(),
             identity: identity.as_str().into(),
             hidden: recipient.is_hidden(),
+            allows_mixing: recipient.allows_mixing(),
         });
         Ok(RecipientString { text: recipient.serialize(), named })
     }

@@ -12,7 +12,6 @@ use byname::{
     embedded::Bundle,
     embedded::Renewal,
     renewal::{self, Challenge},
-    transport::TransportPublicKey,
 };
 use byname_lab::{
     build::Library,
@@ -29,11 +28,10 @@ fn files_for(schemes: [&str; 2]) -> TempDir {
         Renewal::start(bundle.key().unwrap(), b"nonce", &mut Stuck(&[7]), &mut [0; 200]).unwrap();
     let [sensor, gateway] = [SENSOR, GATEWAY].map(in_next_epoch);
     let next = fleet.authority.extract(&identity(&sensor), KeyUse::Both).unwrap();
-    let transport = TransportPublicKey::from_bytes(renewal.transport_key()).unwrap();
     for (name, bytes) in [
         ("sensor", fleet.bundle.clone()),
         ("gateway", bundle_of(&fleet.gateway, SENSOR)),
-        ("wrapped", transport.wrap_key(&next.to_bytes()).unwrap()),
+        ("wrapped", fleet.wrap_renewed(renewal.transport_key(), &next.to_bytes())),
         ("successor", bundle_of(&next, &gateway)),
     ] {
         fs::write(folder.path().join(name), bytes).unwrap();
@@ -97,17 +95,17 @@ fn the_tour_runs() {
 
     // From here on, this is the key server.
     let (nonce, signature_len) = ([7; 16], fleet.params().signature_scheme().output_len);
-    let mut request = vec![0; Renewal::TRANSPORT_KEY_LEN + signature_len];
+    let mut request = vec![0; 65 + signature_len];
     tour.stdin.as_ref().unwrap().write_all(&nonce).unwrap();
     tour.stdout.as_mut().unwrap().read_exact(&mut request).unwrap();
-    let (transport_key, signature) = request.split_at(Renewal::TRANSPORT_KEY_LEN);
-    let challenge = Challenge::new(&nonce, transport_key);
+    let (transport_key, signature) = request.split_at(65);
+    let challenge = Challenge::new(&nonce, transport_key).with_decryption(true);
     renewal::verify(fleet.params(), &identity(SENSOR), challenge, signature).unwrap();
 
     let in_april = SENSOR.replace("-03", "-04");
     let next = fleet.authority.extract(&identity(&in_april), KeyUse::Both).unwrap();
-    let wrapped = TransportPublicKey::from_bytes(transport_key).unwrap().wrap_key(&next.to_bytes());
-    tour.stdin.as_ref().unwrap().write_all(&wrapped.unwrap()).unwrap();
+    let wrapped = fleet.wrap_renewed(transport_key, &next.to_bytes());
+    tour.stdin.as_ref().unwrap().write_all(&wrapped).unwrap();
     let output = tour.wait_with_output().unwrap();
     assert!(output.status.success());
     assert_eq!(String::from_utf8(output.stdout).unwrap(), in_april + "\n");

@@ -15,6 +15,7 @@ use byname_lab::probe::{Probe, Request, Step};
 const RANDOM: u32 = 6;
 const UNSUPPORTED: u32 = 7;
 const INVALID_KEY: u32 = 14;
+const WRONG_KEY_USE: u32 = 15;
 const DECRYPTION_FAILED: u32 = 18;
 const BAD_SIGNATURE: u32 = 19;
 

@@ -20,18 +20,23 @@ fn check_renewal(probe: &Probe, fleet: &Fleet, kept: KeyUse) {
         |wrapped: &[u8]| probe.run(request("renew", 7, &fleet.bundle, "", [b"nonce", wrapped]));
     let steps = renew(b"");
     let (signature, transport_key) = (steps[1].succeeded(), steps[2].succeeded());
-    let challenge = Challenge::new(b"nonce", transport_key);
+    let challenge = Challenge::new(b"nonce", transport_key).with_decryption(kept.decrypts());
     renewal::verify(fleet.params(), &identity(SENSOR), challenge, signature).unwrap();
+    let transport = TransportPublicKey::from_bytes(transport_key).unwrap();
+    assert_eq!(transport.is_post_quantum(), fleet.params().encryption_scheme().post_quantum);
 
     let [sensor, gateway] = [SENSOR, GATEWAY].map(in_next_epoch);
-    let key = fleet.authority.extract(&identity(&sensor), KeyUse::Both).unwrap();
-    let transport = TransportPublicKey::from_bytes(transport_key).unwrap();
-    let finish = |key: &[u8]| renew(&transport.wrap_key(key).unwrap()).pop().unwrap();
+    let key = fleet.authority.extract(&identity(&sensor), kept).unwrap();
+    let finish = |key: &[u8]| {
+        let wrapped = if kept.decrypts() {
+            fleet.wrap_renewed(transport_key, key)
+        } else {
+            transport.wrap_key(key).unwrap()
+        };
+        renew(&wrapped).pop().unwrap()
+    };
     let bytes = key.to_bytes();
-    assert!(
-        finish(&bytes).succeeded()
-            == bundle_of(&fleet.authority.extract(key.identity(), kept).unwrap(), &gateway)
-    );
+    assert!(finish(&bytes).succeeded() == bundle_of(&key, &gateway));
     assert_eq!(finish(&damaged(&bytes, bytes.len() - 10)).status, INVALID_KEY);
 }
 

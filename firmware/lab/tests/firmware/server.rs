@@ -21,7 +21,7 @@ struct Server {
 
 impl Server {
     fn start(site: &Site) -> Self {
-        let rule = "[[renew]]\nids = { prefix = \"sensor-\" }\nextracted_keys_decrypt = true\n";
+        let rule = "[[renew]]\nids = { prefix = \"sensor-\" }\n";
         fs::write(site.path().join("server.toml"), rule).unwrap();
         let serve =
             "exec byname serve -m authority.key --config server.toml --init --listen 127.0.0.1:0";

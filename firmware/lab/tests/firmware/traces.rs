@@ -9,7 +9,7 @@ use byname_lab::{
     trace::Detail,
 };
 
-use crate::{DECRYPTION_FAILED, damaged, request};
+use crate::{DECRYPTION_FAILED, WRONG_KEY_USE, damaged, request};
 
 /// Of the step after the bundle's loading. Gives where the runs part ways, if they do.
 fn difference(probe: &Probe, requests: [Request<'_>; 2], status: u32) -> Option<String> {
@@ -55,7 +55,13 @@ fn slow_traces_of_the_library_on_cortex_m0() {
     let [one, other] = [1, 2].map(|seed| Fleet::new(["lattice-1024", VBNN[0]], seed));
     let both = |operation, inputs| both(operation, [&one, &other], inputs);
     assert_eq!(difference(&probe, both("seal", [b"21.5", b"-4.0"]), 0), None);
-    assert_eq!(difference(&probe, both("renew", [b"nonce"; 2]), 0), None);
+    // These keys only sign, so they renew without ML-KEM, whose time depends on its public key.
+    let signers = [&one, &other].map(|it| {
+        bundle_of(&it.authority.extract(&identity(SENSOR), KeyUse::Sign).unwrap(), GATEWAY)
+    });
+    let renewing =
+        [0, 1].map(|side| request("renew", side, &signers[usize::from(side)], "", [b"nonce", b""]));
+    assert_eq!(difference(&probe, renewing, 0), None);
 
     let sealed = [one.seal(SENSOR, b"start", b"", 1), other.seal(SENSOR, b"erase", b"", 2)];
     assert_eq!(difference(&probe, both("open", [&sealed[0], &sealed[1]]), 0), None);
@@ -63,19 +69,19 @@ fn slow_traces_of_the_library_on_cortex_m0() {
     let wrong = [damaged(&sealed[0], 3000), damaged(&sealed[1], sealed[1].len() - 1)];
     assert_eq!(difference(&probe, both("open", [&wrong[0], &wrong[1]]), DECRYPTION_FAILED), None);
 
-    // The same key unwraps and checks the same reply, under two transport secrets.
+    // The same key is unwrapped under two transport secrets. It cannot sign, so it is refused before
+    // the trial signature, which is public, is verified.
     let next = identity(&in_next_epoch(SENSOR));
     let next = one.authority.extract(&next, KeyUse::Decrypt).unwrap();
     let [first, second] = [1, 2].map(|seed| {
-        let start = request("renew", seed, &one.bundle, "", [b"nonce", b""]);
+        let start = request("renew", seed, &signers[0], "", [b"nonce", b""]);
         let transport_key = probe.run(start).remove(2).output;
         let transport = byname::transport::TransportPublicKey::from_bytes(&transport_key).unwrap();
-        let wrapped = transport.wrap_key_with_rng(&next.to_bytes(), &mut Seeded::new(3));
-        let wrapped = wrapped.unwrap();
+        let wrapped = transport.wrap_key_with_rng(&next.to_bytes(), &mut Seeded::new(3)).unwrap();
         let (step, span) = probe
-            .trace(request("renew", seed, &one.bundle, "", [b"nonce", &wrapped]), Detail::Blocks)
+            .trace(request("renew", seed, &signers[0], "", [b"nonce", &wrapped]), Detail::Blocks)
             .remove(3);
-        assert!(step.succeeded() == bundle_of(&next, &in_next_epoch(GATEWAY)));
+        assert_eq!(step.status, WRONG_KEY_USE);
         span
     });
     assert_eq!(first.difference(&second), None);

@@ -134,3 +134,16 @@ fn a_responder_takes_only_valid_keys_of_one_authority() {
         "the listener's own key",
     );
 }
+
+#[test]
+fn a_time_locked_caller_is_refused_unless_the_listener_asks_for_such() {
+    let (kim, bank) = (key(r#"{"id":"kim","after":"2001-01-01"}"#), key("bank"));
+    let (mut there, mut back, rng) = ([0; 999], [0; 999], &mut Seeded::new(1));
+    let (_, len) = Initiator::start(&kim, id("bank").to_ref(), now(), rng, &mut there).unwrap();
+    let mut answer = |options| {
+        Responder::start([&bank], &there[..len], |_| true, options, rng, &mut back)
+            .map_err(|it| it.error)
+    };
+    assert_fails(answer(now()), ErrorKind::WrongPeer, "time-locked");
+    answer(now().allow_time_locks(true)).unwrap();
+}
