@@ -103,6 +103,8 @@ export class Authority extends SecretHolder {
    * It fails before the identity's `after` and past its `until`, unless `ignoreTimeLock` is set. You
    * must decide who gets the key, and you must enforce `once`.
    *
+   * The default `use` is "both". For an identity that has `after` or `once`, and no `until`, it is "decrypt".
+   *
    * @example
    * const key = await authority.extract("Lee <Lee@Example.org>", { use: "sign" });
    * key.identity; // => { id: "lee@example.org" }
@@ -112,7 +114,7 @@ export class Authority extends SecretHolder {
     options?: { use?: KeyUse | undefined; ignoreTimeLock?: boolean | undefined },
   ): Promise<IdentityKey> {
     const { params, secret } = AUTHORITIES.of(this);
-    const { use = "both", ignoreTimeLock } = optionsOf(options, {
+    const { use, ignoreTimeLock } = optionsOf(options, {
       use: oneOf("decrypt", "sign", "both"),
       ignoreTimeLock: flagOf,
     });

@@ -91,7 +91,7 @@ export class PublicParams {
 
   /**
    * An `age1byname1…` string for age, rage and sops. The current epoch is added each time it is used.
-   * age 1.1 and sops take a post-quantum string only if it was made with `allowMixing`, because they would
+   * age 1.1 takes a post-quantum string only if it was made with `allowMixing`, because it would
    * accept a classical recipient beside it.
    *
    * @example

@@ -150,6 +150,7 @@ test("no key is issued outside its time lock, and no file is made past its deadl
     decrypt(([{ identity }]) => authority.extract(identity, options), file);
   await assert.rejects(extracting(), failure("not-yet-valid", /ignoreTimeLock/));
   await extracting({ ignoreTimeLock: true });
+  assert.equal((await authority.extract(early, { ignoreTimeLock: true })).use, "decrypt");
   await assert.rejects(authority.extract(late), failure("expired", /ignoreTimeLock/));
 
   for (const make of [

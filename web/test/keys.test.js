@@ -8,6 +8,10 @@ import { expect, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 
 const isOpened = (app) => expect(app.page.getByLabel("Decrypted text")).toHaveValue(SECRET);
+async function confirmSaved({ page }) {
+  await page.getByRole("button", { name: "I have the file" }).click();
+  await expect(page.getByText("can no longer get the key")).toBeVisible();
+}
 const wouldWarn = ({ page }) =>
   page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 
@@ -77,6 +81,7 @@ test("an invitation's link opens a file, and its code stays out of every URL", a
   site.write("kim.key", (await app.save("Save my key")).buffer);
   assert.equal((await site.byname`decrypt -k kim.key plan.txt.age`).stdout, SECRET);
   await site.byname`sign -k kim.key plan.txt`;
+  await confirmSaved(app);
 
   await app.page.reload();
   await app.open(await encrypted(KIM));
@@ -128,7 +133,8 @@ test("a one-time file outlives a cut and a reload, and opens no more once it is 
   for (const [heading, next] of [
     ["The key server does not answer", () => app.context.unroute("**/v1/keys")],
     ["Opened", () => {}],
-    ["Opened", () => app.save("Save").then(() => expect.poll(() => wouldWarn(app)).toBe(false))],
+    ["Opened", () => app.save("Save")],
+    ["Opened", () => app.save("Save").then(() => confirmSaved(app))],
     ["This invitation or one-time key was already used", () => {}],
   ]) {
     await app.context.clearCookies();
@@ -151,6 +157,7 @@ test("a link's invitation works again after a reload, until its key is saved", a
     await isOpened(app);
   }
   await app.save("Save my key");
+  await confirmSaved(app);
   await app.page.reload();
   await app.open(await encrypted(KIM));
   await expect(app.button("Log in")).toBeVisible();
@@ -171,7 +178,7 @@ test("a key that comes after a cancel still opens its one-time file", async (t) 
 
   assert.equal(await wouldWarn(app), true);
   await app.save("Save");
-  await expect.poll(() => wouldWarn(app)).toBe(false);
+  assert.equal(await wouldWarn(app), false);
 });
 
 test("the keys of two invitations are saved together", async (t) => {

@@ -2,16 +2,19 @@
 //!
 //! ```no_run
 //! use byname::PublicParams;
-//! use byname_client::{Client, Credential, RequestedKey, http::Http};
+//! use byname_client::{Client, Credential, Folder, RequestedKey, http::Http};
 //!
 //! # async fn fetch() -> Result<(), Box<dyn std::error::Error>> {
 //! let params = PublicParams::parse(std::fs::read("authority.pub")?)?;
 //! let server = "https://keys.example.org".parse()?;
 //! let invitation = Credential::parse(&std::fs::read_to_string("code")?)?;
 //!
-//! let mut client = Client::new(Http::default(), (), [(server, invitation)], &[params.clone()])?;
+//! let host = Folder("state".into());
+//! let mut client = Client::new(Http::default(), host, [(server, invitation)], &[params.clone()])?;
 //! let key = client.fetch(&params, &RequestedKey::default()).await?;
 //! println!("fetched the key of {}", key.identity());
+//! // Store the key. Until `finish`, the same request gets it again.
+//! client.finish().await;
 //! # Ok(())
 //! # }
 //! ```
@@ -22,9 +25,9 @@
 //! | Trait | Supplies | Ready-made |
 //! | --- | --- | --- |
 //! | [`Driver`] | HTTP, time and randomness | [`http::Http`], on Tokio |
-//! | [`Host`] | storage, logins, and messages to the user | `()`, which has none of them |
+//! | [`Host`] | storage, logins, and messages to the user | [`Folder`], which only stores |
 //!
-//! The feature `http` is on by default, and adds the module [`http`]. Without it the crate is `no_std`.
+//! The feature `http` is on by default, and adds the module [`http`] and [`Folder`]. Without it the crate is `no_std`.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -38,6 +41,8 @@ mod client;
 mod credential;
 mod driver;
 mod error;
+#[cfg(feature = "http")]
+mod folder;
 mod for_file;
 mod host;
 #[cfg(feature = "http")]
@@ -56,6 +61,8 @@ pub use client::{Client, RequestedKey};
 pub use credential::Credential;
 pub use driver::{Driver, MAX_REPLY_LEN, Request, Response};
 pub use error::{Error, ErrorKind, Hint, Result};
+#[cfg(feature = "http")]
+pub use folder::Folder;
 pub use host::{Host, Notice, Slot};
 pub use invitation::InvitationCode;
 pub use login::LoginOptions;

@@ -1,4 +1,13 @@
-import { type Bytes, isBytes, listOf, oneOf, optionsOf, textOf, wrongType } from "../arguments.js";
+import {
+  type Bytes,
+  bytesOf,
+  isBytes,
+  listOf,
+  oneOf,
+  optionsOf,
+  textOf,
+  wrongType,
+} from "../arguments.js";
 import { BynameError } from "../error.js";
 import * as operations from "../generated/operations/main.js";
 import { peekHeader } from "../header.js";
@@ -93,7 +102,10 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
   const [{ storage = DEFAULT_STORAGE }, names] = [given, new Set<string>()];
   const loadOrSave = async (name: string, secret: Uint8Array): Promise<Uint8Array> => {
     names.add(name);
-    return storage.loadOrSave(name, secret);
+    const saved: unknown = await storage.loadOrSave(name, secret);
+    if (ArrayBuffer.isView(saved) || saved instanceof ArrayBuffer)
+      return bytesOf(saved, "a secret");
+    throw wrongType("the result of storage.loadOrSave", "a Uint8Array", saved);
   };
 
   const keyModule = largestOf(params.map((each) => each.module));

@@ -76,6 +76,7 @@ const IN_BROWSER: TransportKeyStorage = {
 
 /** The little of Node that is used here. Asking for it at run time keeps it out of browsers' bundles. */
 interface Process {
+  platform: string;
   env: Record<string, string | undefined>;
   getBuiltinModule(name: "os"): { homedir(): string };
   getBuiltinModule(name: "fs"): {
@@ -84,6 +85,9 @@ interface Process {
     statSync(path: string, options: object): { mtimeMs: number } | undefined;
     writeFileSync(path: string, data: Uint8Array, options: object): void;
     readFileSync(path: string): Uint8Array;
+    openSync(path: string, flags: string): number;
+    fsyncSync(descriptor: number): void;
+    closeSync(descriptor: number): void;
     linkSync(from: string, to: string): void;
     utimesSync(path: string, accessed: Date, modified: Date): void;
     rmSync(path: string, options: object): void;
@@ -116,6 +120,11 @@ function inFiles(process: Process): TransportKeyStorage {
         remove(draft);
       }
       fs.utimesSync(pathOf(name), now, now);
+      if (process.platform !== "win32") {
+        const folder = fs.openSync(pathOf(""), "r");
+        fs.fsyncSync(folder);
+        fs.closeSync(folder);
+      }
       return fs.readFileSync(pathOf(name));
     },
     remove,

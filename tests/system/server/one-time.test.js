@@ -84,6 +84,11 @@ test("fetchKey spends nothing if the caller's storage fails, and uses memory if 
   const { site, options } = await oneTimeFile(t);
   const storage = { loadOrSave: () => Promise.reject(new RangeError()), remove() {} };
   await assert.rejects(fetchKey({ ...options, storage }), RangeError);
+  storage.loadOrSave = () => {};
+  await assert.rejects(
+    fetchKey({ ...options, storage }),
+    failure("invalid-argument", /loadOrSave/),
+  );
   assert.deepEqual(await site.audit(), []);
 
   const [warn, state] = [t.mock.method(console, "warn", () => {}), process.env.XDG_STATE_HOME];

@@ -1,6 +1,8 @@
 // What an operator sees of a running server. crates/server/tests has the tests of the policy itself.
 
 import assert from "node:assert/strict";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 
 import { deployment, KIM, LEE, month, NO_LIMITS } from "./support/deployment.js";
@@ -69,6 +71,13 @@ test("a server with a policy", async (t) => {
       /never seen kim@exmaple.org; the nearest id that it knows is kim@example.org/,
     );
     assert.doesNotMatch((await site.byname`revoke legal@example.org`).stderr, /never seen/);
+  });
+
+  await t.test("keeps its metrics from a proxy that adds no header", async () => {
+    assert.equal((await fetch(`${server.url}/metrics`)).status, 200);
+    const socket = connect(new URL(server.url).port, "127.0.0.1");
+    socket.write("GET /metrics HTTP/1.0\r\n\r\n");
+    assert.match(await text(socket), /^HTTP\S+ 403/);
   });
 
   await t.test("prints its audit as text", async () => {

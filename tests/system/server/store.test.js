@@ -85,6 +85,7 @@ test("a copy of the whole folder is noticed when it is put back, even after a ki
   cpSync(backup, folder, { recursive: true });
   await site.fails(/is older[^]*--restored/)`serve -m acme/authority.key --listen 127.0.0.1:0`;
   await site.fails(/is older/)`invite ${LEE}`;
+  assert.match((await site.byname`revoke ${LEE}`).stderr, /no checkpoint was saved: .* is older/);
   const ask = await clientOf(await serve("--restored"));
   await refused(ask(kim), 403, "revoked");
   await refused(ask({ invitation }), 401, "unauthenticated");
@@ -117,6 +118,8 @@ test("PostgreSQL on another host needs TLS, under the roots that are named and n
   await isRefused(at(secure));
   await connects(at(secure, "?sslrootcert=ca.pem"));
   await isRefused(at(secure, "?sslrootcert=ca.pem", "127.0.0.1"));
+
+  await isRefused(at(secure, "?sslmode=verify-ca&sslrootcert=ca.pem", "127.0.0.1"));
 
   site.env.SSL_CERT_FILE = "ca.pem";
   await connects(at(secure));

@@ -6,8 +6,9 @@ import type { SiteDescription } from "../worker/site.js";
 import { button, find, make, onSubmit } from "./dom.js";
 import { engine } from "./engine.js";
 import { codeOf } from "./errors.js";
+import { offerToFinish } from "./finish.js";
 import { showIdentity } from "./identity.js";
-import { forgetInvitation, linkedInvitation, withInvitation, withLogin } from "./proofs.js";
+import { linkedInvitation, withInvitation, withLogin } from "./proofs.js";
 import { saveBlob } from "./save.js";
 import { type Task, unsaved } from "./task.js";
 
@@ -81,17 +82,17 @@ async function offerToKeep(): Promise<void> {
   const { file, keys } = await engine.invitedKeys();
   if (keys.length === 0) return;
   unsaved.add("invited key");
+  const finishing = offerToFinish(() => engine.finishInvited());
   const save = button("Save my key", () => {
     saveBlob(file, "byname.key");
     unsaved.delete("invited key");
-    forgetInvitation();
-    return engine.finishInvited();
+    finishing.hidden = false;
   });
   const advice =
     "Your invitation is now used, and this page does not keep your key. " +
     "To use the key another day, save it where only you can read it.";
   const rows = keys.map(({ identity, use }) => make("p", {}, USES[use], showIdentity(identity)));
   find(HTMLElement, "#keep").replaceChildren(
-    make("div", { className: "card" }, make("p", {}, advice), ...rows, save),
+    make("div", { className: "card" }, make("p", {}, advice), ...rows, save, finishing),
   );
 }

@@ -6,10 +6,10 @@ import type { SiteDescription } from "../worker/site.js";
 import { button, find, foreign, make, successCard } from "./dom.js";
 import { engine } from "./engine.js";
 import { codeOf, forEachOf, type Wording } from "./errors.js";
+import { offerToFinish } from "./finish.js";
 import { showIdentity } from "./identity.js";
 import { addKeyChooser } from "./key-chooser.js";
 import { Picker, showSize } from "./picker.js";
-import { forgetInvitation } from "./proofs.js";
 import { MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
 import { forget, isBusy, run, type Task, unsaved } from "./task.js";
 import { showText, textOf } from "./text.js";
@@ -124,16 +124,16 @@ function showRecipients(recipients: RecipientInfo[], site: SiteDescription): voi
   find(HTMLElement, "#one-time").hidden = !recipients.some(({ identity }) => identity?.once);
 }
 
-async function finish(saved: File): Promise<void> {
-  if (!(await engine.finishFile(saved))) return;
-  unsaved.delete("one-time file");
-  forgetInvitation();
-}
-
 /** Nothing can be saved before the whole file has been checked, so a long one is decrypted twice. */
 async function decrypt(data: File, task: Task): Promise<Node[]> {
   const job: Job = { work: "decrypt", data };
   const name = data.name.replace(/(?<=.)\.age(\.txt)?$/i, "");
+  const finishing = (await engine.isOneTime(data)) && offerToFinish(() => engine.finishFile(data));
+  const onSaved = () => {
+    if (!finishing) return;
+    unsaved.delete("one-time file");
+    finishing.hidden = false;
+  };
   const card = (length: number, save: () => unknown, text?: string) => {
     keyStep.hidden = true;
     const size = make("span", { className: "hint" }, showSize(length));
@@ -145,6 +145,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
         { className: "files" },
         make("li", {}, foreign(name), size, button("Save", save, "main")),
       ),
+      finishing,
       make(
         "p",
         { className: "hint" },
@@ -157,7 +158,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
     const plain = await engine.collect(job, task.step("Opening…"));
     const save = () => {
       saveBlob(plain, name);
-      return finish(data);
+      onSaved();
     };
     return [card(plain.size, save, await textOf(plain))];
   }
@@ -166,7 +167,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
   const save = () =>
     run(saving, WORDING, async (task) => {
       await saveJob(job, name, task.step("Saving…"), length);
-      await finish(data);
+      onSaved();
       return [make("p", {}, "The file is in your downloads.")];
     });
   return [card(length, save), saving];

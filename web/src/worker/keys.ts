@@ -64,10 +64,19 @@ export async function fetchToOpen(proof: Proof, file: Blob, identity?: string): 
   return (await fetchWith(proof, { params: (await site()).all, file, identity })).identity;
 }
 
-/** Call this once the opened file is saved. Gives whether that has used up a one-time key. */
-export async function finishFile(file: Blob): Promise<boolean> {
-  for (const key of oneTime) if (await opens(key, file)) return finishFetch(key).then(() => true);
-  return false;
+async function oneTimeKeyOf(file: Blob): Promise<IdentityKey | undefined> {
+  for (const key of oneTime) if (await opens(key, file)) return key;
+  return undefined;
+}
+
+export async function isOneTime(file: Blob): Promise<boolean> {
+  return (await oneTimeKeyOf(file)) !== undefined;
+}
+
+/** Call this once the opened file is saved. */
+export async function finishFile(file: Blob): Promise<void> {
+  const key = await oneTimeKeyOf(file);
+  if (key) await finishFetch(key);
 }
 
 /** Call this once the invited keys are saved. */

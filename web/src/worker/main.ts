@@ -31,6 +31,7 @@ const engine = {
   fetchToOpen: keys.fetchToOpen,
   fetchToSign: keys.fetchToSign,
   invitedKeys: keys.invitedKeys,
+  isOneTime: keys.isOneTime,
   finishFile: keys.finishFile,
   finishInvited: keys.finishInvited,
   signers: keys.signers,

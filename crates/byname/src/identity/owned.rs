@@ -19,7 +19,7 @@ use super::{
     quote::quote,
     validity::Validity,
 };
-use crate::{Epoch, Error, RandomSource, Result, Timestamp};
+use crate::{Epoch, Error, KeyUse, RandomSource, Result, Timestamp};
 
 /// A name: a JSON object with a string `id` and any other attributes.
 ///
@@ -121,6 +121,20 @@ impl Identity {
     /// Whether the identity's key may be issued only once.
     pub fn is_once(&self) -> bool {
         self.value("once").is_some()
+    }
+
+    /// What the identity's key should do unless someone chooses. `after` or `once` with no `until` is
+    /// the lock of a file, whose key is often published or handed on. That key must not sign as the `id`.
+    ///
+    /// ```
+    /// # use byname::{Identity, KeyUse};
+    /// let kim = Identity::parse("kim")?;
+    /// assert_eq!((kim.default_use(), kim.with_once()?.default_use()), (KeyUse::Both, KeyUse::Decrypt));
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn default_use(&self) -> KeyUse {
+        let is_lock = (self.after().is_some() || self.is_once()) && self.until().is_none();
+        if is_lock { KeyUse::Decrypt } else { KeyUse::Both }
     }
 
     /// The name and the canonical JSON value of each attribute, `id` included.

@@ -1,4 +1,4 @@
-//! The protocols' messages as the first release sent them. See `tests/compat/README.md`.
+//! The protocols' messages as releases sent them. See `tests/compat/README.md`.
 
 use std::{fs, path::Path};
 
@@ -89,6 +89,18 @@ fn a_saved_transport_key_unwraps_its_reply_and_its_renewal_holds() {
 
         let challenge = Challenge::new(b"example", transport.public_key());
         renewal::verify(key.public_params(), key.identity(), challenge, &file("renewal")).unwrap();
+
+        let challenge = challenge.with_decryption(true);
+        renewal::verify(
+            key.public_params(),
+            key.identity(),
+            challenge,
+            &file("renewal-to-decrypt"),
+        )
+        .unwrap();
+        assert!(
+            transport.unwrap_renewed_key(&key, &file("renewed-key")).unwrap() == key.to_bytes()
+        );
     }
 }
 

@@ -1,26 +1,14 @@
 //! The client's host: files in the user's state folder, and logins and messages on the terminal.
 
-use std::{
-    fs,
-    io::{self, IsTerminal},
-    path::{Path, PathBuf},
-    time::{Duration, SystemTime},
-};
+use std::io::{self, IsTerminal};
 
 use byname_client::{
-    Error, ErrorKind, Host, Notice, Result, ServerUrl, Slot, Token, http::oidc, protocol::Login,
+    Error, ErrorKind, Folder, Host, Notice, Result, ServerUrl, Slot, Token, http::oidc,
+    protocol::Login,
 };
 use zeroize::Zeroizing;
 
-use crate::{
-    failure::Failure,
-    input::Inputs,
-    output::{Content, Destination, create_private_folder},
-    state, terminal,
-};
-
-/// A server repeats a key for one day.
-const TRANSPORT_KEY_LIFETIME: Duration = Duration::from_secs(2 * 24 * 3600);
+use crate::{failure::Failure, state, terminal};
 
 pub struct Terminal {
     pub uses_device_flow: bool,
@@ -28,28 +16,22 @@ pub struct Terminal {
 
 impl Host for Terminal {
     async fn load(&self, slot: &Slot) -> Result<Option<Zeroizing<Vec<u8>>>> {
-        let path = path_of(slot).ok().filter(|path| path.is_file());
-        path.map(|path| Inputs::default().read_object(&path)).transpose().map_err(storage_error)
+        let Ok(folder) = folder() else { return Ok(None) };
+        folder.load(slot).await
     }
 
     async fn save(&self, slot: &Slot, bytes: &[u8]) -> Result<()> {
-        write(&path_of(slot)?, bytes, true).map_err(storage_error)
+        folder()?.save(slot, bytes).await
     }
 
     async fn load_or_save(&self, slot: &Slot, bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
-        let path = path_of(slot)?;
-        remove_stale_beside(&path);
-        // The file is never replaced, so two commands at once agree on its content.
-        let written = write(&path, bytes, false);
-        let file = fs::File::options().append(true).open(&path);
-        _ = file.and_then(|file| file.set_modified(SystemTime::now()));
-        self.load(slot).await?.ok_or_else(|| {
-            storage_error(written.err().unwrap_or_else(|| Failure::new("its file has vanished")))
-        })
+        folder()?.load_or_save(slot, bytes).await
     }
 
     async fn remove(&self, slot: &Slot) {
-        _ = path_of(slot).map(fs::remove_file);
+        if let Ok(folder) = folder() {
+            folder.remove(slot).await;
+        }
     }
 
     async fn log_in(&self, server: &ServerUrl, login: &Login) -> Result<Token> {
@@ -90,25 +72,6 @@ impl Host for Terminal {
     }
 }
 
-fn storage_error(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Storage, cause)
-}
-
-fn path_of(slot: &Slot) -> Result<PathBuf> {
-    Ok(state::folder().map_err(storage_error)?.join(slot.kind).join(&slot.name))
-}
-
-/// The file is on the disk, under its name, when this returns.
-fn write(path: &Path, bytes: &[u8], replace: bool) -> crate::failure::Result<()> {
-    create_private_folder(path.parent().unwrap_or(path))?;
-    Destination::new(Some(path), Content::SecretKey, replace)?.write(bytes)
-}
-
-fn remove_stale_beside(path: &Path) {
-    for entry in fs::read_dir(path.parent().unwrap_or(path)).into_iter().flatten().flatten() {
-        let modified = entry.metadata().and_then(|it| it.modified());
-        if modified.ok().and_then(|time| time.elapsed().ok()) > Some(TRANSPORT_KEY_LIFETIME) {
-            _ = fs::remove_file(entry.path());
-        }
-    }
+fn folder() -> Result<Folder> {
+    state::folder().map(Folder).map_err(|cause| Error::new(ErrorKind::Storage, cause))
 }

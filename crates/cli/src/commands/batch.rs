@@ -31,7 +31,7 @@ const RESERVED_STEMS: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "au
 pub struct Batch<'a> {
     pub authority: &'a Authority,
     pub folder: &'a Path,
-    pub key_use: KeyUse,
+    pub key_use: Option<KeyUse>,
     pub force: bool,
 }
 
@@ -114,8 +114,13 @@ impl Batch<'_> {
         let next = AtomicUsize::new(0);
         let work = || -> Result<()> {
             while let Some((path, identity)) = block.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let key =
-                    self.authority.extract_ignoring_time_lock(identity, self.key_use)?.serialize();
+                let key = self
+                    .authority
+                    .extract_ignoring_time_lock(
+                        identity,
+                        self.key_use.unwrap_or(identity.default_use()),
+                    )?
+                    .serialize();
                 // No sync for each file: a key that a crash loses can be issued again.
                 let written = StagedFile::create(path, true).and_then(|mut staged| {
                     staged.file.write_all(key.as_bytes())?;

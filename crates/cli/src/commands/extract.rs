@@ -39,9 +39,10 @@ pub struct Extract {
     #[command(flatten)]
     columns: ColumnArgs,
 
-    /// Whether the key can decrypt, sign or both
-    #[arg(long = "use", value_name = "USE", default_value = "both", value_parser = key_use_parser())]
-    key_use: KeyUse,
+    /// Whether the key can decrypt, sign or both [default: both, but decrypt for a time-locked or one-time
+    /// identity with no expiry]
+    #[arg(long = "use", value_name = "USE", value_parser = key_use_parser())]
+    key_use: Option<KeyUse>,
 
     #[command(flatten)]
     epoch: EpochArgs,
@@ -106,7 +107,9 @@ impl Extract {
         let authority = masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
         let identity = resolve(authority.public_params(), identity)?;
 
-        let mut key = authority.extract_ignoring_time_lock(&identity, self.key_use)?.serialize();
+        let mut key = authority
+            .extract_ignoring_time_lock(&identity, self.key_use.unwrap_or(identity.default_use()))?
+            .serialize();
         if let Some(passphrase) =
             self.protection.choose(&inputs, self.master_passphrase.unused_file())?
         {

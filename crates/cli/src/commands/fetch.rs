@@ -82,7 +82,10 @@ impl Fetch {
         let keys = runtime::block_on(self.fetch(&mut client, identity))?;
         let mut text = key_file(kept.as_deref().map(String::as_str), &keys);
         if let Some(passphrase) = new_passphrase {
-            text = passphrase.protect(&text)?.into();
+            text = passphrase
+                .protect(&text)
+                .map_err(|error| client::with_repeat_hint(&client, error.into()))?
+                .into();
         }
         let checked = check_file_len(text.len());
         checked

@@ -29,8 +29,8 @@ pub struct Recipient {
     #[arg(long)]
     hidden: bool,
 
-    /// Let age 1.1 and sops use this post-quantum recipient, although they would also accept a classical
-    /// recipient beside it, which undoes the protection
+    /// Let age 1.1 use this post-quantum recipient, although it would also accept a classical recipient
+    /// beside it, which undoes the protection
     #[arg(long)]
     allow_mixing: bool,
 }

@@ -97,6 +97,8 @@ impl Setup {
         };
         let secret_paths: Vec<_> = secret_names.iter().map(|name| self.dir.join(name)).collect();
         let public_path = self.dir.join(PUBLIC_NAME);
+        // This also tidies up after a setup that was killed.
+        self.dir.is_dir().then(|| FileSet::open(&self.dir)).transpose()?;
         self.old_names()?;
 
         let (params, mut secrets) = self.make()?;
@@ -190,7 +192,10 @@ impl Setup {
     /// The files of an earlier setup in the folder, which all go. The whole secret stays while it is
     /// being split, because no command could make that file again.
     fn old_names(&self) -> Result<Vec<String>> {
-        let whole = self.masters.is_empty().then(|| SECRET_NAME.into());
+        let is_whole = |path: &PathBuf| {
+            same_file::is_same_file(path, self.dir.join(SECRET_NAME)).unwrap_or(false)
+        };
+        let whole = (!self.masters.iter().any(is_whole)).then(|| SECRET_NAME.into());
         let names =
             whole.into_iter().chain((1..=MAX_SHARES).map(share_name)).chain([PUBLIC_NAME.into()]);
         let old: Vec<_> = names.filter(|name| self.dir.join(name).exists()).collect();

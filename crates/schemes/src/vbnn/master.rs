@@ -18,20 +18,20 @@ pub(super) fn setup<G: Group>(rng: &mut dyn RandomSource) -> Result<MasterKeys> 
     })
 }
 
-pub(super) fn issuer<G: Group>(secret: &[u8], public: &[u8]) -> Result<Issuer> {
+pub(super) fn issuer<G: Group>(
+    secret: &[u8],
+    public: &[u8],
+    extract: fn(&G::Scalar, &Binding<'_>) -> Result<SecretBytes>,
+) -> Result<Issuer> {
     let x = Zeroizing::new(decode_scalar::<G>(secret)?);
     check_public(G::encode_point(&G::mul_generator(&x))?.as_ref(), public)?;
-    Ok(Box::new(move |binding| extract::<G>(&x, binding)))
-}
-
-pub(super) fn checked<G: Group>(issuer: Issuer, public: &[u8]) -> Result<Issuer> {
     let public = Vbnn::<G>::SCHEME.decode_public(public, true)?;
-    Ok(crate::checked(issuer, move |binding, key| {
+    Ok(crate::checked(Box::new(move |binding| extract(&x, binding)), move |binding, key| {
         Vbnn::<G>::SCHEME.check_key(&public, binding, key)
     }))
 }
 
-fn extract<G: Group>(x: &G::Scalar, binding: &Binding<'_>) -> Result<SecretBytes> {
+pub(super) fn extract<G: Group>(x: &G::Scalar, binding: &Binding<'_>) -> Result<SecretBytes> {
     // The paper draws r at random. Here it is a PRF of x and of the binding, which is all that
     // c depends on besides R. Two keys with one r and different c would reveal x.
     let encoded = Zeroizing::new(G::encode_scalar(x));
@@ -58,15 +58,14 @@ mod tests {
         let secret = Ristretto255::encode_scalar(&x);
         let public = Ristretto255::encode_point(&Ristretto255::mul_generator(&x)).unwrap();
         let binding = Binding { scheme: "test", authority: &[0; 32], identity: b"kim" };
-        let extract = |fault: u8| {
-            let honest = issuer::<Ristretto255>(&secret, &public).unwrap();
-            let faulty = move |binding: &Binding<'_>| {
-                let mut key = honest(binding)?;
-                key[32] ^= fault;
-                Ok(key)
-            };
-            checked::<Ristretto255>(Box::new(faulty), &public).unwrap()(&binding).err()
+        let issue =
+            |extract| issuer::<Ristretto255>(&secret, &public, extract).unwrap()(&binding).err();
+        assert_eq!(issue(extract::<Ristretto255>), None);
+        let faulty = |x: &_, binding: &Binding<'_>| {
+            let mut key = extract::<Ristretto255>(x, binding)?;
+            key[32] ^= 1;
+            Ok(key)
         };
-        assert_eq!([0, 1].map(extract), [None, Some(Error::Fault)]);
+        assert_eq!(issue(faulty), Some(Error::Fault));
     }
 }

@@ -166,7 +166,7 @@ impl<G: Group> Scheme for Vbnn<G> {
 
     #[cfg(feature = "alloc")]
     fn issuer(&self, secret: &[u8], public: &[u8]) -> Result<crate::Issuer> {
-        master::checked::<G>(master::issuer::<G>(secret, public)?, public)
+        master::issuer::<G>(secret, public, master::extract::<G>)
     }
 }
 

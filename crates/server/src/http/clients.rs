@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
-use axum::http::{HeaderMap, HeaderValue};
+use axum::http::{HeaderMap, HeaderValue, Version, request::Parts};
 
 use crate::config::Network;
 
@@ -26,7 +26,7 @@ pub fn client_address(peer: IpAddr, headers: &HeaderMap, trusted: &[Network]) ->
 /// Whether a request is from one of the `allowed` clients, or from loopback with no proxy in between.
 pub fn is_insider(
     peer: IpAddr,
-    headers: &HeaderMap,
+    Parts { headers, version, .. }: &Parts,
     trusted: &[Network],
     allowed: &[Network],
 ) -> bool {
@@ -39,8 +39,10 @@ pub fn is_insider(
         "x-forwarded-proto",
         "x-real-ip",
     ];
-    let is_direct = !marks.into_iter().any(|name| headers.contains_key(name));
-    // A proxy that is not trusted, or that names no client, speaks for unknown callers.
+    // Left to its defaults, nginx adds no header, but speaks HTTP/1.0.
+    let is_direct =
+        *version != Version::HTTP_10 && !marks.into_iter().any(|name| headers.contains_key(name));
+    // Otherwise a proxy speaks for unknown callers.
     let is_known = is_direct || client != peer.to_canonical();
     (is_direct && client.is_loopback())
         || (is_known && allowed.iter().any(|it| it.0.contains(&client)))

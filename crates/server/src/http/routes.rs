@@ -10,7 +10,7 @@ use axum::{
     Extension, Json, Router,
     body::{HttpBody, to_bytes},
     extract::{Request, State},
-    http::{HeaderMap, header::CONTENT_TYPE},
+    http::{header::CONTENT_TYPE, request::Parts},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
@@ -118,10 +118,10 @@ async fn health(State(app): Shared) -> Result<&'static str> {
 async fn metrics(
     State(app): Shared,
     Extension(peer): Extension<SocketAddr>,
-    headers: HeaderMap,
+    request: Parts,
 ) -> Result<impl IntoResponse> {
     require!(
-        clients::is_insider(peer.ip(), &headers, &app.trusted_proxies, &app.metrics_clients),
+        clients::is_insider(peer.ip(), &request, &app.trusted_proxies, &app.metrics_clients),
         Forbidden,
         "metrics are served only to loopback, and to the addresses in the setting metrics_clients"
     );

@@ -64,16 +64,8 @@ impl Mark {
 
 /// An open checkpoint file.
 pub struct CheckpointFile {
-    pub path: PathBuf,
+    path: PathBuf,
     file: File,
-}
-
-/// The first line of a file.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Head {
-    pub mark: Mark,
-    /// A digest of the store's location, by which a new store in place of a lost one is noticed.
-    pub place: String,
 }
 
 impl CheckpointFile {
@@ -84,10 +76,15 @@ impl CheckpointFile {
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
             std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         }
+        let parent = path.parent().unwrap_or(path);
         if may_create {
-            folder.recursive(true).create(path.parent().unwrap_or(path))?;
+            folder.recursive(true).create(parent)?;
         }
         let file = options.read(true).write(true).create(may_create).open(path)?;
+        if may_create {
+            // Not every system can sync a folder.
+            _ = File::open(parent).and_then(|folder| folder.sync_all());
+        }
         Ok(Self { path: path.into(), file })
     }
 
@@ -99,8 +96,8 @@ impl CheckpointFile {
         outcome.map_err(|error| Error::new(error).about(self.path.display()))
     }
 
-    pub fn head(&self) -> Result<Head> {
-        self.locked(read_head)
+    pub fn mark(&self) -> Result<Mark> {
+        self.locked(read_mark)
     }
 
     /// A line that a crash has cut short is left out. Its entry was appended again.
@@ -117,10 +114,10 @@ impl CheckpointFile {
         self.locked(|file| file.set_len(0))
     }
 
-    /// Moves the mark from `from` to `head`. Does nothing if another process has moved it meanwhile.
-    fn advance(&self, from: &Mark, entries: &[Entry], head: &Head) -> Result<()> {
+    /// Moves the mark from `from` to `to`. Does nothing if another process has moved it meanwhile.
+    fn advance(&self, from: &Mark, entries: &[Entry], to: &Mark) -> Result<()> {
         self.locked(|mut file| {
-            if read_head(file)?.mark != *from {
+            if read_mark(file)? != *from {
                 return Ok(());
             }
             let mut lines = Vec::new();
@@ -133,17 +130,45 @@ impl CheckpointFile {
                 file.write_all(&lines).and_then(|()| file.sync_data())?;
             }
             file.rewind()?;
-            file.write_all(format!("{:MARK_LEN$}", serde_json::to_string(head)?).as_bytes())
+            file.write_all(format!("{:MARK_LEN$}", serde_json::to_string(to)?).as_bytes())?;
+            // A mark that is behind after a power cut would hide these entries.
+            if lines.is_empty() { Ok(()) } else { file.sync_data() }
         })
+    }
+
+    /// Adds what the store has recorded up to `newest`.
+    async fn catch_up(&self, connection: &mut AnyConnection, newest: &Mark) -> Result<()> {
+        const LASTING: &str = r#"SELECT * FROM audit WHERE number > $1 AND number <= $2
+            AND (event IN ('revoked', 'restored') OR (event IN ('issued', 'recovered')
+                AND key_use <> 'sign' AND identity LIKE '%"once":%'))
+            ORDER BY number"#;
+        /// Keeps each query within the database's time limit.
+        const STRIDE: u16 = u16::MAX;
+
+        loop {
+            let (from, mut entries) = (self.mark()?, Vec::new());
+            if from.number >= newest.number {
+                return Ok(());
+            }
+            for start in (from.number..newest.number).step_by(STRIDE.into()) {
+                let query = sqlx::query(LASTING)
+                    .bind(start)
+                    .bind(newest.number.min(start + i64::from(STRIDE)));
+                for row in query.fetch_all(&mut *connection).await? {
+                    entries.push(Entry::from_row(&row)?);
+                }
+            }
+            self.advance(&from, &entries, newest)?;
+        }
     }
 }
 
 /// A file whose first write was cut short counts as empty.
-fn read_head(file: &File) -> io::Result<Head> {
+fn read_mark(file: &File) -> io::Result<Mark> {
     let mut line = Vec::new();
     file.take(MARK_LEN as u64).read_to_end(&mut line)?;
     if line.iter().all(|&byte| byte == 0) {
-        return Ok(Head::default());
+        return Ok(Mark::default());
     }
     serde_json::from_slice(&line)
         .map_err(|_| io::Error::other("this checkpoint is damaged; remove it"))
@@ -167,7 +192,7 @@ impl Checkpoint {
         let Some(files) = self.files.get() else { return Ok(()) };
         let mut marks = vec![self.seen.lock().map_err(Error::new)?.clone()];
         for file in &*files.lock().await {
-            marks.push(file.head()?.mark);
+            marks.push(file.mark()?);
         }
         marks.dedup();
         for mark in marks {
@@ -190,46 +215,20 @@ pub fn older_store() -> Error {
 }
 
 impl Store {
-    pub(super) fn place(&self) -> String {
-        Digest::of("location", &[self.location.in_full().as_bytes()]).prefix().into()
-    }
-
-    /// Brings the checkpoint files up to date, unless the store is older than they are.
-    pub(crate) async fn save_checkpoint(&self) -> Result<()> {
-        const LASTING: &str = r#"SELECT * FROM audit WHERE number > $1 AND number <= $2
-            AND (event IN ('revoked', 'restored') OR (event IN ('issued', 'recovered')
-                AND key_use <> 'sign' AND identity LIKE '%"once":%'))
-            ORDER BY number"#;
-        /// Keeps each query within the database's time limit.
-        const STRIDE: i64 = 100_000;
-
+    /// Brings the checkpoint files up to date. It fails if the store is older than they are, or if none
+    /// can be written.
+    pub async fn save_checkpoint(&self) -> Result<()> {
         let Some(files) = self.checkpoint.files.get() else { return Ok(()) };
         let connection = &mut *self.pool.acquire().await?;
         self.checkpoint.check(connection).await?;
         let files = files.lock().await;
         // Whatever lasts is written under the exclusive lock, so none can appear behind this mark.
-        let head = Head { mark: Mark::newest(connection).await?, place: self.place() };
-        *self.checkpoint.seen.lock().map_err(Error::new)? = head.mark.clone();
+        let newest = Mark::newest(connection).await?;
+        *self.checkpoint.seen.lock().map_err(Error::new)? = newest.clone();
+        let mut outcomes = Vec::new();
         for file in &*files {
-            let mut from = file.head()?.mark;
-            while from.number < head.mark.number {
-                let (mut entries, mut start) = (Vec::new(), from.number);
-                while start < head.mark.number {
-                    let end = head.mark.number.min(start + STRIDE);
-                    for row in sqlx::query(LASTING)
-                        .bind(start)
-                        .bind(end)
-                        .fetch_all(&mut *connection)
-                        .await?
-                    {
-                        entries.push(Entry::from_row(&row)?);
-                    }
-                    start = end;
-                }
-                file.advance(&from, &entries, &head)?;
-                from = file.head()?.mark;
-            }
+            outcomes.push(file.catch_up(connection, &newest).await);
         }
-        Ok(())
+        outcomes.into_iter().reduce(Result::or).unwrap_or(Ok(()))
     }
 }

@@ -92,7 +92,7 @@ impl Store {
                 }
             }
             store.check_serves(masters, may_create).await?;
-            store.keep_checkpoints(startup).await?;
+            store.keep_checkpoints(masters, startup).await?;
             store.register(masters).await.map(|()| store)
         };
         let store = open.await.map_err(|error| error.about(&location))?;

@@ -40,20 +40,21 @@ pub fn secured(url: &Url) -> Result<Url> {
         value.filter(|value| !value.is_empty())
     };
     let (mode, roots) = (setting(&MODE, "PGSSLMODE"), setting(&ROOTS, "PGSSLROOTCERT"));
-    let mode = match (mode.map(|mode| mode.parse()).transpose()?, &roots) {
+    match (mode.map(|mode| mode.parse()).transpose()?, &roots) {
         (None, None) if is_local(&PgConnectOptions::from_url(url)?) => return Ok(url.clone()),
         (None, _) if is_socket(&PgConnectOptions::from_url(url)?) => return Ok(url.clone()),
-        (None | Some(PgSslMode::VerifyFull), _) => "verify-full",
-        // As in psql, a root certificate makes `require` check the chain.
-        (Some(PgSslMode::VerifyCa), _) | (Some(PgSslMode::Require), Some(_)) => "verify-ca",
+        // As in psql, a root certificate makes `require` check the chain. sqlx's `verify-ca` checks
+        // the name too, so it is no different.
+        (None | Some(PgSslMode::VerifyFull | PgSslMode::VerifyCa), _)
+        | (Some(PgSslMode::Require), Some(_)) => {}
         (Some(_), _) => return Ok(url.clone()),
-    };
+    }
     let roots = match roots.filter(|roots| roots != "system") {
         Some(file) => file,
         None => system_roots()?,
     };
     let mut url = url.clone();
-    url.query_pairs_mut().append_pair("sslmode", mode).append_pair("sslrootcert", &roots);
+    url.query_pairs_mut().append_pair("sslmode", "verify-full").append_pair("sslrootcert", &roots);
     Ok(url)
 }
 
@@ -65,7 +66,7 @@ fn system_roots() -> Result<String> {
     })
 }
 
-pub const TLS_HINT: &str = "a database on another machine needs TLS and a valid certificate: add \
+pub const TLS_HINT: &str = "a database on another machine needs TLS and a certificate for its host name: add \
     ?sslrootcert=FILE to its URL for a private CA, or ?sslmode=disable to send everything unencrypted";
 
 fn is_socket(options: &PgConnectOptions) -> bool {

@@ -11,11 +11,11 @@ use sqlx::{AnyConnection, Executor};
 
 use super::{
     Digest, Location, Lock, SingleUse, Startup, Store, audit,
-    checkpoint::{CheckpointFile, Entry, older_store},
+    checkpoint::{CheckpointFile, Entry, Mark, older_store},
     revocations::set_revoked,
     set, setting,
 };
-use crate::{Error, Result};
+use crate::{Error, Master, Result};
 
 /// Hidden, so that a copy of `byname.db*` leaves it out.
 const FOLDER_NAME: &str = ".store-checkpoints";
@@ -26,8 +26,9 @@ impl Store {
     /// A folder beside each of the authority's `files` and beside an `SQLite` store. Each has a twin in
     /// `state`, because a backup often replaces a whole folder, and a key's folder may be read-only.
     fn checkpoint_folders(&self, files: &[PathBuf], state: Option<&Path>) -> BTreeSet<PathBuf> {
-        let own = if let Location::File(path) = &self.location { Some(path) } else { None };
-        let beside = files.iter().chain(own).filter_map(|file| {
+        let own =
+            if let Location::File(path) = &self.location { path.canonicalize().ok() } else { None };
+        let beside = files.iter().chain(&own).filter_map(|file| {
             Some(path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(FOLDER_NAME))
         });
         let twin = |folder: &Path| {
@@ -37,8 +38,21 @@ impl Store {
         beside.flat_map(|folder| twin(&folder).into_iter().chain([folder])).collect()
     }
 
-    /// A store keeps its nonce key through backups and moves, so that names its checkpoints.
-    async fn checkpoint_name(&self) -> Result<String> {
+    /// The name of a checkpoint file for this store and this master.
+    async fn checkpoint_name(&self, master: &Master) -> Result<Name> {
+        let share = [master.share_number().unwrap_or(0)];
+        let authority = Digest::of("authority", &[master.fingerprint().as_bytes(), &share]);
+        let place = match &self.location {
+            Location::File(path) => path.canonicalize().map_err(Error::new)?.display().to_string(),
+            Location::Postgres(_) => self.location.to_string(),
+        };
+        let [authority, place] =
+            [authority, Digest::of("location", &[place.as_bytes()])].map(|it| it.prefix().into());
+        Ok(Name { store: self.lineage().await?, authority, place })
+    }
+
+    /// A store keeps its nonce key through backups and moves.
+    async fn lineage(&self) -> Result<String> {
         Ok(Digest::of("store", &[self.nonce_key().await?.as_bytes()]).prefix().into())
     }
 
@@ -48,40 +62,40 @@ impl Store {
         public_file: &Path,
         state: Option<&Path>,
     ) -> Result<()> {
-        let (folders, name) =
-            (self.checkpoint_folders(&[public_file.into()], state), self.checkpoint_name().await?);
-        let files =
-            folders.iter().filter_map(|it| CheckpointFile::open(&it.join(&name), false).ok());
-        self.checkpoint.attach(files.collect());
+        let (folders, lineage) =
+            (self.checkpoint_folders(&[public_file.into()], state), self.lineage().await?);
+        let own = checkpoints_in(&folders).filter(|(name, _)| name.store == lineage);
+        self.checkpoint.attach(own.map(|(_, file)| file).collect());
         Ok(())
     }
 
     /// For a server. Refuses a store that is older than a checkpoint, unless it `is_restored`.
-    pub(super) async fn keep_checkpoints(&self, startup: &Startup<'_>) -> Result<()> {
+    pub(super) async fn keep_checkpoints(
+        &self,
+        masters: &[Master],
+        startup: &Startup<'_>,
+    ) -> Result<()> {
         let &Startup { files, state_folder, is_restored, now, .. } = startup;
-        let (folders, name) =
-            (self.checkpoint_folders(files, state_folder), self.checkpoint_name().await?);
-        let own: Vec<_> = folders
-            .iter()
-            .filter_map(|it| CheckpointFile::open(&it.join(&name), true).ok())
-            .collect();
-        if own.is_empty() {
-            return Err(Error::new(
-                "cannot write a checkpoint, without which a restored backup would go unnoticed",
-            )
-            .with_hint(
-                "set XDG_STATE_HOME to a folder that the server can write to, and that lasts",
-            ));
+        let (folders, mut names) = (self.checkpoint_folders(files, state_folder), Vec::new());
+        for master in masters {
+            names.push(self.checkpoint_name(master).await?);
         }
+        let Name { store, authority, place } = &names[0];
 
         let mut transaction = self.begin(Lock::Exclusive).await?;
-        let mut ahead = Vec::new();
-        for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
-            let Ok(file) = CheckpointFile::open(&entry.path(), false) else { continue };
-            let head = file.head()?;
-            let is_related = entry.file_name() == *name || head.place == self.place();
-            if is_related && !head.mark.is_in(&mut transaction).await? {
+        let (mut ahead, mut elsewhere, mut is_vouched_for) = (Vec::new(), Vec::new(), false);
+        for (name, file) in checkpoints_in(&folders) {
+            if name.store != *store && names.iter().all(|own| own.authority != name.authority) {
+                continue;
+            }
+            let mark = file.mark()?;
+            if mark.is_in(&mut transaction).await? {
+                is_vouched_for |= mark != Mark::default();
+            } else if name.store == *store || name.place == *place {
                 ahead.push(file);
+            } else {
+                // Another store of this authority. It may be lost, or still in use.
+                elsewhere.push(file);
             }
         }
         if !is_restored && !ahead.is_empty() {
@@ -90,27 +104,55 @@ impl Store {
         // A flag that was left in a service's command must not cancel invitations at every start.
         let was_restored =
             setting(&mut transaction, "restored").await?.is_some_and(|it| it == "true");
-        if is_restored && was_restored && ahead.is_empty() {
+        if is_restored && was_restored && is_vouched_for && ahead.is_empty() {
             tracing::warn!(
                 "--restored did nothing, because the last start had it too; leave it out"
             );
         } else if is_restored {
-            restore(&mut transaction, &ahead, now).await?;
+            restore(&mut transaction, ahead.iter().chain(&elsewhere), now).await?;
         }
         set(&mut transaction, "restored", &is_restored.to_string()).await?;
         transaction.commit().await?;
-
         ahead.iter().try_for_each(CheckpointFile::clear)?;
+
+        let paths =
+            folders.iter().map(|folder| folder.join(format!("{store}-{authority}-{place}")));
+        let own: Vec<_> = paths.filter_map(|path| CheckpointFile::open(&path, true).ok()).collect();
+        if own.is_empty() {
+            return Err(Error::new(
+                "cannot write a checkpoint, without which a restored backup would go unnoticed",
+            )
+            .with_hint(
+                "set XDG_STATE_HOME to a folder that the server can write to, and that lasts",
+            ));
+        }
         self.checkpoint.attach(own);
         self.save_checkpoint().await
     }
+}
+
+/// The three digests in the name of a checkpoint file.
+struct Name {
+    store: String,
+    /// With its share's number.
+    authority: String,
+    /// The store's location, by which a new store in place of a lost one is noticed.
+    place: String,
+}
+
+fn checkpoints_in(folders: &BTreeSet<PathBuf>) -> impl Iterator<Item = (Name, CheckpointFile)> {
+    folders.iter().flat_map(fs::read_dir).flatten().flatten().filter_map(|entry| {
+        let parts: Vec<_> = entry.file_name().to_str()?.split('-').map(String::from).collect();
+        let [store, authority, place] = parts.try_into().ok()?;
+        Some((Name { store, authority, place }, CheckpointFile::open(&entry.path(), false).ok()?))
+    })
 }
 
 /// Does again what the checkpoints have and the store lacks, and cancels the open invitations: any of
 /// them may have been used or cancelled since the backup.
 async fn restore(
     connection: &mut AnyConnection,
-    ahead: &[CheckpointFile],
+    ahead: impl Iterator<Item = &CheckpointFile>,
     now: Timestamp,
 ) -> Result<()> {
     let mut lost = BTreeMap::new();

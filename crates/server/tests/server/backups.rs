@@ -93,6 +93,20 @@ async fn a_revocation_made_while_the_server_is_down_outlives_a_backup_of_the_who
 }
 
 #[tokio::test]
+async fn on_a_new_machine_the_flag_cancels_invitations_even_if_the_last_start_had_it() {
+    let (site, _database) = new_site();
+    let restored = || Flags { init: true, restored: true, ..Flags::default() };
+    let server = site.try_start(restored()).await.unwrap();
+    let open = server.invite(LEE, KeyUse::Both).await;
+    server.stop().await;
+    for folder in ["acme/.store-checkpoints", "state"] {
+        fs::remove_dir_all(site.path(folder)).unwrap();
+    }
+    let server = site.try_start(restored()).await.unwrap();
+    server.ask(&open, ()).refused("unauthenticated", "no such invitation").await;
+}
+
+#[tokio::test]
 async fn a_server_that_cannot_write_a_checkpoint_does_not_start() {
     let (site, _database) = new_site();
     for blocked in ["acme/.store-checkpoints", "state"] {

@@ -93,3 +93,20 @@ async fn no_sequence_of_moves_lifts_a_revocation() {
         Flags { config, database: Some(second), init: true, restored: true, ..Flags::default() };
     site.try_start(back).await.unwrap().ask(&provider.login(LEE), ()).refused("revoked", LEE).await;
 }
+
+#[tokio::test]
+async fn a_lost_stores_revocations_are_found_under_any_spelling_and_for_any_new_place() {
+    let site = Site::new();
+    let start = async |name, restored| {
+        let database = Some(site.file(name));
+        site.try_start(Flags { database, init: true, restored, ..Flags::default() }).await
+    };
+    let server = start("first.db", false).await.unwrap();
+    server.set_revoked(KIM, true).await;
+    server.stop().await;
+    fs::remove_file(site.path("first.db")).unwrap();
+
+    assert_fails(start("acme/../first.db", false).await, "--restored");
+    let server = start("second.db", true).await.unwrap();
+    assert_eq!(server.server.store().revocations().await.unwrap()[0].0, KIM);
+}

@@ -119,13 +119,21 @@ operations!(
     }
 
     /// Without `now`, the time lock is ignored.
-    fn extract(authority: Secret, identity: &str, key_use: &str, now: Option<u64>) -> Result<Key> {
+    fn extract(
+        authority: Secret,
+        identity: &str,
+        key_use: Option<&str>,
+        now: Option<u64>,
+    ) -> Result<Key> {
         let identity = super::identity(identity)?;
         if let Some(now) = now {
             identity.check_issuable_at(Timestamp::from_unix(now)?)?;
         }
         let uses = [KeyUse::Decrypt, KeyUse::Sign, KeyUse::Both];
-        let key_use = uses.into_iter().find(|it| it.name() == key_use).expect("JavaScript checks");
+        let key_use = uses
+            .into_iter()
+            .find(|it| Some(it.name()) == key_use)
+            .unwrap_or(identity.default_use());
         Ok((&cache::authority(&authority)?.extract_ignoring_time_lock(&identity, key_use)?).into())
     }
 

@@ -1,0 +1,84 @@
+//! A [`Host`] that keeps its storage in files.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+    vec::Vec,
+};
+
+use zeroize::Zeroizing;
+
+use crate::{Error, Host, Result, Slot, error::error};
+
+/// A server repeats a key for one day.
+const TRANSPORT_KEY_LIFETIME: Duration = Duration::from_secs(2 * 24 * 3600);
+
+/// A [`Host`] that keeps transport keys, pins and logins in this folder, for their owner alone.
+#[derive(Clone, Debug)]
+pub struct Folder(pub PathBuf);
+
+impl Folder {
+    fn path_of(&self, slot: &Slot) -> PathBuf {
+        self.0.join(slot.kind).join(&slot.name)
+    }
+}
+
+impl Host for Folder {
+    async fn load(&self, slot: &Slot) -> Result<Option<Zeroizing<Vec<u8>>>> {
+        let path = self.path_of(slot);
+        let bytes = path.is_file().then(|| fs::read(&path).map(Zeroizing::new));
+        bytes.transpose().map_err(failed("read", &path))
+    }
+
+    async fn save(&self, slot: &Slot, bytes: &[u8]) -> Result<()> {
+        let path = self.path_of(slot);
+        write(&path, bytes, true).map_err(failed("write", &path))
+    }
+
+    async fn load_or_save(&self, slot: &Slot, bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+        let path = self.path_of(slot);
+        remove_stale_beside(&path);
+        // The file is never replaced, so two programs at once agree on its content.
+        let written = write(&path, bytes, false);
+        _ = File::options()
+            .append(true)
+            .open(&path)
+            .and_then(|it| it.set_modified(SystemTime::now()));
+        let saved = fs::read(&path).map_err(|error| written.err().unwrap_or(error));
+        saved.map(Zeroizing::new).map_err(failed("write", &path))
+    }
+
+    async fn remove(&self, slot: &Slot) {
+        _ = fs::remove_file(self.path_of(slot));
+    }
+}
+
+fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| error!(Storage, "cannot {action} {}: {cause}", path.display())
+}
+
+/// The file is on the disk, under its name, when this returns.
+fn write(path: &Path, bytes: &[u8], replace: bool) -> io::Result<()> {
+    let (folder, mut builder) = (path.parent().unwrap_or(path), fs::DirBuilder::new());
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes).and_then(|()| file.as_file().sync_data())?;
+    if replace { file.persist(path) } else { file.persist_noclobber(path) }?;
+    // Not every system can sync a folder.
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+fn remove_stale_beside(path: &Path) {
+    for entry in fs::read_dir(path.parent().unwrap_or(path)).into_iter().flatten().flatten() {
+        let modified = entry.metadata().and_then(|it| it.modified());
+        if modified.ok().and_then(|time| time.elapsed().ok()) > Some(TRANSPORT_KEY_LIFETIME) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
