@@ -6,6 +6,8 @@ import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
 import {
   canonicalIdentity,
+  type Identity,
+  identityFrom,
   type IdentityInput,
   isRecipientString,
   withAttributes,
@@ -97,6 +99,7 @@ export async function addresseesOf(
         });
       }
     }
+    if (limits === restrictions) checkNoKeyIsRestricted([...recipients.values()], limits);
   }
   const all = [...recipients.values()];
   if (epoch !== undefined && all.length > 0 && all.every((each) => typeof each === "string")) {
@@ -110,6 +113,20 @@ export async function addresseesOf(
   );
   const modules = all.map((each) => (typeof each === "string" ? undefined : each.params.module));
   return { module: largestOf(modules), addressees };
+}
+
+/** A file must not seem locked while an X25519 key opens it, however the lock was given. */
+function checkNoKeyIsRestricted(recipients: Recipient[], limits: Restrictions): void {
+  const names = recipients.flatMap((each) =>
+    typeof each === "string" ? [] : identityFrom(each.identity),
+  );
+  const isLocked = ({ after, until, once }: Restrictions | Identity): boolean =>
+    !!(after ?? until ?? once);
+  const seemsLocked = isLocked(limits) || (names.length > 0 && names.every(isLocked));
+  if (!seemsLocked || names.length === recipients.length) return;
+  const message =
+    "after, until and once cannot restrict an X25519 key, which opens the file at any time; to allow that, pass the key as backup";
+  throw new BynameError("invalid-argument", message);
 }
 
 async function recipientOf(
@@ -133,12 +150,7 @@ function restrict(
   named: Recipient,
   { epoch, after, until, once, hideRecipients }: Restrictions,
 ): Recipient {
-  if (typeof named === "string") {
-    if (!(after ?? until ?? once)) return named;
-    const message =
-      "after, until and once cannot restrict an X25519 key, which opens the file at any time; to allow that, pass the key as backup";
-    throw new BynameError("invalid-argument", message);
-  }
+  if (typeof named === "string") return named;
   const hidden = named.hidden || hideRecipients === true;
   if (hidden && (once || after?.isRelative || until?.isRelative)) {
     const message =

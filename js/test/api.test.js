@@ -129,6 +129,10 @@ test("a recipient string never becomes a name, and an X25519 key takes no time l
   );
   await assert.rejects(encrypt(params, "#\n".repeat(2e7), ""), failure("too-large"));
   const x25519 = "age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj";
+  await assert.rejects(
+    encrypt(params, [{ id: "kim", after: "2999-01-01" }, x25519], ""),
+    failure("invalid-argument", /as backup/),
+  );
   for (const limit of [{ after: "1y" }, { until: "1y" }, { once: true }]) {
     await assert.rejects(
       encrypt(params, ["kim", x25519], "", limit),

@@ -91,6 +91,26 @@ test("a copy of the whole folder is noticed when it is put back, even after a ki
   await refused(ask({ invitation }), 401, "unauthenticated");
 });
 
+test("a backup is noticed even under the write-ahead log that a crash has left", async (t) => {
+  const { site, serve, kim } = await company(t, "SQLite");
+  await (await serve("--init")).stop();
+  const backup = site.read("acme/byname.db");
+  const server = await serve();
+  await site.byname`revoke ${KIM}`;
+  // This puts the newest page of the audit in the log, but not that of the revocations.
+  await refused((await clientOf(server))(kim), 403, "revoked");
+  await server.stop("SIGKILL");
+
+  site.write("acme/byname.db", backup);
+  for (let time = 0; time < 2; time++) {
+    await site.fails(/is older/)`serve -m acme/authority.key --listen 127.0.0.1:0`;
+  }
+  const restored = await serve("--restored");
+  await refused((await clientOf(restored))(kim), 403, "revoked");
+  await restored.stop();
+  await serve();
+});
+
 // 0.0.0.0 leads to this machine, but is no loopback address.
 test("PostgreSQL on another host needs TLS, under the roots that are named and no others", async (t) => {
   const site = deployment(t);

@@ -127,6 +127,7 @@ impl Encrypt {
                 .for_each(|row| list.add(&row, limits))?
                 .mention();
         }
+        list.check_no_age_key_is_restricted(limits)?;
         for text in &self.backup {
             list.add(&Row::new(text), Limits::default()).about("--backup")?;
         }
@@ -151,7 +152,7 @@ impl Limits {
             (Some(after), Some(until)) if until < after => {
                 Err(Failure::usage(format!("--until ({until}) comes before --after ({after})")))
             }
-            (_, Some(until)) if until < now => Err(Failure::usage(format!(
+            (_, Some(until)) if until <= now => Err(Failure::usage(format!(
                 "--until ({until}) has passed, so nobody could get the file's key"
             ))),
             _ => Ok(()),
@@ -204,9 +205,6 @@ impl RecipientList<'_> {
                 recipient.is_hidden(),
                 limits,
             )
-        } else if limits != Limits::default() {
-            Err(Failure::usage("--after, --until and --once cannot restrict an age key, which opens the file at any time")
-                .hint("to allow that, give the age key as --backup, and not as a recipient"))
         } else {
             self.push(recipient.serialize(), recipient)
         }
@@ -240,6 +238,21 @@ impl RecipientList<'_> {
         }
         params.check_obtainable(&identity, self.now).map_err(Failure::usage)?;
         self.push(name, Recipient::new(params, &identity)?.hidden(hidden))
+    }
+
+    /// A file must not seem locked while an age key opens it, however the lock was given.
+    fn check_no_age_key_is_restricted(&self, limits: Limits) -> Result<()> {
+        let names: Vec<_> =
+            self.recipients.iter().filter_map(|it| Some(it.identity()?.1)).collect();
+        let is_locked =
+            |name: &&Identity| name.after().or(name.until()).is_some() || name.is_once();
+        let seems_locked =
+            limits != Limits::default() || (!names.is_empty() && names.iter().all(is_locked));
+        if seems_locked && names.len() < self.recipients.len() {
+            return Err(Failure::usage("after, until and once cannot restrict an age key, which opens the file at any time")
+                .hint("to allow that, give the age key as --backup, and not as a recipient"));
+        }
+        Ok(())
     }
 
     fn push(&mut self, name: String, recipient: Recipient) -> Result<()> {

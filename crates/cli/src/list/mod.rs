@@ -75,7 +75,8 @@ impl List {
             let piece = input.read_up_to(4 * MAX_ROW_LEN)?;
             let is_last = piece.len() < 4 * MAX_ROW_LEN;
             if !is_last && !piece.iter().any(|byte| b"\r\n".contains(byte)) {
-                check_row_len(piece.len()).about(&input.name)?;
+                let number = file.split(|&byte| byte == b'\n').count();
+                check_row_len(piece.len()).about(format_args!("{}, line {number}", input.name))?;
             }
             let grown = file.try_reserve_exact(piece.len());
             grown.map_err(|error| Failure::reading(&input.name, &error.into()))?;

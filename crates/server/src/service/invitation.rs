@@ -19,7 +19,7 @@ impl KeyService {
         let code =
             InvitationCode::parse(code).map_err(|error| Code::Unauthenticated.because(error))?;
         let invitation = self.store.invitation(&code).await?.ok_or_else(|| {
-            Code::Unauthenticated.because("this server has no such invitation; check the code")
+            Code::Unauthenticated.because("this server has no such invitation: it was mistyped, or cancelled; check the code, or ask for a new one")
         })?;
 
         let requester = Requester {

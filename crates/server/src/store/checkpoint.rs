@@ -34,6 +34,29 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The store's entries after `from`, up to `to`.
+    pub async fn between(
+        connection: &mut AnyConnection,
+        from: &Mark,
+        to: &Mark,
+    ) -> Result<Vec<Self>> {
+        const SQL: &str = r#"SELECT * FROM audit WHERE number > $1 AND number <= $2
+            AND (event IN ('revoked', 'restored') OR (event IN ('issued', 'recovered')
+                AND key_use <> 'sign' AND identity LIKE '%"once":%'))
+            ORDER BY number"#;
+        /// Keeps each query within the database's time limit.
+        const STRIDE: u16 = u16::MAX;
+
+        let mut entries = Vec::new();
+        for start in (from.number..to.number).step_by(STRIDE.into()) {
+            let query = sqlx::query(SQL).bind(start).bind(to.number.min(start + i64::from(STRIDE)));
+            for row in query.fetch_all(&mut *connection).await? {
+                entries.push(Self::from_row(&row)?);
+            }
+        }
+        Ok(entries)
+    }
+
     fn from_row(row: &AnyRow) -> Result<Self> {
         let record = AuditRecord::from_row(row)?;
         let AuditRecord { time, event, identity, subject, .. } = &record;
@@ -55,7 +78,7 @@ impl Mark {
         Ok(found.as_ref().map(Entry::from_row).transpose()?.is_some_and(|it| it.mark == *self))
     }
 
-    async fn newest(connection: &mut AnyConnection) -> Result<Self> {
+    pub async fn newest(connection: &mut AnyConnection) -> Result<Self> {
         let query = sqlx::query("SELECT * FROM audit ORDER BY number DESC LIMIT 1");
         let row = query.fetch_optional(connection).await?;
         Ok(row.as_ref().map(Entry::from_row).transpose()?.map(|it| it.mark).unwrap_or_default())
@@ -138,27 +161,12 @@ impl CheckpointFile {
 
     /// Adds what the store has recorded up to `newest`.
     async fn catch_up(&self, connection: &mut AnyConnection, newest: &Mark) -> Result<()> {
-        const LASTING: &str = r#"SELECT * FROM audit WHERE number > $1 AND number <= $2
-            AND (event IN ('revoked', 'restored') OR (event IN ('issued', 'recovered')
-                AND key_use <> 'sign' AND identity LIKE '%"once":%'))
-            ORDER BY number"#;
-        /// Keeps each query within the database's time limit.
-        const STRIDE: u16 = u16::MAX;
-
         loop {
-            let (from, mut entries) = (self.mark()?, Vec::new());
+            let from = self.mark()?;
             if from.number >= newest.number {
                 return Ok(());
             }
-            for start in (from.number..newest.number).step_by(STRIDE.into()) {
-                let query = sqlx::query(LASTING)
-                    .bind(start)
-                    .bind(newest.number.min(start + i64::from(STRIDE)));
-                for row in query.fetch_all(&mut *connection).await? {
-                    entries.push(Entry::from_row(&row)?);
-                }
-            }
-            self.advance(&from, &entries, newest)?;
+            self.advance(&from, &Entry::between(connection, &from, newest).await?, newest)?;
         }
     }
 }
@@ -209,8 +217,8 @@ pub fn older_store() -> Error {
         "this store is older than one that the server has used, so it may readmit revoked ids",
     )
     .with_hint(
-        "if you restored a backup, start the server once with --restored: that keeps the \
-             revocations, and cancels the backup's open invitations",
+        "if you restored a backup or lost the store, add --restored to one start of the server: that keeps \
+         the revocations, and cancels open invitations",
     )
 }
 

@@ -30,7 +30,10 @@ pub use location::Location;
 pub(crate) use open::Startup;
 pub(crate) use postgres_url::TLS_HINT;
 pub use revocations::Acquaintance;
-use sqlx::{Any, AnyConnection, AnyPool, Connection, Executor, Transaction, any::AnyPoolOptions};
+use sqlx::{
+    Any, AnyConnection, AnyPool, Connection, Executor, Transaction, any::AnyPoolOptions,
+    error::DatabaseError,
+};
 use transfer::check_not_moved;
 
 use crate::{Error, Result};
@@ -43,6 +46,7 @@ const POSTGRES_SESSION: &str = "
         WHERE current_setting('synchronous_commit') = 'off';
     SET statement_timeout = '8s';
     SET idle_in_transaction_session_timeout = '5s'";
+const SQLITE_BUSY: &str = "5";
 /// "byname" in ASCII, as a number that other users of the database will not take.
 const POSTGRES_LOCK: u64 = 108_273_682_443_621;
 
@@ -75,7 +79,15 @@ impl Store {
         let url = location.url()?;
         let probe = tokio::time::timeout(Duration::from_secs(10), async {
             let mut probe = AnyConnection::connect(&url).await?;
-            probe.execute(session).await?;
+            // SQLite does not wait for the lock that it needs to turn a new file to WAL mode.
+            while let Err(error) = probe.execute(session).await {
+                if error.as_database_error().and_then(DatabaseError::code).as_deref()
+                    != Some(SQLITE_BUSY)
+                {
+                    return Err(error);
+                }
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
             probe.close().await
         });
         probe.await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?;
@@ -103,7 +115,7 @@ impl Store {
     pub async fn close(&self) {
         _ = self.save_checkpoint().await;
         if matches!(self.location, Location::File(_)) {
-            _ = self.pool.execute("PRAGMA wal_checkpoint(PASSIVE)").await;
+            _ = self.pool.execute("PRAGMA wal_checkpoint(TRUNCATE)").await;
         }
         self.pool.close().await;
     }

@@ -134,7 +134,7 @@ impl Store {
                 Self::create(location, Self::predecessor(earlier, location).await?).await
             }
             None => Err(Error::new("there is no store here").with_hint(
-                "on the first start, add --init; if the store was lost, restore a backup, because a new store has no revocations",
+                "on the first start, add --init; if the store was lost, restore a backup, or else add --init --restored",
             )),
         }
     }

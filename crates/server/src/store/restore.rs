@@ -69,6 +69,21 @@ impl Store {
         Ok(())
     }
 
+    /// By how much each table differs from what the audit says. No transaction changes this. But a
+    /// write-ahead log that was left beside a backup does: it brings some tables up to date, and not others.
+    async fn imbalance(&self, connection: &mut AnyConnection) -> Result<String> {
+        const SQL: &str = "SELECT
+            (TOTAL(event = 'invited') - TOTAL(event = 'cancelled') - (SELECT COUNT(*) FROM invitations))
+            || ' ' || (TOTAL(event = 'revoked') - TOTAL(event = 'restored') - (SELECT COUNT(*) FROM revocations))
+            || ' ' || (TOTAL(event = 'issued' AND credential = 'invitation')
+                - (SELECT COUNT(*) FROM spent WHERE kind = 'invitation'))
+            FROM audit";
+        match self.location {
+            Location::File(_) => Ok(sqlx::query_scalar(SQL).fetch_one(connection).await?),
+            Location::Postgres(_) => Ok(String::new()),
+        }
+    }
+
     /// For a server. Refuses a store that is older than a checkpoint, unless it `is_restored`.
     pub(super) async fn keep_checkpoints(
         &self,
@@ -98,19 +113,25 @@ impl Store {
                 elsewhere.push(file);
             }
         }
-        if !is_restored && !ahead.is_empty() {
+        let known = setting(&mut transaction, "imbalance").await?;
+        let imbalance = self.imbalance(&mut transaction).await?;
+        let is_older = !ahead.is_empty() || known.is_some_and(|known| known != imbalance);
+        if is_older && !is_restored {
             return Err(older_store());
         }
         // A flag that was left in a service's command must not cancel invitations at every start.
         let was_restored =
             setting(&mut transaction, "restored").await?.is_some_and(|it| it == "true");
-        if is_restored && was_restored && is_vouched_for && ahead.is_empty() {
+        if is_restored && was_restored && is_vouched_for && !is_older {
             tracing::warn!(
                 "--restored did nothing, because the last start had it too; leave it out"
             );
         } else if is_restored {
             restore(&mut transaction, ahead.iter().chain(&elsewhere), now).await?;
         }
+        let imbalance =
+            if is_restored { self.imbalance(&mut transaction).await? } else { imbalance };
+        set(&mut transaction, "imbalance", &imbalance).await?;
         set(&mut transaction, "restored", &is_restored.to_string()).await?;
         transaction.commit().await?;
         ahead.iter().try_for_each(CheckpointFile::clear)?;
@@ -163,18 +184,25 @@ async fn restore(
             }
         }
     }
+    // The store's own entries come first. They change nothing, unless its tables are older than its audit.
+    let newest = Mark::newest(connection).await?;
+    let own = Entry::between(connection, &Mark::default(), &newest).await?;
+    let (own, lost) =
+        (own.into_iter().map(|it| (it.record, false)), lost.into_values().map(|it| (it, true)));
     let mut revoked = BTreeMap::new();
-    for record in lost.into_values() {
-        let id = Identity::parse(&record.identity)?.id();
+    for (record, is_lost) in own.chain(lost) {
+        let identity = Identity::parse(&record.identity)?;
+        let id = identity.id();
         match &*record.event {
             "revoked" => _ = revoked.insert(id, record.time),
             // A revocation that the backup has is not lifted: that is for the operator to repeat.
             "restored" => _ = revoked.remove(&id),
+            _ if !identity.is_once() => {}
             _ => {
                 SingleUse::once(&record.fingerprint, &record.identity)
                     .spend(connection, "", &record)
                     .await?;
-                audit::append(connection, &[record]).await?;
+                audit::append(connection, is_lost.then_some(record).as_slice()).await?;
             }
         }
     }
