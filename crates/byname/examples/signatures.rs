@@ -18,7 +18,7 @@ fn main() -> byname::Result<()> {
     let authority = Authority::generate(SetupOptions::new().period(Period::Month))?;
     let params = authority.public_params();
 
-    // The library reads no clock. `resolve` adds the epoch of `now` to the identity.
+    // `resolve` adds the epoch of `now` to the identity.
     let now = Timestamp::try_from(SystemTime::now())?;
     let kim = Identity::parse("kim@example.org")?;
     let key = authority.extract(&params.resolve(&kim, now)?, KeyUse::Sign)?;

@@ -117,3 +117,10 @@ macro_rules! usual_and_slow {
     };
 }
 pub(crate) use usual_and_slow;
+
+/// Unlike `byname::sign_compact`, this reads no clock, so a key of a fixed epoch works on any day.
+pub fn sign_compact(key: &IdentityKey, message: &[u8], context: &[u8]) -> byname::Result<Vec<u8>> {
+    let mut signer = byname::Signer::new(key, context)?;
+    signer.update(message);
+    signer.finish_compact_with_rng(&mut Seeded::new(0))
+}

@@ -68,7 +68,11 @@ fn the_longest_survives_being_saved_and_a_longer_one_is_refused() {
     let saved = utf16(&signature.serialize().replace('\n', "\r\n        "), u16::to_le_bytes);
     assert!(Signature::parse(saved).unwrap() == signature);
     assert_fails(embed(&key, &data(MAX_EMBEDDED_LEN + 1)), TooLarge, "4 MiB");
-    assert_fails(byname::embed_compact(&key, &data(MAX_EMBEDDED_LEN + 1), b""), TooLarge, "4 MiB");
+    assert_fails(
+        byname::embed_compact_with_rng(&key, &data(MAX_EMBEDDED_LEN + 1), b"", &mut Seeded::new(0)),
+        TooLarge,
+        "4 MiB",
+    );
 }
 
 #[test]
@@ -85,7 +89,7 @@ fn every_bit_and_every_byte_counts() {
         );
     }
 
-    let signed = byname::embed_compact(&key, message, b"c").unwrap();
+    let signed = byname::embed_compact_with_rng(&key, message, b"c", &mut Seeded::new(0)).unwrap();
     let flipped = (0..8 * signed.len()).map(|bit| {
         let mut changed = signed.clone();
         changed[bit / 8] ^= 1 << (bit % 8);
@@ -114,7 +118,7 @@ fn no_message_is_given_unless_everything_holds() {
     let verdict = byname::verify(ours, None, b"31.5", &signature, at("2027-06-01"));
     assert_fails(verdict, BadSignature, "holds another message");
 
-    let signed = byname::embed_compact(&key, b"21.5", b"c").unwrap();
+    let signed = byname::embed_compact_with_rng(&key, b"21.5", b"c", &mut Seeded::new(0)).unwrap();
     assert_fails(
         byname::recover_compact(ours, &id(SENSOR), &signed, at("2028-01-01")),
         Expired,
@@ -135,8 +139,8 @@ fn an_ordinary_signature_and_one_with_a_message_do_not_pass_for_each_other() {
     let params = key.public_params();
     // With an empty message, only the purposes differ.
     let (ordinary, holding) = (
-        byname::sign_compact(&key, b"", b"c").unwrap(),
-        byname::embed_compact(&key, b"", b"c").unwrap(),
+        sign_compact(&key, b"", b"c").unwrap(),
+        byname::embed_compact_with_rng(&key, b"", b"c", &mut Seeded::new(0)).unwrap(),
     );
     assert_fails(
         byname::recover_compact(params, &id(SENSOR), &ordinary, options),

@@ -88,7 +88,7 @@ fn every_bit_of_a_detached_signature_counts() {
 
 #[test]
 fn a_compact_signature_needs_the_whole_identity() {
-    let compact = byname::sign_compact(&key(KIM), b"report", b"c").unwrap();
+    let compact = sign_compact(&key(KIM), b"report", b"c").unwrap();
     assert_eq!(compact.len(), 96);
     let verify = |signer, options| {
         byname::verify_compact(params(), &id(signer), b"report", &compact, options)

@@ -111,7 +111,9 @@ async fn the_signature_of_a_message_is_not_a_renewal() {
     let nonce = server.nonce().await;
     let mut request = server.renew_with(&key, &nonce);
     let message = [&nonce, request.transport.as_ref().unwrap().public_key()].concat();
-    let signature = byname::sign_compact(&key, &message, b"").unwrap();
+    let mut signer = byname::Signer::new(&key, b"").unwrap();
+    signer.update(&message);
+    let signature = signer.finish_compact_with_rng(&mut byname::OsRandom).unwrap();
     request.body["credential"]["renewal"]["signature"] = base64(&signature).into();
     request.refused("unauthenticated", "renewal signature is not valid").await;
 }

@@ -196,7 +196,8 @@ fn a_repeated_skipped_or_reflected_frame_is_refused() {
 #[test]
 fn both_ends_learn_why_a_peer_is_refused() {
     let monthly = |id: &str, epoch: &str| format!(r#"{{"epoch":"{epoch}","id":"{id}"}}"#);
-    let issue = |name: &str| MONTHLY.extract(&id(name), KeyUse::Decrypt).unwrap();
+    let issue =
+        |name: &str| MONTHLY.extract_ignoring_time_lock(&id(name), KeyUse::Decrypt).unwrap();
     let bank = monthly("bank", "2027-03");
     let until = r#"{"id":"kim","epoch":"2027-03","until":"2027-03-14"}"#;
     for (name, kind, told, logged) in [
