@@ -26,7 +26,7 @@ pub struct OutputArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
 
-    /// Let -o overwrite a key, an authority or a write-protected file, or any file if the input is empty
+    /// Let -o overwrite a key, an authority or a write-protected file, and overwrite a file when standard input is empty
     #[arg(long)]
     pub force: bool,
 }

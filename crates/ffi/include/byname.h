@@ -347,10 +347,10 @@ byname_status byname_renewal_start(byname_renewal *renewal,
 byname_status byname_renewal_transport_key(const byname_renewal *renewal,
                                            byname_bytes *transport_key);
 
-// Checks the reply's wrapped key, which must do all that the old key does. Then writes a new bundle: the new key, and the same recipients in
-// the new epoch. Store the new bundle in flash, and wipe the output. The output needs the old
-// bundle's length plus twice the wrapped key's length. Success wipes the renewal; after a failure
-// another reply may be tried.
+// Checks the reply's wrapped key, which must do all that the old key does. Then writes a new
+// bundle: the new key, and the same recipients in the new epoch. Store the new bundle in flash, and
+// wipe the output. The output needs the old bundle's length plus twice the wrapped key's length.
+// Success wipes the renewal; after a failure another reply may be tried.
 byname_status byname_renewal_finish(byname_renewal *renewal,
                                     const byname_bundle *bundle,
                                     byname_bytes wrapped_key,

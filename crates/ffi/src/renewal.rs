@@ -62,10 +62,10 @@ pub unsafe extern "C" fn byname_renewal_transport_key(
     })
 }
 
-/// Checks the reply's wrapped key, which must do all that the old key does. Then writes a new bundle: the new key, and the same recipients in
-/// the new epoch. Store the new bundle in flash, and wipe the output. The output needs the old
-/// bundle's length plus twice the wrapped key's length. Success wipes the renewal; after a failure
-/// another reply may be tried.
+/// Checks the reply's wrapped key, which must do all that the old key does. Then writes a new
+/// bundle: the new key, and the same recipients in the new epoch. Store the new bundle in flash, and
+/// wipe the output. The output needs the old bundle's length plus twice the wrapped key's length.
+/// Success wipes the renewal; after a failure another reply may be tried.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn byname_renewal_finish(
     renewal: *mut RenewalSlot,

@@ -52,8 +52,10 @@ impl Responder {
         let state = AfterHello::new(sealed.cipher(), na, [peer, own], hello);
         let admission = options.check_peer(&params, peer).and_then(|()| {
             let is_allowed = options.considers(peer) && allows(peer);
-            let why =
-                peer.after().map_or("", |_| ": a time-locked key must be allowed by its \"after\"");
+            let why = peer.after().map_or(
+                "",
+                |_| ": to allow a time-locked key, list its identity with the \"after\"",
+            );
             ensure!(is_allowed, WrongPeer, "the peer claims to be {peer}, who is not allowed{why}");
             Ok(())
         });

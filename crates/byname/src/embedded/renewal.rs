@@ -86,9 +86,9 @@ impl Renewal {
     /// Takes the server's wrapped key, writes a new bundle at the start of `output`, and returns
     /// its length. The new bundle has the new key, and the recipients of `bundle` in the new epoch.
     ///
-    /// Anyone can wrap a key, so the new key is tested first. It must do all that the old key does. After a failure, you may try another
-    /// reply. `output` needs the length of `bundle` plus twice the length of `wrapped`. On failure
-    /// `output` is all zeros.
+    /// Anyone can wrap a key, so the new key is tested first. It must do all that the old key
+    /// does. After a failure, you may try another reply. `output` needs the length of `bundle` plus
+    /// twice the length of `wrapped`. On failure `output` is all zeros.
     pub fn finish(
         &self,
         bundle: &Bundle<'_>,

@@ -249,7 +249,7 @@ impl RecipientList<'_> {
         let seems_locked =
             limits != Limits::default() || (!names.is_empty() && names.iter().all(is_locked));
         if seems_locked && names.len() < self.recipients.len() {
-            return Err(Failure::usage("after, until and once cannot restrict an age key, which opens the file at any time")
+            return Err(Failure::usage("an age key opens the file at any time: a time lock, an expiry or --once does not hold for it")
                 .hint("to allow that, give the age key as --backup, and not as a recipient"));
         }
         Ok(())

@@ -27,8 +27,8 @@ pub struct Serve {
     #[arg(long)]
     init: bool,
 
-    /// Serve from a backup: revoke again whatever was revoked since, and cancel its open invitations. Use
-    /// this only on the first start after a restore
+    /// Accept a store that was restored from a backup. This repeats the revocations made after the backup,
+    /// and cancels all unused invitations. Use it only on the first start after a restore
     #[arg(long)]
     restored: bool,
 

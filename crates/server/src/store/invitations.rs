@@ -71,7 +71,7 @@ impl NewInvitations {
 }
 
 impl Store {
-    /// Makes a code for each identity. The slow part takes no lock, so a long list hardly delays the server.
+    /// Makes a code for each identity. This takes no lock: only `activate` makes the server wait.
     pub async fn prepare_invitations(
         &self,
         identities: &[Identity],

@@ -25,8 +25,8 @@ pub fn check_parameters(url: &Url) -> Result<()> {
         let is_known = MODE.into_iter().chain(ROOTS).chain(OTHERS.split(' ')).any(|it| it == name)
             || (name.starts_with("options[") && name.ends_with(']'));
         let is_word = name.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
-        let name =
-            if is_word && !url.query().unwrap_or_default().contains('@') { &name } else { "" };
+        let is_shown = is_word && !url.query().unwrap_or_default().contains('@');
+        let name = if is_shown { &name } else { "(not shown: it may be part of a password)" };
         ensure!(is_known, "the database's URL has an unknown parameter {name}");
     }
     Ok(())

@@ -14,7 +14,7 @@ pub(super) const FORGET_MOVE: &str = "DELETE FROM settings WHERE name = 'moved_t
 pub(super) async fn check_not_moved(connection: &mut AnyConnection) -> Result<()> {
     let Some(other) = setting(connection, "moved_to").await? else { return Ok(()) };
     Err(Error::new(format_args!("the server has moved from this store to {other}"))
-        .with_hint("name the current store with --config, --database or BYNAME_DATABASE_URL; to go back to this one, start the server with --init --restored --database"))
+        .with_hint("name the current store with --config, --database or BYNAME_DATABASE_URL; to go back to this one, start the server once with --init --restored, and name this store with --database"))
 }
 
 pub(super) fn both_in_use(first: &Location, second: &Location) -> Error {
