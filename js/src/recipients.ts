@@ -75,12 +75,8 @@ export async function addresseesOf(
 ): Promise<{ module: Module; addressees: Argument<typeof operations.Addressee>[] }> {
   const authority = params === null ? undefined : PARAMS.of(params, "params");
   const { epoch, hideRecipients, backup = [] } = restrictions;
-  const groups: [readonly unknown[], Restrictions][] = [
-    [listOf(to), restrictions],
-    [backup, { epoch, hideRecipients } as Restrictions],
-  ];
   const recipients = new Map<string, Recipient>();
-  for (const [group, limits] of groups) {
+  async function add(group: readonly unknown[], limits: Restrictions): Promise<void> {
     for (const given of group) {
       // The module refuses so many, and says so.
       if (recipients.size > MAX_RECIPIENTS) break;
@@ -99,8 +95,10 @@ export async function addresseesOf(
         });
       }
     }
-    if (limits === restrictions) checkNoKeyIsRestricted([...recipients.values()], limits);
   }
+  await add(listOf(to), restrictions);
+  checkNoKeyIsRestricted([...recipients.values()], restrictions);
+  await add(backup, { epoch, hideRecipients } as Restrictions);
   const all = [...recipients.values()];
   if (epoch !== undefined && all.length > 0 && all.every((each) => typeof each === "string")) {
     const message = "epoch applies only to identities, but every recipient is an X25519 key";
@@ -125,7 +123,7 @@ function checkNoKeyIsRestricted(recipients: Recipient[], limits: Restrictions): 
   const seemsLocked = isLocked(limits) || (names.length > 0 && names.every(isLocked));
   if (!seemsLocked || names.length === recipients.length) return;
   const message =
-    "after, until and once cannot restrict an X25519 key, which opens the file at any time; to allow that, pass the key as backup";
+    'an X25519 key opens the file at any time: "after", "until" and "once" do not hold for it; to allow that, pass the key as backup';
   throw new BynameError("invalid-argument", message);
 }
 

@@ -74,10 +74,9 @@ impl OperatorArgs {
             let store = Store::for_operator(named, public_file, &params, state.as_deref()).await?;
             terminal::note(format_args!("using the store {}", store.location()));
             let outcome = work(&store, &params).await;
-            if let Err(error) = store.save_checkpoint().await {
+            if let Err(error) = store.close().await {
                 Failure::from(error).about("no checkpoint was saved").warn();
             }
-            store.close().await;
             outcome
         })
     }

@@ -48,7 +48,7 @@ async fn run(options: ServeOptions, ready: impl FnOnce(&str)) -> Result<()> {
     ready(url);
 
     listener.serve(server.router(), stop).await;
-    server.store().close().await;
+    _ = server.store().close().await;
     tracing::info!("stopped");
     Ok(())
 }

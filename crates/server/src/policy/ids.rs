@@ -52,7 +52,7 @@ impl Ids {
     pub fn contains(&self, id: &str) -> bool {
         match self {
             Self::Domain(domain) => {
-                is_address(id) && id.split_once('@').is_some_and(|(_, own)| own == domain)
+                id.split_once('@').is_some_and(|(_, own)| own == domain) && is_address(id)
             }
             Self::Prefix(prefix) => id.starts_with(prefix) && !is_address(id),
             Self::Exactly(ids) => ids.iter().any(|listed| listed == id),

@@ -7,7 +7,7 @@ use sqlx::AnyConnection;
 
 use super::{AuditRecord, Digest, Store, seconds, timestamp};
 use crate::{
-    Result,
+    Error, Result,
     policy::AccessBasis,
     refusal::{Code, Refusal, require},
 };
@@ -48,19 +48,18 @@ impl SingleUse {
         Self::Once(Digest::of("once", &[fingerprint.as_bytes(), identity.as_bytes()]))
     }
 
-    /// `claim` stands for the one request that may be retried.
+    /// Gives whether it was unspent. `claim` stands for the one request that may be retried.
     pub(super) async fn spend(
         &self,
         connection: &mut AnyConnection,
         claim: &str,
         record: &AuditRecord,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let (kind, digest) = self.kind_and_digest();
         let query =
             sqlx::query("INSERT INTO spent VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING");
         let query = query.bind(digest).bind(kind).bind(claim).bind(&*record.identity);
-        query.bind(seconds(record.time)).execute(connection).await?;
-        Ok(())
+        Ok(query.bind(seconds(record.time)).execute(connection).await?.rows_affected() == 1)
     }
 
     fn kind_and_digest(&self) -> (&'static str, &str) {
@@ -161,7 +160,10 @@ impl PendingRequest {
         }
 
         for item in fresh {
-            item.spend(connection, &claim, &self.record).await?;
+            // The primary key is the last guard, should a writer ever lack the lock.
+            if !item.spend(connection, &claim, &self.record).await? {
+                return Err(Error::new("two requests spent one credential at the same time"));
+            }
         }
         Ok(Ok(issuance))
     }

@@ -111,13 +111,14 @@ impl Store {
     }
 
     /// Waits for the connections to end. Unless another process has it open, an `SQLite` file is then
-    /// complete without its write-ahead log.
-    pub async fn close(&self) {
-        _ = self.save_checkpoint().await;
+    /// complete without its write-ahead log. An error means only that the last checkpoint was not saved.
+    pub async fn close(&self) -> Result<()> {
+        let saved = self.save_checkpoint().await;
         if matches!(self.location, Location::File(_)) {
             _ = self.pool.execute("PRAGMA wal_checkpoint(TRUNCATE)").await;
         }
         self.pool.close().await;
+        saved
     }
 
     async fn begin(&self, lock: Lock) -> Result<Transaction<'static, Any>> {

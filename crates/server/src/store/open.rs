@@ -101,7 +101,7 @@ impl Store {
             set(&mut *other.pool.acquire().await?, "moved_to", &location.in_full()).await?;
         }
         for other in &known {
-            other.close().await;
+            other.close().await?;
         }
         if let (false, Location::File(path)) = (is_named, &location) {
             link(path, &beside(&files[0]));
@@ -134,7 +134,7 @@ impl Store {
                 Self::create(location, Self::predecessor(earlier, location).await?).await
             }
             None => Err(Error::new("there is no store here").with_hint(
-                "on the first start, add --init; if the store was lost, restore a backup, or else add --init --restored",
+                "on the first start, add --init. If the store was lost, restore a backup; if you have none, add --init --restored",
             )),
         }
     }

@@ -38,17 +38,12 @@ impl Store {
         beside.flat_map(|folder| twin(&folder).into_iter().chain([folder])).collect()
     }
 
-    /// The name of a checkpoint file for this store and this master.
-    async fn checkpoint_name(&self, master: &Master) -> Result<Name> {
-        let share = [master.share_number().unwrap_or(0)];
-        let authority = Digest::of("authority", &[master.fingerprint().as_bytes(), &share]);
+    fn place(&self) -> Result<String> {
         let place = match &self.location {
             Location::File(path) => path.canonicalize().map_err(Error::new)?.display().to_string(),
             Location::Postgres(_) => self.location.to_string(),
         };
-        let [authority, place] =
-            [authority, Digest::of("location", &[place.as_bytes()])].map(|it| it.prefix().into());
-        Ok(Name { store: self.lineage().await?, authority, place })
+        Ok(Digest::of("location", &[place.as_bytes()]).prefix().into())
     }
 
     /// A store keeps its nonce key through backups and moves.
@@ -91,22 +86,20 @@ impl Store {
         startup: &Startup<'_>,
     ) -> Result<()> {
         let &Startup { files, state_folder, is_restored, now, .. } = startup;
-        let (folders, mut names) = (self.checkpoint_folders(files, state_folder), Vec::new());
-        for master in masters {
-            names.push(self.checkpoint_name(master).await?);
-        }
-        let Name { store, authority, place } = &names[0];
+        let folders = self.checkpoint_folders(files, state_folder);
+        let (store, place) = (self.lineage().await?, self.place()?);
+        let authorities: Vec<_> = masters.iter().map(authority_of).collect();
 
         let mut transaction = self.begin(Lock::Exclusive).await?;
         let (mut ahead, mut elsewhere, mut is_vouched_for) = (Vec::new(), Vec::new(), false);
         for (name, file) in checkpoints_in(&folders) {
-            if name.store != *store && names.iter().all(|own| own.authority != name.authority) {
+            if name.store != store && !authorities.contains(&name.authority) {
                 continue;
             }
             let mark = file.mark()?;
             if mark.is_in(&mut transaction).await? {
                 is_vouched_for |= mark != Mark::default();
-            } else if name.store == *store || name.place == *place {
+            } else if name.store == store || name.place == place {
                 ahead.push(file);
             } else {
                 // Another store of this authority. It may be lost, or still in use.
@@ -114,7 +107,7 @@ impl Store {
             }
         }
         let known = setting(&mut transaction, "imbalance").await?;
-        let imbalance = self.imbalance(&mut transaction).await?;
+        let mut imbalance = self.imbalance(&mut transaction).await?;
         let is_older = !ahead.is_empty() || known.is_some_and(|known| known != imbalance);
         if is_older && !is_restored {
             return Err(older_store());
@@ -128,16 +121,15 @@ impl Store {
             );
         } else if is_restored {
             restore(&mut transaction, ahead.iter().chain(&elsewhere), now).await?;
+            imbalance = self.imbalance(&mut transaction).await?;
         }
-        let imbalance =
-            if is_restored { self.imbalance(&mut transaction).await? } else { imbalance };
         set(&mut transaction, "imbalance", &imbalance).await?;
         set(&mut transaction, "restored", &is_restored.to_string()).await?;
         transaction.commit().await?;
         ahead.iter().try_for_each(CheckpointFile::clear)?;
 
-        let paths =
-            folders.iter().map(|folder| folder.join(format!("{store}-{authority}-{place}")));
+        let name = format!("{store}-{}-{place}", authorities[0]);
+        let paths = folders.iter().map(|folder| folder.join(&name));
         let own: Vec<_> = paths.filter_map(|path| CheckpointFile::open(&path, true).ok()).collect();
         if own.is_empty() {
             return Err(Error::new(
@@ -159,6 +151,11 @@ struct Name {
     authority: String,
     /// The store's location, by which a new store in place of a lost one is noticed.
     place: String,
+}
+
+fn authority_of(master: &Master) -> String {
+    let share = [master.share_number().unwrap_or(0)];
+    Digest::of("authority", &[master.fingerprint().as_bytes(), &share]).prefix().into()
 }
 
 fn checkpoints_in(folders: &BTreeSet<PathBuf>) -> impl Iterator<Item = (Name, CheckpointFile)> {

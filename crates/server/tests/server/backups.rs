@@ -54,7 +54,7 @@ async fn a_backup_is_refused_until_it_is_made_safe() {
     for id in 0..9 {
         operator.set_revoked(&id.to_string(), true, site.clock.time()).await.unwrap();
     }
-    operator.close().await;
+    assert_fails(operator.close().await, "older than one that the server has used");
     assert_fails(start(false).await, "--restored");
 
     let server = start(true).await.unwrap();
@@ -83,7 +83,7 @@ async fn a_revocation_made_while_the_server_is_down_outlives_a_backup_of_the_who
     back_up(&site).await;
     let operator = site.operator("acme", None).await.unwrap();
     operator.set_revoked(KIM, true, site.clock.time()).await.unwrap();
-    operator.close().await;
+    operator.close().await.unwrap();
 
     restore(&site).await;
     fs::remove_dir_all(site.path("acme/.store-checkpoints")).unwrap();

@@ -110,6 +110,6 @@ impl Instance {
     }
 
     pub async fn stop(self) {
-        self.server.store().close().await;
+        _ = self.server.store().close().await;
     }
 }
