@@ -30,7 +30,7 @@ struct Canned<'a>(&'a [u8]);
 
 impl Driver for Canned<'_> {
     async fn send(&self, _: Request) -> Result<Response> {
-        let mut response = Response::new(200, None);
+        let mut response = Response::new(200, None, 1 << 20);
         response.append(self.0).map(|()| response)
     }
 

@@ -67,7 +67,7 @@ fn seeds() -> Vec<Vec<u8>> {
 }
 
 fn check(body: &[u8]) -> Outcome {
-    let request = KeyRequest::parse(body).ok()?;
+    let request = byname_client::protocol::parse_request::<KeyRequest>(body).ok()?;
     let mut sent: Value = serde_json::from_slice(body).unwrap();
     if let Some(members) = sent.as_object_mut() {
         members.retain(|_, value| !value.is_null());

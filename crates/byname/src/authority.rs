@@ -1,9 +1,10 @@
 //! The holder of the master secrets.
 
-use alloc::string::String;
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
-use byname_schemes::{Issuer, SecretBytes};
+use byname_schemes::{Digest, Issuer, SecretBytes};
+use once_cell::race::OnceBox;
 use zeroize::Zeroizing;
 
 use crate::{
@@ -14,6 +15,8 @@ use crate::{
         wire::{self, NO_EXTENSIONS, Reader},
     },
     registry::{ENCRYPTION, SIGNATURE},
+    role::Role,
+    signature::owned::signer::sign_statement,
 };
 
 /// The choices for a new authority. They cannot be changed later.
@@ -84,6 +87,8 @@ pub struct Authority {
     params: PublicParams,
     bytes: SecretBytes,
     issuers: Issuers,
+    /// For stamps, and for all else. Each is issued on first use.
+    role_keys: [OnceBox<IdentityKey>; 2],
 }
 
 impl Authority {
@@ -133,7 +138,7 @@ impl Authority {
         let public = params.to_ref();
         let issuers =
             Issuers::load(&params, secrets, [public.encryption_key, public.signature_key])?;
-        Ok(Self { params, bytes, issuers })
+        Ok(Self { params, bytes, issuers, role_keys: Default::default() })
     }
 
     /// For decrypting and for signing.
@@ -178,6 +183,22 @@ impl Authority {
         let params = &self.params;
         let [decryption, signing] = &self.issuers.issue(params, identity, key_use)?;
         IdentityKey::from_secrets(params, identity, [decryption, signing])
+    }
+
+    pub(crate) fn sign_as(
+        &self,
+        role: Role,
+        statement: &Digest,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Vec<u8>> {
+        let slot = &self.role_keys[usize::from(!matches!(role, Role::Stamp))];
+        let key = slot.get_or_try_init(|| {
+            let (params, identity) = (&self.params, role.identity()?);
+            let binding = params.signature().binding(params.fingerprint(), identity);
+            let secret = self.issuers.0[1](&binding).map_err(refuse)?;
+            IdentityKey::from_secrets(params, &identity.into(), [&[], &secret]).map(Box::new)
+        })?;
+        sign_statement(key, role.purpose(), &[], statement, rng)
     }
 }
 

@@ -69,6 +69,14 @@ pub enum ErrorKind {
     Expired,
     /// An identity's validity has not begun.
     NotYetValid,
+    /// The status says that an id is revoked, or that a key's generation has ended.
+    Revoked,
+    /// The status says that the authority was replaced.
+    Retired,
+    /// A status is forged, or from the future.
+    InvalidStatus,
+    /// A status has expired, or is older than one that was already seen.
+    StaleStatus,
     /// An input exceeds a documented limit.
     TooLarge,
     /// An output buffer is too short.
@@ -116,6 +124,10 @@ impl ErrorKind {
             Self::OutOfTurn => "out-of-turn",
             Self::Expired => "expired",
             Self::NotYetValid => "not-yet-valid",
+            Self::Revoked => "revoked",
+            Self::Retired => "retired",
+            Self::InvalidStatus => "invalid-status",
+            Self::StaleStatus => "stale-status",
             Self::TooLarge => "too-large",
             Self::BufferTooSmall => "buffer-too-small",
             Self::Random => "random",

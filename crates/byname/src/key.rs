@@ -50,12 +50,14 @@ struct Loaded {
 }
 
 impl IdentityKey {
-    /// Reads a key file that holds one key, in whatever text encoding it was saved. For a file with
-    /// several keys, use a [`Keyring`].
+    /// Reads a key file that holds one key, in whatever text encoding it was saved. Earlier generations of
+    /// that key are passed over. For a file with several keys, use a [`Keyring`].
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
-        let mut keys = Keyring::parse(file)?.into_identity_keys();
+        let all = Keyring::parse(file)?;
+        let all = all.identity_keys();
+        let mut keys: Vec<_> = all.iter().filter(|key| !key.is_superseded_among(all)).collect();
         match (keys.len(), keys.pop()) {
-            (1, Some(key)) => Ok(key),
+            (1, Some(key)) => Ok(key.clone()),
             (count, _) => Err(error!(WrongObject, "the file holds {count} identity keys, not one")),
         }
     }
@@ -146,6 +148,24 @@ impl IdentityKey {
         let [decryption, signing] = [0, 1].map(|half| {
             if secrets[half].is_empty() { &other.secrets[half] } else { &secrets[half] }
         });
+        Self::from_secrets(params, identity, [decryption, signing])
+    }
+
+    /// Whether `keys` have a later generation of this key's `id`. A superseded key is only for opening old files.
+    pub fn is_superseded_among(&self, keys: &[Self]) -> bool {
+        let (own, authority) = (self.identity(), self.public_params().fingerprint());
+        keys.iter().any(|other| {
+            other.identity().generation() > own.generation()
+                && other.identity().id() == own.id()
+                && other.public_params().fingerprint() == authority
+        })
+    }
+
+    /// This key under other parameters of its own authority: ones that name a server, or follow a
+    /// [status](PublicParams::with_status). A [`channel`](crate::channel) follows the status of its key.
+    pub fn with_params(&self, params: &PublicParams) -> Result<Self> {
+        let Loaded { params: own, identity, secrets: [decryption, signing], .. } = &*self.0;
+        own.check_same_authority(params)?;
         Self::from_secrets(params, identity, [decryption, signing])
     }
 

@@ -113,10 +113,6 @@ impl Keyring {
     pub fn x25519_key_count(&self) -> usize {
         self.x25519_keys.len()
     }
-
-    pub(crate) fn into_identity_keys(self) -> Vec<IdentityKey> {
-        self.identity_keys
-    }
 }
 
 /// The key shares the tables of the `previous` one, if both are of one authority.

@@ -30,6 +30,8 @@
 //! | talk to another name, both sides authenticated | [`channel`] |
 //! | sign | [`sign`], [`sign_compact`], or [`Signer`] for a stream |
 //! | send a message inside its signature | [`embed`] and [`recover`], or [`embed_compact`] |
+//! | follow revocations and replaced keys | [`status`] |
+//! | make a signature outlive its key | [`StampRequest`] |
 //! | talk to a key server | [`transport`] and [`renewal`] |
 //! | share an authority among several holders | [`split`] |
 //! | use CHAM, SHA-256, HMAC or ECDH by themselves | [`primitives`] |
@@ -37,9 +39,10 @@
 //! | leave lattice arithmetic to an FPGA | [`fpga`] |
 //!
 //! The library opens no file. With `std` it takes randomness from the operating system. It also
-//! reads the system's clock, but only to refuse three things: to issue a key outside its time lock,
-//! to encrypt to a key whose deadline has passed, and to sign with an expired key. Without `std`,
-//! use the functions and methods whose names end in `_with_rng`. See [`OsRandom`] for an example.
+//! reads the system's clock, but only to refuse four things: to issue a key outside its time lock,
+//! to encrypt to a key whose deadline has passed, to sign with an expired key, and to use a stale
+//! status. Without `std`, use the functions and methods whose names end in `_with_rng`. See
+//! [`OsRandom`] for an example.
 //!
 //! # Features
 //!
@@ -96,8 +99,10 @@ mod identity;
 pub mod primitives;
 mod printable;
 mod registry;
+mod role;
 mod sealed;
 mod signature;
+pub mod status;
 pub mod text;
 mod timestamp;
 
@@ -117,6 +122,8 @@ mod os_random;
 mod params;
 #[cfg(feature = "alloc")]
 mod scheme_codes;
+#[cfg(feature = "alloc")]
+mod server_url;
 #[cfg(all(feature = "alloc", feature = "bls12-381", feature = "hess"))]
 pub mod split;
 
@@ -149,9 +156,10 @@ pub use {
     sealed::owned::{armor_sealed, dearmor_sealed, open, seal_with_rng},
     signature::owned::{
         Signature,
-        embed::{embed_compact_with_rng, embed_with_rng},
+        embed::{embed_compact_with_rng, embed_for_stamp, embed_with_rng},
         recover::{Recovered, recover, recover_compact},
         signer::{SignOptions, Signer},
+        stamp::{Stamp, StampRequest},
         verifier::{Verifier, verify, verify_compact},
     },
 };

@@ -8,8 +8,14 @@ use byname_schemes::{Context, Encapsulator, Verifier};
 use crate::{
     Epoch, Error, ErrorKind, Fingerprint, Identity, Period, Result, SchemeInfo, Timestamp,
     embedded::{PublicParamsRef, params::Summary},
-    encoding::armor::Armor,
+    encoding::{
+        armor::Armor,
+        object::Format,
+        wire::{self, Extension, NO_EXTENSIONS, Reader},
+    },
     registry::{ENCRYPTION, EncryptionEntry, Purpose, SIGNATURE, SignatureEntry},
+    server_url,
+    status::Status,
 };
 
 /// An authority's public parameters: all that is needed to encrypt to its identities and to verify
@@ -27,16 +33,21 @@ use crate::{
 /// # Ok::<(), byname::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct PublicParams(Arc<Loaded>, Option<Arc<Prepared>>);
+pub struct PublicParams {
+    pub(crate) bytes: Arc<[u8]>,
+    pub(crate) server: Option<Arc<str>>,
+    pub(crate) status: Option<Status>,
+    pub(crate) loaded: Arc<Loaded>,
+    pub(crate) prepared: Option<Arc<Prepared>>,
+}
 
 /// What takes the place of the shared keys, for one identity.
-struct Prepared {
+pub(crate) struct Prepared {
     encapsulator: Option<Box<dyn Encapsulator>>,
     verifier: Option<Box<dyn Verifier>>,
 }
 
-struct Loaded {
-    bytes: Vec<u8>,
+pub(crate) struct Loaded {
     summary: Summary,
     encryption: &'static EncryptionEntry,
     encryption_key: Vec<u8>,
@@ -62,43 +73,54 @@ impl PublicParams {
         let view = PublicParamsRef::from_bytes(bytes)?;
         let (encryption, signature) = (view.encryption()?, view.signature()?);
         let refuse = Error::refusing(ErrorKind::InvalidKey, "the authority's public key");
-        Ok(Self(
-            Arc::new(Loaded {
-                bytes: bytes.to_vec(),
-                summary: view.summary,
-                encryption,
-                encryption_key: view.encryption_key.to_vec(),
-                encapsulator: encryption
-                    .scheme
-                    .encapsulator(view.encryption_key)
-                    .map_err(&refuse)?,
-                signature,
-                signature_key: view.signature_key.to_vec(),
-                verifier: signature.scheme.verifier(view.signature_key).map_err(&refuse)?,
-            }),
-            None,
-        ))
+        let loaded = Arc::new(Loaded {
+            summary: view.summary,
+            encryption,
+            encryption_key: view.encryption_key.to_vec(),
+            encapsulator: encryption.scheme.encapsulator(view.encryption_key).map_err(&refuse)?,
+            signature,
+            signature_key: view.signature_key.to_vec(),
+            verifier: signature.scheme.verifier(view.signature_key).map_err(&refuse)?,
+        });
+        let params =
+            Self { bytes: bytes.into(), server: None, status: None, loaded, prepared: None };
+        Ok(Self { server: server_url::verify(&params)?.map(Arc::from), ..params })
     }
 
     /// The binary form, for a device.
     pub fn as_bytes(&self) -> &[u8] {
-        &self.0.bytes
+        &self.bytes
+    }
+
+    /// The URL of the authority's key server, if the authority has [named one](crate::Authority::with_server).
+    /// Contact it only if you trust these parameters.
+    pub fn server(&self) -> Option<&str> {
+        self.server.as_deref()
+    }
+
+    /// These parameters, naming no server.
+    #[must_use]
+    pub fn without_server(&self) -> Self {
+        if self.server.is_none() {
+            return self.clone();
+        }
+        Self { bytes: self.encode_with(NO_EXTENSIONS).into(), server: None, ..self.clone() }
     }
 
     /// The borrowed form, for the functions in [`embedded`](crate::embedded).
     pub fn to_ref(&self) -> PublicParamsRef<'_> {
-        let Loaded { bytes, summary, encryption_key, signature_key, .. } = &*self.0;
-        PublicParamsRef::new(bytes, *summary, [encryption_key, signature_key])
+        let Loaded { summary, encryption_key, signature_key, .. } = &*self.loaded;
+        PublicParamsRef::new(&self.bytes, *summary, [encryption_key, signature_key])
     }
 
     /// The hash that identifies the authority. Compare it with a fingerprint that you trust.
     pub fn fingerprint(&self) -> &Fingerprint {
-        &self.0.summary.fingerprint
+        &self.loaded.summary.fingerprint
     }
 
     /// The length of epoch that every identity must have, if the authority sets one.
     pub fn period(&self) -> Option<Period> {
-        self.0.summary.period
+        self.loaded.summary.period
     }
 
     /// The authority's encryption scheme.
@@ -114,8 +136,8 @@ impl PublicParams {
     /// The identity to encrypt to, or to issue a key for, at the time `now`.
     ///
     /// Under an authority with a period, the current epoch is added to an identity that has none,
-    /// and an epoch of another length is an error. Under any other authority, the identity is
-    /// returned unchanged.
+    /// and an epoch of another length is an error. With a [status](Self::with_status), the id's
+    /// current generation is added likewise.
     ///
     /// ```
     /// use byname::{Authority, Period, SetupOptions};
@@ -126,14 +148,15 @@ impl PublicParams {
     /// # Ok::<(), byname::Error>(())
     /// ```
     pub fn resolve(&self, identity: &Identity, now: Timestamp) -> Result<Identity> {
+        let identity = self.add_generation(identity)?;
         match (self.period(), identity.epoch()) {
             (Some(period), None) => identity.with_epoch(Epoch::containing(now, period)),
-            _ => self.to_ref().check_period(identity.to_ref()).map(|()| identity.clone()),
+            _ => self.to_ref().check_period(identity.to_ref()).map(|()| identity),
         }
     }
 
     /// Checks that the identity's key can still be issued at `now` or later, and on the identity's
-    /// own terms. Nothing should be encrypted to an identity that fails this.
+    /// own terms, and that the [status](Self::with_status) allows it. Nothing should be encrypted to an identity that fails this.
     ///
     /// ```
     /// # use byname::*;
@@ -145,6 +168,8 @@ impl PublicParams {
     /// # Ok::<(), byname::Error>(())
     /// ```
     pub fn check_obtainable(&self, identity: &Identity, now: Timestamp) -> Result<()> {
+        self.check_status_at(now)?;
+        self.check_addressee(identity.to_ref())?;
         identity.check_deadline(now)?;
         if let (Some(epoch), Some(until)) = (identity.epoch(), identity.until()) {
             let begins_in_time = epoch.first_second() <= until;
@@ -191,29 +216,58 @@ impl PublicParams {
     /// ```
     #[must_use]
     pub fn prepared_for(&self, identity: &Identity) -> Self {
-        let Loaded { encryption, encapsulator, signature, verifier, .. } = &*self.0;
+        let Loaded { encryption, encapsulator, signature, verifier, .. } = &*self.loaded;
         let (authority, identity) = (self.fingerprint(), identity.to_ref());
         let prepared = Prepared {
             encapsulator: encapsulator.prepare(&encryption.binding(authority, identity)),
             verifier: verifier.prepare(&signature.binding(authority, identity)),
         };
-        Self(self.0.clone(), Some(Arc::new(prepared)))
+        Self { prepared: Some(Arc::new(prepared)), ..self.clone() }
+    }
+
+    /// The value of one of the extensions.
+    pub(crate) fn extension(&self, wanted: Extension) -> Result<Option<&[u8]>> {
+        let mut reader = Reader::new(Format::PUBLIC_PARAMS, &self.bytes)?;
+        _ = (reader.array::<3>()?, reader.field()?, reader.field()?);
+        reader.finish_finding(Some(wanted))
+    }
+
+    /// The binary form of this authority, with other extensions.
+    pub(crate) fn encode_with(&self, extensions: &[u8]) -> Vec<u8> {
+        let keys = [&self.loaded.encryption_key[..], &self.loaded.signature_key];
+        wire::encode(Format::PUBLIC_PARAMS, &self.bytes[2..5], &keys, extensions).to_vec()
+    }
+
+    pub(crate) fn check_same_authority(&self, other: &Self) -> Result<()> {
+        let (own, other) = (self.fingerprint(), other.fingerprint());
+        ensure!(
+            own == other,
+            WrongAuthority,
+            "the authority {own} is needed, but {other} was given"
+        );
+        Ok(())
     }
 
     pub(crate) fn encryption(&self) -> &'static EncryptionEntry {
-        self.0.encryption
+        self.loaded.encryption
     }
 
     pub(crate) fn signature(&self) -> &'static SignatureEntry {
-        self.0.signature
+        self.loaded.signature
     }
 
     pub(crate) fn encapsulator(&self) -> &dyn Encapsulator {
-        self.1.as_ref().and_then(|own| own.encapsulator.as_deref()).unwrap_or(&*self.0.encapsulator)
+        self.prepared
+            .as_ref()
+            .and_then(|own| own.encapsulator.as_deref())
+            .unwrap_or(&*self.loaded.encapsulator)
     }
 
     pub(crate) fn verifier(&self) -> &dyn Verifier {
-        self.1.as_ref().and_then(|own| own.verifier.as_deref()).unwrap_or(&*self.0.verifier)
+        self.prepared
+            .as_ref()
+            .and_then(|own| own.verifier.as_deref())
+            .unwrap_or(&*self.loaded.verifier)
     }
 
     pub(crate) fn signature_context<'a>(

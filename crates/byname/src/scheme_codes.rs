@@ -57,7 +57,10 @@ impl SchemeCodes {
                 self.add_lines(Format::RECIPIENT, Prefix::RECIPIENT, 1, file)?;
             }
             ObjectKind::Signature => {
-                self.signature.push(first_code(&Armor::SIGNATURE.read(file).ok()?)?);
+                let bytes = Armor::SIGNATURE.read(file).ok()?;
+                let stamped = Reader::new(Format::STAMPED_SIGNATURE, &bytes);
+                let inner = stamped.and_then(|mut it| it.time().and_then(|_| it.field()));
+                self.signature.push(first_code(inner.unwrap_or(&bytes))?);
             }
             ObjectKind::SealedMessage => {
                 self.encryption.push(first_code(&dearmor_sealed(file).ok()?)?);

@@ -1,13 +1,13 @@
-//! The flag that names an authority's public file.
+//! The flags that name an authority's public file.
 
 use std::{
     collections::BTreeSet,
+    env,
     path::{Path, PathBuf},
     sync::Mutex,
 };
 
 use byname::PublicParams;
-use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use crate::{
     failure::{Failure, Result},
@@ -17,34 +17,27 @@ use crate::{
 
 pub const VARIABLE: &str = "BYNAME_AUTHORITY";
 
-/// Accepts an empty path, so that an empty environment variable counts as unset.
-pub fn any_path() -> impl TypedValueParser<Value = PathBuf> {
-    OsStringValueParser::new().map(PathBuf::from)
+/// The default authority's file. An empty variable counts as unset.
+pub fn from_environment() -> Option<PathBuf> {
+    env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 #[derive(clap::Args)]
 pub struct AuthorityArgs {
-    /// The authority's public file, authority.pub
-    #[arg(short, long, value_name = "FILE", env = VARIABLE, value_parser = any_path())]
-    authority: Option<PathBuf>,
+    #[arg(short, long, value_name = "FILE", help = format!(
+        "The authority's public file, authority.pub [default: for an address, the authority of its domain in \
+         the trust list; else {VARIABLE}; else the list's default]"
+    ))]
+    pub authority: Option<PathBuf>,
 }
 
-impl AuthorityArgs {
-    pub fn load(&self, inputs: &Inputs) -> Result<PublicParams> {
-        load(inputs, self.path())
-    }
-
-    pub fn path(&self) -> &Path {
-        self.authority.as_deref().unwrap_or(Path::new(""))
-    }
+pub fn none_given() -> Failure {
+    Failure::usage(format!(
+        "no authority given: pass its authority.pub with -a FILE, or set {VARIABLE}"
+    ))
 }
 
 pub fn load(inputs: &Inputs, path: &Path) -> Result<PublicParams> {
-    if path.as_os_str().is_empty() {
-        return Err(Failure::usage(format!(
-            "no authority given: pass its authority.pub with -a FILE, or set {VARIABLE}"
-        )));
-    }
     inputs.parse(path, |file| PublicParams::parse(file)).inspect(warn_if_weak)
 }
 

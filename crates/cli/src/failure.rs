@@ -8,7 +8,7 @@ use crate::terminal;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     /// Empty if there is nothing worth saying.
     message: String,
@@ -64,6 +64,11 @@ impl Failure {
         self
     }
 
+    /// For a command that reports many failures, and each hint once.
+    pub fn take_hints(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.hints)
+    }
+
     pub fn report(self) -> ExitCode {
         if !self.message.is_empty() {
             terminal::say(format_args!("byname: error: {}", self.message));
@@ -99,6 +104,9 @@ impl From<byname::Error> for Failure {
             }
             ErrorKind::Mangled => {
                 "ask the sender to write the file again with -o instead of >, or with --armor"
+            }
+            ErrorKind::Retired => {
+                "give the new authority.pub with -a, or add it with `byname trust add`"
             }
             ErrorKind::WeakScheme => "add --allow-weak to use this scheme anyway",
             ErrorKind::WrongKeyUse => {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use byname::{Keyring, ObjectKind, Passphrase, embedded::IdentityKeyRef};
+use byname::{Identity, Keyring, ObjectKind, Passphrase, embedded::IdentityKeyRef};
 
 use crate::{
     authority::warn_if_weak,
@@ -87,6 +87,15 @@ pub fn try_each<T>(
         warn_if_weak(key.public_params());
     }
     Ok(found)
+}
+
+pub fn warn_of_ended_generation(identity: &Identity) {
+    terminal::warn(format_args!(
+        "the file is encrypted to {identity}, whose key has been replaced; whoever has the old key can read it"
+    ));
+    terminal::note(
+        "hint: if the file is new, its sender has no current status; `byname rekey` moves it to the new key",
+    );
 }
 
 fn is_folder(path: &Path) -> bool {

@@ -23,9 +23,13 @@ mod runtime;
 mod signers;
 mod staged;
 mod state;
+mod status;
 mod store;
 mod terminal;
+mod trust;
+mod verification;
 mod when;
+mod workers;
 
 use std::process::ExitCode;
 

@@ -77,7 +77,7 @@ impl Signers {
     }
 }
 
-fn domain(typed: &str) -> Result<String> {
+pub fn domain(typed: &str) -> Result<String> {
     let typed = typed.trim();
     let address = Identity::from_id(&format!("a@{}", typed.strip_prefix('@').unwrap_or(typed)));
     let domain = address.ok().and_then(|it| it.domain()).filter(|it| !it.contains(['*', '/']));

@@ -12,7 +12,7 @@ use byname_server::{
 };
 
 use crate::{
-    authority::AuthorityArgs,
+    authority,
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
     runtime, state, terminal,
@@ -50,34 +50,79 @@ impl StoreArgs {
         };
         Ok((config, location))
     }
+
+    /// Works on the store that is named, or else on that beside the authority's `file`.
+    pub fn with_store<T>(
+        &self,
+        inputs: &Inputs,
+        file: &Path,
+        params: &PublicParams,
+        work: impl AsyncFnOnce(&Store) -> Result<T>,
+    ) -> Result<T> {
+        let (_, named) = self.load(inputs)?;
+        runtime::block_on(async {
+            let store =
+                Store::for_operator(named, file, params, state::folder().ok().as_deref()).await?;
+            terminal::note(format_args!("using the store {}", store.location()));
+            work_and_close(store, work).await
+        })
+    }
+
+    /// The same, but an authority need not have a store beside it.
+    pub fn with_store_if_any<T>(
+        &self,
+        inputs: &Inputs,
+        file: &Path,
+        params: &PublicParams,
+        work: impl AsyncFnOnce(&Store) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let ((_, named), state) = (self.load(inputs)?, state::folder().ok());
+        runtime::block_on(async {
+            let store = match named {
+                Some(_) => Some(Store::for_operator(named, file, params, state.as_deref()).await?),
+                None => Store::beside(file, params, state.as_deref()).await?,
+            };
+            let Some(store) = store else { return Ok(None) };
+            work_and_close(store, work).await.map(Some)
+        })
+    }
+}
+
+async fn work_and_close<T>(store: Store, work: impl AsyncFnOnce(&Store) -> Result<T>) -> Result<T> {
+    let outcome = work(&store).await;
+    if let Err(error) = store.close().await {
+        Failure::from(error).about("no checkpoint was saved").warn();
+    }
+    outcome
 }
 
 /// For the commands that need no master secret.
 #[derive(clap::Args)]
 pub struct OperatorArgs {
-    #[command(flatten)]
-    authority: AuthorityArgs,
+    #[arg(short, long, value_name = "FILE", help = format!(
+        "The authority's public file, authority.pub [default: {}]", authority::VARIABLE
+    ))]
+    authority: Option<PathBuf>,
 
     #[command(flatten)]
     store: StoreArgs,
 }
 
 impl OperatorArgs {
+    pub fn file(&self) -> Result<PathBuf> {
+        self.authority
+            .clone()
+            .or_else(authority::from_environment)
+            .ok_or_else(authority::none_given)
+    }
+
     pub fn with_store<T>(
         &self,
         inputs: &Inputs,
         work: impl AsyncFnOnce(&Store, &PublicParams) -> Result<T>,
     ) -> Result<T> {
-        let (params, (_, named)) = (self.authority.load(inputs)?, self.store.load(inputs)?);
-        runtime::block_on(async {
-            let (public_file, state) = (self.authority.path(), state::folder().ok());
-            let store = Store::for_operator(named, public_file, &params, state.as_deref()).await?;
-            terminal::note(format_args!("using the store {}", store.location()));
-            let outcome = work(&store, &params).await;
-            if let Err(error) = store.close().await {
-                Failure::from(error).about("no checkpoint was saved").warn();
-            }
-            outcome
-        })
+        let file = self.file()?;
+        let params = authority::load(inputs, &file)?;
+        self.store.with_store(inputs, &file, &params, async |store| work(store, &params).await)
     }
 }

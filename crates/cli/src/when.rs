@@ -1,6 +1,9 @@
 //! The clock, and times as users type them.
 
-use std::{str::FromStr, time::SystemTime};
+use std::{
+    str::FromStr,
+    time::{Duration, SystemTime},
+};
 
 use byname::Timestamp;
 
@@ -11,6 +14,19 @@ const UNITS: [(char, u64); 6] =
 
 pub fn now() -> Result<Timestamp> {
     Timestamp::try_from(SystemTime::now()).about("the system's clock")
+}
+
+/// The start of the next second. Times are whole seconds, so this is the first that is after all that has
+/// happened so far.
+pub fn next_second() -> Result<Timestamp> {
+    Ok(Timestamp::from_unix(now()?.to_unix() + 1)?)
+}
+
+/// Waits for the time that [`next_second`] gave, so that nothing the user does next counts as earlier.
+pub fn wait_for(second: Timestamp) {
+    let start = SystemTime::UNIX_EPOCH + Duration::from_secs(second.to_unix());
+    let remaining = start.duration_since(SystemTime::now()).unwrap_or_default();
+    std::thread::sleep(remaining.min(Duration::from_secs(1)));
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +41,16 @@ impl When {
             Self::At(time) => Ok(time),
             Self::SecondsFromNow(seconds) => {
                 Timestamp::from_unix(now.to_unix().saturating_add(seconds))
+            }
+        }
+    }
+
+    /// For a time in the past, where a span means that long ago.
+    pub fn resolve_backwards(self, now: Timestamp) -> byname::Result<Timestamp> {
+        match self {
+            Self::At(time) => Ok(time),
+            Self::SecondsFromNow(seconds) => {
+                Timestamp::from_unix(now.to_unix().saturating_sub(seconds))
             }
         }
     }
@@ -48,11 +74,11 @@ impl FromStr for When {
 }
 
 /// A length of time, such as `90s` or `1h30m`. A bare number is seconds.
-pub fn span(text: &str) -> std::result::Result<std::time::Duration, &'static str> {
+pub fn span(text: &str) -> std::result::Result<Duration, &'static str> {
     const CENTURY: u64 = 100 * UNITS[0].1;
     match text.trim().parse().ok().or_else(|| duration(text.trim())) {
         None | Some(0) => Err("give a length of time above zero, such as 30s, 5m or 1h30m"),
-        Some(seconds @ ..=CENTURY) => Ok(std::time::Duration::from_secs(seconds)),
+        Some(seconds @ ..=CENTURY) => Ok(Duration::from_secs(seconds)),
         Some(_) => Err("too long: give at most 100y (100 years)"),
     }
 }

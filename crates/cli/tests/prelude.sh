@@ -3,7 +3,8 @@
 
 set -o pipefail
 umask 022
-export XDG_STATE_HOME=$PWD/.state BYNAME_AUTHORITY=acme/authority.pub LC_ALL=C.UTF-8 SHELL=/bin/bash TERM=xterm
+export XDG_STATE_HOME=$PWD/.state XDG_CONFIG_HOME=$PWD/.config
+export BYNAME_AUTHORITY=acme/authority.pub LC_ALL=C.UTF-8 SHELL=/bin/bash TERM=xterm
 
 # Each script starts with these files.
 first_steps() {

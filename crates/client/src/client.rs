@@ -6,27 +6,40 @@ use core::fmt;
 use byname::{Identity, IdentityKey, KeyUse, PublicParams};
 
 use crate::{
-    Credential, Driver, Error, Host, Result, ServerUrl,
+    Credential, Driver, Error, Host, Notice, Result, ServerUrl,
     error::{ensure, error},
+    protocol::Generations,
     quorum,
     server::Server,
     trust::Trust,
 };
 
 /// The key to ask for. The credential decides whatever is left out.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct RequestedKey {
     pub(crate) identity: Option<Identity>,
     pub(crate) key_use: Option<KeyUse>,
     /// Only the caller's own choice of an identity can ask for someone else's key.
     pub(crate) may_recover: bool,
+    pub(crate) generations: Generations,
+}
+
+impl Default for RequestedKey {
+    fn default() -> Self {
+        Self::new(None, None)
+    }
 }
 
 impl RequestedKey {
-    /// The server adds the current epoch to an identity that needs one. Without `key_use`, a token gets
+    /// The server adds the current epoch and generation to an identity that needs them. Without `key_use`, a token gets
     /// a decryption key, an invitation gets all that it grants, and a renewal keeps the old key's use.
     pub fn new(identity: Option<Identity>, key_use: Option<KeyUse>) -> Self {
-        Self { may_recover: identity.is_some(), identity, key_use }
+        Self {
+            may_recover: identity.is_some(),
+            identity,
+            key_use,
+            generations: Generations::Current,
+        }
     }
 
     pub(crate) fn key_use_for(&self, credential: &Credential) -> Option<KeyUse> {
@@ -42,8 +55,11 @@ impl RequestedKey {
         identity: &Identity,
         key_use: KeyUse,
     ) -> Result<()> {
-        let without_epoch = identity.without_attribute("epoch")?;
-        if self.identity.as_ref().is_none_or(|asked| [identity, &without_epoch].contains(&asked))
+        let is_chosen = self.generations == Generations::Exact
+            || self.identity.as_ref().is_some_and(|asked| asked.generation() > 0);
+        let named = identity.with_generation(if is_chosen { identity.generation() } else { 0 })?;
+        let without_epoch = named.without_attribute("epoch")?;
+        if self.identity.as_ref().is_none_or(|asked| [&named, &without_epoch].contains(&asked))
             && self.key_use_for(by).is_none_or(|asked| asked == key_use)
             && by.admits(identity)
         {
@@ -104,18 +120,61 @@ impl<D: Driver, H: Host> Client<D, H> {
         params: &PublicParams,
         requested: &RequestedKey,
     ) -> Result<IdentityKey> {
+        Ok(self.fetch_keys(params, requested).await?.swap_remove(0))
+    }
+
+    /// [`fetch`](Self::fetch), and after that key the decryption keys of its earlier generations, which
+    /// open the files from before a reissue. It is one request, so one invitation is enough.
+    pub async fn fetch_generations(
+        &mut self,
+        params: &PublicParams,
+        requested: &RequestedKey,
+    ) -> Result<Vec<IdentityKey>> {
+        self.fetch_keys(
+            params,
+            &RequestedKey { generations: Generations::All, ..requested.clone() },
+        )
+        .await
+    }
+
+    /// Gives at least one key.
+    pub(crate) async fn fetch_keys(
+        &mut self,
+        params: &PublicParams,
+        requested: &RequestedKey,
+    ) -> Result<Vec<IdentityKey>> {
         if self.is_split {
-            return self.fetch_parts(params, requested).await;
+            return Ok([self.fetch_parts(params, requested).await?].into());
         }
+        // The key takes on `params`, and so names the server that they name.
+        let read = |bytes: &[u8]| {
+            let key = IdentityKey::from_bytes(bytes).map_err(Error::wrong_answer)?;
+            key.with_params(params)
+                .map_err(|_| Error::wrong_answer("it sent a key of another authority"))
+        };
         let server = &mut self.servers[0];
-        let key = server.ask(&self.driver, &self.host, params, requested).await.and_then(|bytes| {
-            let key = IdentityKey::from_bytes(&bytes).map_err(Error::wrong_answer)?;
-            if key.public_params().fingerprint() != params.fingerprint() {
-                return Err(Error::wrong_answer("it sent a key of another authority"));
+        let answer = server.ask(&self.driver, &self.host, params, requested).await;
+        let keys = answer.and_then(|answer| {
+            let key = read(&answer.key)?;
+            let identity = key.identity().clone();
+            requested.check(&server.credential, &identity, key.key_use())?;
+            if identity.generation() < answer.current_generation {
+                self.host.notify(Notice::EndedGeneration(&identity));
             }
-            requested.check(&server.credential, key.identity(), key.key_use()).map(|()| key)
+            let mut keys = Vec::from([key]);
+            for (generation, bytes) in (0..identity.generation()).rev().zip(&answer.earlier_keys) {
+                let key = read(bytes)?;
+                if *key.identity() != identity.with_generation(generation)? {
+                    return Err(Error::wrong_answer(format_args!(
+                        "it sent the key of {}",
+                        key.identity()
+                    )));
+                }
+                keys.push(key);
+            }
+            Ok(keys)
         });
-        key.map_err(|error| error.about(&server.url))
+        keys.map_err(|error| error.about(&server.url))
     }
 
     /// Whose key the credential is likely to get, without an epoch: the owner of the key to renew, or a
@@ -130,6 +189,11 @@ impl<D: Driver, H: Host> Client<D, H> {
             error!(InvalidArgument, "the credential does not show whose it is; name the identity")
         })?;
         Ok(Identity::from_id(address)?)
+    }
+
+    /// The first server, and the authorities that keys can be fetched of there.
+    pub fn served(&self) -> (&ServerUrl, &[PublicParams]) {
+        (&self.servers[0].url, &self.trust.served)
     }
 
     /// Whether an invitation or a one-time key may have been spent. Until [`finish`](Self::finish), the

@@ -9,8 +9,8 @@ use zeroize::Zeroizing;
 
 use crate::{Result, error::ensure};
 
-/// The longest body of a reply, in bytes.
-pub const MAX_REPLY_LEN: usize = 1 << 20;
+/// The longest JSON reply, in bytes.
+pub(crate) const MAX_JSON_LEN: usize = 1 << 20;
 
 /// Carries out a [`Client`](crate::Client)'s requests. The client drops a future to cancel it.
 pub trait Driver {
@@ -35,6 +35,8 @@ pub struct Request {
     pub url: String,
     /// The body of a POST, as `application/json`. Without one, the request is a GET.
     pub json: Option<Zeroizing<Vec<u8>>>,
+    /// The longest body that the reply may have, in bytes. Pass it to [`Response::new`].
+    pub max_reply_len: usize,
 }
 
 impl fmt::Debug for Request {
@@ -49,19 +51,20 @@ pub struct Response {
     pub(crate) status: u16,
     pub(crate) retry_after: Option<Duration>,
     pub(crate) body: Vec<u8>,
+    max_len: usize,
 }
 
 impl Response {
     /// A response with this status and `Retry-After` header, and no body yet.
-    pub fn new(status: u16, retry_after: Option<&str>) -> Self {
+    pub fn new(status: u16, retry_after: Option<&str>, max_len: usize) -> Self {
         let retry_after = retry_after.and_then(|it| it.parse().ok()).map(Duration::from_secs);
-        Self { status, retry_after, body: Vec::new() }
+        Self { status, retry_after, body: Vec::new(), max_len }
     }
 
-    /// Adds the next piece of the body, which may have [`MAX_REPLY_LEN`] bytes in all.
+    /// Adds the next piece of the body. It is an error if the body grows too long.
     pub fn append(&mut self, piece: &[u8]) -> Result<()> {
-        let fits = self.body.len() + piece.len() <= MAX_REPLY_LEN;
-        ensure!(fits, WrongAnswer, "the reply is over 1 MiB");
+        let fits = self.body.len() + piece.len() <= self.max_len;
+        ensure!(fits, WrongAnswer, "the reply is over {} MiB", self.max_len >> 20);
         self.body.extend(piece);
         Ok(())
     }

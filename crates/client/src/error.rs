@@ -50,6 +50,12 @@ pub enum ErrorKind {
     NotARecipient,
     /// The servers, credentials and authorities do not fit together.
     InvalidArgument,
+    /// A status is due, and there is none.
+    NoStatus,
+    /// The trust list has replaced a signature's authority, and no stamp shows that the signature is older.
+    CutOff,
+    /// The trust list is malformed, or cannot be read.
+    TrustList,
     /// The login failed.
     Login,
     /// The [`Host`](crate::Host)'s storage failed.
@@ -93,6 +99,9 @@ impl ErrorKind {
             Self::RecipientNeeded => "recipient-needed",
             Self::NotARecipient => "no-matching-key",
             Self::InvalidArgument | Self::SharedToken => "invalid-argument",
+            Self::NoStatus => "no-status",
+            Self::CutOff => "cut-off",
+            Self::TrustList => "invalid-trust-list",
             Self::Login => "login-failed",
             Self::Storage => "storage-failed",
             Self::Library(kind) => kind.code(),
@@ -122,6 +131,8 @@ pub enum Hint {
     GetNewAuthority,
     /// Give a server for each share, and the `authority.pub` that came with the shares.
     GiveAllShares,
+    /// Get a new status, or go on [offline](crate::StatusSources::offline) with the newest at hand.
+    GoOffline,
 }
 
 /// A failure. Its text holds no secret and no control character.

@@ -15,7 +15,7 @@ use crate::{Error, Host, Result, Slot, error::error};
 /// A server repeats a key for one day.
 const TRANSPORT_KEY_LIFETIME: Duration = Duration::from_secs(2 * 24 * 3600);
 
-/// A [`Host`] that keeps transport keys, pins and logins in this folder, for their owner alone.
+/// A [`Host`] that keeps transport keys, pins, logins and statuses in this folder, for their owner alone.
 #[derive(Clone, Debug)]
 pub struct Folder(pub PathBuf);
 

@@ -10,6 +10,7 @@ use byname::{
 use crate::{
     Client, Credential, Driver, Error, ErrorKind, Hint, Host, Notice, RequestedKey, Result,
     error::{ensure, error, not_own},
+    protocol::Generations,
     trust::Trust,
 };
 
@@ -52,14 +53,29 @@ impl<D: Driver, H: Host> Client<D, H> {
         for (params, identity) in candidates {
             let only_decrypts = !self.may_also_sign(&params, &identity)?;
             let key_use = requested.key_use.or(only_decrypts.then_some(KeyUse::Decrypt));
-            let one = RequestedKey { identity: Some(identity), key_use, ..*requested };
-            match self.fetch(&params, &one).await {
-                Ok(key) => match header.file_key(&key) {
-                    Err(_) if self.has_invitation() => return Ok(key),
-                    Err(_) if key.identity().is_once() => spent = Some(key),
-                    Err(error) => errors.push(error.into()),
-                    Ok(_) => return Ok(key),
-                },
+            // A hidden recipient's generation is unknown, and only the current one can sign.
+            let is_named = |to: &RecipientInfo| matches!(to, RecipientInfo::Identity { identity: it, .. } if *it == identity);
+            let (identity, generations) = match (header.recipients().iter().any(is_named), key_use)
+            {
+                (true, Some(KeyUse::Decrypt)) => (identity, Generations::Exact),
+                (true, _) if identity.is_once() => (identity, Generations::Exact),
+                (true, _) => (identity.with_generation(0)?, Generations::All),
+                (false, _) => (identity, Generations::All),
+            };
+            let one = RequestedKey { identity: Some(identity), key_use, generations, ..*requested };
+            match self.fetch_keys(&params, &one).await {
+                Ok(mut keys) => {
+                    let Err(error) = header.file_key(&keys[0]) else { return Ok(keys.remove(0)) };
+                    match keys[1..].iter().find(|&key| header.file_key(key).is_ok()) {
+                        Some(earlier) => {
+                            self.host.notify(Notice::EndedGeneration(earlier.identity()));
+                            return Ok(earlier.clone());
+                        }
+                        None if self.has_invitation() => return Ok(keys.remove(0)),
+                        None if keys[0].identity().is_once() => spent = Some(keys.remove(0)),
+                        None => errors.push(error.into()),
+                    }
+                }
                 Err(error) if error.kind() == ErrorKind::RateLimited => return Err(error),
                 Err(error) => errors.push(error),
             }

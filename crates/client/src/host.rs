@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use byname::Fingerprint;
+use byname::{Fingerprint, Identity};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
@@ -62,8 +62,8 @@ impl Host for () {}
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Slot {
-    /// `servers` for pinned authorities, `logins`, or `transport-keys`. A transport key may be deleted
-    /// two days after its last use.
+    /// `servers` and `authorities` for pins, `logins`, `statuses` or `transport-keys`. A transport key may be
+    /// deleted two days after its last use.
     pub kind: &'static str,
     /// 32 hexadecimal digits.
     pub name: String,
@@ -90,6 +90,9 @@ pub enum Notice<'a> {
     Recovery(&'a ServerUrl),
     /// This server of a split authority failed or lied. The other servers may be enough.
     ServerFailed(&'a ServerUrl, &'a Error),
-    /// A pin or a login was not saved, or the key of one of a file's recipients was refused.
+    /// The file was encrypted to this identity, whose key has since been replaced.
+    EndedGeneration(&'a Identity),
+    /// A pin, a login or a status was not saved; an old status is used, or none; or the key of one of a
+    /// file's recipients was refused.
     Warning(&'a Error),
 }

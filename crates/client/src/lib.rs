@@ -1,4 +1,4 @@
-//! Fetches identity keys from Byname's key servers.
+//! Fetches identity keys, statuses and stamps from Byname's key servers, and keeps a [`TrustList`].
 //!
 //! ```no_run
 //! use byname::PublicParams;
@@ -27,6 +27,8 @@
 //! | [`Driver`] | HTTP, time and randomness | [`http::Http`], on Tokio |
 //! | [`Host`] | storage, logins, and messages to the user | [`Folder`], which only stores |
 //!
+//! [`follow_status`] and [`fetch_stamp`] work through the same two traits.
+//!
 //! The feature `http` is on by default, and adds the module [`http`] and [`Folder`]. Without it the crate is `no_std`.
 
 #![no_std]
@@ -54,12 +56,15 @@ mod quorum;
 mod routes;
 mod server;
 mod server_url;
+mod stamp;
+mod status;
 mod token;
 mod trust;
+mod trust_list;
 
 pub use client::{Client, RequestedKey};
 pub use credential::Credential;
-pub use driver::{Driver, MAX_REPLY_LEN, Request, Response};
+pub use driver::{Driver, Request, Response};
 pub use error::{Error, ErrorKind, Hint, Result};
 #[cfg(feature = "http")]
 pub use folder::Folder;
@@ -67,4 +72,8 @@ pub use host::{Host, Notice, Slot};
 pub use invitation::InvitationCode;
 pub use login::LoginOptions;
 pub use server_url::ServerUrl;
+pub use stamp::fetch_stamp;
+pub use status::{StatusSources, fetch_status, follow_status};
 pub use token::Token;
+pub use trust::{fetch_authorities, pinned_authority};
+pub use trust_list::{Scope, TrustList, TrustedAuthority};

@@ -11,16 +11,42 @@ use alloc::{string::String, vec::Vec};
 use core::fmt;
 
 use base64ct::{Base64UrlUnpadded, Encoding};
-use byname::KeyUse;
+use byname::{KeyUse, Timestamp};
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{Error, IgnoredAny, MapAccess, Visitor},
+    de::{DeserializeOwned, Error, IgnoredAny, MapAccess, Visitor},
 };
 use zeroize::Zeroizing;
 
 pub const DESCRIPTION_PATH: &str = "/.well-known/byname";
 pub const KEYS_PATH: &str = "/v1/keys";
 pub const NONCES_PATH: &str = "/v1/nonces";
+pub const STATUS_PATH: &str = "/v1/status";
+pub const STAMPS_PATH: &str = "/v1/stamps";
+
+/// Which generations of an identity a request is for. This is in the URL's query, which a server that has
+/// no generations rightly ignores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Generations {
+    /// The one that the identity has, which is 0 if it has no `$generation`.
+    #[default]
+    Exact,
+    /// The current one, unless the identity has `$generation` or `once`.
+    Current,
+    /// Likewise, and with it the decryption keys of earlier ones.
+    All,
+}
+
+impl Generations {
+    pub(crate) fn query(self) -> &'static str {
+        match self {
+            Self::Exact => "",
+            Self::Current => "?generations=current",
+            Self::All => "?generations=all",
+        }
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Description {
@@ -62,12 +88,10 @@ pub struct KeyRequest {
     pub transport_key: Base64,
 }
 
-impl KeyRequest {
-    /// Reads a request's body.
-    pub fn parse(body: &[u8]) -> serde_json::Result<Self> {
-        let request = serde_json::from_slice(body)?;
-        serde_json::from_slice(body).map(|WithoutLists| request)
-    }
+/// Reads a request's body.
+pub fn parse_request<T: DeserializeOwned>(body: &[u8]) -> serde_json::Result<T> {
+    let request = serde_json::from_slice(body)?;
+    serde_json::from_slice(body).map(|WithoutLists| request)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,6 +109,25 @@ pub struct KeyReply {
     pub key_use: Use,
     pub recovery: bool,
     pub wrapped_key: Base64,
+    /// The latest comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_wrapped_keys: Vec<Base64>,
+    #[serde(default)]
+    pub current_generation: u16,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StampRequest {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+    pub hash: Base64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StampReply {
+    pub time: Time,
+    pub signature: Base64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +156,22 @@ impl<'de> Deserialize<'de> for Base64 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes = Base64UrlUnpadded::decode_vec(&String::deserialize(deserializer)?);
         bytes.map(Self).map_err(|_| D::Error::custom("bytes must be in base64url, unpadded"))
+    }
+}
+
+/// A time, in RFC 3339.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Time(pub Timestamp);
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Self).map_err(D::Error::custom)
     }
 }
 

@@ -1,23 +1,29 @@
 //! One request to one of a key server's routes.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{
+    format,
+    string::{String, ToString},
+    vec::Vec,
+};
 use core::time::Duration;
 
-use serde::de::DeserializeOwned;
+use byname::{PublicParams, status::Status};
+use serde::{Serialize, de::DeserializeOwned};
 use zeroize::Zeroizing;
 
 use crate::{
-    Driver, Error, ErrorKind, Request, Response, ServerUrl,
-    driver::timeout,
+    Driver, Error, ErrorKind, Request, Response, Result, ServerUrl,
+    driver::{MAX_JSON_LEN, timeout},
     error::error,
     protocol::{
-        DESCRIPTION_PATH, Description, ErrorReply, KEYS_PATH, KeyReply, KeyRequest, NONCES_PATH,
-        NonceReply,
+        Base64, DESCRIPTION_PATH, Description, ErrorReply, Generations, KEYS_PATH, KeyReply,
+        KeyRequest, NONCES_PATH, NonceReply, STAMPS_PATH, STATUS_PATH, StampReply, StampRequest,
     },
 };
 
 const TIMEOUT: Duration = Duration::from_secs(30);
-const DESCRIPTION_TIMEOUT: Duration = Duration::from_secs(10);
+/// For the routes that do not wait for the store.
+const SHORT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_MESSAGE_CHARS: usize = 600;
 
 /// A failed request, and how long the server asks to wait before the next.
@@ -26,7 +32,7 @@ pub struct RequestError {
     pub retry_after: Option<Duration>,
 }
 
-pub type Reply<T> = Result<T, RequestError>;
+pub type Reply<T> = core::result::Result<T, RequestError>;
 
 impl<E: Into<Error>> From<E> for RequestError {
     fn from(error: E) -> Self {
@@ -35,8 +41,8 @@ impl<E: Into<Error>> From<E> for RequestError {
 }
 
 impl ServerUrl {
-    pub(crate) async fn describe(&self, driver: &impl Driver) -> crate::Result<Description> {
-        let reply = self.call(driver, DESCRIPTION_PATH, None, DESCRIPTION_TIMEOUT).await;
+    pub(crate) async fn describe(&self, driver: &impl Driver) -> Result<Description> {
+        let reply = self.call(driver, DESCRIPTION_PATH, None, SHORT_TIMEOUT).await;
         reply.map_err(|failed| failed.error)
     }
 
@@ -44,9 +50,43 @@ impl ServerUrl {
         self.call(driver, NONCES_PATH, Some(b"{}".to_vec().into()), TIMEOUT).await
     }
 
-    pub(crate) async fn key(&self, driver: &impl Driver, request: &KeyRequest) -> Reply<KeyReply> {
-        let json = serde_json::to_vec(request).expect("a request holds only strings");
-        self.call(driver, KEYS_PATH, Some(json.into()), TIMEOUT).await
+    pub(crate) async fn key(
+        &self,
+        driver: &impl Driver,
+        request: &KeyRequest,
+        generations: Generations,
+    ) -> Reply<KeyReply> {
+        self.call(driver, &[KEYS_PATH, generations.query()].concat(), Some(json(request)), TIMEOUT)
+            .await
+    }
+
+    pub(crate) async fn stamp(
+        &self,
+        driver: &impl Driver,
+        params: &PublicParams,
+        hash: &[u8; 32],
+    ) -> Result<StampReply> {
+        let fingerprint = Some(params.fingerprint().to_string());
+        let request = json(&StampRequest { fingerprint, hash: Base64(hash.into()) });
+        let reply = self.call(driver, STAMPS_PATH, Some(request), SHORT_TIMEOUT).await;
+        reply.map_err(|failed| failed.error)
+    }
+
+    /// The status is not verified yet.
+    pub(crate) async fn status(
+        &self,
+        driver: &impl Driver,
+        params: &PublicParams,
+        limit: Duration,
+    ) -> Result<Status> {
+        let url = format!("{self}{STATUS_PATH}?fingerprint={}", params.fingerprint());
+        let request = Request { url, json: None, max_reply_len: Status::MAX_LEN };
+        match send(driver, request, limit).await? {
+            Response { status: 200, body, .. } => {
+                Status::from_bytes(body).map_err(Error::wrong_answer)
+            }
+            response => Err(refusal(&response)),
+        }
     }
 
     async fn call<T: DeserializeOwned>(
@@ -56,14 +96,22 @@ impl ServerUrl {
         json: Option<Zeroizing<Vec<u8>>>,
         limit: Duration,
     ) -> Reply<T> {
-        let request = Request { url: [self.as_str(), path].concat(), json };
-        let response = timeout(driver, limit, driver.send(request)).await;
-        let response = response.ok_or_else(no_answer_in_time)??;
+        let request =
+            Request { url: [self.as_str(), path].concat(), json, max_reply_len: MAX_JSON_LEN };
+        let response = send(driver, request, limit).await?;
         match (response.status, serde_json::from_slice(&response.body)) {
             (200..300, Ok(reply)) => Ok(reply),
             _ => Err(RequestError { error: refusal(&response), retry_after: response.retry_after }),
         }
     }
+}
+
+async fn send(driver: &impl Driver, request: Request, limit: Duration) -> Result<Response> {
+    timeout(driver, limit, driver.send(request)).await.ok_or_else(no_answer_in_time)?
+}
+
+fn json(request: &impl Serialize) -> Zeroizing<Vec<u8>> {
+    serde_json::to_vec(request).expect("a request holds only strings").into()
 }
 
 pub fn no_answer_in_time() -> Error {

@@ -37,6 +37,13 @@ pub struct Server {
     pub pending: Vec<(Slot, Zeroizing<Vec<u8>>)>,
 }
 
+/// Keys, or a part of one, in binary form and not yet checked.
+pub struct Answer {
+    pub key: Zeroizing<Vec<u8>>,
+    pub earlier_keys: Vec<Zeroizing<Vec<u8>>>,
+    pub current_generation: u16,
+}
+
 impl Server {
     pub fn new((url, credential): (ServerUrl, Credential)) -> Self {
         Self { url, credential, logins: None, logged_in: None, pending: Vec::new() }
@@ -65,15 +72,14 @@ impl Server {
         })
     }
 
-    /// The binary form of a key or of a part, not yet checked. Every try has the same transport key, for
-    /// which the server repeats even a one-time key.
+    /// Every try has the same transport key, for which the server repeats even a one-time key.
     pub async fn ask(
         &mut self,
         driver: &impl Driver,
         host: &impl Host,
         params: &PublicParams,
         requested: &RequestedKey,
-    ) -> Result<Zeroizing<Vec<u8>>> {
+    ) -> Result<Answer> {
         let transport = self.transport_key(driver, host, params, requested).await?;
         let (mut outages, mut slowed_for) = (0, Duration::ZERO);
         let started = driver.now()?.to_unix();
@@ -126,7 +132,7 @@ impl Server {
         params: &PublicParams,
         requested: &RequestedKey,
         transport: &TransportKey,
-    ) -> Reply<Zeroizing<Vec<u8>>> {
+    ) -> Reply<Answer> {
         let proved = self.credential.decryption_proof(requested.key_use).cloned();
         let credential = match &self.credential {
             Credential::Invitation(code) => protocol::Credential::Invitation(code.text()),
@@ -152,7 +158,7 @@ impl Server {
             key_use: requested.key_use_for(&self.credential).map(Use),
             transport_key: Base64(transport.public_key().into()),
         };
-        let reply = self.url.key(driver, &request).await?;
+        let reply = self.url.key(driver, &request, requested.generations).await?;
         if reply.recovery {
             if !requested.may_recover {
                 return Err(not_own().into());
@@ -163,7 +169,12 @@ impl Server {
             Some(old) => transport.unwrap_renewed_key(&old, &reply.wrapped_key.0),
             None => transport.unwrap_key(&reply.wrapped_key.0),
         };
-        Ok(key.map_err(Error::wrong_answer)?)
+        let earlier = reply.earlier_wrapped_keys.iter().map(|it| transport.unwrap_key(&it.0));
+        Ok(Answer {
+            key: key.map_err(Error::wrong_answer)?,
+            earlier_keys: earlier.collect::<byname::Result<_>>().map_err(Error::wrong_answer)?,
+            current_generation: reply.current_generation,
+        })
     }
 
     /// A transport key for something that can be spent is saved before it is used.

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use byname_client::http::secure_url;
+use byname_client::{ServerUrl, http::secure_url};
 use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
 
@@ -23,6 +23,9 @@ use crate::{
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub(crate) listen: Option<SocketAddr>,
+    /// Where clients reach the server.
+    #[serde(deserialize_with = "server_url")]
+    pub public_url: Option<ServerUrl>,
     /// Where the store is, if the file says.
     pub database: Option<Location>,
     pub(crate) allowed_origins: Vec<String>,
@@ -61,6 +64,10 @@ impl Default for Limits {
             audited_strangers_per_minute: const { NonZeroU32::new(10).unwrap() },
         }
     }
+}
+
+fn server_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ServerUrl>, D::Error> {
+    String::deserialize(deserializer)?.parse().map(Some).map_err(D::Error::custom)
 }
 
 /// An address, or a range of them.

@@ -1,9 +1,14 @@
 //! The secrets that a server holds.
 
 use byname::{Authority, Identity, KeyUse, PublicParams, split::Share};
+use byname_client::ServerUrl;
 use zeroize::Zeroizing;
 
-use crate::{Result, error::ensure};
+use crate::{
+    Result,
+    error::ensure,
+    refusal::{Code, Refusal},
+};
 
 /// The secret in a file that `-m` names.
 pub enum Master {
@@ -26,6 +31,25 @@ impl Master {
         self.public_params().fingerprint().to_string()
     }
 
+    pub(crate) fn whole(&self) -> Result<&Authority, Refusal> {
+        match self {
+            Self::Whole(authority) => Ok(authority),
+            Self::Share(_) => {
+                Err(Code::NotFound.because("a split authority has no status and no stamps"))
+            }
+        }
+    }
+
+    /// A share cannot sign a URL, so it stays as it is.
+    pub(crate) fn with_server(self, url: Option<&ServerUrl>) -> Result<Self> {
+        Ok(match (self, url) {
+            (Self::Whole(authority), Some(url)) => {
+                Self::Whole(authority.with_server(url.as_str())?)
+            }
+            (master, _) => master,
+        })
+    }
+
     pub(crate) fn share_number(&self) -> Option<u8> {
         match self {
             Self::Whole(_) => None,
@@ -41,7 +65,9 @@ impl Master {
     ) -> Result<Zeroizing<Vec<u8>>> {
         Ok(match self {
             Self::Whole(authority) => {
-                authority.extract_ignoring_time_lock(identity, key_use)?.to_bytes()
+                // A device has room for a key of one length, whatever the server's URL is.
+                let key = authority.extract_ignoring_time_lock(identity, key_use)?;
+                key.with_params(&key.public_params().without_server())?.to_bytes()
             }
             Self::Share(share) => share.extract_ignoring_time_lock(identity, key_use)?.to_bytes(),
         })

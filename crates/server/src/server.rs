@@ -3,7 +3,10 @@
 use std::{net::SocketAddr, path::PathBuf, sync::Arc};
 
 use axum::Router;
-use byname_client::protocol::{AuthorityDescription, Description};
+use byname_client::{
+    ServerUrl,
+    protocol::{AuthorityDescription, Description},
+};
 
 use crate::{
     Clock, Config, Master, Result,
@@ -45,6 +48,11 @@ impl Server {
         let ServeOptions { masters, config, database, init, restored, state_folder, .. } = options;
         let (masters, files): (Vec<_>, Vec<_>) = masters.into_iter().unzip();
         masters::check(&masters)?;
+        if matches!(&masters[0], Master::Whole(it) if it.public_params().server().is_none()) {
+            explain_publishing(config.public_url.as_ref());
+        }
+        let with_url = |master: Master| master.with_server(config.public_url.as_ref());
+        let masters = masters.into_iter().map(with_url).collect::<Result<Vec<_>>>()?;
         let description = describe(&masters, &config);
         let startup = Startup {
             files: &files,
@@ -65,6 +73,7 @@ impl Server {
             client_limit: RateLimit::new(limits.client_per_minute, "address", &clock),
             health: None.into(),
             service: KeyService {
+                statuses: masters.iter().map(|_| None.into()).collect(),
                 masters: masters.into_iter().map(Arc::new).collect(),
                 providers: Providers::start(config.providers, &metrics, &clock),
                 policy: Policy {
@@ -108,6 +117,16 @@ impl Server {
     pub(crate) fn current_fingerprint(&self) -> String {
         self.0.service.masters[0].fingerprint()
     }
+}
+
+fn explain_publishing(public_url: Option<&ServerUrl>) {
+    let steps = match public_url {
+        Some(url) => format!("give them the file at {url}/authority.pub"),
+        None => "set public_url or --public-url, and give them the server's /authority.pub".into(),
+    };
+    tracing::warn!(
+        "this authority was set up without a server's URL, so senders who have its first authority.pub see no revocation; {steps}"
+    );
 }
 
 fn describe(masters: &[Master], config: &Config) -> Description {

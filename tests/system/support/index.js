@@ -15,6 +15,7 @@ const SCRATCH = mkdtempSync(join(tmpdir(), "byname-test-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 // fetchKey and the server keep state there.
 process.env.XDG_STATE_HOME = join(SCRATCH, "state");
+process.env.XDG_CONFIG_HOME = join(SCRATCH, "config");
 
 export const utf8 = (text) => new TextEncoder().encode(text);
 export const textOf = (bytes) => Buffer.from(bytes).toString();

@@ -41,6 +41,7 @@ impl Initiator {
         let (params, own) = key.describe()?;
         check_identity(own)?;
         options.check_peer(&params, to)?;
+        key.check_status(to, false)?;
         let output = start_of(output, handshake_buffer_len(&params, own.as_str().len())?)?;
         let ephemeral = SecretKey::generate(suite_of(&params)?, rng)
             .map_err(Error::refusing(ErrorKind::InvalidKey, "the ephemeral key"))?;

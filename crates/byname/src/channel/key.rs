@@ -47,6 +47,18 @@ impl<'a> ChannelKey<'a> {
         key_use.decrypts().then_some((params, identity)).ok_or_else(cannot_decrypt)
     }
 
+    /// Checks a peer against the status that a loaded key follows.
+    #[cfg_attr(not(feature = "alloc"), expect(unused_variables, clippy::unnecessary_wraps))]
+    pub(super) fn check_status(self, peer: IdentityRef<'_>, is_caller: bool) -> Result<()> {
+        match self.0 {
+            Held::Borrowed(_) => Ok(()),
+            #[cfg(feature = "alloc")]
+            Held::Loaded(key) if is_caller => key.public_params().check_holder(peer, None),
+            #[cfg(feature = "alloc")]
+            Held::Loaded(key) => key.public_params().check_addressee(peer),
+        }
+    }
+
     /// To another identity of the same authority.
     pub(super) fn encapsulate(
         self,

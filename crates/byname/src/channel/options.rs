@@ -75,7 +75,7 @@ pub fn admits(allowed: &crate::Identity, caller: &crate::Identity) -> bool {
     caller.matches(allowed) && caller.after() == allowed.after()
 }
 
-/// Checks that an identity has only `id`, `epoch`, `after` and `until`. Both sides of a channel
+/// Checks that an identity has only `id`, `epoch`, `after`, `until` and `$generation`. Both sides of a channel
 /// must meet this rule. A key server may issue a decryption key with any free-form attribute, so
 /// holding the key proves nothing about such attributes. A key with `once` is for one message, and
 /// may have been handed on with it.

@@ -40,12 +40,14 @@ pub struct Refusal {
 const NOT_ALLOWED: u8 = 1;
 const EXPIRED: u8 = 2;
 const NOT_YET_VALID: u8 = 3;
+const REVOKED: u8 = 4;
 
 impl Refusal {
     pub(super) fn told(error: Error, state: &AfterHello, output: &mut [u8]) -> Self {
         let reason = match error.kind() {
             ErrorKind::Expired => EXPIRED,
             ErrorKind::NotYetValid => NOT_YET_VALID,
+            ErrorKind::Revoked => REVOKED,
             _ => NOT_ALLOWED,
         };
         let written = Kind::Refusal.begin(output, 1 + TAG_LEN).map(|frame| {
@@ -70,6 +72,7 @@ pub(super) fn read(body: &[u8], state: &AfterHello) -> Option<Error> {
                 "the peer refuses this key: by the peer's clock, the key is not valid yet"
             )
         }
+        REVOKED => error!(Revoked, "the peer refuses this key: the key is revoked or was replaced"),
         _ => error!(WrongPeer, "the peer does not allow this key's identity"),
     })
 }

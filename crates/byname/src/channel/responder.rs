@@ -57,7 +57,7 @@ impl Responder {
                 |_| ": to allow a time-locked key, list its identity with the \"after\"",
             );
             ensure!(is_allowed, WrongPeer, "the peer claims to be {peer}, who is not allowed{why}");
-            Ok(())
+            key.check_status(peer, true)
         });
         admission.map_err(|error| Refusal::told(error, &state, output))?;
         options.check_validity(own).map_err(|error| error.about("the listener's own key"))?;

@@ -37,7 +37,7 @@ impl ExportOptions {
 }
 
 /// Writes a [`Bundle`](super::Bundle) for a device. If the authority has a period, each recipient
-/// needs an epoch of that length.
+/// needs an epoch of that length. Each gets its generation from the status of `params`.
 ///
 /// ```
 /// use byname::embedded::{self, Bundle, ExportOptions};
@@ -61,6 +61,10 @@ pub fn export(
 ) -> Result<zeroize::Zeroizing<alloc::vec::Vec<u8>>> {
     // The tag, the version, five lengths, the extensions and the checksum.
     const FRAMING_LEN: usize = 2 + 5 * 4 + 1 + 32;
+    let recipients: alloc::vec::Vec<_> =
+        recipients.iter().map(|it| params.addressee(it)).collect::<Result<_>>()?;
+    // A device has no use for the server's URL.
+    let params = params.without_server();
     let (params, key) = (params.to_ref(), key.map(crate::IdentityKey::to_ref));
     if let Some(issuer) = key.as_ref().map(|key| key.public_params().fingerprint()) {
         let given = params.fingerprint();

@@ -29,6 +29,8 @@ pub enum ObjectKind {
     EncryptedFile,
     /// What a device's firmware includes.
     Bundle,
+    /// An authority's list of revoked and reissued ids.
+    Status,
 }
 
 impl ObjectKind {
@@ -56,6 +58,7 @@ impl fmt::Display for ObjectKind {
             Self::SealedMessage => "a sealed message",
             Self::EncryptedFile => "an encrypted file",
             Self::Bundle => "a device's bundle",
+            Self::Status => "an authority's status",
         })
     }
 }
@@ -78,6 +81,8 @@ impl Format {
     pub(crate) const SHARE: Self = Self { kind: ObjectKind::Share, tag: 0xb7 };
     pub(crate) const PARTIAL_KEY: Self = Self { kind: ObjectKind::Key, tag: 0xb8 };
     pub(crate) const BUNDLE: Self = Self { kind: ObjectKind::Bundle, tag: 0xb9 };
+    pub(crate) const STATUS: Self = Self { kind: ObjectKind::Status, tag: 0xba };
+    pub(crate) const STAMPED_SIGNATURE: Self = Self { kind: ObjectKind::Signature, tag: 0xbb };
 
     /// The kind of object that begins with these bytes.
     pub(crate) fn kind_of(bytes: &[u8]) -> Option<ObjectKind> {
@@ -90,6 +95,7 @@ impl Format {
             Self::SEALED_MESSAGE,
             Self::SHARE,
             Self::BUNDLE,
+            Self::STATUS,
         ];
         let format = all.into_iter().find(|format| bytes.starts_with(&[format.tag, VERSION]));
         format.map(|format| format.kind)

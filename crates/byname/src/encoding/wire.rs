@@ -5,7 +5,7 @@ use byname_schemes::declassify;
 use {alloc::vec::Vec, zeroize::Zeroizing};
 
 use super::object::{Format, ObjectKind, VERSION};
-use crate::Result;
+use crate::{Result, Timestamp};
 
 /// The encoding of an empty list of extensions.
 pub(crate) const NO_EXTENSIONS: &[u8] = &[0];
@@ -20,6 +20,8 @@ pub(crate) struct Extension(u16);
 impl Extension {
     /// An authority is split, and these are its shares' public values.
     pub(crate) const SHARES: Self = Self(1);
+    /// An authority names its key server.
+    pub(crate) const SERVER_URL: Self = Self(2);
     /// A signature holds its message, and this is the part that the scheme's output does not carry.
     pub(crate) const MESSAGE_REST: Self = Self(CRITICAL | 1);
 }
@@ -61,6 +63,12 @@ impl<'a> Reader<'a> {
         self.rest = rest;
         declassify::bytes(array);
         Ok(array)
+    }
+
+    /// Unix seconds, in eight big-endian bytes.
+    pub(crate) fn time(&mut self) -> Result<Timestamp> {
+        Timestamp::from_unix(u64::from_be_bytes(*self.array()?))
+            .map_err(|_| error!(Malformed, "this is {} whose time is out of range", self.kind))
     }
 
     /// Bytes after their length in four big-endian bytes.

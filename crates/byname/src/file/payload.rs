@@ -81,6 +81,29 @@ impl PayloadKey {
         }
         (written, Ok(()))
     }
+
+    /// Opens a run and seals it under `new`. The plaintext passes through the end of `output`, which needs
+    /// room for one more chunk.
+    #[cfg(feature = "std")]
+    pub(super) fn reseal(
+        &self,
+        new: &Self,
+        run: Run<'_>,
+        output: &mut [u8],
+    ) -> (usize, Result<()>) {
+        let (output, plaintext) = output.split_at_mut(output.len() - CHUNK_LEN);
+        let mut written = 0;
+        for (first_index, bytes, ends_file) in run.chunks(SEALED_CHUNK_LEN) {
+            let chunk = Run { first_index, bytes, ends_file };
+            written += match self.open(chunk, plaintext) {
+                (len, Ok(())) => {
+                    new.seal(Run { bytes: &plaintext[..len], ..chunk }, &mut output[written..])
+                }
+                (_, failure) => return (0, failure),
+            };
+        }
+        (written, Ok(()))
+    }
 }
 
 fn nonce(index: u64, is_last: bool) -> Nonce {

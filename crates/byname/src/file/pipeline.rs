@@ -26,7 +26,7 @@ const MAX_WORKERS: usize = 4;
 /// Passes all of `read` through `transform` to `write`, in order, up to the first failure.
 ///
 /// `read` gives 0 only at the end. `transform` gives the length of its output, which is written
-/// even if it fails as well.
+/// even if it fails as well. Its buffer has room for a sealed run and one more chunk.
 pub(super) fn run(
     chunk_len: usize,
     read: impl FnMut(&mut [u8]) -> Result<usize> + Send,
@@ -96,7 +96,7 @@ where
         let mut hire_help = Some(hire_help);
         let (mut input, mut output) = (Zeroizing::default(), Zeroizing::default());
         let input = page_aligned(&mut input, self.run_len + 1);
-        let output = page_aligned(&mut output, CHUNKS_PER_RUN * SEALED_CHUNK_LEN);
+        let output = page_aligned(&mut output, (CHUNKS_PER_RUN + 1) * SEALED_CHUNK_LEN);
 
         while let Some((first_index, filled)) = self.take_run(input) {
             let ends_file = !matches!(filled, Ok(len) if len > self.run_len);

@@ -55,12 +55,13 @@ struct Named {
 
 impl Recipient {
     /// A recipient for an identity. Under an authority with a period, the identity may lack its
-    /// epoch: call [`resolve`](Self::resolve) to add the epoch before you encrypt.
+    /// epoch: call [`resolve`](Self::resolve) to add the epoch before you encrypt. Parameters that have a
+    /// [status](PublicParams::with_status) add the generation at once.
     pub fn new(params: &PublicParams, identity: &Identity) -> Result<Self> {
         if identity.epoch().is_some() {
             params.to_ref().check_period(identity.to_ref())?;
         }
-        let (params, identity) = (params.clone(), identity.clone());
+        let (params, identity) = (params.clone(), params.addressee(identity)?);
         let extensions = NO_EXTENSIONS.to_vec();
         let (hidden, allows_mixing) = (false, false);
         Ok(Self(Kind::Identity(Named { params, identity, hidden, allows_mixing, extensions })))
@@ -106,7 +107,8 @@ impl Recipient {
         let are_known = flags & !(HIDDEN | ALLOWS_MIXING) == 0;
         ensure!(are_known, Unsupported, "the recipient's options need a newer Byname");
         Ok(Self(Kind::Identity(Named {
-            params: PublicParams::from_bytes(reader.field()?)?,
+            // Anyone can make a recipient string, so it must lead to no server.
+            params: PublicParams::from_bytes(reader.field()?)?.without_server(),
             identity: Identity::from_canonical(reader.field()?)?,
             hidden: flags & HIDDEN != 0,
             allows_mixing: flags & ALLOWS_MIXING != 0,
@@ -118,6 +120,7 @@ impl Recipient {
     pub fn serialize(&self) -> String {
         let text = match &self.0 {
             Kind::Identity(Named { params, identity, hidden, allows_mixing, extensions }) => {
+                let params = params.without_server();
                 let fields = [params.as_bytes(), identity.as_str().as_bytes()];
                 let flags =
                     (u8::from(*hidden) * HIDDEN) | (u8::from(*allows_mixing) * ALLOWS_MIXING);
@@ -127,6 +130,22 @@ impl Recipient {
             Kind::X25519(key) => Prefix::X25519_RECIPIENT.encode(key.as_bytes()),
         };
         String::clone(&text)
+    }
+
+    /// This recipient under other parameters of its own authority, which follow a
+    /// [status](PublicParams::with_status). A string is kept for long, so a generation that has since ended
+    /// gives way to the current one.
+    pub fn with_params(mut self, params: &PublicParams) -> Result<Self> {
+        if let Kind::Identity(named) = &mut self.0 {
+            named.params.check_same_authority(params)?;
+            let current = params.standing(&named.identity).generation();
+            if named.identity.generation() < current {
+                named.identity = named.identity.with_generation(current)?;
+            }
+            params.check_addressee(named.identity.to_ref())?;
+            named.params = params.clone();
+        }
+        Ok(self)
     }
 
     /// Sets whether files omit the recipient's identity and authority. The recipient must then try

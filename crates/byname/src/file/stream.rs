@@ -11,7 +11,7 @@ use super::{
     decoder::Decoder,
     decryptor::UnlockedFile,
     encryptor::Preamble,
-    payload::{CHUNK_LEN, SEALED_CHUNK_LEN},
+    payload::{CHUNK_LEN, PayloadKey, SEALED_CHUNK_LEN},
     pipeline,
 };
 use crate::{EncryptOptions, Error, Keys, Recipient, Result, os_random::OsRandom};
@@ -33,8 +33,26 @@ use crate::{EncryptOptions, Error, Keys, Recipient, Result, os_random::OsRandom}
 pub fn encrypt_stream(
     recipients: &[Recipient],
     mut plaintext: impl Read + Send,
+    file: impl Write + Send,
+    options: EncryptOptions,
+) -> Result<()> {
+    let read = |buffer: &mut [u8]| read_some(&mut plaintext, buffer);
+    write_file(recipients, file, options, |key, write| {
+        pipeline::run(CHUNK_LEN, read, |run, output| (key.seal(run, output), Ok(())), write)
+    })
+}
+
+trait Source: FnMut(&mut [u8]) -> Result<usize> + Send {}
+impl<F: FnMut(&mut [u8]) -> Result<usize> + Send> Source for F {}
+
+type Sink<'a> = &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send);
+
+/// Writes a new header, and then the chunks that `write_chunks` seals with the new key.
+fn write_file(
+    recipients: &[Recipient],
     mut file: impl Write + Send,
     options: EncryptOptions,
+    write_chunks: impl FnOnce(&PayloadKey, Sink<'_>) -> Result<()>,
 ) -> Result<()> {
     recipients.iter().try_for_each(Recipient::check_obtainable_now)?;
     let Preamble { bytes, key } = Preamble::for_recipients(recipients, &mut OsRandom)?;
@@ -46,8 +64,7 @@ pub fn encrypt_stream(
         write_all(&mut file, &text)
     };
     write(&bytes)?;
-    let read = |buffer: &mut [u8]| read_some(&mut plaintext, buffer);
-    pipeline::run(CHUNK_LEN, read, |run, output| (key.seal(run, output), Ok(())), write)?;
+    write_chunks(&key, &mut write)?;
 
     if let Some(armor) = armor {
         text.clear();
@@ -119,10 +136,47 @@ impl<R: Read + Send> FileReader<R> {
     }
 
     /// Decrypts the rest with the key from [`Header::file_key`].
-    pub fn decrypt(mut self, file_key: &FileKey, mut plaintext: impl Write + Send) -> Result<()> {
+    pub fn decrypt(self, file_key: &FileKey, mut plaintext: impl Write + Send) -> Result<()> {
+        let (key, read) = self.unlock(file_key)?;
+        let write = |bytes: &[u8]| write_all(&mut plaintext, bytes);
+        pipeline::run(SEALED_CHUNK_LEN, read, |run, output| key.open(run, output), write)?;
+        plaintext.flush().map_err(Error::writing)
+    }
+
+    /// Encrypts the file's content afresh for other recipients, under a new file key and in one pass. On
+    /// failure, discard what was written.
+    ///
+    /// ```
+    /// # use byname::{file::FileReader, *};
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let [kim, lee] = ["kim", "lee"].map(|id| authority.extract(&id.parse()?, KeyUse::Both));
+    /// # let (kim, lee) = (kim?, lee?);
+    /// # let to = |key: &IdentityKey| Recipient::new(key.public_params(), key.identity());
+    /// let (old, mut new) = (encrypt(&[to(&kim)?], b"hello")?, Vec::new());
+    /// let reader = FileReader::new(&old[..])?;
+    /// let file_key = reader.header().file_key(&kim)?;
+    /// reader.reencrypt(&file_key, &[to(&lee)?], &mut new, EncryptOptions::new())?;
+    /// assert_eq!(decrypt(&lee, &new)?, b"hello");
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn reencrypt(
+        self,
+        file_key: &FileKey,
+        recipients: &[Recipient],
+        file: impl Write + Send,
+        options: EncryptOptions,
+    ) -> Result<()> {
+        let (old, read) = self.unlock(file_key)?;
+        write_file(recipients, file, options, |new, write| {
+            pipeline::run(SEALED_CHUNK_LEN, read, |run, output| old.reseal(new, run, output), write)
+        })
+    }
+
+    /// The payload's key, and a reader of its chunks.
+    fn unlock(mut self, file_key: &FileKey) -> Result<(PayloadKey, impl Source + use<R>)> {
         let UnlockedFile { key, mut decoder, pending } = self.locked.authenticate(file_key)?;
         let mut pending = io::Cursor::new(pending);
-        let read = |buffer: &mut [u8]| loop {
+        let read = move |buffer: &mut [u8]| loop {
             let len = read_some(&mut pending, buffer)?;
             if len > 0 {
                 return Ok(len);
@@ -138,9 +192,7 @@ impl<R: Read + Send> FileReader<R> {
             }
             decoder.update(&buffer[..len], pending.get_mut())?;
         };
-        let write = |bytes: &[u8]| write_all(&mut plaintext, bytes);
-        pipeline::run(SEALED_CHUNK_LEN, read, |run, output| key.open(run, output), write)?;
-        plaintext.flush().map_err(Error::writing)
+        Ok((key, read))
     }
 }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::{
-    check_len,
+    GENERATION, check_len,
     json::{Value, name_order},
     validity::Validity,
 };
@@ -44,8 +44,8 @@ impl<'a> IdentityRef<'a> {
         for (name, value) in object.members() {
             // Ascending names cannot repeat. An escaped letter would hide a name from the match.
             let ascends = previous.is_none_or(|p| name_order(p.chars(), name.chars()).is_lt());
-            let hides_letters =
-                name.text().contains('\\') && name.chars().all(|c| c.is_ascii_alphabetic());
+            let hides_letters = name.text().contains('\\')
+                && name.chars().all(|c| c.is_ascii_alphabetic() || c == '$');
             if !ascends || hides_letters {
                 return Err(not_canonical());
             }
@@ -58,6 +58,7 @@ impl<'a> IdentityRef<'a> {
                 Some("after") => validity.after = Some(string.parse()?),
                 Some("until") => validity.until = Some(string.parse()?),
                 Some("once") => check_once(string)?,
+                Some(GENERATION) => validity.generation = generation(value.text())?,
                 _ => {}
             }
         }
@@ -88,12 +89,32 @@ impl<'a> IdentityRef<'a> {
         self.validity.until
     }
 
+    /// How often the id had been reissued when this identity was made.
+    pub fn generation(self) -> u16 {
+        self.validity.generation
+    }
+
+    /// The value of `id`, as JSON.
+    pub(crate) fn quoted_id(self) -> &'a str {
+        let mut members = Value::parse(self.text).into_iter().flat_map(Value::members);
+        members.find(|(name, _)| name.raw_string() == Some("id")).map_or("", |(_, id)| id.text())
+    }
+
     pub(crate) fn has_only_id_and_times(self) -> bool {
         let is_id_or_time = |(name, _): (Value<'_>, _)| {
-            matches!(name.raw_string(), Some("id" | "epoch" | "after" | "until"))
+            matches!(name.raw_string(), Some("id" | "epoch" | "after" | "until" | GENERATION))
         };
         Value::parse(self.text).is_ok_and(|object| object.members().all(is_id_or_time))
     }
+}
+
+fn generation(number: &str) -> Result<u16> {
+    number.parse().ok().filter(|&generation| generation > 0).ok_or_else(|| {
+        error!(
+            InvalidIdentity,
+            "\"$generation\" must be a whole number from 1 to 65535, without quotes"
+        )
+    })
 }
 
 fn check_once(value: &str) -> Result<()> {

@@ -11,6 +11,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use unicode_general_category::{GeneralCategory, get_general_category};
 
 use super::{
+    GENERATION,
     json::{Value, name_order},
     name::canonical_id,
     quote::quote,
@@ -23,8 +24,8 @@ const MAX_TYPED_LEN: usize = 64 * 1024;
 /// 2⁵³, up to which a double holds every integer.
 const MAX_INTEGER: f64 = 9_007_199_254_740_992.0;
 
-/// The canonical text of a JSON object or of a bare `id`. Its length and the values of `epoch` and
-/// `once` are left to the reader of canonical text to check.
+/// The canonical text of a JSON object or of a bare `id`. Its length and the values of `epoch`,
+/// `once` and `$generation` are left to the reader of canonical text to check.
 pub(super) fn canonicalize(typed: &str) -> Result<String> {
     ensure!(typed.len() <= MAX_TYPED_LEN, TooLarge, "an identity has at most 4 KiB");
     let typed = typed.trim();
@@ -50,7 +51,7 @@ pub(super) fn canonicalize(typed: &str) -> Result<String> {
 /// The value of a top-level member, where some names have a meaning.
 fn attribute(name: &str, value: Value<'_>) -> Result<String> {
     ensure!(
-        !name.starts_with('$'),
+        !name.starts_with('$') || name == GENERATION,
         InvalidIdentity,
         "attribute names that start with $ are reserved: \"{name}\""
     );

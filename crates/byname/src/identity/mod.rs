@@ -10,8 +10,11 @@ mod name;
 #[cfg(feature = "alloc")]
 pub(crate) mod owned;
 #[cfg(feature = "alloc")]
-mod quote;
+pub(crate) mod quote;
 pub(crate) mod validity;
+
+/// The one reserved attribute that an identity may have.
+const GENERATION: &str = "$generation";
 
 /// The most bytes of a canonical identity.
 const MAX_LEN: usize = 4096;

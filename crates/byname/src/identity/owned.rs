@@ -12,6 +12,7 @@ use base64ct::{Base64UrlUnpadded, Encoding};
 use byname_schemes::random_bytes;
 
 use super::{
+    GENERATION,
     borrowed::IdentityRef,
     canonical::{canonicalize, normalize},
     json::Value,
@@ -118,6 +119,11 @@ impl Identity {
         self.validity.until
     }
 
+    /// How often the `id` had been reissued when this identity was made: its `$generation`, or 0.
+    pub fn generation(&self) -> u16 {
+        self.validity.generation
+    }
+
     /// Whether the identity's key may be issued only once.
     pub fn is_once(&self) -> bool {
         self.value("once").is_some()
@@ -206,6 +212,22 @@ impl Identity {
         let kept = self.members().filter(|(key, _)| key.chars().ne(name.chars()));
         let kept: Vec<_> = kept.map(|(key, value)| [key.text(), value.text()].join(":")).collect();
         Self::from_canonical(format!("{{{}}}", kept.join(",")).as_bytes())
+    }
+
+    /// This identity in another generation. Generation 0 has no attribute.
+    ///
+    /// ```
+    /// # use byname::Identity;
+    /// let (kim, reissued) = (Identity::parse("kim")?, Identity::parse(r#"{"id":"kim","$generation":2}"#)?);
+    /// assert_eq!((kim.with_generation(2)?, reissued.with_generation(0)?), (reissued, kim));
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn with_generation(&self, generation: u16) -> Result<Self> {
+        let first = self.without_attribute(GENERATION)?;
+        match generation {
+            0 => Ok(first),
+            _ => Self::parse(&format!("{{\"{GENERATION}\":{generation},{}", &first.text[1..])),
+        }
     }
 
     /// Adds a validity period.

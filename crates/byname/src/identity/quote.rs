@@ -4,7 +4,7 @@ use alloc::string::String;
 use core::fmt::Write;
 
 /// RFC 8785, §3.2.2.2: only what must be escaped is.
-pub(super) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('"');
     for character in text.chars() {

@@ -7,6 +7,8 @@ pub(crate) struct Validity {
     pub(crate) epoch: Option<Epoch>,
     pub(crate) after: Option<Timestamp>,
     pub(crate) until: Option<Timestamp>,
+    /// Only a status says when a generation ends.
+    pub(crate) generation: u16,
 }
 
 impl Validity {

@@ -68,6 +68,9 @@ impl Purpose {
     pub(crate) const COMPACT_SIGNATURE: Self = Self("compact-signature");
     pub(crate) const EMBEDDED_SIGNATURE: Self = Self("embedded-signature");
     pub(crate) const COMPACT_EMBEDDED_SIGNATURE: Self = Self("compact-embedded-signature");
+    pub(crate) const STATUS: Self = Self("status");
+    pub(crate) const SERVER_URL: Self = Self("server-url");
+    pub(crate) const STAMP: Self = Self("stamp");
     pub(crate) const RENEWAL: Self = Self("renewal");
     pub(crate) const RENEWED_KEY: Self = Self("renewed-key");
     /// Its results never leave the device.

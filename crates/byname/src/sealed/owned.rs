@@ -36,6 +36,7 @@ pub fn seal(
     plaintext: &[u8],
     options: SealOptions<'_>,
 ) -> Result<Vec<u8>> {
+    let to = &params.add_generation(to)?;
     params.check_obtainable_now(to)?;
     seal_with_rng(params, to, plaintext, options, &mut crate::OsRandom)
 }
@@ -61,6 +62,7 @@ pub(crate) fn seal_by(
     encapsulate: impl FnOnce(&Context<'_>, &mut [u8]) -> byname_schemes::Result<SharedSecret>,
 ) -> Result<Vec<u8>> {
     to.check_canonical()?;
+    let to = params.addressee(to)?;
     let mut sealed = vec![0; super::len(params.encryption(), plaintext.len())?];
     super::write(&params.to_ref(), to.to_ref(), plaintext, options, &mut sealed, encapsulate)?;
     Ok(sealed)

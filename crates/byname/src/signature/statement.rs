@@ -76,7 +76,8 @@ pub struct VerifyOptions<'a> {
 }
 
 impl<'a> VerifyOptions<'a> {
-    /// The signer's `epoch`, `after` and `until` must include `time`, which is usually now.
+    /// The signer's `epoch`, `after` and `until` must include `time`, which is usually now. A
+    /// [stamped](crate::StampRequest) signature is judged at its stamp's time instead.
     pub fn at(time: Timestamp) -> Self {
         Self { span: Some((time, time)), context: &[] }
     }
@@ -87,7 +88,7 @@ impl<'a> VerifyOptions<'a> {
     }
 
     /// The signer must have been valid at the signing time that the signature claims. Whoever holds
-    /// an expired key can claim an earlier time. A compact signature has no signing time, so it
+    /// an expired key can claim an earlier time. That time never excuses a revocation. A compact signature has no signing time, so it
     /// fails with this option.
     pub fn at_signing_time() -> Self {
         Self { span: None, context: &[] }
@@ -96,6 +97,10 @@ impl<'a> VerifyOptions<'a> {
     /// The context that the signer gave. The default is empty.
     pub fn context(self, context: &'a [u8]) -> Self {
         Self { context, ..self }
+    }
+
+    pub(crate) fn stamped_at(self, time: Timestamp) -> Self {
+        Self { span: self.span.map(|_| (time, time)), ..self }
     }
 
     pub(crate) fn check_validity(

@@ -6,10 +6,7 @@ use byname_schemes::MasterKeys;
 
 use crate::{
     PublicParams, Result,
-    encoding::{
-        object::Format,
-        wire::{self, Extension, NO_EXTENSIONS, Reader},
-    },
+    encoding::wire::{self, Extension, NO_EXTENSIONS},
 };
 
 /// The most shares of one authority.
@@ -98,9 +95,7 @@ impl<'a> Dealing<'a> {
     }
 
     fn find(params: &'a PublicParams) -> Result<Option<Self>> {
-        let mut reader = Reader::new(Format::PUBLIC_PARAMS, params.as_bytes())?;
-        _ = (reader.array::<3>()?, reader.field()?, reader.field()?);
-        let Some(value) = reader.finish_finding(Some(Extension::SHARES))? else { return Ok(None) };
+        let Some(value) = params.extension(Extension::SHARES)? else { return Ok(None) };
 
         let malformed = || error!(Malformed, "the authority's list of shares is damaged");
         let (&threshold, rest) = value.split_first().ok_or_else(malformed)?;
@@ -129,16 +124,10 @@ pub(super) fn with_shares(
     let pairs = decryption.iter().zip(signing);
     let public_keys = pairs.flat_map(|(first, second)| first.public.iter().chain(&second.public));
     let value: Vec<u8> = [&threshold].into_iter().chain(public_keys).copied().collect();
-    PublicParams::from_bytes(&encode(params, &wire::only_extension(Extension::SHARES, &value)))
+    PublicParams::from_bytes(&params.encode_with(&wire::only_extension(Extension::SHARES, &value)))
 }
 
 /// The same authority, as it stands in a key: a key does not depend on the shares that made it.
 pub(super) fn without_shares(params: &PublicParams) -> Vec<u8> {
-    encode(params, NO_EXTENSIONS)
-}
-
-fn encode(params: &PublicParams, extensions: &[u8]) -> Vec<u8> {
-    let (view, choices) = (params.to_ref(), &params.as_bytes()[2..5]);
-    let keys = [view.encryption_key, view.signature_key];
-    wire::encode(Format::PUBLIC_PARAMS, choices, &keys, extensions).to_vec()
+    params.encode_with(NO_EXTENSIONS)
 }

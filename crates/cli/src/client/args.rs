@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use byname::Identity;
-use byname_client::{Credential, InvitationCode, LoginOptions, Token, http::Http};
+use byname::{Identity, IdentityKey, PublicParams};
+use byname_client::{Credential, InvitationCode, LoginOptions, ServerUrl, Token, http::Http};
 use clap::ArgGroup;
 
 use super::{
@@ -13,28 +13,34 @@ use super::{
     server_url,
 };
 use crate::{
-    authority::{self, any_path},
+    authority::{self, warn_if_weak},
     failure::{About, Failure, Result},
     input::Inputs,
     passphrase::PassphraseArgs,
+    trust::Trust,
 };
 
 pub const PIN_LOGINS_HINT: &str = "give --issuer, and a different --audience for each --server; \
     get these with authority.pub, not from the servers";
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("credential").requires("servers")))]
+pub struct PinnedArgs {
+    #[arg(short, long = "authority", value_name = "FILE", help = format!(
+        "Public file of the authority to trust; may be repeated [default: the server's authority in the trust \
+         list; else {}; else trust the server's authority on first use]", authority::VARIABLE
+    ))]
+    pub authorities: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("credential")))]
 #[command(group(ArgGroup::new("login_choices").multiple(true).requires("login")
     .conflicts_with_all(["invite", "invite_file", "token_file", "renew"])))]
 pub struct ClientArgs {
     /// URL of the key server. For a split authority, give one server and one credential for each share
+    /// [default: the server that your authority names, or has in the trust list]
     #[arg(long = "server", value_name = "URL")]
     pub servers: Vec<String>,
-
-    /// Public file of the authority to trust; may be repeated [default: trust the server's authority on
-    /// first use]
-    #[arg(short, long = "authority", value_name = "FILE", env = authority::VARIABLE, value_parser = any_path())]
-    authorities: Vec<PathBuf>,
 
     /// Invitation code. Other users of this machine can see it, so prefer --invite-file
     #[arg(long, value_name = "CODE", group = "credential")]
@@ -84,19 +90,20 @@ impl ClientArgs {
     pub fn client(
         &self,
         inputs: &Inputs,
+        trust: &Trust,
         passphrase: &PassphraseArgs,
         name: Option<&Identity>,
     ) -> Result<Client> {
-        let urls = self.servers.iter().map(|url| server_url(url, "--server"));
-        let urls = urls.collect::<Result<Vec<_>>>()?;
-        let paths = self.authorities.iter().filter(|path| !path.as_os_str().is_empty());
-        let authorities =
-            paths.map(|path| authority::load(inputs, path)).collect::<Result<Vec<_>>>()?;
+        let renewed =
+            self.renew.as_deref().map(|path| key_to_renew(inputs, passphrase, path, name));
+        let renewed = renewed.transpose()?;
+        let urls = self.urls(trust, renewed.as_ref(), name)?;
+        let authorities = pinned(trust, &urls[0])?;
 
-        let credentials = if let Some(path) = &self.renew {
-            vec![Credential::Renewal(key_to_renew(inputs, passphrase, path, name)?); urls.len()]
+        let credentials = if let Some(key) = renewed {
+            vec![Credential::Renewal(key); urls.len()]
         } else if self.login {
-            self.logins()?
+            self.logins(urls.len())?
         } else if self.has_invitation() {
             let typed =
                 self.invite.iter().map(|code| InvitationCode::parse(code).about("--invite"));
@@ -121,6 +128,35 @@ impl ClientArgs {
         Ok(Client::new(Http::default(), host, urls.into_iter().zip(credentials), &authorities)?)
     }
 
+    /// Whether the credential can get any number of keys.
+    pub fn is_login(&self) -> bool {
+        self.login || !self.token_file.is_empty()
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.is_login() || self.has_invitation() || self.renew.is_some() || !self.servers.is_empty()
+    }
+
+    /// The file to open has no say here: it could send a credential to a partner's server.
+    fn urls(
+        &self,
+        trust: &Trust,
+        renewed: Option<&IdentityKey>,
+        name: Option<&Identity>,
+    ) -> Result<Vec<ServerUrl>> {
+        if !self.servers.is_empty() {
+            return self.servers.iter().map(|url| server_url(url, "--server")).collect();
+        }
+        let server = match renewed {
+            Some(key) => trust.of_key(key.public_params())?.server,
+            None => trust.home_server(name)?,
+        };
+        server.map(|url| vec![url]).ok_or_else(|| {
+            Failure::usage("no key server is known: give its URL with --server")
+                .hint("to name it once for all commands, use `byname trust add URL --default`")
+        })
+    }
+
     pub fn has_invitation(&self) -> bool {
         !(self.invite.is_empty() && self.invite_file.is_empty())
     }
@@ -137,8 +173,8 @@ impl ClientArgs {
         Ok(tokens.into_iter().map(Credential::Token).collect())
     }
 
-    fn logins(&self) -> Result<Vec<Credential>> {
-        let (count, issuers, audiences) = (self.servers.len(), &self.issuers, &self.audiences);
+    fn logins(&self, count: usize) -> Result<Vec<Credential>> {
+        let (issuers, audiences) = (&self.issuers, &self.audiences);
         if ![0, 1, count].contains(&issuers.len()) || audiences.len() > count {
             return Err(Failure::usage("the number of --issuer or --audience flags is wrong")
                 .hint(PIN_LOGINS_HINT));
@@ -153,4 +189,15 @@ impl ClientArgs {
         };
         Ok((0..count).map(login).collect())
     }
+}
+
+fn pinned(trust: &Trust, server: &ServerUrl) -> Result<Vec<PublicParams>> {
+    let mut known = trust.chosen.clone();
+    if known.is_empty() {
+        known = trust.of_server(server)?;
+    }
+    if known.is_empty() {
+        known.extend(trust.preset()?);
+    }
+    Ok(known.into_iter().map(|it| it.params).inspect(warn_if_weak).collect())
 }

@@ -64,7 +64,10 @@ pub fn key_to_renew(
                 && begins(key).is_some_and(|time| time <= now)
                 && name.is_none_or(|name| name.id() == key.identity().id())
         });
-        let newest = signers.clone().max_by_key(|key| begins(key)).filter(|_| !more_are_locked);
+        let newest = signers
+            .clone()
+            .max_by_key(|key| (key.identity().generation(), begins(key)))
+            .filter(|_| !more_are_locked);
         let newest = newest.ok_or_else(|| {
             Failure::new("a renewal needs a signing key of an epoch that has begun; found none")
         })?;

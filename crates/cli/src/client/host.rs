@@ -8,8 +8,9 @@ use byname_client::{
 };
 use zeroize::Zeroizing;
 
-use crate::{failure::Failure, state, terminal};
+use crate::{failure::Failure, keys, state, terminal};
 
+#[derive(Default)]
 pub struct Terminal {
     pub uses_device_flow: bool,
 }
@@ -64,6 +65,7 @@ impl Host for Terminal {
             Notice::Recovery(url) => terminal::note(format_args!(
                 "{url} has recorded this as a recovery of someone else's key"
             )),
+            Notice::EndedGeneration(identity) => keys::warn_of_ended_generation(identity),
             Notice::ServerFailed(_, error) | Notice::Warning(error) => {
                 Failure::from(error.clone()).warn();
             }

@@ -4,15 +4,16 @@ mod args;
 mod credentials;
 mod host;
 
-pub use args::ClientArgs;
+pub use args::{ClientArgs, PinnedArgs};
 use byname_client::{ErrorKind, Hint, ServerUrl, http::Http};
+pub use host::Terminal;
 
 use crate::{
     failure::{About, Failure, Result},
     runtime, terminal,
 };
 
-pub type Client = byname_client::Client<Http, host::Terminal>;
+pub type Client = byname_client::Client<Http, Terminal>;
 
 const REPEAT_HINT: &str = "the key is not lost: repeat the command on this machine within 24 hours";
 
@@ -74,10 +75,13 @@ impl From<byname_client::Error> for Failure {
                 "give your whole identity with --as; include its epoch unless that is the current one"
             }
             Some(Hint::GetNewAuthority) => {
-                "if the authority or its shares were replaced, get the new authority.pub and give it with -a"
+                "if the authority or its shares were replaced, get the new authority.pub and give it with -a or `byname trust add`"
             }
             Some(Hint::GiveAllShares) => {
                 "for a split authority, give a --server for each share, and its authority.pub with -a"
+            }
+            Some(Hint::GoOffline) => {
+                "get a new status, or add --offline to go on with the newest at hand and miss later revocations"
             }
             _ => return failure,
         };

@@ -69,5 +69,5 @@ fn as_line(record: &AuditRecord) -> String {
     let by = given(credential).map(|_| format!("by {requester} ({credential}, {client})"));
     let fields = [identity, key_use, &by.unwrap_or_default(), reason];
     let fields: Vec<_> = fields.into_iter().filter_map(|field| given(field)).collect();
-    Printable(format_args!("{time}  {event:<9}  {}", fields.join("  "))).to_string()
+    Printable(format_args!("{time}  {event:<10}  {}", fields.join("  "))).to_string()
 }

@@ -3,14 +3,13 @@
 use std::{
     collections::HashSet,
     io::{self, Write},
-    num::NonZero,
     path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering},
-    thread,
 };
 
-use byname::{Authority, Identity, KeyUse, ObjectKind, text::Printable};
+use byname::{Identity, ObjectKind, text::Printable};
 use sha2::{Digest, Sha256};
+use zeroize::Zeroizing;
 
 use crate::{
     failure::{Failure, Result},
@@ -19,7 +18,7 @@ use crate::{
     output,
     progress::Progress,
     staged::{StagedFile, sync_folder},
-    terminal,
+    terminal, workers,
 };
 
 /// How many identities are held at a time, and reported together.
@@ -29,15 +28,15 @@ const BLOCK_LEN: usize = 1024;
 const RESERVED_STEMS: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "authority"];
 
 pub struct Batch<'a> {
-    pub authority: &'a Authority,
+    /// Makes the text of an identity's key file.
+    pub key_file: &'a (dyn Fn(&Identity) -> Result<Zeroizing<String>> + Sync),
     pub folder: &'a Path,
-    pub key_use: Option<KeyUse>,
     pub force: bool,
 }
 
 impl Batch<'_> {
     /// Reads the list twice, so that an invalid line is found before any key is written. `resolve`
-    /// adds the epoch, and checks the time lock.
+    /// adds the epoch, and checks the time lock and the status.
     pub fn issue(
         &self,
         list: &List,
@@ -114,13 +113,7 @@ impl Batch<'_> {
         let next = AtomicUsize::new(0);
         let work = || -> Result<()> {
             while let Some((path, identity)) = block.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let key = self
-                    .authority
-                    .extract_ignoring_time_lock(
-                        identity,
-                        self.key_use.unwrap_or(identity.default_use()),
-                    )?
-                    .serialize();
+                let key = (self.key_file)(identity)?;
                 // No sync for each file: a key that a crash loses can be issued again.
                 let written = StagedFile::create(path, true).and_then(|mut staged| {
                     staged.file.write_all(key.as_bytes())?;
@@ -130,15 +123,7 @@ impl Batch<'_> {
             }
             Ok(())
         };
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-            let workers: Vec<_> = (1..cores).filter_map(spawn).collect();
-            work()?;
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().expect("a worker does not panic"))
-        })
+        workers::on_every_core(1, work)
     }
 }
 

@@ -14,7 +14,10 @@ use crate::{
     failure::{About, Failure, Result},
     keys::KeyArgs,
     names::{self, EpochArgs, EpochResolver},
-    terminal, when,
+    status::StatusArgs,
+    terminal,
+    trust::Trust,
+    when,
 };
 
 /// Open an encrypted connection to a name, and relay standard input and output
@@ -43,6 +46,9 @@ pub struct Connect {
     #[command(flatten)]
     timeouts: TimeoutArgs,
 
+    #[command(flatten)]
+    status: StatusArgs,
+
     /// Host and port to connect to, such as 192.0.2.7:7000
     #[arg(value_name = "ADDR")]
     address: String,
@@ -54,7 +60,11 @@ impl Connect {
         let (to, now) = (self.peer()?, when::now()?);
         let (streams, inputs) = StandardStreams::open()?;
         let key = self.keys.try_each(&inputs, |_| true, |keys, _| current_key(keys, now))?;
+        let known = Trust::new(&inputs, &[])?.of_key(key.public_params())?;
+        let key = key.with_params(&self.status.follow(&inputs, &known)?)?;
         let to = EpochResolver::new(&self.epoch, now).resolve(key.public_params(), to)?;
+
+        key.public_params().standing(&to).check(to.to_ref())?;
 
         let started = Instant::now();
         let socket = Socket::for_handshake(self.dial(&addresses)?, started, self.timeouts.timeout);
@@ -92,7 +102,9 @@ impl Connect {
 
 /// The decryption key that is valid now. Fails if the valid keys differ in identity or authority.
 fn current_key(keyring: &Keyring, now: Timestamp) -> Result<IdentityKey> {
-    let mut keys = decryption_keys(keyring, |identity| identity.check_valid_at(now))?;
+    let valid = decryption_keys(keyring, |identity| identity.check_valid_at(now))?;
+    let mut keys: Vec<_> =
+        valid.iter().filter(|key| !key.is_superseded_among(&valid)).cloned().collect();
     let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
     if keys.iter().any(|key| name(key) != name(&keys[0])) {
         return Err(Failure::new("several keys are valid now").hint("give just one key with -k"));

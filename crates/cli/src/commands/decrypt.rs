@@ -1,7 +1,7 @@
 use std::{collections::HashSet, path::PathBuf};
 
 use byname::{
-    Identity, IdentityKey, KeyUse, Keys,
+    Identity, IdentityKey, KeyUse, Keyring, Keys,
     embedded::IdentityKeyRef,
     file::{FileKey, FileReader, Header, RecipientInfo},
 };
@@ -9,13 +9,15 @@ use byname_client::RequestedKey;
 
 use crate::{
     authority::warn_if_weak,
-    client::{self, Client, ClientArgs},
+    client::{self, Client, ClientArgs, PinnedArgs},
     failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM},
-    keys::KeyArgs,
+    keys::{self, KeyArgs},
     names,
     output::{Content, OutputArgs},
-    runtime, terminal, when,
+    runtime, terminal,
+    trust::Trust,
+    when,
 };
 
 /// Decrypt a file, binary or armored
@@ -35,9 +37,12 @@ pub struct Decrypt {
     #[command(flatten)]
     client: ClientArgs,
 
-    /// With --server: the recipient whose key to fetch, if the file has several or hides them,
+    #[command(flatten)]
+    pinned: PinnedArgs,
+
+    /// With a credential: the recipient whose key to fetch, if the file has several or hides them,
     /// or if you recover someone else's key
-    #[arg(long = "as", value_name = "IDENTITY", requires = "servers")]
+    #[arg(long = "as", value_name = "IDENTITY", requires = "credential")]
     recipient: Option<String>,
 
     #[command(flatten)]
@@ -57,7 +62,7 @@ impl Decrypt {
         let reader =
             FileReader::new(input).map_err(|error| Failure::streaming(error, &name, ""))?;
         let header = reader.header();
-        let fetched = (!self.client.servers.is_empty()).then(|| self.fetch(&inputs, header));
+        let fetched = self.client.is_used().then(|| self.fetch(&inputs, header));
         let fetched = fetched.transpose()?;
         let file_key = match &fetched {
             Some((_, key)) => header.file_key(key).about(&name),
@@ -85,7 +90,9 @@ impl Decrypt {
 
     fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Client, IdentityKey)> {
         let pattern = self.recipient.as_deref().map(names::parse).transpose()?;
-        let mut client = self.client.client(inputs, &self.keys.passphrase, pattern.as_ref())?;
+        let trust = Trust::new(inputs, &self.pinned.authorities)?;
+        let mut client =
+            self.client.client(inputs, &trust, &self.keys.passphrase, pattern.as_ref())?;
         let key = runtime::block_on(async {
             client.discover().await?;
             let requested = RequestedKey::new(pattern, Some(KeyUse::Decrypt));
@@ -132,6 +139,43 @@ impl Decrypt {
         let wanted = |key: &IdentityKeyRef<'_>| {
             any_is_hidden || ids.contains(&Identity::from(key.identity()).id())
         };
-        self.keys.try_each(inputs, wanted, |keyring, _| attempt(keyring.into()))
+        self.keys.try_each(inputs, wanted, |keyring, _| {
+            let found = attempt(keyring.into());
+            explain_generations(found, header, keyring)
+        })
     }
+}
+
+/// Tells the user if the file and the keys are from different sides of a reissue.
+fn explain_generations(
+    found: Result<FileKey>,
+    header: &Header,
+    keyring: &Keyring,
+) -> Result<FileKey> {
+    let all = keyring.identity_keys();
+    let failure = match found {
+        Ok(file_key) => {
+            let mut ended = all.iter().filter(|key| key.is_superseded_among(all));
+            if let Some(key) = ended.find(|&key| header.file_key(key).is_ok()) {
+                keys::warn_of_ended_generation(key.identity());
+            }
+            return Ok(file_key);
+        }
+        Err(failure) => failure,
+    };
+    for recipient in header.recipients() {
+        let RecipientInfo::Identity { identity, .. } = recipient else { continue };
+        let held = all.iter().map(IdentityKey::identity).filter(|it| it.id() == identity.id());
+        let held: Vec<_> = held.map(Identity::generation).collect();
+        if held.is_empty() || held.contains(&identity.generation()) {
+            continue;
+        }
+        return Err(failure.hint(if held.iter().all(|&it| it < identity.generation()) {
+            "this id was reissued, and the file needs the new key: get it with `byname fetch`"
+        } else {
+            "the file is encrypted to a key that has been replaced: it is old, or its sender has no current \
+             status; `byname fetch` also gets the earlier keys that you may have"
+        }));
+    }
+    Err(failure)
 }

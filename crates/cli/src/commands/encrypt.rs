@@ -3,13 +3,16 @@ use std::{collections::HashMap, io::Read, path::PathBuf};
 use byname::{EncryptOptions, Identity, PublicParams, Recipient, Timestamp};
 
 use crate::{
-    authority::{AuthorityArgs, warn_if_weak},
+    authority::AuthorityArgs,
+    client::server_url,
     failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM},
     list::{ColumnArgs, List, Row},
     names::{self, EpochArgs, EpochResolver},
     output::{Content, OutputArgs},
+    status::{StatusArgs, Statuses},
     terminal,
+    trust::Trust,
     when::{self, When},
 };
 
@@ -18,6 +21,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   byname encrypt -a authority.pub --to kim@example.org -o report.age report.pdf
+  byname encrypt --server https://keys.example.org --to kim@example.org -o report.age report.pdf
   tar c photos | byname encrypt -a authority.pub --to-file team.csv --to age1... > photos.age
   byname encrypt -a authority.pub --to kim@example.org --after 2027-03-01 --armor note.txt
 
@@ -25,6 +29,10 @@ Whoever issues the keys enforces --after, --until and --once.")]
 pub struct Encrypt {
     #[command(flatten)]
     authority: AuthorityArgs,
+
+    /// URL of the key server, in place of -a. Its authority is trusted on first use, and pinned
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
 
     /// Recipient: a name such as kim@example.org, or a recipient string (age1...); may be repeated
     #[arg(short, long, value_name = "IDENTITY", required_unless_present = "to_file")]
@@ -66,6 +74,9 @@ pub struct Encrypt {
     armor: bool,
 
     #[command(flatten)]
+    status: StatusArgs,
+
+    #[command(flatten)]
     output: OutputArgs,
 
     /// File to encrypt, or - for standard input
@@ -105,10 +116,15 @@ impl Encrypt {
                 .any(|it| matches!(it, Some(When::SecondsFromNow(_)))),
         };
         limits.check(now)?;
+        let mut trust = Trust::new(inputs, self.authority.authority.as_slice())?;
+        if let Some(url) = &self.server {
+            trust.choose_server(server_url(url, "--server")?, self.status.offline)?;
+        }
+        let statuses = self.status.load(inputs)?;
         let mut list = RecipientList {
             command: self,
-            inputs,
-            params: None,
+            trust: &trust,
+            statuses: &statuses,
             now,
             resolver: EpochResolver::new(&self.epoch, now),
             indexes: HashMap::new(),
@@ -131,6 +147,7 @@ impl Encrypt {
         for text in &self.backup {
             list.add(&Row::new(text), Limits::default()).about("--backup")?;
         }
+        statuses.check_all_are_followed()?;
         Recipient::check_together(&list.recipients)?;
         limits.announce(!self.backup.is_empty());
         Ok(list.recipients)
@@ -175,9 +192,8 @@ impl Limits {
 /// The recipients so far, without repeats.
 struct RecipientList<'a> {
     command: &'a Encrypt,
-    inputs: &'a Inputs,
-    /// Loaded when an identity first needs it: recipient strings include their parameters.
-    params: Option<PublicParams>,
+    trust: &'a Trust,
+    statuses: &'a Statuses,
     now: Timestamp,
     resolver: EpochResolver<'a>,
     /// Each recipient's index in `recipients`, keyed by its name before `--once` is applied.
@@ -189,16 +205,11 @@ impl RecipientList<'_> {
     fn add(&mut self, row: &Row, limits: Limits) -> Result<()> {
         if !names::is_recipient_string(&row.text) {
             let identity = row.identity()?;
-            let params = match &self.params {
-                Some(params) => params,
-                None => self.params.insert(self.command.authority.load(self.inputs)?),
-            };
-            let params = params.clone();
+            let params = self.statuses.follow(&self.trust.for_recipient(&identity)?)?;
             return self.add_identity(&params, identity, false, limits);
         }
-        let recipient = Recipient::parse(&row.text)?;
+        let recipient = self.statuses.parse_recipient(self.trust, &row.text)?;
         if let Some((params, identity)) = recipient.identity() {
-            warn_if_weak(params);
             self.add_identity(
                 params,
                 row.add_attributes(identity.clone())?,
@@ -236,8 +247,9 @@ impl RecipientList<'_> {
         if once {
             identity = identity.with_once()?;
         }
+        let recipient = Recipient::new(params, &identity)?;
         params.check_obtainable(&identity, self.now).map_err(Failure::usage)?;
-        self.push(name, Recipient::new(params, &identity)?.hidden(hidden))
+        self.push(name, recipient.hidden(hidden))
     }
 
     /// A file must not seem locked while an age key opens it, however the lock was given.

@@ -3,14 +3,17 @@ use std::path::PathBuf;
 use byname::{IdentityKey, embedded};
 
 use crate::{
-    authority::{AuthorityArgs, warn_if_weak},
+    authority::{self, AuthorityArgs, warn_if_weak},
     c_header,
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
     names::{self, EpochArgs, EpochResolver},
     output::{Content, OutputArgs},
     passphrase::PassphraseArgs,
-    terminal, when,
+    status::StatusArgs,
+    terminal,
+    trust::Trust,
+    when,
 };
 
 /// Check an authority, a key and recipients, and pack them into a bundle for device firmware
@@ -56,6 +59,9 @@ pub struct Export {
     name: Option<String>,
 
     #[command(flatten)]
+    status: StatusArgs,
+
+    #[command(flatten)]
     passphrase: PassphraseArgs,
 
     #[command(flatten)]
@@ -83,13 +89,17 @@ impl Export {
         })?;
         let inputs = destination.inputs();
         let key = self.load_key(&inputs)?;
-        let params = match &key {
-            Some(key) if self.authority.path().as_os_str().is_empty() => {
-                key.public_params().clone()
+        let trust = Trust::new(&inputs, self.authority.authority.as_slice())?;
+        let known = match &key {
+            Some(key) if trust.chosen.is_empty() && trust.preset()?.is_none() => {
+                trust.of_key(key.public_params())?
             }
-            _ => self.authority.load(&inputs)?,
+            _ => trust.for_name(None)?.ok_or_else(authority::none_given)?,
         };
-        warn_if_weak(&params);
+        warn_if_weak(&known.params);
+        // A bundle holds no status, but its recipients have their current generations.
+        let params =
+            if self.to.is_empty() { known.params } else { self.status.follow(&inputs, &known)? };
 
         // Recipients get the key's epoch, which may be in the future.
         let own_epoch = key.as_ref().and_then(|key| key.identity().epoch());
@@ -98,6 +108,7 @@ impl Export {
             EpochResolver::new(&self.epoch, time).with_label(own_epoch.map(|_| "the key's"));
         let resolve = |text: &String| {
             let to = resolver.resolve(&params, names::parse(text)?)?;
+            trust.list.check_recipient(params.fingerprint(), &to)?;
             params.check_obtainable(&to, when::now()?).about("--to").map(|()| to)
         };
         let recipients = self.to.iter().map(resolve).collect::<Result<Vec<_>>>()?;

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use byname::{Identity, KeyUse, PublicParams};
+use byname::{Authority, Identity, KeyUse, PublicParams};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use zeroize::Zeroizing;
 
 use super::batch::Batch;
 use crate::{
@@ -12,6 +13,8 @@ use crate::{
     names::{self, EpochArgs, EpochResolver},
     output::{Content, Destination},
     passphrase::{PassphraseArgs, ProtectionArgs},
+    status::StatusArgs,
+    store::StoreArgs,
     terminal, when,
 };
 
@@ -21,7 +24,12 @@ use crate::{
 Examples:
   byname extract -m authority.key kim@example.org -o kim.key
   byname extract -m authority.key '{\"id\":\"kim@example.org\",\"dept\":\"audit\"}' --use sign -o kim.key
-  byname extract -m authority.key --batch devices.csv -o keys")]
+  byname extract -m authority.key --batch devices.csv -o keys
+
+If the server's store or authority.status lies beside authority.key, extract follows it: a reissued
+id gets its new key, and a revoked id is refused.")]
+#[command(mut_arg("statuses", |it| it.help("The authority's status, to follow in place of the store")))]
+#[command(mut_arg("offline", |it| it.help("Open no store, and go on with the newest status at hand, if any")))]
 pub struct Extract {
     /// The authority's secret file, authority.key. For a split authority, repeat -m for each share
     #[arg(short, long = "master", value_name = "FILE", required = true)]
@@ -39,10 +47,8 @@ pub struct Extract {
     #[command(flatten)]
     columns: ColumnArgs,
 
-    /// Whether the key can decrypt, sign or both [default: both, but decrypt for a time-locked or one-time
-    /// identity with no expiry]
-    #[arg(long = "use", value_name = "USE", value_parser = key_use_parser())]
-    key_use: Option<KeyUse>,
+    #[command(flatten)]
+    choice: Choice,
 
     #[command(flatten)]
     epoch: EpochArgs,
@@ -60,10 +66,34 @@ pub struct Extract {
     ignore_time_lock: bool,
 
     #[command(flatten)]
+    store: StoreArgs,
+
+    #[command(flatten)]
+    status: StatusArgs,
+
+    #[command(flatten)]
     master_passphrase: PassphraseArgs,
 
     #[command(flatten)]
     protection: ProtectionArgs,
+}
+
+/// Which of an identity's keys to issue.
+#[derive(Clone, Copy, clap::Args)]
+struct Choice {
+    /// Whether the key can decrypt, sign or both [default: both, but decrypt for a time-locked or one-time
+    /// identity with no expiry]
+    #[arg(long = "use", value_name = "USE", value_parser = key_use_parser())]
+    key_use: Option<KeyUse>,
+
+    /// Issue the decryption keys of a revoked id, for all its generations
+    #[arg(long)]
+    recover: bool,
+
+    /// Issue the key of this generation, such as 0 for files from before the first reissue [default: the
+    /// current one]
+    #[arg(long, value_name = "N")]
+    generation: Option<u16>,
 }
 
 pub fn key_use_parser() -> impl TypedValueParser<Value = KeyUse> {
@@ -81,7 +111,10 @@ impl Extract {
                     Failure::new(error).hint("add --ignore-time-lock to issue the key anyway")
                 );
             }
-            resolver.resolve(params, identity)
+            let resolved = resolver.resolve(params, identity)?;
+            let identity = resolved
+                .with_generation(self.choice.generation.unwrap_or(resolved.generation()))?;
+            self.choice.key_use(params, &identity).map(|_| identity)
         };
         if let (Some(list), Some(folder)) = (&self.batch, &self.output) {
             if folder == Path::new(STANDARD_STREAM) {
@@ -89,10 +122,12 @@ impl Extract {
             }
             let inputs = Inputs::default();
             let list = List::read(&inputs, list, &self.columns)?;
-            let authority = &masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
+            let (authority, params) = self.load(&inputs)?;
             self.protection.choose(&inputs, self.master_passphrase.unused_file())?;
-            return Batch { authority, folder, key_use: self.key_use, force: self.force }
-                .issue(&list, |identity| resolve(authority.public_params(), identity));
+            let choice = self.choice;
+            let key_file = &|identity: &Identity| choice.key_file(&authority, &params, identity);
+            return Batch { key_file, folder, force: self.force }
+                .issue(&list, |identity| resolve(&params, identity));
         }
         self.issue_one(resolve)
     }
@@ -104,12 +139,10 @@ impl Extract {
         let identity = names::parse(self.identity.as_deref().unwrap_or_default())?;
         let destination = Destination::new(self.output.as_deref(), Content::SecretKey, self.force)?;
         let inputs = destination.inputs();
-        let authority = masters::load_whole(&inputs, &self.master_passphrase, &self.masters)?;
-        let identity = resolve(authority.public_params(), identity)?;
+        let (authority, params) = self.load(&inputs)?;
+        let identity = resolve(&params, identity)?;
 
-        let mut key = authority
-            .extract_ignoring_time_lock(&identity, self.key_use.unwrap_or(identity.default_use()))?
-            .serialize();
+        let mut key = self.choice.key_file(&authority, &params, &identity)?;
         if let Some(passphrase) =
             self.protection.choose(&inputs, self.master_passphrase.unused_file())?
         {
@@ -117,6 +150,66 @@ impl Extract {
         }
         destination.write(&key)?;
         terminal::note(format_args!("issued the key of {identity}"));
+        if let (Some(last), None, false) =
+            (identity.generation().checked_sub(1), self.choice.generation, self.choice.recover)
+        {
+            terminal::note(format_args!(
+                "files from before the last reissue need the key of --generation {last}"
+            ));
+        }
         Ok(())
+    }
+
+    /// The authority, and its parameters with their status.
+    fn load(&self, inputs: &Inputs) -> Result<(Authority, PublicParams)> {
+        let authority = masters::load_whole(inputs, &self.master_passphrase, &self.masters)?;
+        let statuses = self.status.load(inputs)?;
+        statuses.check_all_are_of(|it| it == authority.public_params().fingerprint())?;
+        let params =
+            statuses.follow_as_issuer(inputs, &authority, &self.masters[0], &self.store)?;
+        Ok((authority, params))
+    }
+}
+
+impl Choice {
+    /// It is an error if the status does not allow the key.
+    fn key_use(self, params: &PublicParams, identity: &Identity) -> Result<KeyUse> {
+        let (standing, id, generation) =
+            (params.standing(identity), identity.id(), identity.generation());
+        let obstacle = match standing.revoked_at() {
+            Some(since) => Some(format!("{id} is revoked as of {since}")),
+            None => (generation < standing.owned_since())
+                .then(|| format!("generation {generation} of {id} belonged to its earlier owner")),
+        };
+        if let (Some(obstacle), false) = (obstacle, self.recover) {
+            return Err(Failure::new(obstacle).hint("to open its files, add --recover"));
+        }
+        if params.status().is_some() && generation > standing.generation() {
+            return Err(Failure::new(format!("{id} has no generation {generation} yet")));
+        }
+        match (self.key_use, self.recover || generation < standing.generation()) {
+            (chosen, false) => Ok(chosen.unwrap_or(identity.default_use())),
+            (None | Some(KeyUse::Decrypt), true) => Ok(KeyUse::Decrypt),
+            _ => Err(Failure::usage(
+                "a recovered key, or one of an earlier generation, can only decrypt",
+            )),
+        }
+    }
+
+    fn key_file(
+        self,
+        authority: &Authority,
+        params: &PublicParams,
+        identity: &Identity,
+    ) -> Result<Zeroizing<String>> {
+        let (key_use, newest) = (self.key_use(params, identity)?, identity.generation());
+        let oldest = if self.recover && self.generation.is_none() { 0 } else { newest };
+        let issue = |generation| {
+            Ok(authority
+                .extract_ignoring_time_lock(&identity.with_generation(generation)?, key_use)?
+                .serialize())
+        };
+        let keys = (oldest..=newest).rev().map(issue).collect::<Result<Vec<_>>>()?;
+        Ok(keys.iter().map(|text| text.as_str()).collect::<Vec<_>>().concat().into())
     }
 }

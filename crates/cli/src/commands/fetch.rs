@@ -13,29 +13,36 @@ use zeroize::Zeroizing;
 use super::extract::key_use_parser;
 use crate::{
     authority::warn_if_weak,
-    client::{self, Client, ClientArgs},
+    client::{self, Client, ClientArgs, PinnedArgs},
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
     names,
     output::{Content, Destination},
     passphrase::{PassphraseArgs, ProtectionArgs},
-    runtime, terminal, when,
+    runtime, terminal,
+    trust::Trust,
+    when,
 };
 
 /// Get your key from a key server
 #[derive(clap::Args)]
-#[command(mut_arg("servers", |arg| arg.required(true)), after_help = "\
+#[command(after_help = "\
 Examples:
   byname fetch --server https://keys.example.org --invite-file code -o kim.key
   byname fetch --server https://keys.example.org --login --use both -o kim.key
   byname fetch --server https://keys.example.org --login --since 2026-01 -o archive.key
-  byname fetch --server https://keys.example.org --renew sensor.key -o sensor.key")]
+  byname fetch --server https://keys.example.org --renew sensor.key -o sensor.key
+
+After a reissue, the file also gets the earlier keys that you may have, so that old files open.")]
 pub struct Fetch {
     /// Identity whose key to fetch [default: the one that the credential names]
     identity: Option<String>,
 
     #[command(flatten)]
     client: ClientArgs,
+
+    #[command(flatten)]
+    pinned: PinnedArgs,
 
     /// What the key can do [default: decrypt, or all that an invitation grants, or all that the renewed
     /// key does]
@@ -74,7 +81,9 @@ impl Fetch {
         let force = self.force || kept.is_some();
         let destination = Destination::new(self.output.as_deref(), Content::SecretKey, force)?;
         let inputs = if kept.is_some() { Inputs::default() } else { destination.inputs() };
-        let mut client = self.client.client(&inputs, &self.old_passphrase, identity.as_ref())?;
+        let trust = Trust::new(&inputs, &self.pinned.authorities)?;
+        let mut client =
+            self.client.client(&inputs, &trust, &self.old_passphrase, identity.as_ref())?;
         // The passphrase is chosen before anything is spent.
         let new_passphrase = self.new_passphrase(&inputs)?;
         let output = destination.open()?;
@@ -142,12 +151,12 @@ impl Fetch {
             (Some(epoch), Some(identity)) => Some(identity.with_epoch(epoch)?),
             (Some(epoch), None) => Some(client.own_identity().await?.with_epoch(epoch)?),
         };
-        let first =
-            client.fetch(&authorities[0], &RequestedKey::new(identity, self.key_use)).await?;
-        let mut keys = vec![first.clone()];
+        let requested = RequestedKey::new(identity, self.key_use);
+        let mut keys = client.fetch_generations(&authorities[0], &requested).await?;
+        let first = keys[0].clone();
         let Some(since) = self.since else { return Ok(keys) };
 
-        let name = first.identity().without_attribute("epoch")?;
+        let name = first.identity().without_attribute("epoch")?.with_generation(0)?;
         for earlier in authorities[1..].iter().map(PublicParams::fingerprint) {
             terminal::note(format_args!("also asking under the earlier authority {earlier}"));
         }
@@ -156,17 +165,19 @@ impl Fetch {
             let count = identities.len();
             for identity in identities {
                 let is_first = (params.fingerprint(), &identity)
-                    == (first.public_params().fingerprint(), first.identity());
+                    == (first.public_params().fingerprint(), &first.identity().with_generation(0)?);
                 if !(is_first && first.key_use().decrypts()) {
                     let requested = RequestedKey::new(Some(identity), Some(KeyUse::Decrypt));
-                    let key = client.fetch(params, &requested).await?;
+                    let fetched = client.fetch_generations(params, &requested).await?;
                     // Fail early: all keys have this length, and fetching them could take hours.
-                    check_file_len(count * key.serialize().len()).map_err(|failure| {
-                        failure
-                            .about(format_args!("{count} epochs"))
-                            .hint("give --since a later epoch")
-                    })?;
-                    keys.push(key);
+                    check_file_len(count * fetched.len() * fetched[0].serialize().len()).map_err(
+                        |failure| {
+                            failure
+                                .about(format_args!("{count} epochs"))
+                                .hint("give --since a later epoch")
+                        },
+                    )?;
+                    keys.extend(fetched);
                 }
             }
         }

@@ -6,6 +6,7 @@ use byname::{
     embedded::Bundle,
     file::{FileReader, RecipientInfo},
     split::{Quorum, Share},
+    status::Status,
 };
 
 use super::open::MAX_FILE_LEN;
@@ -24,7 +25,7 @@ Examples:
   byname inspect report.age
   byname inspect --json authority.pub
 
-For encrypted files, signatures and sealed messages, the details shown are not verified.")]
+For encrypted files, signatures, statuses and sealed messages, the details shown are not verified.")]
 pub struct Inspect {
     /// Print JSON
     #[arg(long)]
@@ -82,6 +83,7 @@ fn describe(file: &[u8]) -> Result<Report> {
             sealed_message(&SealedHeader::parse(&byname::dearmor_sealed(file)?)?)
         }
         Some(ObjectKind::EncryptedFile) => encrypted_file(file)?,
+        Some(ObjectKind::Status) => status(&Status::from_bytes(file)?),
         Some(ObjectKind::Bundle) => bundle(&Bundle::load(file)?)?,
         _ => {
             return Err(Failure::new("not a Byname file")
@@ -100,6 +102,17 @@ fn authority(report: Report, params: &PublicParams) -> Report {
         .text("encryption", params.encryption_scheme().name)
         .text("signature", params.signature_scheme().name)
         .text_if("period", params.period())
+        .text_if("server", params.server())
+}
+
+pub fn status(status: &Status) -> Report {
+    let head = status.head();
+    of_type("status")
+        .text("authority", status.authority())
+        .text("issued_at", head.issued_at)
+        .text("expires_at", head.expires_at)
+        .json("retired", head.is_retired)
+        .json("entries", status.entry_count())
 }
 
 fn quorum(report: Report, params: &PublicParams) -> Result<Report> {
@@ -144,6 +157,7 @@ fn signature(signature: &Signature) -> Report {
     of_type("signature")
         .json("claimed_signer", signature.claimed_signer())
         .text("claimed_time", signature.claimed_time())
+        .text_if("stamped_at", signature.stamp().map(byname::Stamp::time))
         .text("authority", signature.authority())
         .text("scheme", signature.scheme().map_or("unknown", |scheme| scheme.name))
         .json("holds_message", signature.holds_message())

@@ -148,11 +148,13 @@ impl Invite {
 }
 
 async fn refuse_revoked(store: &Store, identities: &[Identity]) -> Result<()> {
-    let revoked = store.revoked_among(identities.iter().map(Identity::id).collect()).await?;
-    let Some(id) = revoked.into_iter().min() else { return Ok(()) };
+    let standings = store.standings(identities.iter().map(Identity::id).collect()).await?;
+    let revoked =
+        identities.iter().map(Identity::id).filter(|id| standings.of(id).revoked_at.is_some());
+    let Some(id) = revoked.min() else { return Ok(()) };
     Err(Failure::new(format!(
         "{} is revoked, so the server would refuse the invitation",
         Printable(id)
     ))
-    .hint("lift the revocation with `byname revoke --undo`"))
+    .hint("lift the revocation with `byname revoke --undo`; if the old key may be in other hands, add --reissue"))
 }

@@ -2,13 +2,13 @@ use std::{
     collections::VecDeque,
     io::ErrorKind,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream},
-    sync::{Arc, mpsc},
+    sync::{Arc, Mutex, PoisonError, mpsc},
     thread,
     time::{Duration, Instant},
 };
 
 use byname::{
-    Identity, IdentityKey, Keyring,
+    Identity, IdentityKey, Keyring, PublicParams,
     channel::{self, ChannelOptions},
 };
 
@@ -17,12 +17,19 @@ use crate::{
         Established, Socket, StandardStreams, TimeoutArgs, addresses, decryption_keys, explain,
     },
     failure::{About, Failure, Result},
+    input::Inputs,
     keys::KeyArgs,
-    names, terminal, when,
+    names,
+    status::StatusArgs,
+    terminal,
+    trust::{Known, Trust},
+    when,
 };
 
 /// Beyond this many handshakes at once, the oldest is dropped.
 const MAX_PENDING: usize = 128;
+/// Strangers can start handshakes, so not each of them looks for a new status.
+const STATUS_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Accept an encrypted connection from an allowed name, and relay standard input and output
 #[derive(clap::Args)]
@@ -46,13 +53,19 @@ pub struct Listen {
     #[command(flatten)]
     timeouts: TimeoutArgs,
 
+    #[command(flatten)]
+    status: StatusArgs,
+
     /// Address and port to listen on, such as 0.0.0.0:7000. Port 0 picks a free port
     #[arg(value_name = "ADDR")]
     address: Option<String>,
 }
 
 struct Acceptor {
-    keys: Vec<IdentityKey>,
+    /// The keys with their authority's status, and when that was looked for.
+    keys: Mutex<(Vec<IdentityKey>, Instant)>,
+    authority: Known,
+    status: StatusArgs,
     allowed: Vec<Identity>,
     timeout: Duration,
 }
@@ -73,7 +86,18 @@ impl Listen {
         let allowed = names.iter().map(|name| pattern(name)).collect::<Result<_>>()?;
         let (streams, inputs) = StandardStreams::open()?;
         let keys = self.keys.try_each(&inputs, |_| true, usable_keys)?;
-        let acceptor = Acceptor { keys, allowed, timeout: self.timeouts.timeout };
+        let authority = Trust::new(&inputs, &[])?.of_key(keys[0].public_params())?;
+        let keys = Mutex::new((
+            with_params(&keys, &self.status.follow(&inputs, &authority)?)?,
+            Instant::now(),
+        ));
+        let acceptor = Acceptor {
+            keys,
+            authority,
+            status: self.status.clone(),
+            allowed,
+            timeout: self.timeouts.timeout,
+        };
 
         let bound = TcpListener::bind(&*addresses).and_then(|it| Ok((it.local_addr()?, it)));
         let (address, listener) =
@@ -145,10 +169,21 @@ impl Acceptor {
         }
     }
 
+    /// The wait for a peer can outlast a status.
+    fn current_keys(&self) -> Result<Vec<IdentityKey>> {
+        let (keys, found_at) = &mut *self.keys.lock().unwrap_or_else(PoisonError::into_inner);
+        if found_at.elapsed() > STATUS_INTERVAL {
+            *keys = with_params(keys, &self.status.follow(&Inputs::default(), &self.authority)?)?;
+            *found_at = Instant::now();
+        }
+        Ok(keys.clone())
+    }
+
     fn handshake(&self, socket: &Socket) -> Result<Established> {
         let allows = |peer: &Identity| self.allowed.iter().any(|it| channel::admits(it, peer));
         let options = ChannelOptions::at(when::now()?).allow_time_locks(true);
-        let accepted = channel::accept(&self.keys, allows, options, socket.clone(), socket.clone());
+        let accepted =
+            channel::accept(&self.current_keys()?, allows, options, socket.clone(), socket.clone());
         Ok((accepted.map_err(explain)?, socket.clone()))
     }
 }
@@ -163,6 +198,10 @@ fn wake_acceptor(mut own: SocketAddr) -> bool {
         });
     }
     TcpStream::connect_timeout(&own, Duration::from_secs(1)).is_ok()
+}
+
+fn with_params(keys: &[IdentityKey], params: &PublicParams) -> Result<Vec<IdentityKey>> {
+    keys.iter().map(|key| Ok(key.with_params(params)?)).collect()
 }
 
 fn pattern(typed: &str) -> Result<Identity> {

@@ -15,12 +15,16 @@ mod invite;
 mod listen;
 mod open;
 mod recipient;
+mod rekey;
 mod revoke;
 mod schemes;
 mod seal;
 mod serve;
 mod setup;
 mod sign;
+mod stamp;
+mod status;
+mod trust;
 mod verify;
 
 use crate::failure::Result;
@@ -31,8 +35,10 @@ pub enum Command {
     Extract(extract::Extract),
     Encrypt(encrypt::Encrypt),
     Decrypt(decrypt::Decrypt),
+    Rekey(rekey::Rekey),
     Sign(sign::Sign),
     Verify(verify::Verify),
+    Stamp(stamp::Stamp),
     Seal(seal::Seal),
     Open(open::Open),
     Listen(listen::Listen),
@@ -40,8 +46,10 @@ pub enum Command {
     Serve(serve::Serve),
     Invite(invite::Invite),
     Revoke(revoke::Revoke),
+    Status(status::Status),
     Audit(audit::Audit),
     Fetch(fetch::Fetch),
+    Trust(trust::Trust),
     Identity(identity::Identity),
     Recipient(recipient::Recipient),
     Export(export::Export),
@@ -57,6 +65,10 @@ impl Command {
             Self::Extract(command) => command.run(),
             Self::Encrypt(command) => command.run(),
             Self::Decrypt(command) => command.run(),
+            Self::Rekey(command) => command.run(),
+            Self::Stamp(command) => command.run(),
+            Self::Status(command) => command.run(),
+            Self::Trust(command) => command.run(),
             Self::Sign(command) => command.run(),
             Self::Verify(command) => command.run(),
             Self::Seal(command) => command.run(),

@@ -3,7 +3,11 @@ use crate::{
     failure::Result,
     input::Inputs,
     names::{self, EpochArgs},
-    output, when,
+    output,
+    status::StatusArgs,
+    terminal,
+    trust::Trust,
+    when,
 };
 
 /// Print an identity's recipient string (age1...), for use with age, rage and sops
@@ -33,14 +37,24 @@ pub struct Recipient {
     /// beside it, which undoes the protection
     #[arg(long)]
     allow_mixing: bool,
+
+    #[command(flatten)]
+    status: StatusArgs,
 }
 
 impl Recipient {
     pub fn run(&self) -> Result<()> {
-        let params = self.authority.load(&Inputs::default())?;
+        let inputs = Inputs::default();
+        let trust = Trust::new(&inputs, self.authority.authority.as_slice())?;
         let identity = self.epoch.apply(names::parse(&self.identity)?)?;
-        params.check_obtainable(&identity, when::now()?)?;
-        let recipient = byname::Recipient::new(&params, &identity)?;
+        let known = trust.for_recipient(&identity)?;
+        known.params.check_obtainable(&identity, when::now()?)?;
+        let recipient = byname::Recipient::new(&self.status.follow(&inputs, &known)?, &identity)?;
+        if known.server.is_some() && trust.list.find(known.params.fingerprint()).is_none() {
+            terminal::note(
+                "age sees later revocations only if the authority is in the trust list: use `byname trust add`",
+            );
+        }
         output::print(recipient.hidden(self.hidden).allow_mixing(self.allow_mixing).serialize())
     }
 }

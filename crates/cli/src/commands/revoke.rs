@@ -1,35 +1,52 @@
-use byname::text::Printable;
+use byname::{PublicParams, Timestamp, split::Quorum, text::Printable};
 use byname_client::InvitationCode;
-use byname_server::store::Acquaintance;
+use byname_server::store::{Acquaintance, Reissue, Store};
 
 use crate::{
-    failure::{Failure, Result},
+    failure::{About, Failure, Result},
     input::Inputs,
-    names, output,
+    names, output, status,
     store::OperatorArgs,
-    terminal, when,
+    terminal,
+    when::{self, When},
 };
 
-/// Stop the server from issuing an id's keys, and refuse all requests of that id's owner
+/// Revoke a name, or replace its stolen key
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   byname revoke kim@example.org -a acme/authority.pub
+  byname revoke kim@example.org -a acme/authority.pub --reissue --since 2d
   byname revoke --list -a acme/authority.pub
 
-A revocation takes effect at once, for every authority of the server. Keys that were already issued
-keep working.")]
+The server follows at once, for all its authorities. Senders and verifiers follow when they next get
+the authority's status. An old key still opens the files that were encrypted to it.")]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Revoke {
     /// The id to revoke, such as an e-mail address or a serial number; or an invitation code to cancel
     #[arg(required_unless_present = "list")]
     id: Option<String>,
 
-    /// Lift the revocation
+    /// Give the id a new key, and end the old key with all its invitations and logins. First end the
+    /// person's sessions at the login provider
+    #[arg(long)]
+    reissue: bool,
+
+    /// With --reissue: the id passes to someone else, who gets no earlier key. This also lifts a revocation
+    #[arg(long, requires = "reissue")]
+    new_owner: bool,
+
+    /// Refuse the old key's signatures that were stamped from this time on: a date or time, or a span such
+    /// as 2d for that long ago [default: now]
+    #[arg(long, value_name = "TIME")]
+    since: Option<When>,
+
+    /// Lift the revocation. Without --reissue, the old key counts again
     #[arg(long)]
     undo: bool,
 
     /// Print each revoked id and the time of its revocation
-    #[arg(long, conflicts_with_all = ["id", "undo"])]
+    #[arg(long, conflicts_with_all = ["id", "undo", "reissue", "new_owner", "since"])]
     list: bool,
 
     #[command(flatten)]
@@ -49,27 +66,20 @@ impl Revoke {
                 Err(_) => {}
             }
         }
-        let id = self.id.as_deref().map(names::parse_id).transpose()?;
-        self.operator.with_store(&Inputs::default(), async |store, _| {
+        let (id, since) = (self.id.as_deref().map(names::parse_id).transpose()?, self.since()?);
+        self.operator.with_store(&Inputs::default(), async |store, params| {
             let Some(id) = id else {
                 return (store.revocations().await?.into_iter()).try_for_each(|(id, time)| {
                     output::print(format_args!("{}\t{time}", Printable(id)))
                 });
             };
-            match (self.undo, store.set_revoked(&id, !self.undo, when::now()?).await?) {
-                (false, true) => {
-                    terminal::note(format_args!(
-                        "revoked {id}; keys that were already issued keep working"
-                    ));
-                }
-                (false, false) => terminal::note(format_args!("{id} was already revoked")),
-                (true, true) => terminal::note(format_args!("restored {id}")),
-                (true, false) => {
-                    return Err(Failure::new(format!("{id} is not revoked"))
-                        .hint("`byname revoke --list` shows the revoked ids"));
-                }
+            if self.reissue {
+                self.reissue(store, params, &id, since).await?;
+            } else {
+                self.set_revoked(store, &id, since).await?;
             }
-            if !self.undo
+            self.explain_who_follows(params)?;
+            if (self.reissue || !self.undo)
                 && let Acquaintance::Unknown { nearest } = store.acquaintance(&id).await?
             {
                 let nearest = nearest.map(|it| format!("; the nearest id that it knows is {it}"));
@@ -77,10 +87,101 @@ impl Revoke {
                     "this store has never seen {id}{}",
                     nearest.unwrap_or_default()
                 ));
-                terminal::note("hint: if that is a typing error, lift the revocation with --undo");
+                terminal::note(if self.reissue {
+                    "hint: if that is a typing error, the id that you meant still has its old key"
+                } else {
+                    "hint: if that is a typing error, lift the revocation with --undo"
+                });
             }
             Ok(())
         })
+    }
+
+    fn since(&self) -> Result<Option<Timestamp>> {
+        let (Some(since), now) = (self.since, when::now()?) else { return Ok(None) };
+        if self.undo && !self.reissue {
+            return Err(Failure::usage("--undo takes --since only with --reissue"));
+        }
+        match since.resolve_backwards(now).about("--since")? {
+            time if time > now => Err(Failure::usage(format!("--since {time} is in the future"))),
+            time => Ok(Some(time)),
+        }
+    }
+
+    async fn set_revoked(&self, store: &Store, id: &str, since: Option<Timestamp>) -> Result<()> {
+        let now = when::now()?;
+        let since = (!self.undo).then_some(since.unwrap_or(now));
+        match (since, store.set_revoked(id, since, now).await?) {
+            (Some(since), true) => terminal::note(format_args!("revoked {id} as of {since}")),
+            (Some(_), false) => terminal::note(format_args!("{id} was already revoked")),
+            (None, true) => terminal::note(format_args!(
+                "restored {id}, with the key that it had; if that key may be stolen, run this command with --reissue"
+            )),
+            (None, false) => {
+                return Err(Failure::new(format!("{id} is not revoked"))
+                    .hint("`byname revoke --list` shows the revoked ids"));
+            }
+        }
+        Ok(())
+    }
+
+    async fn reissue(
+        &self,
+        store: &Store,
+        params: &PublicParams,
+        id: &str,
+        since: Option<Timestamp>,
+    ) -> Result<()> {
+        if Quorum::of(params)?.is_some() {
+            return Err(Failure::new("a split authority cannot reissue a key, because it has no status")
+                .hint("revoke the id, and use an authority with a period (setup --period), whose keys expire"));
+        }
+        let now = when::next_second()?;
+        let reissue = Reissue {
+            since: since.unwrap_or(now),
+            has_new_owner: self.new_owner,
+            lifts_revocation: self.undo || self.new_owner,
+        };
+        let generation = store.reissue(id, reissue, now).await?;
+        when::wait_for(now);
+
+        terminal::note(format_args!(
+            "reissued {id} as generation {generation}; earlier keys, invitations and logins are ended"
+        ));
+        if store.standings([id.into()].into()).await?.of(id).revoked_at.is_some() {
+            terminal::warn(format_args!(
+                "{id} is still revoked; to let its owner get the new key, run this command with --undo alone"
+            ));
+        } else {
+            terminal::note(
+                "the owner gets the new key with `byname fetch`, by a new login or invitation",
+            );
+        }
+        terminal::note(
+            "senders with no status, and devices with old bundles, still encrypt to the old key",
+        );
+        Ok(())
+    }
+
+    fn explain_who_follows(&self, params: &PublicParams) -> Result<()> {
+        if let Some(file) = status::beside(&self.operator.file()?) {
+            terminal::warn(format_args!(
+                "{} is now out of date: sign it again with `byname status -m`",
+                file.display()
+            ));
+        } else if Quorum::of(params)?.is_some() {
+            terminal::note(
+                "a split authority has no status, so keys that were already issued keep working",
+            );
+        } else if params.server().is_none() {
+            terminal::warn(
+                "this authority.pub names no server, so those who have only this file see no revocation",
+            );
+            terminal::note(
+                "hint: publish the server's /authority.pub (serve --public-url), or a file from `byname status -m`",
+            );
+        }
+        Ok(())
     }
 
     fn cancel(&self, code: &InvitationCode) -> Result<()> {
@@ -88,6 +189,9 @@ impl Revoke {
             return Err(Failure::usage(
                 "--undo cannot restore an invitation; make a new one with `byname invite`",
             ));
+        }
+        if self.reissue || self.since.is_some() {
+            return Err(Failure::usage("--reissue and --since need an id, not an invitation"));
         }
         self.operator.with_store(&Inputs::default(), async |store, _| {
             let identity = store.cancel(code, when::now()?).await?;

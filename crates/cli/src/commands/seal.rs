@@ -9,6 +9,8 @@ use crate::{
     input::STANDARD_STREAM,
     names::{self, EpochArgs, EpochResolver},
     output::{Content, OutputArgs},
+    status::StatusArgs,
+    trust::Trust,
     when,
 };
 
@@ -40,6 +42,9 @@ pub struct Seal {
     armor: bool,
 
     #[command(flatten)]
+    status: StatusArgs,
+
+    #[command(flatten)]
     output: OutputArgs,
 
     /// File with the message (at most 16 MiB), or - for standard input
@@ -60,9 +65,10 @@ impl Seal {
     pub fn run(&self) -> Result<()> {
         let destination = self.output.destination(Content::ciphertext(self.armor))?;
         let inputs = destination.inputs();
-        let params = self.authority.load(&inputs)?;
-        let to = EpochResolver::new(&self.epoch, when::now()?)
-            .resolve(&params, names::parse(&self.to)?)?;
+        let (trust, to) =
+            (Trust::new(&inputs, self.authority.authority.as_slice())?, names::parse(&self.to)?);
+        let params = self.status.follow(&inputs, &trust.for_recipient(&to)?)?;
+        let to = EpochResolver::new(&self.epoch, when::now()?).resolve(&params, to)?;
         let mut input = inputs.open(&self.file)?;
         destination.check_not_emptied_by(&mut input)?;
         let output = destination.open()?;

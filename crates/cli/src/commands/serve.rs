@@ -3,8 +3,8 @@ use std::{net::SocketAddr, path::PathBuf};
 use byname_server::ServeOptions;
 
 use crate::{
-    failure::Result, input::Inputs, masters, output, passphrase::PassphraseArgs, state,
-    store::StoreArgs,
+    client::server_url, failure::Result, input::Inputs, masters, output,
+    passphrase::PassphraseArgs, state, store::StoreArgs,
 };
 
 /// Run the key server, from which people and devices fetch their own keys
@@ -27,7 +27,7 @@ pub struct Serve {
     #[arg(long)]
     init: bool,
 
-    /// Accept a store that was restored from a backup. This repeats the revocations made after the backup,
+    /// Accept a store that was restored from a backup. This repeats the revocations and reissues made after the backup,
     /// and cancels all unused invitations. Use it only on the first start after a restore
     #[arg(long)]
     restored: bool,
@@ -35,6 +35,11 @@ pub struct Serve {
     /// Address and port to listen on [default: 127.0.0.1:8470]
     #[arg(long, value_name = "ADDR")]
     listen: Option<SocketAddr>,
+
+    /// The URL at which clients reach the server. The server's /authority.pub names it [default: the one
+    /// in --config, else the URL that was given to setup --server]
+    #[arg(long, value_name = "URL")]
+    public_url: Option<String>,
 
     #[command(flatten)]
     store: StoreArgs,
@@ -45,9 +50,12 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let Self { masters, init, restored, listen, store, passphrase } = self;
+        let Self { masters, init, restored, listen, public_url, store, passphrase } = self;
         let inputs = Inputs::default();
-        let (config, database) = store.load(&inputs)?;
+        let (mut config, database) = store.load(&inputs)?;
+        if let Some(url) = public_url {
+            config.public_url = Some(server_url(&url, "--public-url")?);
+        }
         let load = |path: PathBuf| Ok((masters::load(&inputs, &passphrase, &path)?, path));
         let masters = masters.into_iter().map(load).collect::<Result<_>>()?;
         drop(passphrase);

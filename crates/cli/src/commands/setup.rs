@@ -11,6 +11,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     authority::warn_if_weak,
+    client::server_url,
     failure::{Failure, Result},
     file_set::{FileSet, NewFile},
     input::Inputs,
@@ -27,6 +28,7 @@ const SECRET_NAME: &str = "authority.key";
 #[command(after_help = "\
 Examples:
   byname setup acme
+  byname setup acme --server https://keys.example.org
   byname setup acme --period month --passphrase
   byname setup acme --shares 3 --threshold 2")]
 pub struct Setup {
@@ -44,6 +46,11 @@ pub struct Setup {
     /// Make each key valid for only one calendar year, month or day (its epoch)
     #[arg(long, value_name = "year|month|day")]
     period: Option<Period>,
+
+    /// URL of the key server, to record in authority.pub. Senders and verifiers then see its revocations,
+    /// and signers get time stamps there
+    #[arg(long, value_name = "URL", conflicts_with = "shares")]
+    server: Option<String>,
 
     /// Allow a scheme that is too weak for real data
     #[arg(long)]
@@ -157,7 +164,12 @@ impl Setup {
             _ => error.into(),
         };
         let authority = if self.masters.is_empty() {
-            Authority::generate(self.options()).map_err(refuse)?
+            let server =
+                self.server.as_deref().map(|url| server_url(url, "--server")).transpose()?;
+            let authority = Authority::generate(self.options()).map_err(refuse)?;
+            server
+                .iter()
+                .try_fold(authority, |authority, url| authority.with_server(url.as_str()))?
         } else {
             let passphrase = PassphraseArgs::in_file(self.passphrase_file.clone());
             let authority = masters::load_whole(&Inputs::default(), &passphrase, &self.masters)?;
@@ -166,6 +178,11 @@ impl Setup {
             if seems_protected && !(self.protection.is_asked() || self.protection.no_passphrase) {
                 return Err(Failure::usage("the new shares would have no passphrase")
                     .hint("protect them with --passphrase or --new-passphrase-file FILE, or add --no-passphrase"));
+            }
+            if let Some(url) = authority.public_params().server() {
+                terminal::warn(format_args!(
+                    "a split authority has no status and no stamps: those who follow the status at {url} will need --offline"
+                ));
             }
             authority
         };

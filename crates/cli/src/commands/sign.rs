@@ -1,17 +1,23 @@
 use std::path::PathBuf;
 
 use byname::{
-    Identity, IdentityKey, Keyring, MAX_EMBEDDED_LEN, PublicParams, SignOptions, Signer, Timestamp,
-    embedded::IdentityKeyRef,
+    Identity, IdentityKey, Keyring, MAX_EMBEDDED_LEN, OsRandom, PublicParams, SignOptions,
+    Signature, Signer, StampRequest, Timestamp, embedded::IdentityKeyRef,
 };
 
+use byname_client::ServerUrl;
+
+use super::stamp;
 use crate::{
-    failure::{Failure, Result},
-    input::{Input, STANDARD_STREAM},
+    client::server_url,
+    failure::{About, Failure, Result},
+    input::{Input, Inputs, STANDARD_STREAM},
     keys::KeyArgs,
     names,
     output::{Content, OutputArgs},
-    terminal, when,
+    terminal,
+    trust::Trust,
+    when,
 };
 
 /// Sign a file as a name
@@ -20,7 +26,11 @@ use crate::{
 Examples:
   byname sign -k kim.key -o report.sig report.pdf
   byname sign -k sensor.key --compact --context readings -o reading.sig reading.bin
-  byname sign -k sensor.key --compact --embed -o reading.signed reading.bin")]
+  byname sign -k sensor.key --compact --embed -o reading.signed reading.bin
+
+If the key's authority has a known server, the signature gets a time stamp there, and then still
+verifies after the key has expired or was revoked.")]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Sign {
     #[command(flatten)]
     keys: KeyArgs,
@@ -40,6 +50,19 @@ pub struct Sign {
     /// Put the message in the signature, for verify --recover; needs a tso-* scheme
     #[arg(long)]
     embed: bool,
+
+    /// Fail if the signature cannot be stamped
+    #[arg(long, conflicts_with = "compact")]
+    stamp: bool,
+
+    /// Use no network, and so leave the signature without a stamp
+    #[arg(long, conflicts_with_all = ["stamp", "server"])]
+    offline: bool,
+
+    /// URL of the key server that stamps [default: the one that the key names, or that its authority has in
+    /// the trust list]
+    #[arg(long, value_name = "URL", conflicts_with = "compact")]
+    server: Option<String>,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -85,33 +108,84 @@ impl Sign {
                 "{error}, so this signature will verify only from then on"
             ));
         }
+        let server = self.stamping_server(&inputs, &key)?;
         let mut input = inputs.open_data(&self.file)?;
         destination.check_not_emptied_by(&mut input)?;
         let output = destination.open()?;
-        output.with(self.signature(&key, input, now)?)?.commit()?;
-        terminal::note(format_args!("signed as {}", key.identity()));
+        let (signature, stamped) = if self.compact {
+            (self.compact(&key, input)?, None)
+        } else {
+            let signature = self.stamped(&key, server.as_ref(), &self.named(&key, input, now)?)?;
+            (
+                signature.serialize().into(),
+                server.map(|_| format!(", {}", stamp::describe(&signature))),
+            )
+        };
+        output.with(signature)?.commit()?;
+        terminal::note(format_args!("signed as {}{}", key.identity(), stamped.unwrap_or_default()));
         Ok(())
     }
 
-    fn signature(&self, key: &IdentityKey, mut input: Input, now: Timestamp) -> Result<Vec<u8>> {
-        let context = self.context.as_deref().unwrap_or_default().as_bytes();
+    fn stamping_server(&self, inputs: &Inputs, key: &IdentityKey) -> Result<Option<ServerUrl>> {
+        let server = match &self.server {
+            Some(url) => Some(server_url(url, "--server")?),
+            None if self.compact || self.offline => None,
+            None => Trust::new(inputs, &[])?.of_key(key.public_params())?.server,
+        };
+        if self.stamp && server.is_none() {
+            return Err(Failure::usage(
+                "--stamp needs a server, and none is known for the key's authority",
+            )
+            .hint("give its URL with --server, or add it with `byname trust add`"));
+        }
+        Ok(server)
+    }
+
+    fn stamped(
+        &self,
+        key: &IdentityKey,
+        server: Option<&ServerUrl>,
+        request: &StampRequest,
+    ) -> Result<Signature> {
+        let Some(server) = server else { return Ok(request.signature().clone()) };
+        stamp::fetch(key.public_params(), server, request).about("no stamp").or_else(|failure| {
+            if self.stamp {
+                return Err(failure);
+            }
+            failure
+                .hint(format_args!(
+                    "without a stamp, the signature lasts only as long as its key; stamp it later with \
+                     `byname stamp --server {server} -s SIG FILE`"
+                ))
+                .warn();
+            Ok(request.signature().clone())
+        })
+    }
+
+    fn context(&self) -> &[u8] {
+        self.context.as_deref().unwrap_or_default().as_bytes()
+    }
+
+    fn compact(&self, key: &IdentityKey, mut input: Input) -> Result<Vec<u8>> {
         if self.embed {
             let message = input.read_all(MAX_EMBEDDED_LEN, "an embedded message")?;
-            return Ok(if self.compact {
-                byname::embed_compact(key, &message, context)?
-            } else {
-                byname::embed(key, &message, SignOptions::at(now).context(context))?
-                    .serialize()
-                    .into()
-            });
+            return Ok(byname::embed_compact(key, &message, self.context())?);
         }
-        let mut signer = Signer::new(key, context)?;
-        input.for_each_chunk(|chunk| signer.update(chunk))?;
-        Ok(if self.compact {
-            signer.finish_compact()?
-        } else {
-            signer.finish(now)?.serialize().into()
-        })
+        Ok(self.hash(key, input)?.finish_compact()?)
+    }
+
+    fn named(&self, key: &IdentityKey, mut input: Input, now: Timestamp) -> Result<StampRequest> {
+        if self.embed {
+            let message = input.read_all(MAX_EMBEDDED_LEN, "an embedded message")?;
+            let options = SignOptions::at(now).context(self.context());
+            return Ok(byname::embed_for_stamp(key, &message, options, &mut OsRandom)?);
+        }
+        Ok(self.hash(key, input)?.finish_for_stamp(now, &mut OsRandom)?)
+    }
+
+    fn hash<'a>(&'a self, key: &'a IdentityKey, input: Input) -> Result<Signer<'a>> {
+        let mut signer = Signer::new(key, self.context())?;
+        input.for_each_chunk(|chunk| signer.update(chunk)).map(|()| signer)
     }
 }
 
@@ -138,6 +212,7 @@ fn choose(
         let identity = key.identity();
         (
             key.key_use().signs(),
+            !key.is_superseded_among(keyring.identity_keys()),
             identity.check_valid_at(now).is_ok(),
             identity.check_unexpired_at(now).is_ok(),
         )
@@ -147,6 +222,13 @@ fn choose(
         return Err(Failure::new("no identity key for the signer was found; check -k and --as"));
     };
     Signer::new(best, &[])?;
+    if best.is_superseded_among(keyring.identity_keys()) {
+        return Err(Failure::new(format!(
+            "the key of {} was replaced, and its successor does not sign",
+            best.identity()
+        ))
+        .hint("get the new signing key with `byname fetch --use both`"));
+    }
 
     let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
     match candidates().find(|key| rank(key) == rank(best) && name(key) != name(best)) {

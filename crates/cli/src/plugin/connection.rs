@@ -46,6 +46,12 @@ impl From<byname::Error> for ErrorReply {
     }
 }
 
+impl From<byname_client::Error> for ErrorReply {
+    fn from(error: byname_client::Error) -> Self {
+        Self::internal(error.to_string())
+    }
+}
+
 /// Parses each recipient or identity. An error gives the index of the invalid one.
 pub fn read_each<T>(
     kind: &str,

@@ -10,6 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     connection::{Connection, ErrorReply, read_each, stanza_len},
+    status::Statuses,
     weak_scheme_warning,
 };
 
@@ -80,11 +81,14 @@ impl Request {
         }
         let mut recipients =
             read_each("recipient", &self.recipients, |text| Recipient::parse(text))?;
-        recipients.extend(read_each("identity", &self.identities, |text| {
-            let key = IdentityKey::parse(text)?;
-            Recipient::new(key.public_params(), key.identity())
-        })?);
-        let notes = resolve(&mut recipients)?;
+        let keys = read_each("identity", &self.identities, |text| IdentityKey::parse(text))?;
+        for key in keys.iter().filter(|key| !key.is_superseded_among(&keys)) {
+            recipients.push(Recipient::new(key.public_params(), key.identity())?);
+        }
+        let mut statuses = Statuses::new()?;
+        let recipients = recipients.into_iter().map(|recipient| statuses.apply(recipient));
+        let mut recipients = recipients.collect::<byname_client::Result<Vec<_>>>()?;
+        let notes = [statuses.into_notes(), resolve(&mut recipients)?].concat();
         Recipient::check_together(&recipients)?;
         if !self.knows_labels
             && recipients.iter().any(|it| it.is_post_quantum() && !it.allows_mixing())

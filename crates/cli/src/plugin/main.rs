@@ -5,6 +5,9 @@
 mod connection;
 mod decrypting;
 mod encrypting;
+#[path = "../state.rs"]
+mod state;
+mod status;
 
 use std::{
     io::{self, Write},
@@ -26,7 +29,10 @@ struct Cli {
 
 const EXAMPLES: &str = r#"Examples:
   age -r "$(byname recipient -a authority.pub kim@example.org)" -o report.age report.pdf
-  age -d -i kim.key -o report.pdf report.age"#;
+  age -d -i kim.key -o report.pdf report.age
+
+The plugin follows the status of each authority in the trust list (`byname trust add`). With
+BYNAME_OFFLINE=1, it uses no network and goes on with the newest status at hand."#;
 
 fn main() -> ExitCode {
     match run(&Cli::parse().age_plugin) {

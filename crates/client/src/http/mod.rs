@@ -19,6 +19,7 @@ use url::{Origin, Url};
 
 use crate::{
     Driver, Error, Request, Response, Result, ServerUrl,
+    driver::MAX_JSON_LEN,
     error::{ensure, error},
     server_url::{check_secure, is_loopback},
 };
@@ -28,7 +29,7 @@ use crate::{
 pub struct Http(Mutex<HashMap<Origin, reqwest::Client>>);
 
 impl Driver for Http {
-    async fn send(&self, Request { url, json }: Request) -> Result<Response> {
+    async fn send(&self, Request { url, json, max_reply_len }: Request) -> Result<Response> {
         let url = secure_url(&url)?;
         let client = self.client_for(&url)?;
         let request = match json {
@@ -37,7 +38,7 @@ impl Driver for Http {
             }
             None => client.get(url),
         };
-        read(request.send().await.map_err(no_answer)?).await
+        read(request.send().await.map_err(no_answer)?, max_reply_len).await
     }
 
     async fn sleep(&self, span: Duration) {
@@ -97,7 +98,8 @@ pub async fn get_json<T: DeserializeOwned>(url: &str) -> Result<T> {
     let get = async {
         let url = secure_url(url)?;
         let request = Http::default().client_for(&url)?.get(url).timeout(Duration::from_secs(5));
-        let Response { status, body, .. } = read(request.send().await.map_err(no_answer)?).await?;
+        let Response { status, body, .. } =
+            read(request.send().await.map_err(no_answer)?, MAX_JSON_LEN).await?;
         ensure!((200..300).contains(&status), Unavailable, "the reply has status {status}");
         serde_json::from_slice(&body)
             .map_err(|cause| error!(WrongAnswer, "the reply is not the expected JSON: {cause}"))
@@ -105,9 +107,9 @@ pub async fn get_json<T: DeserializeOwned>(url: &str) -> Result<T> {
     get.await.map_err(|error| error.about(url))
 }
 
-async fn read(mut incoming: reqwest::Response) -> Result<Response> {
+async fn read(mut incoming: reqwest::Response, max_len: usize) -> Result<Response> {
     let retry_after = incoming.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok());
-    let mut response = Response::new(incoming.status().as_u16(), retry_after);
+    let mut response = Response::new(incoming.status().as_u16(), retry_after, max_len);
     while let Some(piece) = incoming.chunk().await.map_err(no_answer)? {
         response.append(&piece)?;
     }

@@ -142,7 +142,7 @@ async fn send(request: HttpRequest) -> Result<HttpResponse> {
     let client = Http::default().client_for(request.url())?;
     let incoming = client.execute(request).await.map_err(no_answer)?;
     let (status, headers) = (incoming.status(), incoming.headers().clone());
-    let mut response = HttpResponse::new(read(incoming).await?.body);
+    let mut response = HttpResponse::new(read(incoming, crate::driver::MAX_JSON_LEN).await?.body);
     (*response.status_mut(), *response.headers_mut()) = (status, headers);
     Ok(response)
 }

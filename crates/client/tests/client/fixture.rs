@@ -155,7 +155,7 @@ impl World {
 }
 
 fn respond(status: u16, retry_after: Option<&str>, body: &Value) -> Result<Response> {
-    let mut response = Response::new(status, retry_after);
+    let mut response = Response::new(status, retry_after, 1 << 20);
     response.append(body.to_string().as_bytes()).map(|()| response)
 }
 
@@ -163,8 +163,10 @@ impl Driver for &World {
     async fn send(&self, request: Request) -> Result<Response> {
         let server = (0..3).find(|&it| request.url.starts_with(url(it).as_str())).unwrap();
         let Some(json) = request.json else { return respond(200, None, &self.describe(server)) };
-        let request = KeyRequest::parse(&json).unwrap();
-        self.requests.borrow_mut().push(KeyRequest::parse(&json).unwrap());
+        let request = byname_client::protocol::parse_request::<KeyRequest>(&json).unwrap();
+        self.requests
+            .borrow_mut()
+            .push(byname_client::protocol::parse_request::<KeyRequest>(&json).unwrap());
         let fault = self.faults.borrow_mut().entry(server).or_default().pop_front();
         let identity = match fault {
             None => request.identity.as_deref().unwrap_or(KIM),

@@ -9,15 +9,17 @@ use std::{
 use axum::{
     Extension, Json, Router,
     body::{HttpBody, to_bytes},
-    extract::{Request, State},
+    extract::{Query, Request, State, rejection::QueryRejection},
     http::{header::CONTENT_TYPE, request::Parts},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
 use byname::text::Printable;
 use byname_client::protocol::{
-    Base64, DESCRIPTION_PATH, KEYS_PATH, KeyReply, KeyRequest, NONCES_PATH, NonceReply,
+    Base64, DESCRIPTION_PATH, Generations, KEYS_PATH, KeyReply, NONCES_PATH, NonceReply,
+    STAMPS_PATH, STATUS_PATH, StampReply, parse_request,
 };
+use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{App, clients};
 use crate::{
@@ -35,11 +37,28 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 
 type Shared = State<Arc<App>>;
 
+/// Every parameter of a URL's query. Each route reads its own.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Parameters {
+    fingerprint: Option<String>,
+    generations: Generations,
+}
+
+type Parsed = std::result::Result<Query<Parameters>, QueryRejection>;
+
+fn parameters(query: Parsed) -> Result<Parameters> {
+    query.map(|it| it.0).map_err(|rejection| Code::Malformed.because(rejection.body_text()))
+}
+
 pub fn all() -> Router<Arc<App>> {
     Router::new()
         .route(DESCRIPTION_PATH, get(description))
         .route(KEYS_PATH, post(key))
         .route(NONCES_PATH, post(nonce))
+        .route(STATUS_PATH, get(status))
+        .route(STAMPS_PATH, post(stamp))
+        .route("/authority.pub", get(public_file))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
         .route("/openapi.json", get(([(CONTENT_TYPE, "application/json")], OPENAPI)))
@@ -72,12 +91,28 @@ async fn description(State(app): Shared) -> Response {
 async fn key(
     State(app): Shared,
     Extension(client): Extension<IpAddr>,
+    query: Parsed,
     request: Request,
 ) -> Result<Json<KeyReply>> {
-    app.service.issue(read_json(request).await?, client).await.map(Json)
+    app.service
+        .issue(read_json(request).await?, parameters(query)?.generations, client)
+        .await
+        .map(Json)
 }
 
-async fn read_json(request: Request) -> Result<KeyRequest> {
+async fn public_file(State(app): Shared, query: Parsed) -> Result<String> {
+    app.service.public_file(parameters(query)?.fingerprint.as_deref())
+}
+
+async fn status(State(app): Shared, query: Parsed) -> Result<impl IntoResponse> {
+    app.service.status(parameters(query)?.fingerprint.as_deref()).await
+}
+
+async fn stamp(State(app): Shared, request: Request) -> Result<Json<StampReply>> {
+    app.service.stamp(read_json(request).await?).await.map(Json)
+}
+
+async fn read_json<T: DeserializeOwned>(request: Request) -> Result<T> {
     // A page of another origin cannot send this type without the browser asking first.
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let essence = content_type.and_then(|value| value.split(';').next()).unwrap_or_default();
@@ -91,7 +126,7 @@ async fn read_json(request: Request) -> Result<KeyRequest> {
     let body =
         tokio::time::timeout(BODY_TIMEOUT, to_bytes(request.into_body(), MAX_BODY_LEN)).await;
     let body = body.map_err(|_| Code::Timeout.because("the request took too long to arrive"))?;
-    KeyRequest::parse(&body.map_err(|_| too_large())?)
+    parse_request(&body.map_err(|_| too_large())?)
         .map_err(|error| Code::Malformed.because(format_args!("the request is malformed: {error}")))
 }
 

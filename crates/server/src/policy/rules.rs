@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// These only restrict a key, and the server enforces them itself.
-pub const RESTRICTIONS: [&str; 4] = ["epoch", "after", "until", "once"];
+pub const RESTRICTIONS: [&str; 5] = ["epoch", "after", "until", "once", "$generation"];
 
 /// Who may have their own keys.
 #[derive(Deserialize)]

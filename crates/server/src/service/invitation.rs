@@ -7,7 +7,7 @@ use super::{KeyService, Request, RequestedKey, Requester};
 use crate::{
     policy::RESTRICTIONS,
     refusal::{Code, Result, require},
-    store::{Grant, Invitation, PendingRequest, SingleUse},
+    store::{CredentialAge, Grant, Invitation, PendingRequest, SingleUse},
 };
 
 impl KeyService {
@@ -27,6 +27,7 @@ impl KeyService {
             name: invitation.identity.id(),
             subject: invitation.digest.prefix().into(),
             ids: vec![invitation.identity.id()],
+            age: CredentialAge::Stored,
             is_known: invitation.spent_on.is_none() && request.now <= invitation.expires_at,
         };
         let key = requested_key(request, &invitation);

@@ -2,6 +2,7 @@
 
 mod invitation;
 mod nonces;
+mod published;
 mod renewal;
 mod request;
 mod token;
@@ -13,9 +14,10 @@ use std::{
     thread,
 };
 
-use byname::{OsRandom, transport::TransportPublicKey};
-use byname_client::protocol::{Base64, Credential, KeyReply, KeyRequest, Use};
+use byname::{KeyUse, OsRandom, transport::TransportPublicKey};
+use byname_client::protocol::{Base64, Credential, Generations, KeyReply, KeyRequest, Use};
 pub use nonces::Nonces;
+pub use published::SignedStatus;
 use request::{Request, RequestedKey, Requester};
 use tokio::sync::Semaphore;
 
@@ -26,12 +28,14 @@ use crate::{
     policy::Policy,
     rate_limit::RateLimit,
     refusal::Refusal,
-    store::{Digest, Grant, GroupCommit, Issuance, Store},
+    store::{Decision, Digest, Grant, GroupCommit, Issuance, Store},
 };
 
 pub struct KeyService {
     /// The current one comes first.
     pub masters: Vec<Arc<Master>>,
+    /// The last status of each master.
+    pub statuses: Vec<SignedStatus>,
     pub providers: Providers,
     pub policy: Policy,
     pub nonces: Nonces,
@@ -45,8 +49,13 @@ pub struct KeyService {
 }
 
 impl KeyService {
-    pub async fn issue(&self, sent: KeyRequest, client: IpAddr) -> Result<KeyReply, Refusal> {
-        let request = Request::new(&sent, &self.masters, client, self.clock.now()?)?;
+    pub async fn issue(
+        &self,
+        sent: KeyRequest,
+        generations: Generations,
+        client: IpAddr,
+    ) -> Result<KeyReply, Refusal> {
+        let request = Request::new(&sent, generations, &self.masters, client, self.clock.now()?)?;
         let mut pending = match sent.credential {
             Credential::Token(token) => self.check_token(&request, &token).await,
             Credential::Invitation(code) => self.check_invitation(&request, &code).await,
@@ -61,8 +70,9 @@ impl KeyService {
         pending.records_refusal = pending.records_refusal || self.unknown_limit.admit(&()).is_ok();
 
         let (credential, grant) = (pending.record.credential.clone(), pending.grant.clone());
-        let issuance = self.commits.submit(pending).await?;
-        let Grant { identity, key_use, reader, .. } = grant?;
+        let Decision { issuance, identity, earlier, current_generation } =
+            self.commits.submit(pending).await?;
+        let Grant { key_use, reader, .. } = grant?;
         let reply = compute(move || -> Result<KeyReply> {
             let key = request.master.extract(&identity, key_use)?;
             let transport = TransportPublicKey::from_bytes(&request.transport_key)?;
@@ -71,7 +81,15 @@ impl KeyService {
                 Some(old) => transport.wrap_renewed_key(params, &old, &key, &mut OsRandom)?,
                 None => transport.wrap_key(&key)?,
             };
+            let wrap_earlier = |generation| {
+                let key = request
+                    .master
+                    .extract(&identity.with_generation(generation)?, KeyUse::Decrypt)?;
+                Ok(Base64(transport.wrap_key(&key)?))
+            };
             Ok(KeyReply {
+                earlier_wrapped_keys: earlier.rev().map(wrap_earlier).collect::<Result<_>>()?,
+                current_generation,
                 identity: identity.as_str().into(),
                 key_use: Use(key_use),
                 recovery: issuance == Issuance::Recovered,

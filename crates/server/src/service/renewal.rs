@@ -8,7 +8,7 @@ use super::{KeyService, Request, RequestedKey, Requester, compute};
 use crate::{
     policy::RenewRule,
     refusal::{Code, Result, require},
-    store::{Digest, Grant, PendingRequest, SingleUse},
+    store::{CredentialAge, Digest, Grant, PendingRequest, SingleUse},
 };
 
 impl KeyService {
@@ -42,6 +42,7 @@ impl KeyService {
             name: signer.id(),
             subject: signer.as_str().into(),
             ids: vec![signer.id()],
+            age: CredentialAge::Generation(signer.generation()),
             is_known: true,
         };
         let key =

@@ -3,13 +3,13 @@
 use std::{net::IpAddr, sync::Arc};
 
 use byname::{ErrorKind, Identity, KeyUse, Timestamp, transport::TransportPublicKey};
-use byname_client::protocol::KeyRequest;
+use byname_client::protocol::{Generations, KeyRequest};
 
 use crate::{
     Master,
     policy::AccessBasis,
     refusal::{Code, Refusal, Result, require},
-    store::{AuditRecord, Digest, Grant, PendingRequest, SingleUse},
+    store::{AuditRecord, CredentialAge, Digest, Grant, PendingRequest, SingleUse},
 };
 
 pub struct Request {
@@ -17,6 +17,7 @@ pub struct Request {
     pub is_current_authority: bool,
     pub identity: Option<Identity>,
     pub key_use: Option<KeyUse>,
+    generations: Generations,
     pub transport_key: Vec<u8>,
     is_transport_post_quantum: bool,
     client: IpAddr,
@@ -44,6 +45,7 @@ pub struct Requester {
     pub subject: String,
     /// The `id`s by which the caller may have been revoked.
     pub ids: Vec<String>,
+    pub age: CredentialAge,
     /// False for a login that no rule is about, and for an old invitation.
     pub is_known: bool,
 }
@@ -51,20 +53,22 @@ pub struct Requester {
 impl Request {
     pub fn new(
         sent: &KeyRequest,
+        generations: Generations,
         masters: &[Arc<Master>],
         client: IpAddr,
         now: Timestamp,
     ) -> Result<Self> {
-        let is_meant =
-            |master: &Arc<Master>| master.fingerprint().eq_ignore_ascii_case(&sent.fingerprint);
-        let index = masters.iter().position(is_meant).ok_or_else(|| {
-            Code::WrongAuthority.because("this server has no authority with that fingerprint")
-        })?;
+        let index = place_of(masters, Some(&sent.fingerprint))?;
         Ok(Self {
             master: Arc::clone(&masters[index]),
             is_current_authority: index == 0,
             identity: sent.identity.as_deref().map(Identity::parse).transpose()?,
             key_use: sent.key_use.map(|it| it.0),
+            // A credential names no generation, so by itself it stands for the current one.
+            generations: match (generations, &sent.identity) {
+                (Generations::Exact, None) => Generations::Current,
+                _ => generations,
+            },
             is_transport_post_quantum: TransportPublicKey::from_bytes(&sent.transport_key.0)?
                 .is_post_quantum(),
             transport_key: sent.transport_key.0.clone(),
@@ -93,8 +97,18 @@ impl Request {
             ..AuditRecord::new(self.now, "")
         };
         let transport_key = Digest::of("transport-key", &[&self.transport_key]);
-        let (requester_ids, records_refusal) = (requester.ids, requester.is_known);
-        PendingRequest { record, requester_ids, transport_key, grant, records_refusal }
+        // A renewal keeps its key's generation.
+        let is_renewal = matches!(requester.age, CredentialAge::Generation(_));
+        let generations = if is_renewal { Generations::Exact } else { self.generations };
+        PendingRequest {
+            record,
+            requester_ids: requester.ids,
+            credential_age: requester.age,
+            generations: self.master.share_number().is_none().then_some(generations),
+            transport_key,
+            grant,
+            records_refusal: requester.is_known,
+        }
     }
 
     /// Adds the current epoch, if the identity needs one.
@@ -145,6 +159,17 @@ impl Request {
         );
         Ok(())
     }
+}
+
+/// The place of the authority with this fingerprint, or without one of the current authority.
+pub fn place_of(masters: &[Arc<Master>], fingerprint: Option<&str>) -> Result<usize> {
+    let Some(fingerprint) = fingerprint else { return Ok(0) };
+    let bytes = base16ct::mixed::decode_vec(fingerprint).unwrap_or_default();
+    let place =
+        masters.iter().position(|it| it.public_params().fingerprint().as_bytes()[..] == bytes);
+    place.ok_or_else(|| {
+        Code::WrongAuthority.because("this server has no authority with that fingerprint")
+    })
 }
 
 fn locked_until(time: Timestamp, message: String) -> Refusal {

@@ -6,7 +6,7 @@ use super::{KeyService, Request, RequestedKey, Requester};
 use crate::{
     oidc::Token,
     refusal::Result,
-    store::{Grant, PendingRequest},
+    store::{CredentialAge, Grant, PendingRequest},
 };
 
 impl KeyService {
@@ -24,6 +24,7 @@ impl KeyService {
             name: address.unwrap_or(subject).into(),
             subject: format!("{} {subject}", provider.issuer),
             ids: self.policy.revocable_ids(&token),
+            age: CredentialAge::IssuedAt(claims.number("iat")),
             is_known: self.policy.knows(&token),
         };
 

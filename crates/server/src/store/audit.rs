@@ -1,8 +1,9 @@
 //! The record of each key that was issued or refused, and of what operators did.
 
 use byname::{Identity, Timestamp, text::Printable};
+use byname_client::protocol::Time;
 use sea_query::Value;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
 use super::{Digest, Store, rows::insert, seconds, timestamp};
@@ -17,7 +18,8 @@ pub struct AuditRecord {
     /// When it happened.
     #[serde(serialize_with = "write_time", deserialize_with = "read_time")]
     pub time: Timestamp,
-    /// `issued`, `repeated`, `recovered`, `refused`, `invited`, `cancelled`, `revoked` or `restored`.
+    /// `issued`, `repeated`, `recovered`, `refused`, `invited`, `cancelled`, `revoked`, `restored`,
+    /// `reissued` or `reassigned`.
     pub event: String,
     /// Whose key, in canonical form.
     pub identity: String,
@@ -35,7 +37,8 @@ pub struct AuditRecord {
     pub client: String,
     /// A refusal's code.
     pub error: String,
-    /// A refusal's message, or why the server itself cancelled an invitation.
+    /// A refusal's message, why the server itself cancelled an invitation, the earlier generations that
+    /// went with a key, or the time as of which a change holds.
     pub reason: String,
 }
 
@@ -54,6 +57,15 @@ impl AuditRecord {
             error: String::new(),
             reason: String::new(),
         }
+    }
+
+    /// The record of a change that holds from `since` on.
+    pub(super) fn holding_since(self, since: Timestamp) -> Self {
+        if since == self.time { self } else { Self { reason: format!("as of {since}"), ..self } }
+    }
+
+    pub(super) fn since(&self) -> Timestamp {
+        self.reason.strip_prefix("as of ").and_then(|time| time.parse().ok()).unwrap_or(self.time)
     }
 
     /// A provider's text can hold a NUL, for which `PostgreSQL` would fail everyone's transaction.
@@ -92,11 +104,11 @@ impl AuditRecord {
 }
 
 fn write_time<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(time)
+    Time(*time).serialize(serializer)
 }
 
 fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
-    String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+    Time::deserialize(deserializer).map(|time| time.0)
 }
 
 pub(super) async fn append(connection: &mut AnyConnection, records: &[AuditRecord]) -> Result<()> {

@@ -26,7 +26,7 @@ pub struct Mark {
     digest: String,
 }
 
-/// A record whose effect must outlive a backup: a revocation, its undoing, or a one-time key.
+/// A record whose effect must outlive a backup: a revocation, its undoing, a reissue or a one-time key.
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
     pub mark: Mark,
@@ -41,7 +41,7 @@ impl Entry {
         to: &Mark,
     ) -> Result<Vec<Self>> {
         const SQL: &str = r#"SELECT * FROM audit WHERE number > $1 AND number <= $2
-            AND (event IN ('revoked', 'restored') OR (event IN ('issued', 'recovered')
+            AND (event IN ('revoked', 'restored', 'reissued', 'reassigned') OR (event IN ('issued', 'recovered')
                 AND key_use <> 'sign' AND identity LIKE '%"once":%'))
             ORDER BY number"#;
         /// Keeps each query within the database's time limit.
@@ -214,7 +214,7 @@ impl Checkpoint {
 
 pub fn older_store() -> Error {
     Error::new(
-        "this store is older than one that the server has used, so it may readmit revoked ids",
+        "this store is older than one that the server has used, so it may readmit revoked ids and replaced keys",
     )
     .with_hint(
         "if you restored a backup or lost the store, add --restored to one start of the server: that keeps \

@@ -8,7 +8,7 @@ use std::{
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Issuance, Lock, PendingRequest, Store, audit, revocations::revoked_among};
+use super::{Decision, Lock, PendingRequest, Store, audit, standings::standings_of};
 use crate::{
     Clock, Result,
     refusal::{Code, Refusal},
@@ -22,7 +22,7 @@ const COMMIT_TIMEOUT: Duration = Duration::from_secs(10);
 /// sends an unhealthy server no request that could succeed.
 const UNHEALTHY_FOR: Duration = Duration::from_secs(3);
 
-type Outcome = Result<Issuance, Refusal>;
+type Outcome = Result<Decision, Refusal>;
 type Entry = (PendingRequest, oneshot::Sender<Outcome>);
 
 pub struct GroupCommit {
@@ -72,11 +72,11 @@ async fn commit(store: &Store, requests: &[PendingRequest]) -> Result<Vec<Outcom
     let mut transaction = store.begin(if spends { Lock::Exclusive } else { Lock::Shared }).await?;
     store.check_current(&mut transaction).await?;
     let ids = requests.iter().flat_map(PendingRequest::ids).collect();
-    let revoked = revoked_among(&mut transaction, ids).await?;
+    let standings = standings_of(&mut transaction, ids).await?;
 
     let (mut outcomes, mut records) = (Vec::new(), Vec::new());
     for request in requests {
-        let outcome = request.decide(&mut transaction, &revoked).await?;
+        let outcome = request.decide(&mut transaction, &standings).await?;
         records.extend(request.record_of(&outcome));
         outcomes.push(outcome);
     }

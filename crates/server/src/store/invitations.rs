@@ -148,6 +148,29 @@ impl Store {
     }
 }
 
+/// Spent ones go too, because their request can be retried.
+pub(super) async fn cancel_all_of(
+    connection: &mut AnyConnection,
+    id: &str,
+    now: Timestamp,
+) -> Result<()> {
+    // `LIKE` only narrows the search, so its wildcards do no harm.
+    let plain = Identity::from_id(id)?;
+    let pattern = format!("%{}%", plain.as_str().trim_matches(['{', '}']).replace('\\', "_"));
+    let query = sqlx::query_as("SELECT digest, identity FROM invitations WHERE identity LIKE $1");
+    let found: Vec<(String, String)> = query.bind(pattern).fetch_all(&mut *connection).await?;
+    for (digest, identity) in found {
+        if Identity::parse(&identity)?.id() == id {
+            // A digest is hexadecimal.
+            let source = format!("invitations WHERE digest = '{digest}'");
+            audit::append_for_each(connection, &source, now, "cancelled", "the id was reissued")
+                .await?;
+            connection.execute(&*format!("DELETE FROM {source}")).await?;
+        }
+    }
+    Ok(())
+}
+
 /// All that is stored of a code. A code is too long to guess, so a fast hash serves.
 fn digest_of(code: &InvitationCode) -> Digest {
     Digest::of("invitation", &[code.as_bytes()])

@@ -1,11 +1,12 @@
-//! The checks that need the store: revocation, and single use.
+//! The checks that need the store: revocation, generations, and single use.
 
-use std::collections::HashSet;
+use std::{ops::Range, time::Duration};
 
 use byname::{Identity, KeyUse, Timestamp};
+use byname_client::protocol::Generations;
 use sqlx::AnyConnection;
 
-use super::{AuditRecord, Digest, Store, seconds, timestamp};
+use super::{AuditRecord, Digest, Standing, Standings, Store, seconds, timestamp};
 use crate::{
     Error, Result,
     policy::AccessBasis,
@@ -15,14 +16,41 @@ use crate::{
 /// How long a one-time request can be retried, in case its reply was lost.
 const RETRY_SECONDS: i64 = 24 * 3600;
 
+/// Keeps a reply within 1 MiB under every scheme. An older generation can be asked for by itself.
+const MAX_EARLIER_KEYS: u16 = 32;
+
 /// An authenticated request, which has been through every check but the store's.
 pub struct PendingRequest {
     pub record: AuditRecord,
     /// The `id`s of whoever asks.
     pub requester_ids: Vec<String>,
+    pub credential_age: CredentialAge,
+    /// `None` under a share, whose fellows know nothing of this store's generations.
+    pub generations: Option<Generations>,
     pub transport_key: Digest,
     pub grant: Result<Grant, Refusal>,
     pub records_refusal: bool,
+}
+
+/// What shows whether a credential is from before a reissue.
+#[derive(Clone, Copy)]
+pub enum CredentialAge {
+    /// A token, with its `iat` if it has one.
+    IssuedAt(Option<f64>),
+    /// A key to renew.
+    Generation(u16),
+    /// An invitation, which a reissue deletes.
+    Stored,
+}
+
+/// The keys to make.
+#[derive(Clone)]
+pub struct Decision {
+    pub issuance: Issuance,
+    pub identity: Identity,
+    /// The generations whose decryption keys go with that of `identity`.
+    pub earlier: Range<u16>,
+    pub current_generation: u16,
 }
 
 #[derive(Clone)]
@@ -101,6 +129,46 @@ impl Grant {
     fn is_once(&self) -> bool {
         self.identity.is_once() && self.key_use.decrypts()
     }
+
+    /// `standing` is that of the key's `id`.
+    fn decide(&self, standing: Standing, generations: Generations) -> Result<Decision, Refusal> {
+        let (Self { identity, key_use, basis, .. }, id) = (self, self.identity.id());
+        let Standing { revoked_at, generation: current, owned_since, .. } = standing;
+        let is_exact =
+            generations == Generations::Exact || identity.generation() > 0 || identity.is_once();
+        let generation = if is_exact { identity.generation() } else { current };
+
+        require!(revoked_at.is_none() || *basis != AccessBasis::Owner, Revoked, "{id} is revoked");
+        require!(generation <= current, Forbidden, "{id} has no generation {generation} yet");
+        require!(
+            generation == current || !key_use.signs(),
+            Revoked,
+            "generation {generation} of {id} has ended, so you can get only its decryption key"
+        );
+        require!(
+            generation >= owned_since || *basis != AccessBasis::Owner,
+            Forbidden,
+            "generation {generation} of {id} belonged to someone else, so only a recovery gets its key"
+        );
+        let is_recovery =
+            revoked_at.is_some() || generation < owned_since || *basis == AccessBasis::Recovery;
+        let oldest = match generations {
+            Generations::All if !is_exact && key_use.decrypts() => {
+                if is_recovery {
+                    0
+                } else {
+                    owned_since
+                }
+            }
+            _ => generation,
+        };
+        Ok(Decision {
+            issuance: if is_recovery { Issuance::Recovered } else { Issuance::Issued },
+            identity: identity.with_generation(generation)?,
+            earlier: oldest.max(generation.saturating_sub(MAX_EARLIER_KEYS))..generation,
+            current_generation: current,
+        })
+    }
 }
 
 impl PendingRequest {
@@ -117,15 +185,17 @@ impl PendingRequest {
     pub(super) async fn decide(
         &self,
         connection: &mut AnyConnection,
-        revoked: &HashSet<String>,
-    ) -> Result<Result<Issuance, Refusal>> {
-        let (grant, mut issuance) = match self.check_revocation(revoked) {
+        standings: &Standings,
+    ) -> Result<Result<Decision, Refusal>> {
+        let (grant, mut decision) = match self.check_standings(standings) {
             Ok(allowed) => allowed,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let AuditRecord { time, subject, fingerprint, identity, key_use, .. } = &self.record;
-        let fields = [subject, fingerprint, identity, key_use, &self.transport_key.0];
-        let (claim, now) = (Digest::of("claim", &fields.map(String::as_bytes)).0, seconds(*time));
+        let AuditRecord { time, subject, fingerprint, key_use, .. } = &self.record;
+        // An invitation gets every generation that its holder may have, so a retry may ask for another.
+        let (identity, name) = (decision.identity.as_str(), decision.identity.with_generation(0)?);
+        let fields = [subject, fingerprint, name.as_str(), key_use, &self.transport_key.0];
+        let (claim, now) = (Digest::of("claim", &fields.map(str::as_bytes)).0, seconds(*time));
 
         // The invitation was read before this transaction began.
         if let Some(SingleUse::Invitation(digest)) = &grant.spends {
@@ -154,8 +224,8 @@ impl PendingRequest {
                 let message = format!("{} at {}", item.describe(), timestamp(spent_at)?);
                 return Ok(Err(Code::Spent.because(message)));
             }
-            if issuance == Issuance::Issued {
-                issuance = Issuance::Repeated;
+            if decision.issuance == Issuance::Issued {
+                decision.issuance = Issuance::Repeated;
             }
         }
 
@@ -165,14 +235,21 @@ impl PendingRequest {
                 return Err(Error::new("two requests spent one credential at the same time"));
             }
         }
-        Ok(Ok(issuance))
+        Ok(Ok(decision))
     }
 
-    pub(super) fn record_of(&self, outcome: &Result<Issuance, Refusal>) -> Option<AuditRecord> {
+    pub(super) fn record_of(&self, outcome: &Result<Decision, Refusal>) -> Option<AuditRecord> {
         match outcome {
-            Ok(issuance) => {
-                Some(AuditRecord { event: issuance.name().into(), ..self.record.clone() })
-            }
+            Ok(Decision { issuance, identity, earlier, .. }) => Some(AuditRecord {
+                event: issuance.name().into(),
+                identity: identity.as_str().into(),
+                reason: if earlier.is_empty() {
+                    String::new()
+                } else {
+                    format!("with the decryption keys from generation {} on", earlier.start)
+                },
+                ..self.record.clone()
+            }),
             Err(refusal) => self.records_refusal.then(|| AuditRecord {
                 event: "refused".into(),
                 error: refusal.code.name().into(),
@@ -182,17 +259,42 @@ impl PendingRequest {
         }
     }
 
-    fn check_revocation(&self, revoked: &HashSet<String>) -> Result<(&Grant, Issuance), Refusal> {
+    fn check_standings(&self, standings: &Standings) -> Result<(&Grant, Decision), Refusal> {
         // The policy comes first, or anyone could claim an address to learn whether it is revoked.
         let grant = self.grant.as_ref().map_err(Clone::clone)?;
+        let standing_of = |id: &str| match (standings.of(id), self.generations) {
+            (standing, None) => Standing { generation: 0, owned_since: 0, ..standing },
+            (standing, _) => standing,
+        };
         for id in &self.requester_ids {
-            require!(!revoked.contains(id), Revoked, "{id} is revoked");
+            self.credential_age.check(id, standing_of(id))?;
         }
-        let id = grant.identity.id();
-        let is_revoked = revoked.contains(&id);
-        require!(!is_revoked || grant.basis != AccessBasis::Owner, Revoked, "{id} is revoked");
-        let is_recovery = is_revoked || grant.basis == AccessBasis::Recovery;
-        Ok((grant, if is_recovery { Issuance::Recovered } else { Issuance::Issued }))
+        Ok((
+            grant,
+            grant
+                .decide(standing_of(&grant.identity.id()), self.generations.unwrap_or_default())?,
+        ))
+    }
+}
+
+impl CredentialAge {
+    /// `id` is one of the holder's.
+    fn check(self, id: &str, standing: Standing) -> Result<(), Refusal> {
+        require!(standing.revoked_at.is_none(), Revoked, "{id} is revoked");
+        match (self, standing.reissued_at) {
+            (Self::IssuedAt(issued_at), Some(time)) => require!(
+                issued_at.is_some_and(|it| it >= Duration::from_secs(time.to_unix()).as_secs_f64()),
+                Unauthenticated,
+                "{id} was reissued at {time}, and this token is not newer; log in again"
+            ),
+            (Self::Generation(generation), _) => require!(
+                generation >= standing.generation,
+                Revoked,
+                "{id} was reissued, so this key renews nothing; get the new key with a login or an invitation"
+            ),
+            _ => {}
+        }
+        Ok(())
     }
 }
 

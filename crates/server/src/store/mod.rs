@@ -1,5 +1,5 @@
-//! What a server remembers, in `SQLite` or `PostgreSQL`: invitations, what is spent, revocations and
-//! the audit.
+//! What a server remembers, in `SQLite` or `PostgreSQL`: invitations, what is spent, revocations,
+//! generations and the audit.
 
 mod audit;
 mod checkpoint;
@@ -10,10 +10,12 @@ mod issuance;
 mod location;
 mod open;
 mod postgres_url;
+mod reissues;
 mod restore;
 mod revocations;
 mod rows;
 mod schema;
+mod standings;
 mod transfer;
 
 use std::{sync::Arc, time::Duration};
@@ -25,15 +27,17 @@ pub(crate) use digest::Digest;
 pub(crate) use group_commit::GroupCommit;
 pub(crate) use invitations::Invitation;
 pub use invitations::{InvitationTerms, NewInvitations};
-pub(crate) use issuance::{Grant, Issuance, PendingRequest, SingleUse};
+pub(crate) use issuance::{CredentialAge, Decision, Grant, Issuance, PendingRequest, SingleUse};
 pub use location::Location;
 pub(crate) use open::Startup;
 pub(crate) use postgres_url::TLS_HINT;
+pub use reissues::Reissue;
 pub use revocations::Acquaintance;
 use sqlx::{
     Any, AnyConnection, AnyPool, Connection, Executor, Transaction, any::AnyPoolOptions,
     error::DatabaseError,
 };
+pub use standings::{Standing, Standings};
 use transfer::check_not_moved;
 
 use crate::{Error, Result};

@@ -12,7 +12,7 @@ use sqlx::Executor;
 use super::{
     Location, Lock, Store,
     schema::LATEST_VERSION,
-    set, setting,
+    set,
     transfer::{FORGET_MOVE, both_in_use, check_not_moved},
 };
 use crate::{Error, Master, Result};
@@ -37,27 +37,46 @@ fn beside(file: &Path) -> PathBuf {
 }
 
 impl Store {
-    /// For `invite`, `revoke` and `audit`: the one that is named, or else that beside the public file.
+    /// For `invite`, `revoke` and `audit`: the one that is named, or else that beside the authority's `file`.
     pub async fn for_operator(
         named: Option<Location>,
-        public_file: &Path,
+        file: &Path,
         params: &PublicParams,
         state_folder: Option<&Path>,
     ) -> Result<Self> {
-        let location = named.unwrap_or_else(|| Location::File(beside(public_file)));
-        let open = async {
-            let store = Self::open(&location).await?.ok_or_else(|| {
-                Error::new("there is no store here; `byname serve --init` creates one")
-                    .with_hint(NAME_THE_STORE)
-            })?;
-            check_not_moved(&mut *store.pool.acquire().await?).await?;
-            if store.share_of(&params.fingerprint().to_string()).await?.is_none() {
-                return Err(Error::new("no server of this authority has used this store")
-                    .with_hint(NAME_THE_STORE));
-            }
-            store.join_checkpoints(public_file, state_folder).await.map(|()| store)
+        let location = named.unwrap_or_else(|| Location::File(beside(file)));
+        let opened = Self::open_if_serving(&location, file, params, state_folder).await;
+        let opened =
+            opened.and_then(|it| it.map_err(|why| Error::new(why).with_hint(NAME_THE_STORE)));
+        opened.map_err(|error| error.about(&location))
+    }
+
+    /// For `extract`: the store beside the authority's `file`, if the authority has one there.
+    pub async fn beside(
+        file: &Path,
+        params: &PublicParams,
+        state_folder: Option<&Path>,
+    ) -> Result<Option<Self>> {
+        let location = Location::File(beside(file));
+        let opened = Self::open_if_serving(&location, file, params, state_folder).await;
+        opened.map(Result::ok).map_err(|error| error.about(&location))
+    }
+
+    /// The inner error says why there is no store of this authority.
+    async fn open_if_serving(
+        location: &Location,
+        file: &Path,
+        params: &PublicParams,
+        state_folder: Option<&Path>,
+    ) -> Result<Result<Self, &'static str>> {
+        let Some(store) = Self::open(location).await? else {
+            return Ok(Err("there is no store here; `byname serve --init` creates one"));
         };
-        open.await.map_err(|error: Error| error.about(&location))
+        check_not_moved(&mut *store.pool.acquire().await?).await?;
+        if store.share_of(&params.fingerprint().to_string()).await?.is_none() {
+            return Ok(Err("no server of this authority has used this store"));
+        }
+        store.join_checkpoints(file, state_folder).await.map(|()| Ok(store))
     }
 
     /// The one that is named, or else that beside any of the masters' files. `configured` is the
@@ -166,12 +185,6 @@ impl Store {
             query.execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)
-    }
-
-    /// Whether the server last ran with another authority as its current one.
-    pub async fn is_replaced(&self, params: &PublicParams) -> Result<bool> {
-        let current = setting(&mut *self.pool.acquire().await?, "current_authority").await?;
-        Ok(current.is_some_and(|it| it != params.fingerprint().to_string()))
     }
 
     /// Opens the store, if there is one, and migrates it.

@@ -12,6 +12,7 @@ use sqlx::{AnyConnection, Executor};
 use super::{
     Digest, Location, Lock, SingleUse, Startup, Store, audit,
     checkpoint::{CheckpointFile, Entry, Mark, older_store},
+    reissues,
     revocations::set_revoked,
     set, setting,
 };
@@ -73,10 +74,15 @@ impl Store {
             || ' ' || (TOTAL(event = 'issued' AND credential = 'invitation')
                 - (SELECT COUNT(*) FROM spent WHERE kind = 'invitation'))
             FROM audit";
-        match self.location {
-            Location::File(_) => Ok(sqlx::query_scalar(SQL).fetch_one(connection).await?),
-            Location::Postgres(_) => Ok(String::new()),
+        const LOST_REISSUES: &str =
+            "SELECT COUNT(DISTINCT identity) - (SELECT COUNT(*) FROM reissues)
+            FROM audit WHERE event IN ('reissued', 'reassigned')";
+        if matches!(self.location, Location::Postgres(_)) {
+            return Ok(String::new());
         }
+        let lost: i64 = sqlx::query_scalar(LOST_REISSUES).fetch_one(&mut *connection).await?;
+        let others: String = sqlx::query_scalar(SQL).fetch_one(connection).await?;
+        Ok(if lost == 0 { others } else { format!("{others} {lost}") })
     }
 
     /// For a server. Refuses a store that is older than a checkpoint, unless it `is_restored`.
@@ -191,9 +197,10 @@ async fn restore(
         let identity = Identity::parse(&record.identity)?;
         let id = identity.id();
         match &*record.event {
-            "revoked" => _ = revoked.insert(id, record.time),
+            "revoked" => _ = revoked.insert(id, (record.since(), record.time)),
             // A revocation that the backup has is not lifted: that is for the operator to repeat.
             "restored" => _ = revoked.remove(&id),
+            "reissued" | "reassigned" => reissues::apply(connection, &record, is_lost).await?,
             _ if !identity.is_once() => {}
             _ => {
                 SingleUse::once(&record.fingerprint, &record.identity)
@@ -203,8 +210,8 @@ async fn restore(
             }
         }
     }
-    for (id, &time) in &revoked {
-        set_revoked(connection, id, true, time).await?;
+    for (id, &(since, time)) in &revoked {
+        set_revoked(connection, id, Some(since), time).await?;
     }
 
     let reason = "the store was restored from a backup";

@@ -3,19 +3,14 @@
 use std::collections::HashSet;
 
 use byname::{Identity, Timestamp};
-use sea_query::{Expr, ExprTrait, Query};
-use sqlx::{AnyConnection, Row};
+use sqlx::AnyConnection;
 
 use super::{
-    AuditRecord, Digest, Lock, Store, audit,
-    rows::{self, ROWS_PER_STATEMENT},
-    seconds, timestamp,
+    AuditRecord, Lock, Store, audit, seconds,
+    standings::{STATUS_EVENTS, digest},
+    timestamp,
 };
 use crate::Result;
-
-fn digest(id: &str) -> String {
-    Digest::of("revocation", &[id.as_bytes()]).0
-}
 
 /// What a store has seen of an `id`.
 pub enum Acquaintance {
@@ -29,10 +24,16 @@ pub enum Acquaintance {
 }
 
 impl Store {
-    /// Revokes a canonical `id`, or restores it. Returns whether that changed anything.
-    pub async fn set_revoked(&self, id: &str, is_revoked: bool, now: Timestamp) -> Result<bool> {
+    /// Revokes a canonical `id` as of `since`, or without a time restores it. Returns whether that changed
+    /// anything.
+    pub async fn set_revoked(
+        &self,
+        id: &str,
+        since: Option<Timestamp>,
+        now: Timestamp,
+    ) -> Result<bool> {
         let mut transaction = self.begin(Lock::Exclusive).await?;
-        let has_changed = set_revoked(&mut transaction, id, is_revoked, now).await?;
+        let has_changed = set_revoked(&mut transaction, id, since, now).await?;
         transaction.commit().await?;
         Ok(has_changed)
     }
@@ -40,13 +41,15 @@ impl Store {
     /// Whether this `id` has been invited, has got a key or has asked for one.
     pub async fn acquaintance(&self, id: &str) -> Result<Acquaintance> {
         // A refused request can name any identity, and an earlier revocation can have the same typo.
-        let sql = "SELECT number, CASE WHEN event = 'refused' THEN '' ELSE identity END, requester
-            FROM audit WHERE number < $1 AND event NOT IN ('revoked', 'restored')
-            ORDER BY number DESC LIMIT 10000";
+        let sql = format!(
+            "SELECT number, CASE WHEN event = 'refused' THEN '' ELSE identity END, requester
+            FROM audit WHERE number < $1 AND event NOT IN {STATUS_EVENTS}
+            ORDER BY number DESC LIMIT 10000"
+        );
         let (mut before, mut nearest) = (i64::MAX, None);
         loop {
             let rows: Vec<(i64, String, String)> =
-                sqlx::query_as(sql).bind(before).fetch_all(&self.pool).await?;
+                sqlx::query_as(&sql).bind(before).fetch_all(&self.pool).await?;
             let Some((last, ..)) = rows.last() else { break };
             before = *last;
             let names: HashSet<_> = rows.iter().flat_map(|(_, whose, who)| [whose, who]).collect();
@@ -68,46 +71,36 @@ impl Store {
         let rows: Vec<(String, i64)> = sqlx::query_as(sql).fetch_all(&self.pool).await?;
         rows.into_iter().map(|(id, time)| Ok((id, timestamp(time)?))).collect()
     }
-
-    /// Those of `ids` that are revoked.
-    pub async fn revoked_among(&self, ids: HashSet<String>) -> Result<HashSet<String>> {
-        revoked_among(&mut *self.pool.acquire().await?, ids).await
-    }
 }
 
+/// An `id` that is already revoked can only be revoked as of an earlier time.
 pub(super) async fn set_revoked(
     connection: &mut AnyConnection,
     id: &str,
-    is_revoked: bool,
-    time: Timestamp,
+    since: Option<Timestamp>,
+    now: Timestamp,
 ) -> Result<bool> {
-    let (event, change) = if is_revoked {
-        let sql = "INSERT INTO revocations VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        ("revoked", sqlx::query(sql).bind(digest(id)).bind(id).bind(seconds(time)))
-    } else {
-        ("restored", sqlx::query("DELETE FROM revocations WHERE digest = $1").bind(digest(id)))
+    let record = |event| -> Result<_> {
+        Ok(AuditRecord {
+            identity: Identity::from_id(id)?.as_str().into(),
+            ..AuditRecord::new(now, event)
+        })
     };
-    let identity = Identity::from_id(id)?.as_str().into();
-    let has_changed = change.execute(&mut *connection).await?.rows_affected() > 0;
-    if has_changed {
-        audit::append(connection, &[AuditRecord { identity, ..AuditRecord::new(time, event) }])
-            .await?;
+    let sql = "DELETE FROM revocations WHERE digest = $1 AND revoked_at > $2";
+    let delete = sqlx::query(sql).bind(digest(id)).bind(since.map_or(-1, seconds));
+    let mut records = Vec::new();
+    // A backdated revocation replaces the old one, so that the table and the audit stay in balance.
+    if delete.execute(&mut *connection).await?.rows_affected() > 0 {
+        let reason =
+            since.map(|_| "to be revoked as of an earlier time".into()).unwrap_or_default();
+        records.push(AuditRecord { reason, ..record("restored")? });
     }
-    Ok(has_changed)
-}
-
-pub(super) async fn revoked_among(
-    connection: &mut AnyConnection,
-    ids: HashSet<String>,
-) -> Result<HashSet<String>> {
-    let digests: Vec<_> = ids.iter().map(|id| digest(id)).collect();
-    let mut revoked = HashSet::new();
-    for digests in digests.chunks(ROWS_PER_STATEMENT) {
-        let mut query = Query::select();
-        query.column("id").from("revocations").and_where(Expr::col("digest").is_in(digests));
-        for row in rows::run(connection, &query).await? {
-            revoked.insert(row.try_get(0)?);
+    if let Some(since) = since {
+        let sql = "INSERT INTO revocations VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+        let insert = sqlx::query(sql).bind(digest(id)).bind(id).bind(seconds(since));
+        if insert.execute(&mut *connection).await?.rows_affected() > 0 {
+            records.push(record("revoked")?.holding_since(since));
         }
     }
-    Ok(revoked)
+    audit::append(connection, &records).await.map(|()| !records.is_empty())
 }

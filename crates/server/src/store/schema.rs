@@ -15,11 +15,13 @@ use crate::{Error, Result, error::ensure};
 const MIGRATIONS: &[(i64, &str)] = &[
     (1, include_str!("migrations/1_tables.sql")),
     (2, include_str!("migrations/2_no_signing_keys.sql")),
+    (3, include_str!("migrations/3_generations.sql")),
 ];
 pub const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
 
 /// What a move to another store copies: every table but `settings`.
-pub const TABLES: &[&str] = &["authorities", "invitations", "spent", "revocations", "audit"];
+pub const TABLES: &[&str] =
+    &["authorities", "invitations", "spent", "revocations", "reissues", "audit"];
 
 /// The migrations, in one database's dialect.
 #[derive(Debug)]
@@ -91,7 +93,8 @@ mod tests {
             hashes,
             [
                 "f189c5034c473529a7b488100095b5a3f18a866b9a4f5c7e222f39d25844cc14",
-                "48c8d607e36814133d0cd9180cb9e7d54a7132ed525f514c5a1cba3682c08668"
+                "48c8d607e36814133d0cd9180cb9e7d54a7132ed525f514c5a1cba3682c08668",
+                "12c13e4626522f3551a4e4dae903abdba683549aba9067dafe3ca746f4260b02"
             ]
         );
     }

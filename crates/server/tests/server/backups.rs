@@ -52,7 +52,10 @@ async fn a_backup_is_refused_until_it_is_made_safe() {
     // More records than were lost do not hide the loss.
     let operator = site.operator("acme", None).await.unwrap();
     for id in 0..9 {
-        operator.set_revoked(&id.to_string(), true, site.clock.time()).await.unwrap();
+        operator
+            .set_revoked(&id.to_string(), Some(site.clock.time()), site.clock.time())
+            .await
+            .unwrap();
     }
     assert_fails(operator.close().await, "older than one that the server has used");
     assert_fails(start(false).await, "--restored");
@@ -82,7 +85,7 @@ async fn a_revocation_made_while_the_server_is_down_outlives_a_backup_of_the_who
     site.start("").await.stop().await;
     back_up(&site).await;
     let operator = site.operator("acme", None).await.unwrap();
-    operator.set_revoked(KIM, true, site.clock.time()).await.unwrap();
+    operator.set_revoked(KIM, Some(site.clock.time()), site.clock.time()).await.unwrap();
     operator.close().await.unwrap();
 
     restore(&site).await;

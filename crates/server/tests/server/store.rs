@@ -252,7 +252,10 @@ async fn long_lists_are_invited_and_checked_for_revocations() {
     for id in revoked {
         server.set_revoked(id, true).await;
     }
-    let found = store.revoked_among(identities.iter().map(Identity::id).collect()).await.unwrap();
+    let ids = identities.iter().map(Identity::id);
+    let standings = store.standings(ids.clone().collect()).await.unwrap();
+    let found: std::collections::HashSet<_> =
+        ids.filter(|id| standings.of(id).revoked_at.is_some()).collect();
     assert_eq!(found, revoked.map(String::from).into());
 }
 

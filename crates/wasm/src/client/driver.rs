@@ -19,7 +19,7 @@ use core::{
 
 use byname::{RandomSource, Timestamp};
 use byname_client::{
-    Driver, Error, ErrorKind, Hint, Host, MAX_REPLY_LEN, Notice, Request, Response, Result, Slot,
+    Driver, Error, ErrorKind, Hint, Host, Notice, Request, Response, Result, Slot,
 };
 use futures_channel::oneshot;
 use zeroize::Zeroizing;
@@ -137,14 +137,15 @@ impl Bridge {
 }
 
 impl Driver for Bridge {
-    async fn send(&self, Request { url, json, .. }: Request) -> Result<Response> {
+    async fn send(&self, Request { url, json, max_reply_len, .. }: Request) -> Result<Response> {
         let (url, json) = (Some(url), json.map(|json| json.to_vec()));
-        let task = Task { url, json, max_reply_length: MAX_REPLY_LEN, ..Task::default() };
+        let task = Task { url, json, max_reply_length: max_reply_len, ..Task::default() };
         let Outcome { lost, status, retry_after, body, .. } = self.perform(task).await;
         if let Some(cause) = lost {
             return Err(Error::new(ErrorKind::Unavailable, format_args!("no answer: {cause}")));
         }
-        let mut response = Response::new(status.try_into().unwrap_or(0), retry_after.as_deref());
+        let mut response =
+            Response::new(status.try_into().unwrap_or(0), retry_after.as_deref(), max_reply_len);
         body.iter().try_for_each(|piece| response.append(piece)).map(|()| response)
     }
 

@@ -51,6 +51,7 @@ pub fn connect<R: Read, W: Write>(
     mut output: W,
 ) -> Result<Connection<R, W>> {
     to.check_canonical()?;
+    let to = &key.public_params().add_generation(to)?;
     let identity_len = key.identity().as_str().len();
     let mut buffer = vec![0; handshake_buffer_len(&key.public_params().to_ref(), identity_len)?];
     let (initiator, len) = Initiator::start(key, to.to_ref(), options, &mut OsRandom, &mut buffer)?;

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::{
     Signature,
     signer::{SignOptions, check_can_verify, sign_statement},
+    stamp::StampRequest,
 };
 use crate::{
     IdentityKey, RandomSource, Result,
@@ -42,15 +43,23 @@ pub fn embed_with_rng(
     options: SignOptions<'_>,
     rng: &mut dyn RandomSource,
 ) -> Result<Signature> {
+    embed_for_stamp(key, message, options, rng).map(|request| request.signature().clone())
+}
+
+/// [`embed`], in order to stamp the signature.
+pub fn embed_for_stamp(
+    key: &IdentityKey,
+    message: &[u8],
+    options: SignOptions<'_>,
+    rng: &mut dyn RandomSource,
+) -> Result<StampRequest> {
     check_can_verify(key, Some(options.signed_at))?;
     let (carried, rest) = recovery::split_message(key.public_params().signature(), message)?;
     let extensions = wire::only_extension(Extension::MESSAGE_REST, rest);
     let statement = Statement::of(options.context, &[]).detached(options.signed_at, &extensions);
     let value = sign_statement(key, Purpose::EMBEDDED_SIGNATURE, carried, &statement, rng)?;
-    Ok(Signature {
-        message_rest: Some(rest.to_vec()),
-        ..Signature::new(key, options.signed_at, value, extensions)
-    })
+    let signature = Signature::new(key, options.signed_at, value, extensions);
+    Ok(StampRequest::new(Signature { message_rest: Some(rest.to_vec()), ..signature }, &statement))
 }
 
 /// Makes a compact signature that holds its message, for a verifier who knows the signer. The

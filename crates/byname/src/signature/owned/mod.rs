@@ -3,16 +3,20 @@
 pub(crate) mod embed;
 pub(crate) mod recover;
 pub(crate) mod signer;
+pub(crate) mod stamp;
 pub(crate) mod verifier;
 
 use alloc::{string::String, vec::Vec};
+
+use byname_schemes::Digest;
+use stamp::Stamp;
 
 use crate::{
     Fingerprint, Identity, IdentityKey, PublicParams, Result, SchemeInfo, Timestamp, VerifyOptions,
     encoding::{
         armor::Armor,
         object::Format,
-        wire::{self, Extension, Reader},
+        wire::{self, Extension, NO_EXTENSIONS, Reader},
     },
     registry::SIGNATURE,
 };
@@ -44,6 +48,7 @@ pub struct Signature {
     extensions: Vec<u8>,
     /// One of the extensions.
     message_rest: Option<Vec<u8>>,
+    stamp: Option<Stamp>,
 }
 
 impl Signature {
@@ -56,32 +61,62 @@ impl Signature {
             value,
             extensions,
             message_rest: None,
+            stamp: None,
         }
     }
 
     /// Reads a signature file, in whatever text encoding it was saved.
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
         let bytes = Armor::SIGNATURE.read(file.as_ref())?;
-        let mut reader = Reader::new(Format::SIGNATURE, &bytes)?;
+        if !bytes.starts_with(&[Format::STAMPED_SIGNATURE.tag]) {
+            return Self::from_unstamped_bytes(&bytes);
+        }
+        let mut reader = Reader::new(Format::STAMPED_SIGNATURE, &bytes)?;
+        let (time, unstamped, value) = (reader.time()?, reader.field()?, reader.field()?);
+        // Nothing would sign an extension here.
+        let is_plain = reader.finish()? == NO_EXTENSIONS;
+        ensure!(is_plain, Unsupported, "the stamp has an extension that needs a newer Byname");
+        Ok(Self {
+            stamp: Some(Stamp::new(time, value.into())),
+            ..Self::from_unstamped_bytes(unstamped)?
+        })
+    }
+
+    fn from_unstamped_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut reader = Reader::new(Format::SIGNATURE, bytes)?;
         let [scheme_code] = *reader.array()?;
         Ok(Self {
             scheme_code,
             authority: Fingerprint(*reader.array()?),
-            signed_at: Timestamp::from_unix(u64::from_be_bytes(*reader.array()?))
-                .map_err(|_| error!(Malformed, "the signature's time is out of range"))?,
+            signed_at: reader.time()?,
             signer: Identity::from_canonical(reader.field()?)?,
             value: reader.field()?.to_vec(),
             extensions: reader.rest().to_vec(),
             message_rest: reader.finish_finding(Some(Extension::MESSAGE_REST))?.map(<[u8]>::to_vec),
+            stamp: None,
         })
     }
 
     /// The text of a signature file.
     pub fn serialize(&self) -> String {
+        let unstamped = self.unstamped_bytes();
+        let Some(Stamp { time, signature }) = &self.stamp else {
+            return Armor::SIGNATURE.encode(&unstamped);
+        };
+        let (time, fields) = (time.to_unix().to_be_bytes(), [&unstamped[..], signature]);
+        Armor::SIGNATURE.encode(&wire::encode(
+            Format::STAMPED_SIGNATURE,
+            &time,
+            &fields,
+            NO_EXTENSIONS,
+        ))
+    }
+
+    fn unstamped_bytes(&self) -> zeroize::Zeroizing<Vec<u8>> {
         let signed_at = self.signed_at.to_unix().to_be_bytes();
         let fixed = [&[self.scheme_code][..], self.authority.as_bytes(), &signed_at].concat();
         let fields = [self.signer.as_str().as_bytes(), &self.value];
-        Armor::SIGNATURE.encode(&wire::encode(Format::SIGNATURE, &fixed, &fields, &self.extensions))
+        wire::encode(Format::SIGNATURE, &fixed, &fields, &self.extensions)
     }
 
     /// The signature scheme, if this build has it.
@@ -102,6 +137,11 @@ impl Signature {
     /// The signing time that the signer claims. Verifying does not show that the time is true.
     pub fn claimed_time(&self) -> Timestamp {
         self.signed_at
+    }
+
+    /// The signature's [stamp](crate::StampRequest). Its time is true once the signature is verified.
+    pub fn stamp(&self) -> Option<&Stamp> {
+        self.stamp.as_ref()
     }
 
     /// Whether the signature holds its message. If so, [`recover`](crate::recover) returns the
@@ -126,16 +166,24 @@ impl Signature {
         Ok(())
     }
 
-    /// The signer, if it has every attribute of `from` and is valid at the time.
+    /// The signer, if it has every attribute of `from`, and is valid and not revoked at the time.
+    /// `statement` is what the signature was found to sign.
     fn check_signer(
         &self,
+        params: &PublicParams,
+        statement: &Digest,
         from: Option<&Identity>,
         options: VerifyOptions<'_>,
     ) -> Result<&Identity> {
-        let signer = &self.signer;
+        if let Some(stamp) = &self.stamp {
+            stamp.verify(params, &self.stamp_hash(statement))?;
+        }
+        let (signer, stamped_at) = (&self.signer, self.stamp().map(Stamp::time));
         if let Some(from) = from {
             ensure!(signer.matches(from), WrongSigner, "the signer is {signer}, not {from}");
         }
+        params.check_holder(signer.to_ref(), stamped_at)?;
+        let options = stamped_at.map_or(options, |time| options.stamped_at(time));
         options.check_validity(signer.to_ref(), Some(self.signed_at)).map(|()| signer)
     }
 }

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use byname_schemes::Digest;
+
 use super::Signature;
 use crate::{
     Identity, PublicParams, Result, VerifyOptions,
@@ -31,8 +33,9 @@ pub fn recover(
     options: VerifyOptions<'_>,
 ) -> Result<Recovered> {
     signature.check_authority(params)?;
-    let message = message_of(params, signature, options.context)?;
-    Ok(Recovered { signer: signature.check_signer(from, options)?.clone(), message })
+    let (message, statement) = message_of(params, signature, options.context)?;
+    let signer = signature.check_signer(params, &statement, from, options)?.clone();
+    Ok(Recovered { signer, message })
 }
 
 /// Verifies a signature from [`embed_compact`](crate::embed_compact), and returns its message.
@@ -47,21 +50,23 @@ pub fn recover_compact(
     let statement = Statement::of(options.context, rest).compact();
     let purpose = Purpose::COMPACT_EMBEDDED_SIGNATURE;
     let message = whole_message(params, signer, purpose, &*statement, [value, rest])?;
+    params.check_holder(signer.to_ref(), None)?;
     options.check_validity(signer.to_ref(), None).map(|()| message)
 }
 
-/// The cryptography alone: whether the signer is acceptable is still to be checked.
+/// The message and the statement. Whether the signer is acceptable is still to be checked.
 pub(super) fn message_of(
     params: &PublicParams,
     signature: &Signature,
     context: &[u8],
-) -> Result<Vec<u8>> {
+) -> Result<(Vec<u8>, Digest)> {
     let Signature { signer, signed_at, value, extensions, message_rest, .. } = signature;
     let rest = message_rest.as_ref().ok_or_else(|| {
         error!(WrongObject, "this signature holds no message: verify it against its file")
     })?;
     let statement = Statement::of(context, &[]).detached(*signed_at, extensions);
     whole_message(params, signer, Purpose::EMBEDDED_SIGNATURE, &*statement, [value, rest])
+        .map(|message| (message, statement))
 }
 
 fn whole_message(

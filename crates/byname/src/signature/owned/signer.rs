@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 
 use byname_schemes::Digest;
 
-use super::Signature;
+use super::{Signature, stamp::StampRequest};
 use crate::{
     IdentityKey, RandomSource, Result, Timestamp,
     encoding::wire::NO_EXTENSIONS,
@@ -97,10 +97,24 @@ impl<'a> Signer<'a> {
         signed_at: Timestamp,
         rng: &mut dyn RandomSource,
     ) -> Result<Signature> {
+        self.sign(signed_at, rng).map(|(signature, _)| signature)
+    }
+
+    /// Makes a detached signature, in order to stamp it.
+    pub fn finish_for_stamp(
+        self,
+        signed_at: Timestamp,
+        rng: &mut dyn RandomSource,
+    ) -> Result<StampRequest> {
+        self.sign(signed_at, rng)
+            .map(|(signature, statement)| StampRequest::new(signature, &statement))
+    }
+
+    fn sign(self, signed_at: Timestamp, rng: &mut dyn RandomSource) -> Result<(Signature, Digest)> {
         check_can_verify(self.key, Some(signed_at))?;
         let (key, statement) = (self.key, self.statement.detached(signed_at, NO_EXTENSIONS));
         let value = sign_statement(key, Purpose::DETACHED_SIGNATURE, &[], &statement, rng)?;
-        Ok(Signature::new(key, signed_at, value, NO_EXTENSIONS.to_vec()))
+        Ok((Signature::new(key, signed_at, value, NO_EXTENSIONS.to_vec()), statement))
     }
 
     /// Makes a compact signature.

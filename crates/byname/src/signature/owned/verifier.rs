@@ -1,6 +1,8 @@
 //! Checking signatures.
 
-use super::{Signature, recover::message_of};
+use byname_schemes::Digest;
+
+use super::{Signature, recover::message_of, stamp::StampRequest};
 use crate::{
     Identity, PublicParams, Result, VerifyOptions,
     registry::Purpose,
@@ -10,6 +12,8 @@ use crate::{
 /// Checks a detached signature, and returns the signer's whole identity.
 ///
 /// The signer must have every attribute of `from`, and be valid at the time that `options` give.
+/// If `params` have a [status](PublicParams::with_status), the signer's key must not be revoked, unless a
+/// [stamp](crate::StampRequest) shows that the signature came first.
 /// Without `from`, any identity of the authority passes, so check the returned identity. If the
 /// signature holds a message, that message must equal `message`.
 pub fn verify(
@@ -24,7 +28,7 @@ pub fn verify(
     verifier.finish().cloned()
 }
 
-/// Checks a compact signature. `signer` is the whole identity, with its epoch if it has one.
+/// Checks a compact signature. `signer` is the whole identity, with its epoch and its generation.
 pub fn verify_compact(
     params: &PublicParams,
     signer: &Identity,
@@ -88,6 +92,20 @@ impl<'a> Verifier<'a> {
     /// The cryptography is checked first, so an error about the signer or the time means that the
     /// signature itself is valid.
     pub fn finish(self) -> Result<&'a Identity> {
+        self.check().map(|(signer, _)| signer)
+    }
+
+    /// Finishes the check of a detached signature that has no stamp, in order to stamp it.
+    pub fn finish_for_stamp(self) -> Result<StampRequest> {
+        let Claim::Detached { signature, .. } = self.claim else {
+            return Err(error!(WrongObject, "a compact signature cannot be stamped"));
+        };
+        ensure!(signature.stamp.is_none(), WrongObject, "the signature already has a stamp");
+        self.check().map(|(_, statement)| StampRequest::new(signature.clone(), &statement))
+    }
+
+    /// The signer, and the statement that it signed.
+    fn check(self) -> Result<(&'a Identity, Digest)> {
         let params = self.params;
         let check = |signer: &Identity, purpose, statement: &[u8], value| {
             let context = params.signature_context(signer, purpose);
@@ -96,23 +114,27 @@ impl<'a> Verifier<'a> {
         match self.claim {
             Claim::Detached { signature, from } => {
                 let Signature { signer, signed_at, value, extensions, .. } = signature;
-                if signature.holds_message() {
-                    let held = message_of(params, signature, self.options.context)?;
+                let statement = if signature.holds_message() {
+                    let (held, statement) = message_of(params, signature, self.options.context)?;
                     ensure!(
                         Statement::of(self.options.context, &held).compact()
                             == self.statement.compact(),
                         BadSignature,
                         "the signature holds another message"
                     );
+                    statement
                 } else {
                     let statement = self.statement.detached(*signed_at, extensions);
                     check(signer, Purpose::DETACHED_SIGNATURE, &*statement, value)?;
-                }
-                signature.check_signer(from, self.options)
+                    statement
+                };
+                Ok((signature.check_signer(params, &statement, from, self.options)?, statement))
             }
             Claim::Compact { value, signer } => {
-                check(signer, Purpose::COMPACT_SIGNATURE, &*self.statement.compact(), value)?;
-                self.options.check_validity(signer.to_ref(), None).map(|()| signer)
+                let statement = self.statement.compact();
+                check(signer, Purpose::COMPACT_SIGNATURE, &*statement, value)?;
+                params.check_holder(signer.to_ref(), None)?;
+                self.options.check_validity(signer.to_ref(), None).map(|()| (signer, statement))
             }
         }
     }

@@ -90,7 +90,13 @@ impl Instance {
     }
 
     pub async fn set_revoked(&self, id: &str, is_revoked: bool) {
-        assert!(self.server.store().set_revoked(id, is_revoked, self.clock.time()).await.unwrap());
+        assert!(
+            self.server
+                .store()
+                .set_revoked(id, is_revoked.then(|| self.clock.time()), self.clock.time())
+                .await
+                .unwrap()
+        );
     }
 
     pub async fn audit_where(&self, filter: AuditFilter) -> Vec<AuditRecord> {
