@@ -1,10 +1,18 @@
 //! The command line beside age, on memory-backed storage. `BYNAME` names the program.
 
-use std::{env, fs, process::Command, time::Instant};
+use std::{
+    env, fs,
+    process::{Command, Stdio},
+    time::{Instant, SystemTime},
+};
 
+use byname::{
+    Authority, OsRandom, Timestamp,
+    status::{Change, Head},
+};
 use byname_bench::{
     Target::{AtLeast, AtMost},
-    judge, show, side_by_side,
+    judge, mean_of, show, side_by_side,
 };
 use tempfile::TempDir;
 
@@ -18,12 +26,16 @@ const AGE_DECRYPT: &str = "age -d -i age.key";
 struct Scratch(TempDir);
 
 impl Scratch {
+    fn at_home<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        let folder = self.0.path();
+        command.current_dir(folder).env("XDG_STATE_HOME", folder).env("XDG_CONFIG_HOME", folder)
+    }
+
     /// The seconds that a command line takes.
     fn run(&self, line: &str) -> f64 {
         let start = Instant::now();
         let mut bash = Command::new("bash");
-        let output =
-            bash.args(["-eo", "pipefail", "-c", line]).current_dir(&self.0).output().unwrap();
+        let output = self.at_home(bash.args(["-eo", "pipefail", "-c", line])).output().unwrap();
         assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
         start.elapsed().as_secs_f64()
     }
@@ -41,9 +53,20 @@ fn main() {
     let scratch = Scratch(tempfile::tempdir_in("/dev/shm").unwrap());
     scratch.run("$BYNAME setup . && $BYNAME extract -m authority.key kim -o kim.key");
     scratch.run("age-keygen -o age.key && age-keygen -y age.key > age.txt");
-    files(&scratch);
-    pipes(&scratch);
-    batches(&scratch);
+    // An argument chooses one part.
+    let chosen = env::args().skip(1).find(|word| !word.starts_with('-'));
+    let parts = [
+        ("files", files as fn(&Scratch)),
+        ("pipes", pipes),
+        ("batches", batches),
+        ("statuses", statuses),
+        ("rekey", rekey),
+    ];
+    for (name, part) in parts {
+        if chosen.as_ref().is_none_or(|chosen| chosen == name) {
+            part(&scratch);
+        }
+    }
 }
 
 fn files(scratch: &Scratch) {
@@ -106,4 +129,87 @@ fn batches(scratch: &Scratch) {
         show("  cores busy", cpu / seconds, "");
         show("  peak", peak, "MiB");
     }
+}
+
+fn statuses(scratch: &Scratch) {
+    // The saved status is fresh, so this server is never asked.
+    scratch.run("$BYNAME setup listed --server http://127.0.0.1:1 && $BYNAME setup plain && echo hello > note");
+    let authority =
+        Authority::parse(fs::read(scratch.0.path().join("listed/authority.key")).unwrap()).unwrap();
+    let now = Timestamp::try_from(SystemTime::now()).unwrap();
+    let changes: Vec<_> =
+        (0..100_000).map(|n| Change::revocation(format!("user{n}@example.org"), now)).collect();
+    let head = Head::new(now, Timestamp::from_unix(now.to_unix() + 3600).unwrap());
+    let status = authority.sign_status(head, &changes, &mut OsRandom).unwrap();
+    fs::write(scratch.0.path().join("status"), status.as_bytes()).unwrap();
+    scratch.run("for it in listed plain; do $BYNAME extract -m $it/authority.key kim | $BYNAME sign -k - --offline -o $it/sig note; done");
+    scratch.run("$BYNAME status -a listed/authority.pub --status status");
+    scratch.run("! $BYNAME encrypt -a listed/authority.pub --to user7@example.org -o out note");
+
+    println!("\nA small file, with a saved status of 100,000 entries");
+    for line in [
+        "encrypt -a @/authority.pub --to kim note",
+        "verify -a @/authority.pub --from kim -s @/sig note",
+    ] {
+        let [mut none, mut saved] = ["plain", "listed"].map(|folder| {
+            let mut command = Command::new(env::var("BYNAME").unwrap());
+            scratch
+                .at_home(command.args(line.replace('@', folder).split(' ')))
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            mean_of(20, move || assert!(command.status().unwrap().success()))
+        });
+        let ([none, saved], work) =
+            (side_by_side(25, [&mut none, &mut saved]), line.split(' ').next().unwrap());
+        show(&format!("{work}: with no status"), 1e3 * none, "ms");
+        show(&format!("{work}: with the status"), 1e3 * saved, "ms");
+        judge(&format!("{work}, times as long"), saved / none, AtMost(2.0));
+    }
+}
+
+fn rekey(scratch: &Scratch) {
+    scratch.run("$BYNAME setup second");
+    scratch.run(&format!("head -c 1G /dev/urandom | {ENCRYPT} -o large.age && head -c 1G /dev/urandom | {AGE_ENCRYPT} -o theirs.age"));
+    // Each round moves the file to the other authority.
+    let mut authorities = [".", "second"];
+    let mut rekey = |path: &str| {
+        let [from, to] = authorities;
+        authorities.reverse();
+        scratch.run(&format!(
+            "{METER} ours $BYNAME rekey -m {from}/authority.key -a {to}/authority.pub {path}"
+        ))
+    };
+    let mut piped = || {
+        scratch
+            .run(&format!("{AGE_DECRYPT} theirs.age | {AGE_ENCRYPT} -o out && mv out theirs.age"))
+    };
+    let [age, byname] = side_by_side(9, [&mut piped, &mut || rekey("large.age")]);
+    let (peak, cpu) = scratch.usage("ours");
+    println!("\nrekey, 1 GiB");
+    show("byname", 1024.0 / byname, "MiB/s");
+    show("age -d | age", 1024.0 / age, "MiB/s");
+    judge("times age's throughput", age / byname, AtLeast(1.0));
+    show("cores busy", cpu / byname, "");
+    show("peak", peak, "MiB");
+    scratch.run("rm large.age theirs.age");
+
+    println!("\nrekey, small files in one folder");
+    let small = format!("echo hello | {ENCRYPT} --force -o small.age");
+    let mut peaks = Vec::new();
+    for count in [1000, 10_000, 100_000] {
+        scratch.run(&format!("{small} && rm -rf many && mkdir many"));
+        for number in 0..count {
+            let folder = scratch.0.path();
+            fs::copy(folder.join("small.age"), folder.join(format!("many/{number}.age"))).unwrap();
+        }
+        let seconds = scratch.run(&format!(
+            "{METER} ours $BYNAME rekey -m authority.key -a second/authority.pub many"
+        ));
+        let (peak, cpu) = scratch.usage("ours");
+        show(&format!("{count} files, each"), seconds * 1e6 / f64::from(count), "µs");
+        show("  cores busy", cpu / seconds, "");
+        show("  peak", peak, "MiB");
+        peaks.push(peak);
+    }
+    judge("peak for 100,000 files, times that for 1,000", peaks[2] / peaks[0], AtMost(1.2));
 }

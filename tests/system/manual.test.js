@@ -72,6 +72,8 @@ test("the shell", async (t) => {
 
   for (const { page, place, code } of blocksIn("sh")) {
     const lines = linesOf(code).filter((line) => !OTHER_PROGRAMS.test(line));
+    // server/procedures.test.js follows this page.
+    if (page === "docs/procedures.md") continue;
     if (!USES_BYNAME.test(lines.join("\n")) || FOLLOWED_ELSEWHERE.test(code)) continue;
     // The guide sets this in its first block.
     if (page === "docs/guide.md" && !code.includes(EXPORT)) lines.unshift(EXPORT);

@@ -20,13 +20,18 @@ impl Latencies {
 }
 
 /// The seconds that all the requests took, and their replies.
-pub fn run(address: &str, bodies: &[String], seen: &mut Latencies) -> (f64, Vec<Vec<u8>>) {
+pub fn run(
+    address: &str,
+    path: &str,
+    bodies: &[String],
+    seen: &mut Latencies,
+) -> (f64, Vec<Vec<u8>>) {
     let converse = |first: usize| {
         let mut connection = BufReader::new(TcpStream::connect(address).unwrap());
         let own = bodies.iter().enumerate().skip(first).step_by(CONNECTIONS);
         let timed = own.map(|(place, body)| {
             let sent = Instant::now();
-            (place, post(&mut connection, body), sent.elapsed())
+            (place, post(&mut connection, path, body), sent.elapsed())
         });
         timed.collect::<Vec<_>>()
     };
@@ -41,8 +46,8 @@ pub fn run(address: &str, bodies: &[String], seen: &mut Latencies) -> (f64, Vec<
     (seconds, replies.into_iter().map(|(_, reply, _)| reply).collect())
 }
 
-fn post(connection: &mut BufReader<TcpStream>, body: &str) -> Vec<u8> {
-    let head = "POST /v1/keys HTTP/1.1\r\nhost: bench\r\ncontent-type: application/json";
+fn post(connection: &mut BufReader<TcpStream>, path: &str, body: &str) -> Vec<u8> {
+    let head = format!("POST {path} HTTP/1.1\r\nhost: bench\r\ncontent-type: application/json");
     let request = format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     connection.get_mut().write_all(request.as_bytes()).unwrap();
 

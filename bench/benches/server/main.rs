@@ -5,7 +5,7 @@ mod load;
 mod provider;
 mod site;
 
-use std::{fs::File, io::Write, thread, time::Instant};
+use std::{env, fs::File, io::Write, thread, time::Instant};
 
 use base64ct::{Base64UrlUnpadded as Base64, Encoding};
 use byname::{
@@ -34,6 +34,10 @@ struct Person {
 fn main() {
     let (authority, provider) =
         (Authority::generate(SetupOptions::new()).unwrap(), Provider::start());
+    stamps(&authority, &Site::start(&authority, &provider.issuer));
+    if env::args().any(|word| word == "stamps") {
+        return;
+    }
     let person = |address: String| {
         let transport = TransportKey::generate(authority.public_params()).unwrap();
         Person { token: provider.token(&address), address, transport }
@@ -56,7 +60,7 @@ fn main() {
             json!({ "credential": credential, "fingerprint": fingerprint, "transport_key": key })
         });
         let bodies: Vec<_> = bodies.map(|body| body.to_string()).collect();
-        let (seconds, replies) = load::run(&site.address, &bodies, seen);
+        let (seconds, replies) = load::run(&site.address, "/v1/keys", &bodies, seen);
         people.iter().zip(&replies).step_by(100).for_each(|(person, reply)| check(person, reply));
         seconds
     };
@@ -89,6 +93,27 @@ fn main() {
         judge("99th percentile, ms", seen.percentile_ms(99), AtMost(100.0));
         judge("peak MiB", site.peak_mib(), AtMost(100.0));
     }
+}
+
+fn stamps(authority: &Authority, site: &Site) {
+    const COUNT: u32 = 20_000;
+    let key = authority.extract(&"kim".parse().unwrap(), KeyUse::Sign).unwrap();
+    let fingerprint = authority.public_params().fingerprint().to_string();
+    let hashes = (0..COUNT).map(|n| Base64::encode_string(&n.to_be_bytes().repeat(8)));
+    let bodies: Vec<_> = hashes
+        .map(|hash| json!({ "fingerprint": fingerprint, "hash": hash }).to_string())
+        .collect();
+    let mut served = || {
+        let before = site.cpu_seconds();
+        load::run(&site.address, "/v1/stamps", &bodies, &mut Latencies::default());
+        (site.cpu_seconds() - before) / f64::from(COUNT)
+    };
+    let mut bare = mean_of(COUNT, || byname::sign_compact(&key, &[0; 32], b"").unwrap());
+    let [bare, served] = side_by_side(9, [&mut bare, &mut served]);
+    println!("\nA stamp, at {} connections", load::CONNECTIONS);
+    show("a bare signature", 1e6 * bare, "µs");
+    show("the server's processor time, with HTTP and its log", 1e6 * served, "µs");
+    judge("times a bare signature", served / bare, AtMost(3.0));
 }
 
 /// For each person: verifying the token, extracting the key, and wrapping it.

@@ -62,6 +62,14 @@ impl Site {
         self.output_of("audit -a authority.pub").lines().count()
     }
 
+    /// The processor time of all the server's threads so far, in the kernel too.
+    pub fn cpu_seconds(&self) -> f64 {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.server.id())).unwrap();
+        let stats =
+            threads.filter_map(|it| fs::read_to_string(it.unwrap().path().join("schedstat")).ok());
+        stats.map(|it| it.split(' ').next().unwrap().parse::<f64>().unwrap()).sum::<f64>() / 1e9
+    }
+
     pub fn peak_mib(&self) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.server.id())).unwrap();
         let kib = status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1);

@@ -125,6 +125,12 @@ plugin_answers() {
         sed 's/ $//' | paste -sd ,
 }
 
+# make_store FOLDER: starts that authority's server once.
+make_store() {
+    byname serve -m "$1/authority.key" --init --listen 127.0.0.1:0 >url 2>/dev/null &
+    await_text http url && kill $! && wait $! && rm url
+}
+
 # Has a configuration of these lines checked.
 configured() { printf '%s\n' "$@" >server.toml && byname audit --config server.toml; }
 

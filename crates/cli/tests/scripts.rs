@@ -42,6 +42,7 @@ scripts![
     passphrases,
     post_quantum,
     recovery,
+    rekey,
     saved_files,
     schemes,
     sealed,
@@ -51,8 +52,10 @@ scripts![
     signatures,
     slow_compat,
     slow_five_gib,
+    status,
     terminal,
     times,
+    trust,
     usage,
 ];
 

@@ -37,6 +37,26 @@ impl<D: Driver, H: Host> Client<D, H> {
         header: &Header,
         requested: &RequestedKey,
     ) -> Result<IdentityKey> {
+        let (mut keys, place) = self.keys_for_file(header, requested).await?;
+        Ok(keys.swap_remove(place))
+    }
+
+    /// [`fetch_for_file`](Self::fetch_for_file), with the other generations that came with that key, the
+    /// newest first. So an invitation that is spent on an old file also gives the current key.
+    pub async fn fetch_generations_for_file(
+        &mut self,
+        header: &Header,
+        requested: &RequestedKey,
+    ) -> Result<Vec<IdentityKey>> {
+        Ok(self.keys_for_file(header, requested).await?.0)
+    }
+
+    /// The keys of one reply, and the place of the file's own among them.
+    async fn keys_for_file(
+        &mut self,
+        header: &Header,
+        requested: &RequestedKey,
+    ) -> Result<(Vec<IdentityKey>, usize)> {
         let decrypts = requested.key_use.is_none_or(KeyUse::decrypts);
         ensure!(decrypts, InvalidArgument, "a key that only signs cannot open a file");
         let pattern = requested.identity.as_ref();
@@ -64,15 +84,15 @@ impl<D: Driver, H: Host> Client<D, H> {
             };
             let one = RequestedKey { identity: Some(identity), key_use, generations, ..*requested };
             match self.fetch_keys(&params, &one).await {
-                Ok(mut keys) => {
-                    let Err(error) = header.file_key(&keys[0]) else { return Ok(keys.remove(0)) };
-                    match keys[1..].iter().find(|&key| header.file_key(key).is_ok()) {
+                Ok(keys) => {
+                    let Err(error) = header.file_key(&keys[0]) else { return Ok((keys, 0)) };
+                    match (1..keys.len()).find(|&place| header.file_key(&keys[place]).is_ok()) {
                         Some(earlier) => {
-                            self.host.notify(Notice::EndedGeneration(earlier.identity()));
-                            return Ok(earlier.clone());
+                            self.host.notify(Notice::EndedGeneration(keys[earlier].identity()));
+                            return Ok((keys, earlier));
                         }
-                        None if self.has_invitation() => return Ok(keys.remove(0)),
-                        None if keys[0].identity().is_once() => spent = Some(keys.remove(0)),
+                        None if self.has_invitation() => return Ok((keys, 0)),
+                        None if keys[0].identity().is_once() => spent = Some(keys),
                         None => errors.push(error.into()),
                     }
                 }
@@ -80,8 +100,8 @@ impl<D: Driver, H: Host> Client<D, H> {
                 Err(error) => errors.push(error),
             }
         }
-        if let Some(key) = spent {
-            return Ok(key);
+        if let Some(keys) = spent {
+            return Ok((keys, 0));
         }
         // That a key is someone else's says the least.
         errors.sort_by_key(|error| error.kind() != ErrorKind::Forbidden);

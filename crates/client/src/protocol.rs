@@ -112,8 +112,9 @@ pub struct KeyReply {
     /// The latest comes first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier_wrapped_keys: Vec<Base64>,
-    #[serde(default)]
-    pub current_generation: u16,
+    /// Of an id that was reissued.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub current_generation: Option<u16>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -173,7 +173,7 @@ impl Server {
         Ok(Answer {
             key: key.map_err(Error::wrong_answer)?,
             earlier_keys: earlier.collect::<byname::Result<_>>().map_err(Error::wrong_answer)?,
-            current_generation: reply.current_generation,
+            current_generation: reply.current_generation.unwrap_or(0),
         })
     }
 

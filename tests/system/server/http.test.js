@@ -64,15 +64,16 @@ test("the OpenAPI description is valid, and true of each route", async (t) => {
   const request = await requestFor(site, KIM);
   for (const [path, methods] of Object.entries(description.paths)) {
     for (const [method, { requestBody, responses }] of Object.entries(methods)) {
-      if (requestBody) conforms(requestBody.content["application/json"], request);
-      const [body, headers] = [JSON.stringify(request), { "content-type": "application/json" }];
+      const sent = path === "/v1/stamps" ? { hash: "A".repeat(43) } : request;
+      if (requestBody) conforms(requestBody.content["application/json"], sent);
+      const [body, headers] = [JSON.stringify(sent), { "content-type": "application/json" }];
       const response = await fetch(url + path, { method, headers, ...(requestBody && { body }) });
       const type = response.headers.get("content-type").split(";")[0];
       const value = await (type === "application/json" ? response.json() : response.text());
       conforms(responses[response.status].content[type], value);
     }
   }
-  assert.equal(Object.keys(description.paths).length, 7);
+  assert.equal(Object.keys(description.paths).length, 10);
   const spent = await post(`${url}/v1/keys`, { ...request, transport_key: transportKey().text });
   conforms(description.components.responses.Refusal.content["application/json"], spent.body);
 

@@ -60,7 +60,7 @@ test("with SQLite's disk full, no key is issued and nothing is spent until there
   await granted(ask(kim));
 
   limit(1);
-  await refused(ask(kim), 503, "unavailable", /cannot issue keys/);
+  await refused(ask(kim), 503, "unavailable", /try again later/);
   await refused(ask({ invitation }), 503, "unavailable");
   assert.equal(await health(server), 503);
 

@@ -6,13 +6,21 @@ import { once } from "node:events";
 import { cpSync, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
-import { deployment, KIM, LEE, month, NO_LIMITS } from "../server/support/deployment.js";
+import {
+  deployment,
+  freeAddress,
+  KIM,
+  LEE,
+  month,
+  NO_LIMITS,
+} from "../server/support/deployment.js";
 import { attend, startProvider } from "../server/support/provider.js";
 import { BUILD, textOf, workspace } from "./index.js";
 
 const REPORT = "the report\n";
 const PASSPHRASE = "a long passphrase\n";
-const ON_TERMINAL = /--passphrase$|age -p/;
+const ON_TERMINAL = /--passphrase$|age -p|trust add http/;
+const NEEDS_SERVER = /(--server|trust add) https:|byname (stamp|status -a)/;
 /** What a line makes, and so must not find there. */
 const OUTPUTS = /(-o|>|setup) \S+/g;
 const ELSEWHERE = /:\/\/(?!127\.0\.0\.1:)|(?<![\d.])(?!127\.0\.0\.1:)[\d.]{7,}:\d|[a-z\]]:\d/;
@@ -38,10 +46,12 @@ async function offlineStock(t) {
   const gateway = [await issue("gateway", "-"), await issue("127.0.0.1", "-")];
   write("gateway.key", gateway.map(({ stdout }) => stdout).join(""));
   write("keys", read("kim.key"));
+  write("partner.pub", read("new/authority.pub"));
 
   execFileSync("tar", ["cf", "photos.tar", "photos"], { cwd: folder });
   await byname`encrypt --to ${KIM} -o photos.age photos.tar`;
   await byname`encrypt --to ${KIM} -o report.age report.pdf`;
+  write("archive", read("report.age"));
   await byname`sign -k kim.key -o report.sig report.pdf`;
   await byname`sign -k sensor.key --compact --embed -o reading.signed reading.bin`;
   await byname`seal --to sensor-17 --aad config -o config.sealed reading.bin`;
@@ -56,11 +66,17 @@ async function onlineStock(t) {
   const renewals = '[[renew]]\nids = { prefix = "sensor-" }';
   site.write("server.toml", `${NO_LIMITS}${provider.policy()}${renewals}`);
   site.write("report.pdf", REPORT);
-  await site.byname`setup acme --period month`;
-  const { url } = await site.serve`-m acme/authority.key --config server.toml --init`;
+  const address = await freeAddress();
+  await site.byname`setup acme --period month --server ${`http://${address}`}`;
+  const { url } =
+    await site.serve`-m acme/authority.key --config server.toml --init --listen ${address}`;
   await site.byname`encrypt --to ${KIM} -o report.age report.pdf`;
   await site.byname`extract -m acme/authority.key sensor-17 -o sensor.key`;
   await site.byname`invite ${KIM} -o code`;
+  await site.byname`extract -m acme/authority.key ${KIM} -o kim.key`;
+  await site.byname`sign -k kim.key --offline -o report.sig report.pdf`;
+  for (const name of ["archive", "authority.pub"])
+    site.write(name, site.read(name === "archive" ? "report.age" : `acme/${name}`));
   return { ...site, url };
 }
 
@@ -74,7 +90,7 @@ export async function prepareShell(t) {
 
   return async (t, lines) => {
     const script = lines.join("\n");
-    const stock = script.includes("--server https:") ? online : offline;
+    const stock = NEEDS_SERVER.test(script) ? online : offline;
     const { folder, read } = workspace();
     // The home is shared, so that one login serves all.
     const env = {
@@ -95,7 +111,7 @@ export async function prepareShell(t) {
 
     for (const written of lines) {
       const line = written
-        .replace(/(?<=--server )\S+/, () => url)
+        .replace(/(?<=--server |trust add )https:\S+|(?<=--server )\S+/, () => url)
         .replace(/[\d.]+:7000/, address ?? "127.0.0.1:0")
         .replace(/^byname serve[^#]*/, "$& --listen 127.0.0.1:0 ")
         .replace("--since 2026-01 ", `--since ${month(-1)} `)
@@ -134,8 +150,10 @@ function start(t, line, cwd, env) {
   if (isTyped) {
     let answered = 0;
     child.stdout.on("data", () => {
-      const prompts = seen.stdout.match(/(passphrase|again)[^\n]*: /gi) ?? [];
-      for (; answered < prompts.length; answered++) child.stdin.write(PASSPHRASE);
+      const prompts = seen.stdout.match(/(passphrase|again)[^\n]*: |yes or no:/gi) ?? [];
+      for (; answered < prompts.length; answered++) {
+        child.stdin.write(prompts[answered].startsWith("yes") ? "yes\n" : PASSPHRASE);
+      }
     });
   } else child.stdin.end();
   t.after(() => (child.kill("SIGKILL"), seen.ended));

@@ -19,10 +19,11 @@ use crate::{
 #[command(mut_arg("keys", |it| it.help("Your key file, if it is what names the authority's server")))]
 #[command(after_help = "\
 Examples:
-  byname stamp -s report.sig report.pdf
+  byname stamp -k kim.key -s report.sig report.pdf
   byname stamp -a authority.pub -s report.sig report.pdf
 
-`byname sign` stamps by itself when it can reach the server. The server sees only a hash.")]
+With the authority in the trust list, neither -k nor -a is needed. `byname sign` stamps by itself
+when it can reach the server. The server sees only a hash.")]
 pub struct Stamp {
     /// Signature file, which the stamped signature replaces
     #[arg(short, long, value_name = "SIG")]

@@ -32,8 +32,7 @@ const MIN_PREFIX_LEN: usize = 8;
 Examples:
   byname trust add https://keys.example.org --domain example.org --default
   byname trust add partner.pub --domain example.net
-  byname trust list
-  byname trust remove 5f3a09c1")]
+  byname trust list")]
 pub struct Trust {
     #[command(subcommand)]
     action: Action,

@@ -89,7 +89,7 @@ impl KeyService {
             };
             Ok(KeyReply {
                 earlier_wrapped_keys: earlier.rev().map(wrap_earlier).collect::<Result<_>>()?,
-                current_generation,
+                current_generation: (current_generation > 0).then_some(current_generation),
                 identity: identity.as_str().into(),
                 key_use: Use(key_use),
                 recovery: issuance == Issuance::Recovered,

@@ -3,6 +3,8 @@
 #[path = "../server/backups.rs"]
 mod backups;
 mod database;
+#[path = "../server/reissues.rs"]
+mod reissues;
 #[path = "../server/store.rs"]
 mod store;
 #[allow(dead_code, unused_imports, reason = "the target `server` uses the rest")]
@@ -48,6 +50,7 @@ async fn a_move_from_sqlite_copies_everything_and_the_old_store_refuses() {
     let [spent, fresh] = [old.invite(LEE, KeyUse::Both).await, old.invite(LEE, KeyUse::Both).await];
     old.ask(&spent, ()).granted().await;
     old.set_revoked(KIM, true).await;
+    old.reissue(KIM, false).await;
     let mut source = site.connect().await;
 
     let _database = Database::attach(&mut site);

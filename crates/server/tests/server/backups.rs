@@ -10,14 +10,14 @@ use crate::{
     support::{Flags, KIM, LEE, ONCE, Provider, Site, assert_fails},
 };
 
-const TABLES: [&str; 5] = ["settings", "invitations", "spent", "revocations", "audit"];
+const TABLES: [&str; 6] = ["settings", "invitations", "spent", "revocations", "reissues", "audit"];
 
-async fn back_up(site: &Site) {
+pub async fn back_up(site: &Site) {
     site.sql(&TABLES.map(|it| format!("CREATE TABLE old_{it} AS SELECT * FROM {it};")).concat())
         .await;
 }
 
-async fn restore(site: &Site) {
+pub async fn restore(site: &Site) {
     site.sql(
         &TABLES
             .map(|it| format!("DELETE FROM {it}; INSERT INTO {it} SELECT * FROM old_{it};"))
@@ -45,7 +45,7 @@ async fn a_backup_is_refused_until_it_is_made_safe() {
     server.ask(&provider.login(LEE), once.clone()).granted().await;
 
     restore(&site).await;
-    server.ask(&provider.login(KIM), ()).refused("unavailable", "cannot issue keys").await;
+    server.ask(&provider.login(KIM), ()).refused("unavailable", "try again later").await;
     assert_eq!(server.health().await, 503);
     assert_fails(start(false).await, "--restored");
 

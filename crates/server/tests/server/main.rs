@@ -5,6 +5,8 @@ mod http;
 mod invitations;
 mod opening;
 mod policy;
+mod published;
+mod reissues;
 mod renewal;
 mod store;
 mod support;

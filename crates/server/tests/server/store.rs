@@ -269,8 +269,8 @@ pub async fn assert_survives(site: &Site, fail: impl AsyncFn(), repair: impl Asy
     assert_eq!(server.health().await, 200);
 
     fail().await;
-    login.refused("unavailable", "cannot issue keys").await;
-    invited.refused("unavailable", "cannot issue keys").await;
+    login.refused("unavailable", "try again later").await;
+    invited.refused("unavailable", "try again later").await;
     site.clock.advance(1);
     assert_eq!(server.health().await, 503);
 

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -39,6 +40,15 @@ export async function eventually(check) {
   assert.fail(`this never came true: ${check}`);
 }
 
+/** For a server whose URL must be known before it starts. */
+export async function freeAddress() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const address = `127.0.0.1:${server.address().port}`;
+  await once(server.close(), "close");
+  return address;
+}
+
 /** A command is split at its spaces, but not at those within a value. */
 const words = (parts, values) =>
   parts.flatMap((part, index) =>
@@ -50,9 +60,13 @@ export function deployment(t) {
   const { folder, read, write } = workspace();
   const env = { PATH: process.env.PATH, HOME: folder, BYNAME_AUTHORITY: "acme/authority.pub" };
 
-  function launch(args, wrapper = []) {
+  function launch(args, wrapper = [], more = {}) {
     const [program, ...rest] = [...wrapper, join(BUILD, "byname"), ...args.map(String)];
-    const child = spawn(program, rest, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(program, rest, {
+      cwd: folder,
+      env: { ...env, ...more },
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     const seen = { child, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
       child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
@@ -69,19 +83,32 @@ export function deployment(t) {
     return seen;
   }
 
+  const failing =
+    (run) =>
+    (cause, status = 1) =>
+    async (...command) => {
+      const seen = await expect(status, run(...command));
+      assert.match(seen.stderr, cause);
+      return seen;
+    };
+
   const start = (parts, ...values) => launch(words(parts, values));
   const byname = (...command) => expect(0, start(...command));
   return {
     ...{ folder, env, read, write, start, byname },
+    /** Commands of another user, with a home of their own and no default authority, whose clock is `later`. */
+    user(name, later) {
+      const wrapper = later ? ["faketime", "-f", later] : [];
+      const home = { HOME: join(folder, name), BYNAME_AUTHORITY: "", DONT_FAKE_MONOTONIC: "1" };
+      const run = (parts, ...values) => launch(words(parts, values), wrapper, home);
+      return Object.assign((...command) => expect(0, run(...command)), {
+        start: run,
+        fails: failing(run),
+      });
+    },
     params: (name = "acme") => PublicParams.parse(read(`${name}/authority.pub`)),
 
-    fails:
-      (cause, status = 1) =>
-      async (...command) => {
-        const seen = await expect(status, start(...command));
-        assert.match(seen.stderr, cause);
-        return seen;
-      },
+    fails: failing(start),
 
     async serve(parts, ...values) {
       const args = words(parts, values);

@@ -8,7 +8,7 @@ use axum::{
     http::{HeaderMap, HeaderValue, Method, Request},
 };
 use base64ct::{Base64UrlUnpadded, Encoding};
-use byname::{IdentityKey, transport::TransportKey};
+use byname::{IdentityKey, KeyUse, transport::TransportKey};
 use serde_json::{Value, json};
 use tower::ServiceExt;
 
@@ -18,7 +18,7 @@ pub fn base64(bytes: &[u8]) -> String {
     Base64UrlUnpadded::encode_string(bytes)
 }
 
-pub(super) fn decode(text: &Value) -> Vec<u8> {
+pub fn decode(text: &Value) -> Vec<u8> {
     Base64UrlUnpadded::decode_vec(text.as_str().unwrap()).unwrap()
 }
 
@@ -36,7 +36,7 @@ pub(super) fn identity_text(identity: impl Into<Value>) -> Option<String> {
 pub struct Call {
     router: Router,
     method: Method,
-    path: &'static str,
+    path: String,
     headers: HeaderMap,
     /// A string is sent as it is.
     pub body: Value,
@@ -51,14 +51,15 @@ pub struct Reply {
     pub headers: HeaderMap,
     /// Null, unless the reply is JSON.
     pub body: Value,
+    pub bytes: Vec<u8>,
 }
 
 impl Call {
-    pub(super) fn new(router: Router, method: Method, path: &'static str) -> Self {
+    pub(super) fn new(router: Router, method: Method, path: &str) -> Self {
         Self {
             router,
             method,
-            path,
+            path: path.into(),
             headers: HeaderMap::new(),
             body: Value::Null,
             transport: None,
@@ -82,6 +83,10 @@ impl Call {
         call
     }
 
+    pub fn query(&self, query: &str) -> Self {
+        Self { path: format!("{}?{query}", self.path), ..self.clone() }
+    }
+
     pub fn transport(&self, key: Arc<TransportKey>) -> Self {
         let call = self.with("transport_key", base64(key.public_key()));
         Self { transport: Some(key), ..call }
@@ -98,18 +103,19 @@ impl Call {
 
     pub async fn send(&self) -> Reply {
         let text = self.body.as_str().map_or_else(|| self.body.to_string(), str::to_owned);
-        let request = Request::builder().method(&self.method).uri(self.path);
+        let request = Request::builder().method(&self.method).uri(&self.path);
         let request = request.extension(self.peer);
         let mut request = request.body(Body::from(text)).unwrap();
         request.headers_mut().clone_from(&self.headers);
 
         let (head, body) = self.router.clone().oneshot(request).await.unwrap().into_parts();
-        let body = to_bytes(body, usize::MAX).await.unwrap();
-        let body = serde_json::from_slice(&body);
+        let bytes = to_bytes(body, usize::MAX).await.unwrap().to_vec();
+        let body = serde_json::from_slice(&bytes);
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,
             body: body.unwrap_or_default(),
+            bytes,
         }
     }
 
@@ -122,6 +128,17 @@ impl Call {
     /// The key that was granted.
     pub async fn key(&self) -> IdentityKey {
         IdentityKey::from_bytes(&self.unwrap(&self.granted().await).unwrap()).unwrap()
+    }
+
+    /// The generation and the use of each key that `generations=all` gets.
+    pub async fn generations(&self) -> Vec<(u16, KeyUse)> {
+        let reply = self.query("generations=all").granted().await;
+        let earlier = reply["earlier_wrapped_keys"].as_array().into_iter().flatten();
+        let wrapped = [&reply["wrapped_key"]].into_iter().chain(earlier);
+        let keys = wrapped.map(|it| {
+            IdentityKey::from_bytes(&self.unwrap(&json!({"wrapped_key": it})).unwrap()).unwrap()
+        });
+        keys.map(|key| (key.identity().generation(), key.key_use())).collect()
     }
 
     pub fn unwrap(&self, reply: &Value) -> byname::Result<Vec<u8>> {

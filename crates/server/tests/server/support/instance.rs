@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use axum::{Router, http::Method};
 use byname::{
-    Authority, Identity, IdentityKey, KeyUse,
+    Authority, Identity, IdentityKey, KeyUse, Timestamp,
     renewal::{self, Challenge},
+    status::{Status, StatusRef},
     transport::TransportKey,
 };
 use byname_server::{
     Server,
-    store::{AuditFilter, AuditRecord, InvitationTerms},
+    store::{AuditFilter, AuditRecord, InvitationTerms, Reissue},
 };
 use serde_json::{Value, json};
 
@@ -32,7 +33,7 @@ impl Instance {
         Self { router: server.router(), server, authority, clock }
     }
 
-    pub fn call(&self, method: Method, path: &'static str) -> Call {
+    pub fn call(&self, method: Method, path: &str) -> Call {
         Call::new(self.router.clone(), method, path)
     }
 
@@ -97,6 +98,32 @@ impl Instance {
                 .await
                 .unwrap()
         );
+    }
+
+    /// As the command does, this waits for the second at which the reissue holds.
+    pub async fn reissue(&self, id: &str, has_new_owner: bool) -> u16 {
+        self.clock.advance(1);
+        let reissue =
+            Reissue { since: self.clock.time(), has_new_owner, lifts_revocation: has_new_owner };
+        self.server.store().reissue(id, reissue, self.clock.time()).await.unwrap()
+    }
+
+    pub async fn status(&self) -> Status {
+        Status::from_bytes(self.call(Method::GET, "/v1/status").send().await.bytes).unwrap()
+    }
+
+    /// What the status that the server publishes says of an id: its generation, when the generation
+    /// before ended, and when it was revoked. The test's clock is not the system's, so no time is checked.
+    pub async fn published(&self, id: &str) -> (u16, Option<Timestamp>, Option<Timestamp>) {
+        let (status, id) = (self.status().await, Identity::from_id(id).unwrap());
+        let status =
+            StatusRef::verify(&self.authority.public_params().to_ref(), status.as_bytes()).unwrap();
+        let standing = status.standing(id.to_ref());
+        (
+            standing.generation(),
+            standing.ended_at(standing.generation().saturating_sub(1)),
+            standing.revoked_at(),
+        )
     }
 
     pub async fn audit_where(&self, filter: AuditFilter) -> Vec<AuditRecord> {

@@ -6,7 +6,7 @@ mod instance;
 mod provider;
 mod site;
 
-pub use call::{Call, base64};
+pub use call::{Call, base64, decode};
 pub use clock::DAY;
 pub use instance::Instance;
 pub use provider::{Provider, SigningKey};
