@@ -47,8 +47,13 @@ impl Trust {
     pub fn new(inputs: &Inputs, files: &[PathBuf]) -> Result<Self> {
         let list = state::trust_list()?;
         let load = |file: &PathBuf| Known::new(&list, authority::load(inputs, file)?, Some(file));
-        let chosen = files.iter().map(load).collect::<Result<_>>()?;
-        Ok(Self { list, chosen, preset: OnceLock::new(), loaded: Mutex::default() })
+        let chosen = files
+            .iter()
+            .filter(|it| !it.as_os_str().is_empty())
+            .map(load)
+            .collect::<Result<Vec<_>>>()?;
+        let preset = if chosen.len() < files.len() { None.into() } else { OnceLock::new() };
+        Ok(Self { list, chosen, preset, loaded: Mutex::default() })
     }
 
     /// For `--server`: it is the server of `-a`, or else its own authority takes the place of `-a`.

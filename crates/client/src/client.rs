@@ -1,45 +1,32 @@
 //! The client, and how it checks that a server sent the requested key.
 
 use alloc::vec::Vec;
-use core::fmt;
+use core::{cmp::Reverse, fmt};
 
 use byname::{Identity, IdentityKey, KeyUse, PublicParams};
 
 use crate::{
-    Credential, Driver, Error, Host, Notice, Result, ServerUrl,
+    Credential, Driver, Error, Host, Result, ServerUrl,
     error::{ensure, error},
-    protocol::Generations,
     quorum,
     server::Server,
     trust::Trust,
 };
 
 /// The key to ask for. The credential decides whatever is left out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RequestedKey {
     pub(crate) identity: Option<Identity>,
     pub(crate) key_use: Option<KeyUse>,
     /// Only the caller's own choice of an identity can ask for someone else's key.
     pub(crate) may_recover: bool,
-    pub(crate) generations: Generations,
-}
-
-impl Default for RequestedKey {
-    fn default() -> Self {
-        Self::new(None, None)
-    }
 }
 
 impl RequestedKey {
     /// The server adds the current epoch and generation to an identity that needs them. Without `key_use`, a token gets
     /// a decryption key, an invitation gets all that it grants, and a renewal keeps the old key's use.
     pub fn new(identity: Option<Identity>, key_use: Option<KeyUse>) -> Self {
-        Self {
-            may_recover: identity.is_some(),
-            identity,
-            key_use,
-            generations: Generations::Current,
-        }
+        Self { may_recover: identity.is_some(), identity, key_use }
     }
 
     pub(crate) fn key_use_for(&self, credential: &Credential) -> Option<KeyUse> {
@@ -55,8 +42,8 @@ impl RequestedKey {
         identity: &Identity,
         key_use: KeyUse,
     ) -> Result<()> {
-        let is_chosen = self.generations == Generations::Exact
-            || self.identity.as_ref().is_some_and(|asked| asked.generation() > 0);
+        let is_chosen =
+            self.identity.as_ref().is_some_and(|asked| asked.generation() > 0 || asked.is_once());
         let named = identity.with_generation(if is_chosen { identity.generation() } else { 0 })?;
         let without_epoch = named.without_attribute("epoch")?;
         if self.identity.as_ref().is_none_or(|asked| [&named, &without_epoch].contains(&asked))
@@ -120,7 +107,7 @@ impl<D: Driver, H: Host> Client<D, H> {
         params: &PublicParams,
         requested: &RequestedKey,
     ) -> Result<IdentityKey> {
-        Ok(self.fetch_keys(params, requested).await?.swap_remove(0))
+        Ok(self.fetch_generations(params, requested).await?.swap_remove(0))
     }
 
     /// [`fetch`](Self::fetch), and after that key the decryption keys of its earlier generations, which
@@ -130,21 +117,17 @@ impl<D: Driver, H: Host> Client<D, H> {
         params: &PublicParams,
         requested: &RequestedKey,
     ) -> Result<Vec<IdentityKey>> {
-        self.fetch_keys(
-            params,
-            &RequestedKey { generations: Generations::All, ..requested.clone() },
-        )
-        .await
+        Ok(self.fetch_keys(params, requested).await?.0)
     }
 
-    /// Gives at least one key.
+    /// At least one key, the latest first; and the id's current generation.
     pub(crate) async fn fetch_keys(
         &mut self,
         params: &PublicParams,
         requested: &RequestedKey,
-    ) -> Result<Vec<IdentityKey>> {
+    ) -> Result<(Vec<IdentityKey>, u16)> {
         if self.is_split {
-            return Ok([self.fetch_parts(params, requested).await?].into());
+            return Ok(([self.fetch_parts(params, requested).await?].into(), 0));
         }
         // The key takes on `params`, and so names the server that they name.
         let read = |bytes: &[u8]| {
@@ -155,24 +138,28 @@ impl<D: Driver, H: Host> Client<D, H> {
         let server = &mut self.servers[0];
         let answer = server.ask(&self.driver, &self.host, params, requested).await;
         let keys = answer.and_then(|answer| {
-            let key = read(&answer.key)?;
-            let identity = key.identity().clone();
-            requested.check(&server.credential, &identity, key.key_use())?;
-            if identity.generation() < answer.current_generation {
-                self.host.notify(Notice::EndedGeneration(&identity));
-            }
-            let mut keys = Vec::from([key]);
-            for (generation, bytes) in (0..identity.generation()).rev().zip(&answer.earlier_keys) {
+            let first = read(&answer.key)?;
+            requested.check(&server.credential, first.identity(), first.key_use())?;
+            let mut keys = Vec::from([first]);
+            for bytes in &answer.other_keys {
                 let key = read(bytes)?;
-                if *key.identity() != identity.with_generation(generation)? {
+                let (name, key_use) = (key.identity(), key.key_use());
+                requested.check(&server.credential, name, keys[0].key_use())?;
+                let is_same = *name == keys[0].identity().with_generation(name.generation())?;
+                // The key that signs must be the latest.
+                let is_earlier = name.generation() < keys[0].identity().generation();
+                if !is_same
+                    || key_use != KeyUse::Decrypt
+                    || (keys[0].key_use().signs() && !is_earlier)
+                {
                     return Err(Error::wrong_answer(format_args!(
-                        "it sent the key of {}",
-                        key.identity()
+                        "it also sent the key of {name}"
                     )));
                 }
                 keys.push(key);
             }
-            Ok(keys)
+            keys.sort_by_key(|key| Reverse(key.identity().generation()));
+            Ok((keys, answer.current_generation))
         });
         keys.map_err(|error| error.about(&server.url))
     }

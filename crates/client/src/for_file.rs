@@ -10,7 +10,6 @@ use byname::{
 use crate::{
     Client, Credential, Driver, Error, ErrorKind, Hint, Host, Notice, RequestedKey, Result,
     error::{ensure, error, not_own},
-    protocol::Generations,
     trust::Trust,
 };
 
@@ -73,27 +72,28 @@ impl<D: Driver, H: Host> Client<D, H> {
         for (params, identity) in candidates {
             let only_decrypts = !self.may_also_sign(&params, &identity)?;
             let key_use = requested.key_use.or(only_decrypts.then_some(KeyUse::Decrypt));
-            // A hidden recipient's generation is unknown, and only the current one can sign.
-            let is_named = |to: &RecipientInfo| matches!(to, RecipientInfo::Identity { identity: it, .. } if *it == identity);
-            let (identity, generations) = match (header.recipients().iter().any(is_named), key_use)
-            {
-                (true, Some(KeyUse::Decrypt)) => (identity, Generations::Exact),
-                (true, _) if identity.is_once() => (identity, Generations::Exact),
-                (true, _) => (identity.with_generation(0)?, Generations::All),
-                (false, _) => (identity, Generations::All),
-            };
-            let one = RequestedKey { identity: Some(identity), key_use, generations, ..*requested };
+            let needed = identity.generation();
+            // Only the current generation can sign, and the others come with it.
+            let is_exact = key_use == Some(KeyUse::Decrypt) || identity.is_once();
+            let identity = identity.with_generation(if is_exact { needed } else { 0 })?;
+            let one = RequestedKey { identity: Some(identity), key_use, ..*requested };
             match self.fetch_keys(&params, &one).await {
-                Ok(keys) => {
-                    let Err(error) = header.file_key(&keys[0]) else { return Ok((keys, 0)) };
-                    match (1..keys.len()).find(|&place| header.file_key(&keys[place]).is_ok()) {
-                        Some(earlier) => {
-                            self.host.notify(Notice::EndedGeneration(keys[earlier].identity()));
-                            return Ok((keys, earlier));
+                Ok((keys, current)) => {
+                    if let Some(place) = keys.iter().position(|key| header.file_key(key).is_ok()) {
+                        if keys[place].identity().generation() < current {
+                            self.host.notify(Notice::EndedGeneration(keys[place].identity()));
                         }
-                        None if self.has_invitation() => return Ok((keys, 0)),
-                        None if keys[0].identity().is_once() => spent = Some(keys),
-                        None => errors.push(error.into()),
+                        return Ok((keys, place));
+                    }
+                    match keys[0].identity() {
+                        _ if self.has_invitation() => return Ok((keys, 0)),
+                        name if name.is_once() => spent = Some(keys),
+                        name if keys.iter().all(|key| key.identity().generation() > needed) => errors.push(error!(
+                            Forbidden,
+                            "no key of yours opens the file: generation {needed} of {} belonged to someone else",
+                            name.id()
+                        )),
+                        _ => errors.extend(header.file_key(&keys[0]).err().map(Error::from)),
                     }
                 }
                 Err(error) if error.kind() == ErrorKind::RateLimited => return Err(error),

@@ -24,30 +24,6 @@ pub const NONCES_PATH: &str = "/v1/nonces";
 pub const STATUS_PATH: &str = "/v1/status";
 pub const STAMPS_PATH: &str = "/v1/stamps";
 
-/// Which generations of an identity a request is for. This is in the URL's query, which a server that has
-/// no generations rightly ignores.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Generations {
-    /// The one that the identity has, which is 0 if it has no `$generation`.
-    #[default]
-    Exact,
-    /// The current one, unless the identity has `$generation` or `once`.
-    Current,
-    /// Likewise, and with it the decryption keys of earlier ones.
-    All,
-}
-
-impl Generations {
-    pub(crate) fn query(self) -> &'static str {
-        match self {
-            Self::Exact => "",
-            Self::Current => "?generations=current",
-            Self::All => "?generations=all",
-        }
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Description {
     /// The current one comes first.
@@ -109,9 +85,9 @@ pub struct KeyReply {
     pub key_use: Use,
     pub recovery: bool,
     pub wrapped_key: Base64,
-    /// The latest comes first.
+    /// The decryption keys of the id's other generations.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub earlier_wrapped_keys: Vec<Base64>,
+    pub other_wrapped_keys: Vec<Base64>,
     /// Of an id that was reissued.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current_generation: Option<u16>,

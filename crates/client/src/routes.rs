@@ -16,8 +16,8 @@ use crate::{
     driver::{MAX_JSON_LEN, timeout},
     error::error,
     protocol::{
-        Base64, DESCRIPTION_PATH, Description, ErrorReply, Generations, KEYS_PATH, KeyReply,
-        KeyRequest, NONCES_PATH, NonceReply, STAMPS_PATH, STATUS_PATH, StampReply, StampRequest,
+        Base64, DESCRIPTION_PATH, Description, ErrorReply, KEYS_PATH, KeyReply, KeyRequest,
+        NONCES_PATH, NonceReply, STAMPS_PATH, STATUS_PATH, StampReply, StampRequest,
     },
 };
 
@@ -50,14 +50,8 @@ impl ServerUrl {
         self.call(driver, NONCES_PATH, Some(b"{}".to_vec().into()), TIMEOUT).await
     }
 
-    pub(crate) async fn key(
-        &self,
-        driver: &impl Driver,
-        request: &KeyRequest,
-        generations: Generations,
-    ) -> Reply<KeyReply> {
-        self.call(driver, &[KEYS_PATH, generations.query()].concat(), Some(json(request)), TIMEOUT)
-            .await
+    pub(crate) async fn key(&self, driver: &impl Driver, request: &KeyRequest) -> Reply<KeyReply> {
+        self.call(driver, KEYS_PATH, Some(json(request)), TIMEOUT).await
     }
 
     pub(crate) async fn stamp(

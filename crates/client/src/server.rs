@@ -40,7 +40,7 @@ pub struct Server {
 /// Keys, or a part of one, in binary form and not yet checked.
 pub struct Answer {
     pub key: Zeroizing<Vec<u8>>,
-    pub earlier_keys: Vec<Zeroizing<Vec<u8>>>,
+    pub other_keys: Vec<Zeroizing<Vec<u8>>>,
     pub current_generation: u16,
 }
 
@@ -158,7 +158,7 @@ impl Server {
             key_use: requested.key_use_for(&self.credential).map(Use),
             transport_key: Base64(transport.public_key().into()),
         };
-        let reply = self.url.key(driver, &request, requested.generations).await?;
+        let reply = self.url.key(driver, &request).await?;
         if reply.recovery {
             if !requested.may_recover {
                 return Err(not_own().into());
@@ -169,10 +169,10 @@ impl Server {
             Some(old) => transport.unwrap_renewed_key(&old, &reply.wrapped_key.0),
             None => transport.unwrap_key(&reply.wrapped_key.0),
         };
-        let earlier = reply.earlier_wrapped_keys.iter().map(|it| transport.unwrap_key(&it.0));
+        let others = reply.other_wrapped_keys.iter().map(|it| transport.unwrap_key(&it.0));
         Ok(Answer {
             key: key.map_err(Error::wrong_answer)?,
-            earlier_keys: earlier.collect::<byname::Result<_>>().map_err(Error::wrong_answer)?,
+            other_keys: others.collect::<byname::Result<_>>().map_err(Error::wrong_answer)?,
             current_generation: reply.current_generation.unwrap_or(0),
         })
     }

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use byname::{Identity, IdentityKey, PublicParams};
 use byname_client::{Credential, InvitationCode, LoginOptions, ServerUrl, Token, http::Http};
-use clap::ArgGroup;
+use clap::{
+    ArgGroup,
+    builder::{OsStringValueParser, TypedValueParser},
+};
 
 use super::{
     Client,
@@ -23,9 +26,14 @@ use crate::{
 pub const PIN_LOGINS_HINT: &str = "give --issuer, and a different --audience for each --server; \
     get these with authority.pub, not from the servers";
 
+/// Accepts an empty path, which stands for no authority at all.
+fn any_path() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
+}
+
 #[derive(clap::Args)]
 pub struct PinnedArgs {
-    #[arg(short, long = "authority", value_name = "FILE", help = format!(
+    #[arg(short, long = "authority", value_name = "FILE", value_parser = any_path(), help = format!(
         "Public file of the authority to trust; may be repeated [default: the server's authority in the trust \
          list; else {}; else trust the server's authority on first use]", authority::VARIABLE
     ))]

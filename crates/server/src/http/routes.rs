@@ -16,8 +16,8 @@ use axum::{
 };
 use byname::text::Printable;
 use byname_client::protocol::{
-    Base64, DESCRIPTION_PATH, Generations, KEYS_PATH, KeyReply, NONCES_PATH, NonceReply,
-    STAMPS_PATH, STATUS_PATH, StampReply, parse_request,
+    Base64, DESCRIPTION_PATH, KEYS_PATH, KeyReply, NONCES_PATH, NonceReply, STAMPS_PATH,
+    STATUS_PATH, StampReply, parse_request,
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -37,18 +37,16 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 
 type Shared = State<Arc<App>>;
 
-/// Every parameter of a URL's query. Each route reads its own.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Parameters {
+/// A URL's query, which chooses one of the server's authorities.
+#[derive(Deserialize)]
+struct Choice {
     fingerprint: Option<String>,
-    generations: Generations,
 }
 
-type Parsed = std::result::Result<Query<Parameters>, QueryRejection>;
+type Chosen = std::result::Result<Query<Choice>, QueryRejection>;
 
-fn parameters(query: Parsed) -> Result<Parameters> {
-    query.map(|it| it.0).map_err(|rejection| Code::Malformed.because(rejection.body_text()))
+fn fingerprint_in(query: Chosen) -> Result<Option<String>> {
+    query.map(|it| it.0.fingerprint).map_err(|cause| Code::Malformed.because(cause.body_text()))
 }
 
 pub fn all() -> Router<Arc<App>> {
@@ -91,21 +89,17 @@ async fn description(State(app): Shared) -> Response {
 async fn key(
     State(app): Shared,
     Extension(client): Extension<IpAddr>,
-    query: Parsed,
     request: Request,
 ) -> Result<Json<KeyReply>> {
-    app.service
-        .issue(read_json(request).await?, parameters(query)?.generations, client)
-        .await
-        .map(Json)
+    app.service.issue(read_json(request).await?, client).await.map(Json)
 }
 
-async fn public_file(State(app): Shared, query: Parsed) -> Result<String> {
-    app.service.public_file(parameters(query)?.fingerprint.as_deref())
+async fn public_file(State(app): Shared, query: Chosen) -> Result<String> {
+    app.service.public_file(fingerprint_in(query)?.as_deref())
 }
 
-async fn status(State(app): Shared, query: Parsed) -> Result<impl IntoResponse> {
-    app.service.status(parameters(query)?.fingerprint.as_deref()).await
+async fn status(State(app): Shared, query: Chosen) -> Result<impl IntoResponse> {
+    app.service.status(fingerprint_in(query)?.as_deref()).await
 }
 
 async fn stamp(State(app): Shared, request: Request) -> Result<Json<StampReply>> {

@@ -15,7 +15,7 @@ use std::{
 };
 
 use byname::{KeyUse, OsRandom, transport::TransportPublicKey};
-use byname_client::protocol::{Base64, Credential, Generations, KeyReply, KeyRequest, Use};
+use byname_client::protocol::{Base64, Credential, KeyReply, KeyRequest, Use};
 pub use nonces::Nonces;
 pub use published::SignedStatus;
 use request::{Request, RequestedKey, Requester};
@@ -49,13 +49,8 @@ pub struct KeyService {
 }
 
 impl KeyService {
-    pub async fn issue(
-        &self,
-        sent: KeyRequest,
-        generations: Generations,
-        client: IpAddr,
-    ) -> Result<KeyReply, Refusal> {
-        let request = Request::new(&sent, generations, &self.masters, client, self.clock.now()?)?;
+    pub async fn issue(&self, sent: KeyRequest, client: IpAddr) -> Result<KeyReply, Refusal> {
+        let request = Request::new(&sent, &self.masters, client, self.clock.now()?)?;
         let mut pending = match sent.credential {
             Credential::Token(token) => self.check_token(&request, &token).await,
             Credential::Invitation(code) => self.check_invitation(&request, &code).await,
@@ -70,7 +65,7 @@ impl KeyService {
         pending.records_refusal = pending.records_refusal || self.unknown_limit.admit(&()).is_ok();
 
         let (credential, grant) = (pending.record.credential.clone(), pending.grant.clone());
-        let Decision { issuance, identity, earlier, current_generation } =
+        let Decision { issuance, identity, others, current_generation } =
             self.commits.submit(pending).await?;
         let Grant { key_use, reader, .. } = grant?;
         let reply = compute(move || -> Result<KeyReply> {
@@ -81,14 +76,14 @@ impl KeyService {
                 Some(old) => transport.wrap_renewed_key(params, &old, &key, &mut OsRandom)?,
                 None => transport.wrap_key(&key)?,
             };
-            let wrap_earlier = |generation| {
+            let wrap_other = |generation| {
                 let key = request
                     .master
                     .extract(&identity.with_generation(generation)?, KeyUse::Decrypt)?;
                 Ok(Base64(transport.wrap_key(&key)?))
             };
             Ok(KeyReply {
-                earlier_wrapped_keys: earlier.rev().map(wrap_earlier).collect::<Result<_>>()?,
+                other_wrapped_keys: others.into_iter().map(wrap_other).collect::<Result<_>>()?,
                 current_generation: (current_generation > 0).then_some(current_generation),
                 identity: identity.as_str().into(),
                 key_use: Use(key_use),

@@ -3,13 +3,13 @@
 use std::{net::IpAddr, sync::Arc};
 
 use byname::{ErrorKind, Identity, KeyUse, Timestamp, transport::TransportPublicKey};
-use byname_client::protocol::{Generations, KeyRequest};
+use byname_client::protocol::KeyRequest;
 
 use crate::{
     Master,
     policy::AccessBasis,
     refusal::{Code, Refusal, Result, require},
-    store::{AuditRecord, CredentialAge, Digest, Grant, PendingRequest, SingleUse},
+    store::{AuditRecord, CredentialAge, Digest, Generations, Grant, PendingRequest, SingleUse},
 };
 
 pub struct Request {
@@ -17,7 +17,6 @@ pub struct Request {
     pub is_current_authority: bool,
     pub identity: Option<Identity>,
     pub key_use: Option<KeyUse>,
-    generations: Generations,
     pub transport_key: Vec<u8>,
     is_transport_post_quantum: bool,
     client: IpAddr,
@@ -53,7 +52,6 @@ pub struct Requester {
 impl Request {
     pub fn new(
         sent: &KeyRequest,
-        generations: Generations,
         masters: &[Arc<Master>],
         client: IpAddr,
         now: Timestamp,
@@ -64,11 +62,6 @@ impl Request {
             is_current_authority: index == 0,
             identity: sent.identity.as_deref().map(Identity::parse).transpose()?,
             key_use: sent.key_use.map(|it| it.0),
-            // A credential names no generation, so by itself it stands for the current one.
-            generations: match (generations, &sent.identity) {
-                (Generations::Exact, None) => Generations::Current,
-                _ => generations,
-            },
             is_transport_post_quantum: TransportPublicKey::from_bytes(&sent.transport_key.0)?
                 .is_post_quantum(),
             transport_key: sent.transport_key.0.clone(),
@@ -97,14 +90,17 @@ impl Request {
             ..AuditRecord::new(self.now, "")
         };
         let transport_key = Digest::of("transport-key", &[&self.transport_key]);
-        // A renewal keeps its key's generation.
-        let is_renewal = matches!(requester.age, CredentialAge::Generation(_));
-        let generations = if is_renewal { Generations::Exact } else { self.generations };
+        let generations = match (requester.age, &self.identity) {
+            _ if self.master.share_number().is_some() => Generations::Ignored,
+            (CredentialAge::Generation(_), _) => Generations::Exact,
+            (_, Some(_)) => Generations::Named,
+            (_, None) => Generations::Implied,
+        };
         PendingRequest {
             record,
             requester_ids: requester.ids,
             credential_age: requester.age,
-            generations: self.master.share_number().is_none().then_some(generations),
+            generations,
             transport_key,
             grant,
             records_refusal: requester.is_known,

@@ -1,9 +1,8 @@
 //! The checks that need the store: revocation, generations, and single use.
 
-use std::{ops::Range, time::Duration};
+use std::time::Duration;
 
 use byname::{Identity, KeyUse, Timestamp};
-use byname_client::protocol::Generations;
 use sqlx::AnyConnection;
 
 use super::{AuditRecord, Digest, Standing, Standings, Store, seconds, timestamp};
@@ -16,7 +15,7 @@ use crate::{
 /// How long a one-time request can be retried, in case its reply was lost.
 const RETRY_SECONDS: i64 = 24 * 3600;
 
-/// Keeps a reply within 1 MiB under every scheme. An older generation can be asked for by itself.
+/// Keeps a reply within 1 MiB under every scheme. An older generation can be asked for by name.
 const MAX_EARLIER_KEYS: u16 = 32;
 
 /// An authenticated request, which has been through every check but the store's.
@@ -25,11 +24,23 @@ pub struct PendingRequest {
     /// The `id`s of whoever asks.
     pub requester_ids: Vec<String>,
     pub credential_age: CredentialAge,
-    /// `None` under a share, whose fellows know nothing of this store's generations.
-    pub generations: Option<Generations>,
+    pub generations: Generations,
     pub transport_key: Digest,
     pub grant: Result<Grant, Refusal>,
     pub records_refusal: bool,
+}
+
+/// What an identity with no `$generation` stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Generations {
+    /// Generation 0, as under a share, whose fellows know nothing of this store's generations.
+    Ignored,
+    /// Generation 0 alone: a renewal keeps its generation.
+    Exact,
+    /// All that the requester may have. The request named the identity, which is also that of generation 0.
+    Named,
+    /// All that the requester may have. The identity is the credential's.
+    Implied,
 }
 
 /// What shows whether a credential is from before a reissue.
@@ -49,7 +60,7 @@ pub struct Decision {
     pub issuance: Issuance,
     pub identity: Identity,
     /// The generations whose decryption keys go with that of `identity`.
-    pub earlier: Range<u16>,
+    pub others: Vec<u16>,
     pub current_generation: u16,
 }
 
@@ -134,9 +145,17 @@ impl Grant {
     fn decide(&self, standing: Standing, generations: Generations) -> Result<Decision, Refusal> {
         let (Self { identity, key_use, basis, .. }, id) = (self, self.identity.id());
         let Standing { revoked_at, generation: current, owned_since, .. } = standing;
+        // A one-time key belongs to one file, and so to one generation.
         let is_exact =
             generations == Generations::Exact || identity.generation() > 0 || identity.is_once();
-        let generation = if is_exact { identity.generation() } else { current };
+        let is_for_another = revoked_at.is_some() || *basis == AccessBasis::Recovery;
+        let oldest = if is_for_another { 0 } else { owned_since };
+        let generation = match generations {
+            _ if is_exact => identity.generation(),
+            // A client that knows no generations reads only the first key, and needs it for an old file.
+            Generations::Named if !key_use.signs() && oldest == 0 => 0,
+            _ => current,
+        };
 
         require!(revoked_at.is_none() || *basis != AccessBasis::Owner, Revoked, "{id} is revoked");
         require!(generation <= current, Forbidden, "{id} has no generation {generation} yet");
@@ -150,22 +169,13 @@ impl Grant {
             Forbidden,
             "generation {generation} of {id} belonged to someone else, so only a recovery gets its key"
         );
-        let is_recovery =
-            revoked_at.is_some() || generation < owned_since || *basis == AccessBasis::Recovery;
-        let oldest = match generations {
-            Generations::All if !is_exact && key_use.decrypts() => {
-                if is_recovery {
-                    0
-                } else {
-                    owned_since
-                }
-            }
-            _ => generation,
-        };
+        let is_recovery = is_for_another || generation < owned_since;
+        let all = oldest.max(current.saturating_sub(MAX_EARLIER_KEYS))..=current;
+        let has_others = !is_exact && key_use.decrypts();
         Ok(Decision {
             issuance: if is_recovery { Issuance::Recovered } else { Issuance::Issued },
             identity: identity.with_generation(generation)?,
-            earlier: oldest.max(generation.saturating_sub(MAX_EARLIER_KEYS))..generation,
+            others: all.filter(|&it| has_others && it != generation).collect(),
             current_generation: current,
         })
     }
@@ -240,13 +250,12 @@ impl PendingRequest {
 
     pub(super) fn record_of(&self, outcome: &Result<Decision, Refusal>) -> Option<AuditRecord> {
         match outcome {
-            Ok(Decision { issuance, identity, earlier, .. }) => Some(AuditRecord {
+            Ok(Decision { issuance, identity, others, .. }) => Some(AuditRecord {
                 event: issuance.name().into(),
                 identity: identity.as_str().into(),
-                reason: if earlier.is_empty() {
-                    String::new()
-                } else {
-                    format!("with the decryption keys from generation {} on", earlier.start)
+                reason: match others[..] {
+                    [] => String::new(),
+                    _ => format!("with the decryption keys of the generations {others:?}"),
                 },
                 ..self.record.clone()
             }),
@@ -263,17 +272,15 @@ impl PendingRequest {
         // The policy comes first, or anyone could claim an address to learn whether it is revoked.
         let grant = self.grant.as_ref().map_err(Clone::clone)?;
         let standing_of = |id: &str| match (standings.of(id), self.generations) {
-            (standing, None) => Standing { generation: 0, owned_since: 0, ..standing },
+            (standing, Generations::Ignored) => {
+                Standing { generation: 0, owned_since: 0, ..standing }
+            }
             (standing, _) => standing,
         };
         for id in &self.requester_ids {
             self.credential_age.check(id, standing_of(id))?;
         }
-        Ok((
-            grant,
-            grant
-                .decide(standing_of(&grant.identity.id()), self.generations.unwrap_or_default())?,
-        ))
+        Ok((grant, grant.decide(standing_of(&grant.identity.id()), self.generations)?))
     }
 }
 

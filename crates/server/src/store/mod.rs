@@ -27,7 +27,9 @@ pub(crate) use digest::Digest;
 pub(crate) use group_commit::GroupCommit;
 pub(crate) use invitations::Invitation;
 pub use invitations::{InvitationTerms, NewInvitations};
-pub(crate) use issuance::{CredentialAge, Decision, Grant, Issuance, PendingRequest, SingleUse};
+pub(crate) use issuance::{
+    CredentialAge, Decision, Generations, Grant, Issuance, PendingRequest, SingleUse,
+};
 pub use location::Location;
 pub(crate) use open::Startup;
 pub(crate) use postgres_url::TLS_HINT;

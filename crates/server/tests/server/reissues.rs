@@ -46,29 +46,24 @@ async fn the_owner_gets_every_generation_but_signs_only_with_the_current_one() {
 
     assert_eq!(
         ask(0).with("use", "both").generations().await,
-        [(2, Both), (1, Decrypt), (0, Decrypt)]
+        [(2, Both), (0, Decrypt), (1, Decrypt)]
     );
     assert_eq!(ask(0).with("use", "sign").generations().await, [(2, Sign)]);
     assert_eq!(ask(1).generations().await, [(1, Decrypt)]);
-    assert_eq!(ask(0).query("generations=current").key().await.identity().generation(), 2);
     assert_eq!(server.ask(&provider.login(KIM), ()).key().await.identity().generation(), 2);
-    assert_eq!(ask(0).key().await.identity().generation(), 0);
+    assert_eq!(ask(0).generations().await, [(0, Decrypt), (1, Decrypt), (2, Decrypt)]);
     assert_eq!(ask(0).granted().await["current_generation"], 2);
-    for ended in [0, 1] {
-        ask(ended).with("use", "both").refused("revoked", "only its decryption key").await;
-    }
+    ask(1).with("use", "both").refused("revoked", "only its decryption key").await;
     ask(3).refused("forbidden", "no generation 3 yet").await;
-    ask(0).query("generations=some").refused("malformed", "generations").await;
     let role = json!({"id": "authority", "$role": "status"});
     server.ask(&provider.login(KIM), role).refused("invalid-identity", "reserved").await;
 
     let invited = server.ask(&server.invite(KIM, Both).await, ());
-    assert_eq!(invited.generations().await, [(2, Both), (1, Decrypt), (0, Decrypt)]);
+    assert_eq!(invited.generations().await, [(2, Both), (0, Decrypt), (1, Decrypt)]);
     assert_eq!(invited.generations().await.len(), 3);
     let record = server.audit().await.pop().unwrap();
     assert!(
-        record.identity.starts_with(r#"{"$generation":2,"#)
-            && record.reason.contains("generation 0")
+        record.identity.starts_with(r#"{"$generation":2,"#) && record.reason.contains("[0, 1]")
     );
 
     // A one-time key belongs to one file, and so to one generation.
@@ -138,18 +133,23 @@ async fn a_new_owner_gets_no_earlier_key() {
     server.reissue(KIM, false).await;
 
     for credential in [provider.login(KIM), server.invite(KIM, Decrypt).await] {
-        server.ask(&credential, KIM).refused("forbidden", "belonged to someone else").await;
+        server
+            .ask(&credential, json!({"id": KIM, "once": ONCE}))
+            .refused("forbidden", "belonged to someone else")
+            .await;
         assert_eq!(server.ask(&credential, KIM).generations().await, [(2, Decrypt), (1, Decrypt)]);
     }
     let recovery = server.ask(&provider.login(LEGAL), KIM);
     assert_eq!(recovery.granted().await["recovery"], true);
     assert_eq!(recovery.generations().await.len(), 3);
 
-    // Someone who may also recover gets the earlier owner's key only by asking for it.
-    server.reissue(LEGAL, true).await;
-    let own = server.ask(&provider.login(LEGAL), LEGAL);
-    assert_eq!(own.generations().await, [(1, Decrypt)]);
-    assert_eq!(own.granted().await["recovery"], true);
+    // Someone who may also recover gets an earlier owner's key only by naming it.
+    for _ in 0..2 {
+        server.reissue(LEGAL, true).await;
+    }
+    assert_eq!(server.ask(&provider.login(LEGAL), LEGAL).generations().await, [(2, Decrypt)]);
+    let earlier = server.ask(&provider.login(LEGAL), json!({"id": LEGAL, "$generation": 1}));
+    assert_eq!(earlier.granted().await["recovery"], true);
 }
 
 #[tokio::test]

@@ -130,11 +130,11 @@ impl Call {
         IdentityKey::from_bytes(&self.unwrap(&self.granted().await).unwrap()).unwrap()
     }
 
-    /// The generation and the use of each key that `generations=all` gets.
+    /// The generation and the use of each key in the reply.
     pub async fn generations(&self) -> Vec<(u16, KeyUse)> {
-        let reply = self.query("generations=all").granted().await;
-        let earlier = reply["earlier_wrapped_keys"].as_array().into_iter().flatten();
-        let wrapped = [&reply["wrapped_key"]].into_iter().chain(earlier);
+        let reply = self.granted().await;
+        let others = reply["other_wrapped_keys"].as_array().into_iter().flatten();
+        let wrapped = [&reply["wrapped_key"]].into_iter().chain(others);
         let keys = wrapped.map(|it| {
             IdentityKey::from_bytes(&self.unwrap(&json!({"wrapped_key": it})).unwrap()).unwrap()
         });
