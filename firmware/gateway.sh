@@ -18,11 +18,11 @@ fail() {
 }
 
 cat >"$work/packet"
-form='^(\{"epoch":"[0-9-]+","id":"([A-Za-z0-9][A-Za-z0-9_:-]*)"\}) ([1-9][0-9]{0,9})$'
+form='^(\{("[$]generation":[0-9]+,)?"epoch":"[0-9-]+","id":"([A-Za-z0-9][A-Za-z0-9_:-]*)"\}) ([1-9][0-9]{0,9})$'
 if ! IFS= read -r heading <"$work/packet" || [[ ! $heading =~ $form ]]; then
     fail "this is no sensor's packet"
 fi
-sensor=${BASH_REMATCH[1]} serial=${BASH_REMATCH[2]} counter=${BASH_REMATCH[3]}
+sensor=${BASH_REMATCH[1]} serial=${BASH_REMATCH[3]} counter=${BASH_REMATCH[4]}
 
 scheme=$(byname inspect "$BYNAME_AUTHORITY" | sed -n 's/^signature: //p')
 signature_len=$(byname schemes --json | sed -n "s/.*\"name\":\"$scheme\"[^}]*\"output_bytes\":\([0-9]*\).*/\1/p")

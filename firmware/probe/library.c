@@ -79,6 +79,17 @@ static void accept(void) {
     }
 }
 
+// The first input is a list, and the second the head of the newest one so far.
+static void status_list(void) {
+    byname_status_list list;
+    byname_status_list_head newest = {0};
+    memcpy(&newest, second.data, second.len);
+    if (STEP(byname_status_list_load(&list, &bundle, first, MARCH_2027, &newest))) {
+        STEP(byname_status_list_check(&list, peer, MARCH_2027));
+        STEP(byname_status_list_recipient(&list, peer, MARCH_2027, &output));
+    }
+}
+
 // GCC's own long multiplication, to show that a trace tells secrets apart where code branches on them.
 __attribute__((noipa)) static uint64_t multiply_by_libgcc(const uint32_t words[2]) {
     return (uint64_t)words[0] * words[1];
@@ -93,7 +104,7 @@ bool serve(const char *operation) {
     } OPERATIONS[] = {
         {"seal", seal},   {"open", open},       {"sign", sign},   {"verify", verify},
         {"embed", embed}, {"recover", recover}, {"renew", renew}, {"connect", connect},
-        {"accept", accept}, {"leak", leak},
+        {"accept", accept}, {"status", status_list}, {"leak", leak},
     };
     byname_bytes flash = next_field();
     peer = next_field();

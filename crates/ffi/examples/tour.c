@@ -1,9 +1,10 @@
 // Every function of byname.h, with a sensor and its gateway in one program.
 //
-//     tour SENSOR.bin GATEWAY.bin [renew]
+//     tour SENSOR.bin GATEWAY.bin STATUS [renew]
 //
-// Both are raw bundles under an authority with a period and a tso-* scheme. The sensor's has the gateway as
-// its recipient. With `renew`, standard input and output stand for a relay to the key server.
+// The first two are raw bundles under an authority with a period and a tso-* scheme. The sensor's has the
+// gateway as its recipient. STATUS is from `byname status`, and revokes sensor-13. With `renew`, standard
+// input and output stand for a relay to the key server.
 
 #define _DEFAULT_SOURCE
 
@@ -60,14 +61,14 @@ static uint8_t up_room[ROOM], down_room[ROOM], text_room[ROOM];
 static byname_buffer up = BYNAME_BUFFER(up_room), down = BYNAME_BUFFER(down_room),
                      text = BYNAME_BUFFER(text_room);
 
-// The bundle points into `flash` from now on.
-static void load(byname_bundle *bundle, uint8_t flash[ROOM], const char *path) {
+static byname_bytes read_file(uint8_t flash[ROOM], const char *path) {
     FILE *file = fopen(path, "rb");
     if (file == NULL) {
         fail(path, "cannot be opened");
     }
-    TRY(byname_bundle_load(bundle, byname_bytes_of(flash, fread(flash, 1, ROOM, file))));
+    size_t len = fread(flash, 1, ROOM, file);
     fclose(file);
+    return byname_bytes_of(flash, len);
 }
 
 static void epochs(void) {
@@ -104,6 +105,27 @@ static void signatures(void) {
     EXPECT(up.len == about_sensor.signature_len);
     TRY(byname_recover_compact(&gateway, signer, written(up), nothing, now, &text));
     EXPECT(same(written(text), reading));
+}
+
+static void revocations(byname_bytes status_file) {
+    // A device keeps `newest` in flash, so that nobody can take it back to an older list.
+    byname_status_list_head newest = {0};
+    byname_status_list list;
+    TRY(byname_status_list_load(&list, &gateway, status_file, now, &newest));
+    EXPECT(!newest.is_retired);
+
+    // Before trusting a signer or a caller:
+    TRY(byname_status_list_check(&list, about_sensor.identity, now));
+    EXPECT(byname_status_list_check(&list, BYNAME_TEXT("{\"id\":\"sensor-13\"}"), now) == BYNAME_STATUS_REVOKED);
+
+    // Before sealing or connecting:
+    TRY(byname_status_list_recipient(&list, gateway_name, now, &text));
+    TRY(byname_seal(&sensor, written(text), BYNAME_TEXT("21.5"), nothing, BYNAME_CIPHER_CHACHA20_POLY1305, rng, &up));
+
+    // The gateway was never reissued, so its name has not changed.
+    uint16_t generation;
+    TRY(byname_status_list_generation(&list, gateway_name, now, &generation));
+    EXPECT(generation == 0 && same(written(text), gateway_name));
 }
 
 static bool is_expected(void *expected, byname_bytes identity) {
@@ -183,12 +205,13 @@ static void renewal(void) {
 }
 
 int main(int count, char **arguments) {
-    if (count < 3) {
-        fail("usage", "tour SENSOR.bin GATEWAY.bin [renew]");
+    if (count < 4) {
+        fail("usage", "tour SENSOR.bin GATEWAY.bin STATUS [renew]");
     }
-    static uint8_t sensor_flash[ROOM], gateway_flash[ROOM];
-    load(&sensor, sensor_flash, arguments[1]);
-    load(&gateway, gateway_flash, arguments[2]);
+    // Bundles and status lists point into these from now on.
+    static uint8_t sensor_flash[ROOM], gateway_flash[ROOM], status_flash[ROOM];
+    TRY(byname_bundle_load(&sensor, read_file(sensor_flash, arguments[1])));
+    TRY(byname_bundle_load(&gateway, read_file(gateway_flash, arguments[2])));
     TRY(byname_bundle_describe(&sensor, &about_sensor));
     TRY(byname_bundle_recipient(&sensor, 0, &gateway_name));
     now.epoch = about_sensor.epoch;
@@ -196,8 +219,9 @@ int main(int count, char **arguments) {
     epochs();
     sealed_messages();
     signatures();
+    revocations(read_file(status_flash, arguments[3]));
     channels();
-    if (count > 3) {
+    if (count > 4) {
         renewal();
     }
     return 0;

@@ -4,11 +4,11 @@
 // global state, and none allocates on a device.
 //
 // - A pointer is either NULL, which is refused, or valid for its whole object until the call returns.
-// - Only a bundle keeps a pointer, to the bytes that it was loaded from.
+// - Only a bundle and a status list keep a pointer, to the bytes that they were loaded from.
 // - Nothing that a call writes may overlap another of its arguments. The library checks this for a
 //   byname_buffer's data. After a failure a buffer's len is 0, unless the function says otherwise.
 // - A callback must not use the arguments of the call that runs it.
-// - Threads may share a bundle. Other objects serve one call at a time.
+// - Threads may share a bundle or a status list. Other objects serve one call at a time.
 //
 // No struct here will change its size or its layout. A later release adds functions instead.
 
@@ -64,6 +64,10 @@ enum byname_status
     BYNAME_STATUS_WRONG_PEER = 22,
     BYNAME_STATUS_HANDSHAKE_FAILED = 23,
     BYNAME_STATUS_CUT = 24,
+    BYNAME_STATUS_REVOKED = 25,
+    BYNAME_STATUS_RETIRED = 26,
+    BYNAME_STATUS_INVALID_LIST = 27,
+    BYNAME_STATUS_STALE_LIST = 28,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -182,13 +186,13 @@ typedef struct {
     uint64_t opaque[640];
 } byname_handshake;
 
-// When a signer or a peer must be valid. Set exactly one of the two.
+// When a signer, a peer or a status list must be valid. Set exactly one of the two.
 typedef struct {
     // Now, in seconds since 1970. A time before 2026 is refused, because it comes from a clock
     // that was never set.
     uint64_t unix_seconds;
-    // For a device with no clock. A signer must be valid at some moment of this epoch, and a peer
-    // at some moment in or after this epoch.
+    // For a device with no clock. A signer or a status list must be valid at some moment of this
+    // epoch, and a peer at some moment in or after this epoch.
     byname_epoch epoch;
 } byname_time;
 
@@ -226,6 +230,26 @@ typedef struct {
     // A byname_cipher.
     uint8_t cipher;
 } byname_sealed_header;
+
+// The ids that an authority has revoked or reissued, from `byname status`. The struct holds only
+// pointers to the bytes that it was loaded from, and may be copied.
+//
+// No other function follows a list by itself: check each signer, caller and recipient here.
+typedef struct {
+    uint64_t opaque[24];
+} byname_status_list;
+
+// What a status list says of itself. Times are in seconds since 1970.
+typedef struct {
+    // When the list was signed.
+    uint64_t issued_at;
+    // Orders the lists that were signed within one second.
+    uint64_t serial;
+    // The last second at which the list may be used.
+    uint64_t expires_at;
+    // Whether another authority has replaced this one.
+    bool is_retired;
+} byname_status_list_head;
 
 #ifdef __cplusplus
 extern "C" {
@@ -417,6 +441,39 @@ byname_status byname_recover_compact(const byname_bundle *bundle,
 
 // What a status means, in English. The text is static, and never NULL.
 const char *byname_status_message(int32_t status);
+
+// Loads a status list from exactly these bytes, and checks that the bundle's authority signed it.
+// Nothing is copied, so the bytes must stay as they are for as long as the list is used. After a
+// failure the list is empty, and every check with it fails.
+//
+// newest is the head of the last list that this device accepted from the authority, or all zeros.
+// An older list is refused. Success updates newest: store it where it outlasts a restart.
+byname_status byname_status_list_load(byname_status_list *list,
+                                      const byname_bundle *bundle,
+                                      byname_bytes bytes,
+                                      byname_time time,
+                                      byname_status_list_head *newest);
+
+// Checks a signer or a caller, by its whole identity. BYNAME_STATUS_REVOKED means that its id is
+// revoked, or that its generation has ended. This call and the next two fail once the list has
+// expired.
+byname_status byname_status_list_check(const byname_status_list *list,
+                                       byname_bytes identity,
+                                       byname_time time);
+
+// Writes the identity to seal or connect to: a copy of this one, in its id's current generation. A
+// revoked id and a retired authority are refused. The output needs at most 20 bytes more than the
+// identity.
+byname_status byname_status_list_recipient(const byname_status_list *list,
+                                           byname_bytes identity,
+                                           byname_time time,
+                                           byname_buffer *output);
+
+// The current generation of an identity's id: 0 until the id is first reissued.
+byname_status byname_status_list_generation(const byname_status_list *list,
+                                            byname_bytes identity,
+                                            byname_time time,
+                                            uint16_t *generation);
 
 // Copies an identity, and adds or replaces its epoch. The output needs at most 21 bytes more than
 // the identity. An identity is canonical JSON, as `byname identity` prints it.

@@ -20,6 +20,7 @@ pub mod sealed;
 pub mod signatures;
 mod slot;
 pub mod status;
+pub mod status_list;
 pub mod time;
 
 pub use memory::{Buffer, Bytes, byname_bytes_of};

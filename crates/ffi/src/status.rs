@@ -36,10 +36,14 @@ pub enum Status {
     WrongPeer = 22,
     HandshakeFailed = 23,
     Cut = 24,
+    Revoked = 25,
+    Retired = 26,
+    InvalidList = 27,
+    StaleList = 28,
 }
 
 /// In the order of their numbers.
-static MESSAGES: [&CStr; Status::Cut as usize + 1] = [
+static MESSAGES: [&CStr; Status::StaleList as usize + 1] = [
     c"success",
     c"a pointer is NULL",
     c"an output overlaps an input or another output",
@@ -57,7 +61,7 @@ static MESSAGES: [&CStr; Status::Cut as usize + 1] = [
     c"the bundle or a key is damaged, or the key is not the authority's",
     c"a signing key was used to decrypt, or a decryption key to sign",
     c"there is no key for this authority, identity and epoch",
-    c"a key is from another authority",
+    c"a key or a status list is from another authority",
     c"the message is for another identity, has other associated data, or was changed",
     c"the signature is not valid for this message, context and signer",
     c"the identity has expired",
@@ -65,6 +69,10 @@ static MESSAGES: [&CStr; Status::Cut as usize + 1] = [
     c"one side of the channel does not allow the other's identity",
     c"the peer has not proved its name",
     c"the connection ended before both sides had closed it",
+    c"the id or its key is revoked",
+    c"the authority is retired",
+    c"the status list is forged, or from the future",
+    c"the status list has expired, or is not the newest",
 ];
 
 /// What a status means, in English. The text is static, and never NULL.
@@ -103,6 +111,10 @@ impl From<byname::Error> for Status {
             ErrorKind::WrongPeer => Self::WrongPeer,
             ErrorKind::HandshakeFailed => Self::HandshakeFailed,
             ErrorKind::Cut => Self::Cut,
+            ErrorKind::Revoked => Self::Revoked,
+            ErrorKind::Retired => Self::Retired,
+            ErrorKind::InvalidStatus => Self::InvalidList,
+            ErrorKind::StaleStatus => Self::StaleList,
             // The other kinds belong to files and text, which this library does not read.
             _ => Self::Malformed,
         }

@@ -1,6 +1,8 @@
 //! Times and epochs, which always come from the caller.
 
-use byname::{Epoch, Timestamp, VerifyOptions, channel::ChannelOptions, embedded::IdentityRef};
+use byname::{
+    Epoch, Timestamp, VerifyOptions, channel::ChannelOptions, embedded::IdentityRef, status::Head,
+};
 
 use crate::{
     Buffer, Bytes,
@@ -18,15 +20,15 @@ pub struct Date {
     pub day: u8,
 }
 
-/// When a signer or a peer must be valid. Set exactly one of the two.
+/// When a signer, a peer or a status list must be valid. Set exactly one of the two.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct When {
     /// Now, in seconds since 1970. A time before 2026 is refused, because it comes from a clock
     /// that was never set.
     pub unix_seconds: u64,
-    /// For a device with no clock. A signer must be valid at some moment of this epoch, and a peer
-    /// at some moment in or after this epoch.
+    /// For a device with no clock. A signer or a status list must be valid at some moment of this
+    /// epoch, and a peer at some moment in or after this epoch.
     pub epoch: Date,
 }
 
@@ -60,6 +62,11 @@ impl When {
 
     pub(crate) fn for_peer(self) -> Result<ChannelOptions> {
         self.either(ChannelOptions::at, ChannelOptions::since)
+    }
+
+    pub(crate) fn check_status(self, head: &Head) -> Result<()> {
+        let nearest = |it: Epoch| head.issued_at.max(it.first_second()).min(it.last_second());
+        Ok(head.check_at(self.either(|now| now, nearest)?)?)
     }
 
     fn either<T>(

@@ -2,7 +2,9 @@
 
 use byname::{
     Authority, Identity, IdentityKey, KeyUse, Period, PublicParams, SealOptions, SetupOptions,
-    embedded, transport::TransportPublicKey,
+    embedded,
+    status::{Change, Head},
+    transport::TransportPublicKey,
 };
 pub use byname_known_answers::{Seeded, sign};
 
@@ -17,7 +19,7 @@ pub const VBNN: [&str; 5] =
 
 /// The three.
 pub struct Fleet {
-    /// Its period is a month.
+    /// Its period is a month. It names a server, which nothing contacts.
     pub authority: Authority,
     /// The key of [`SENSOR`].
     pub sensor: IdentityKey,
@@ -37,12 +39,18 @@ pub fn in_next_epoch(name: &str) -> String {
     name.replace("2027-03", "2027-04")
 }
 
+/// The head of a status that holds from the start of one day to the start of another.
+pub fn between(issued: &str, expires: &str) -> Head {
+    Head::new(issued.parse().unwrap(), expires.parse().unwrap())
+}
+
 impl Fleet {
     /// With these two schemes.
     pub fn new([encryption, signature]: [&str; 2], seed: u8) -> Self {
         let options = SetupOptions::new().encryption(encryption).signature(signature);
         let options = options.period(Period::Month).allow_weak(true);
         let authority = Authority::generate_with_rng(options, &mut Seeded::new(seed)).unwrap();
+        let authority = authority.with_server("https://keys.invalid").unwrap();
         let [sensor, gateway] =
             [SENSOR, GATEWAY].map(|name| authority.extract(&identity(name), KeyUse::Both).unwrap());
         Self { bundle: bundle_of(&sensor, GATEWAY), authority, sensor, gateway }
@@ -51,6 +59,14 @@ impl Fleet {
     /// The authority's.
     pub fn params(&self) -> &PublicParams {
         self.authority.public_params()
+    }
+
+    /// A status that revokes `sensor-13`, and gives `sensor-14` the generation 12.
+    pub fn status(&self, head: Head) -> Vec<u8> {
+        let since = head.issued_at;
+        let changes =
+            [Change::revocation("sensor-13", since), Change::reissue("sensor-14", 12, since)];
+        self.authority.sign_status(head, &changes, &mut Seeded::new(4)).unwrap().as_bytes().into()
     }
 
     /// The server's reply to a renewal of the sensor's key.

@@ -48,6 +48,7 @@ impl Site {
         let path = [programs, in_repository("firmware")].into_iter().chain(env::split_paths(&path));
         let mut bash = Command::new("bash");
         bash.env("PATH", env::join_paths(path).unwrap()).env("BYNAME_AUTHORITY", "authority.pub");
+        bash.envs(["XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, self.path())));
         bash.current_dir(self.path()).stdin(Stdio::null()).args(["-euo", "pipefail", "-c", text]);
         bash
     }

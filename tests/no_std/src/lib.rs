@@ -11,6 +11,7 @@ use byname::{
     channel::{ChannelOptions, Initiator, Responder},
     embedded::{self, IdentityKeyRef},
     primitives::{Cham, ChamVariant, EcdhP256, hmac_sha256},
+    status::StatusRef,
 };
 
 /// Uses each operation that a device has.
@@ -26,6 +27,11 @@ pub fn exercise(key: &[u8], epoch: Epoch, rng: &mut dyn RandomSource) -> Result<
     embedded::verify_compact(params, identity, &reading, &packet[..len], options)?;
     let len = embedded::embed_compact(&key, &reading, b"", rng, &mut packet)?;
     embedded::recover_compact(params, identity, &packet[..len], options, &mut reading)?;
+
+    let status = StatusRef::verify(params, &packet)?;
+    status.head().check_at(epoch.first_second())?;
+    let standing = status.standing(identity);
+    standing.check(identity.with_generation(standing.generation(), &mut [0; 64])?)?;
 
     let (own, options) = (EcdhP256::generate_with_rng(rng)?, ChannelOptions::since(epoch));
     let secret = hmac_sha256(&*own.vartime_atomic_shared_secret(&own.public_key())?, b"");

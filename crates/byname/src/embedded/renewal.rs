@@ -141,7 +141,7 @@ fn own_epoch(key: &IdentityKeyRef<'_>) -> Result<Epoch> {
 fn check_succession(old: &IdentityKeyRef<'_>, new: &IdentityKeyRef<'_>) -> Result<Epoch> {
     let is_same = old.public_params().fingerprint() == new.public_params().fingerprint();
     ensure!(is_same, WrongAuthority, "the new key is from another authority");
-    let is_same = old.identity().around_epoch()? == new.identity().around_epoch()?;
+    let is_same = old.identity().around("epoch")? == new.identity().around("epoch")?;
     ensure!(is_same, NoMatchingKey, "the new key is for another identity");
     let keeps_uses = new.key_use().signs() && can_decrypt(new) >= can_decrypt(old);
     ensure!(keeps_uses, WrongKeyUse, "the new key can do less than the current key");

@@ -3,7 +3,6 @@
 pub(crate) mod borrowed;
 #[cfg(feature = "alloc")]
 mod canonical;
-mod in_epoch;
 mod json;
 #[cfg(feature = "alloc")]
 mod name;
@@ -11,6 +10,7 @@ mod name;
 pub(crate) mod owned;
 #[cfg(feature = "alloc")]
 pub(crate) mod quote;
+mod rewrite;
 pub(crate) mod validity;
 
 /// The one reserved attribute that an identity may have.

@@ -32,6 +32,7 @@ use crate::{
 /// ```
 #[derive(Clone, Copy)]
 pub struct StatusRef<'a> {
+    pub(super) bytes: &'a [u8],
     pub(super) authority: Fingerprint,
     pub(super) head: Head,
     pub(super) entries: &'a [Entry],
@@ -51,6 +52,11 @@ impl<'a> StatusRef<'a> {
         Ok(status)
     }
 
+    /// The binary form.
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     /// When the status holds.
     pub fn head(&self) -> &Head {
         &self.head
@@ -67,6 +73,7 @@ impl<'a> StatusRef<'a> {
         let (entries, excess) = reader.field()?.as_chunks();
         ensure!(excess.is_empty(), Malformed, "the status has an entry that is cut short");
         Ok(Self {
+            bytes,
             authority,
             head,
             entries,

@@ -121,6 +121,7 @@ impl Authority {
             changes.iter().map(|it| standing::entry(&authority, it)).collect();
         entries.sort_unstable();
         let unsigned = StatusRef {
+            bytes: &[],
             authority,
             head,
             entries: &entries,

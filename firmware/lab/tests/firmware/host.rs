@@ -15,7 +15,7 @@ use byname::{
 };
 use byname_lab::{
     build::Library,
-    fleet::{Fleet, GATEWAY, SENSOR, bundle_of, identity, in_next_epoch},
+    fleet::{Fleet, GATEWAY, SENSOR, between, bundle_of, identity, in_next_epoch},
     in_repository, run,
 };
 use byname_test_support::Stuck;
@@ -33,6 +33,7 @@ fn files_for(schemes: [&str; 2]) -> TempDir {
         ("gateway", bundle_of(&fleet.gateway, SENSOR)),
         ("wrapped", fleet.wrap_renewed(renewal.transport_key(), &next.to_bytes())),
         ("successor", bundle_of(&next, &gateway)),
+        ("status", fleet.status(between("2027-03-10", "2027-03-17"))),
     ] {
         fs::write(folder.path().join(name), bytes).unwrap();
     }
@@ -88,8 +89,9 @@ fn the_tour_runs() {
     let folder = library.prefix();
     fs::write(folder.join("sensor"), &fleet.bundle).unwrap();
     fs::write(folder.join("gateway"), bundle_of(&fleet.gateway, SENSOR)).unwrap();
+    fs::write(folder.join("status"), fleet.status(between("2027-03-10", "2027-03-17"))).unwrap();
     let mut tour = Command::new(compile(&library, &[TOUR]));
-    tour.args(["sensor", "gateway", "renew"]).current_dir(folder);
+    tour.args(["sensor", "gateway", "status", "renew"]).current_dir(folder);
     tour.env("LD_LIBRARY_PATH", folder.join("lib")).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut tour = tour.spawn().unwrap();
 

@@ -7,6 +7,7 @@ mod host;
 mod protocols;
 mod sensors;
 mod server;
+mod statuses;
 mod traces;
 
 use byname_lab::probe::{Probe, Request, Step};
@@ -16,8 +17,13 @@ const RANDOM: u32 = 6;
 const UNSUPPORTED: u32 = 7;
 const INVALID_KEY: u32 = 14;
 const WRONG_KEY_USE: u32 = 15;
+const WRONG_AUTHORITY: u32 = 17;
 const DECRYPTION_FAILED: u32 = 18;
 const BAD_SIGNATURE: u32 = 19;
+const REVOKED: u32 = 25;
+const RETIRED: u32 = 26;
+const INVALID_LIST: u32 = 27;
+const STALE_LIST: u32 = 28;
 
 /// A request to the library's probe.
 fn request<'a>(

@@ -21,11 +21,11 @@ fn check_renewal(probe: &Probe, fleet: &Fleet, kept: KeyUse) {
     let steps = renew(b"");
     let (signature, transport_key) = (steps[1].succeeded(), steps[2].succeeded());
     let challenge = Challenge::new(b"nonce", transport_key).with_decryption(kept.decrypts());
-    renewal::verify(fleet.params(), &identity(SENSOR), challenge, signature).unwrap();
+    renewal::verify(fleet.params(), fleet.sensor.identity(), challenge, signature).unwrap();
     let transport = TransportPublicKey::from_bytes(transport_key).unwrap();
     assert_eq!(transport.is_post_quantum(), fleet.params().encryption_scheme().post_quantum);
 
-    let [sensor, gateway] = [SENSOR, GATEWAY].map(in_next_epoch);
+    let [sensor, gateway] = [fleet.sensor.identity().as_str(), GATEWAY].map(in_next_epoch);
     let key = fleet.authority.extract(&identity(&sensor), kept).unwrap();
     let finish = |key: &[u8]| {
         let wrapped = if kept.decrypts() {
@@ -54,7 +54,8 @@ fn check_channel(probe: &Probe, fleet: &Fleet) {
     };
 
     let hello = last_step(probe, request("connect", 7, &fleet.bundle, GATEWAY, [b""; 2]));
-    let is_sensor = |peer: IdentityRef<'_>| peer.as_str() == SENSOR;
+    let sensor = fleet.sensor.identity().to_ref();
+    let is_sensor = |peer: IdentityRef<'_>| peer == sensor;
     let (responder, len) = Responder::start(
         [&fleet.gateway],
         hello.succeeded(),
@@ -67,7 +68,6 @@ fn check_channel(probe: &Probe, fleet: &Fleet) {
     let steps = ask("connect", [&frame[..len], b""]);
     check_reading(responder.finish(steps[2].succeeded()).unwrap().1, steps[3].succeeded());
 
-    let sensor = IdentityRef::from_canonical(SENSOR.as_bytes()).unwrap();
     let (initiator, len) =
         Initiator::start(&fleet.gateway, sensor, options, &mut rng, &mut frame).unwrap();
     let answer = ask("accept", [&frame[..len], b""]).remove(1);
@@ -77,10 +77,15 @@ fn check_channel(probe: &Probe, fleet: &Fleet) {
 }
 
 fn check(core: Core, schemes: [&str; 2], more: &[&str]) -> Probe {
-    let (probe, fleet) =
+    let (probe, mut fleet) =
         (Probe::of_library(core, &[&schemes, more].concat()), Fleet::new(schemes, 1));
-    check_renewal(&probe, &fleet, KeyUse::Both);
-    check_channel(&probe, &fleet);
+    for generation in [0, 3] {
+        let sensor = identity(SENSOR).with_generation(generation).unwrap();
+        fleet.sensor = fleet.authority.extract(&sensor, KeyUse::Both).unwrap();
+        fleet.bundle = bundle_of(&fleet.sensor, GATEWAY);
+        check_renewal(&probe, &fleet, KeyUse::Both);
+        check_channel(&probe, &fleet);
+    }
     probe
 }
 

@@ -57,6 +57,13 @@ fn in_c_on_cortex_m4() {
 }
 
 #[test]
+fn in_c_with_a_reissued_key() {
+    let site = Site::new(["lattice-1024", "vbnn-ristretto255"]);
+    site.shell("byname extract -m authority.key sensor-17 --generation 2 -o sensor.key --force");
+    check_exchange(&site, &site.sensor_in_c(Core::M0));
+}
+
+#[test]
 fn slow_in_rust_on_both_cores() {
     for core in [Core::M0, Core::M4] {
         let site = Site::new(["lattice-1024", "vbnn-ristretto255"]);

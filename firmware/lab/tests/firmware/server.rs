@@ -52,13 +52,25 @@ impl Drop for Server {
 fn a_renewed_bundle_is_what_the_host_would_export() {
     let schemes = ["bf-bls12381", "vbnn-ristretto255"];
     let (site, probe) = (Site::new(schemes), Probe::of_library(Core::M4, &schemes));
+    let server = Server::start(&site);
+    check_renewal(&site, &probe, &server, 0);
+    site.shell(
+        "byname revoke sensor-17 --reissue
+         rm sensor.key* next.key*
+         byname extract -m authority.key sensor-17 -o sensor.key",
+    );
+    check_renewal(&site, &probe, &server, 1);
+}
+
+fn check_renewal(site: &Site, probe: &Probe, server: &Server, generation: u16) {
     let export = |key: &str| {
         site.shell(&format!("byname export --format raw -k {key} --to gateway -o {key}.bin"));
         fs::read(site.path().join(format!("{key}.bin"))).unwrap()
     };
-    let (server, flash) = (Server::start(&site), export("sensor.key"));
+    let flash = export("sensor.key");
     let bundle = Bundle::load(&flash).unwrap();
     let own = bundle.key().unwrap().identity();
+    assert_eq!(own.generation(), generation);
 
     let decode = |text: &Value| Base64::decode_vec(text.as_str().unwrap()).unwrap();
     let nonce = &server.post("/v1/nonces", "")["nonce"];

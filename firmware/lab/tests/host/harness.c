@@ -51,6 +51,30 @@ byname_bytes read_file(const char *name) {
     return guarded_copy(bytes, len);
 }
 
+// AddressSanitizer's. GCC has no header for it.
+int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void *, size_t),
+                                              void (*)(const volatile void *));
+
+static volatile size_t allocation_count;
+
+static void on_malloc(const volatile void *block, size_t len) {
+    (void)block, (void)len;
+    allocation_count++;
+}
+
+static void on_free(const volatile void *block) { (void)block; }
+
+size_t allocations(void) {
+    static bool is_counting;
+    if (!is_counting) {
+        is_counting = __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
+        void *volatile trial = malloc(1);
+        free(trial);
+        CHECK(allocation_count == 1);
+    }
+    return allocation_count;
+}
+
 int32_t fill(void *calls_left, uint8_t *bytes, size_t len) {
     memset(bytes, 7, len);
     return calls_left != NULL && (*(int *)calls_left)-- == 0;

@@ -19,5 +19,8 @@ void release(const uint8_t *data, size_t len);
 byname_bytes guarded_copy(const uint8_t *data, size_t len);
 byname_bytes read_file(const char *name);
 
+// How often the program has used the heap since the first call.
+size_t allocations(void);
+
 // It gives the same bytes each time. With a context, which counts the calls that are left, it then fails.
 int32_t fill(void *calls_left, uint8_t *bytes, size_t len);

@@ -25,6 +25,7 @@ static byname_bytes sensor_name, gateway_name, hello, answer, proof;
 static byname_handshake handshake;
 static byname_channel channel;
 static byname_renewal renewal;
+static byname_status_list list;
 
 static byname_buffer *scratch(void) {
     static uint8_t room[ROOM];
@@ -94,6 +95,16 @@ static byname_status run_receive(call c) {
     EXPECT(OK, run_accept((call){&gateway, {hello}, STEADY, scratch()}));
     EXPECT(OK, byname_handshake_finish(&handshake, NULL, proof, &channel, scratch()));
     return byname_channel_receive(c.bundle ? &channel : NULL, c.inputs[0], &received, c.output);
+}
+
+static byname_status run_list_load(call c) {
+    c.output->len = 0;
+    return byname_status_list_load(&list, c.bundle, c.inputs[0], NOW, &(byname_status_list_head){0});
+}
+
+// A missing bundle stands for a missing list.
+static byname_status run_recipient(call c) {
+    return byname_status_list_recipient(c.bundle ? &list : NULL, c.inputs[0], NOW, c.output);
 }
 
 typedef byname_status operation(call);
@@ -251,6 +262,46 @@ static void try_objects(byname_bytes sealed) {
     CHECK(strstr(byname_status_message(BYNAME_STATUS_RANDOM), "random") && *byname_status_message(-1));
 }
 
+static byname_time at(uint64_t unix_seconds) { return (byname_time){.unix_seconds = unix_seconds}; }
+
+// The list holds from 10 to 17 March 2027.
+static void try_status_list(byname_bytes file) {
+    static const uint64_t ISSUED = 1804636800, EXPIRES = 1805241600;
+    byname_bytes revoked = BYNAME_TEXT("{\"id\":\"sensor-13\"}"), ended = BYNAME_TEXT("{\"id\":\"sensor-14\"}");
+    byname_status_list_head newest = {0};
+    uint16_t generation;
+    ABUSE(list_load, AUTHENTICATES, sensor, file);
+
+    doing = "using a status list";
+    EXPECT(OUT_OF_TURN, byname_status_list_check(&list, sensor_name, NOW));
+    EXPECT(NULL_POINTER, byname_status_list_load(NULL, &sensor, file, NOW, &newest));
+    EXPECT(NULL_POINTER, byname_status_list_load(&list, &sensor, file, NOW, NULL));
+    EXPECT(INVALID_TIME, byname_status_list_load(&list, &sensor, file, (byname_time){0}, &newest));
+    EXPECT(INVALID_LIST, byname_status_list_load(&list, &sensor, file, at(ISSUED - 301), &newest));
+    EXPECT(STALE_LIST, byname_status_list_load(&list, &sensor, file, at(EXPIRES + 1), &newest));
+    CHECK(newest.issued_at == 0);
+
+    // On a host, only a failure allocates, for its message.
+    size_t before = allocations();
+    EXPECT(OK, byname_status_list_load(&list, &sensor, file, at(ISSUED - 300), &newest));
+    EXPECT(OK, byname_status_list_load(&list, &sensor, file, at(EXPIRES), &newest));
+    EXPECT(OK, byname_status_list_check(&list, sensor_name, at(EXPIRES)));
+    EXPECT(OK, byname_status_list_generation(&list, ended, NOW, &generation));
+    EXPECT(OK, byname_status_list_recipient(&list, ended, NOW, scratch()));
+    CHECK(allocations() == before);
+    CHECK(newest.issued_at == ISSUED && newest.expires_at == EXPIRES && generation == 12);
+
+    byname_status_list copy = list;
+    EXPECT(REVOKED, byname_status_list_check(&copy, revoked, NOW));
+    EXPECT(STALE_LIST, byname_status_list_check(&list, sensor_name, at(EXPIRES + 1)));
+    EXPECT(STALE_LIST, byname_status_list_generation(&list, ended, at(EXPIRES + 1), &generation));
+    EXPECT(STALE_LIST, byname_status_list_recipient(&list, ended, at(EXPIRES + 1), scratch()));
+    EXPECT(INVALID_IDENTITY, byname_status_list_check(&list, BYNAME_TEXT("sensor-13"), NOW));
+    EXPECT(NULL_POINTER, byname_status_list_generation(&list, ended, NOW, NULL));
+    EXPECT(OVERLAP, byname_status_list_recipient(&list, ended, NOW, &(byname_buffer){(uint8_t *)file.data, 64, 0}));
+    CHECK(are_equal(ABUSE(recipient, WRITES, sensor, ended), BYNAME_TEXT("{\"$generation\":12,\"id\":\"sensor-14\"}")));
+}
+
 // Passes the frame that `from` has just written, and gives what it held.
 static byname_received pass(const byname_buffer *frame, byname_channel *to) {
     byname_received received = 0;
@@ -316,6 +367,7 @@ int main(int argument_count, char **arguments) {
     CHECK(are_equal(ABUSE(receive, AUTHENTICATES | WRITES, gateway, record), text));
 
     try_objects(sealed);
+    try_status_list(read_file("status"));
     try_ending();
     return 0;
 }

@@ -1,6 +1,7 @@
-//! The same identity in another epoch, without an allocator.
+//! The same identity in another epoch or generation, without an allocator.
 
 use super::{
+    GENERATION,
     borrowed::IdentityRef,
     json::{Value, name_order},
 };
@@ -24,10 +25,25 @@ impl<'a> IdentityRef<'a> {
         IdentityRef::from_canonical(writer.finish())
     }
 
+    /// Writes this identity in another generation. `output` needs 20 bytes more than this identity has.
+    pub fn with_generation(self, generation: u16, output: &mut [u8]) -> Result<IdentityRef<'_>> {
+        let ([before, after], mut writer) = (self.around(GENERATION)?, Writer::new(output));
+        writer.put(before.as_bytes())?;
+        if let Some(last_place) = generation.checked_ilog10() {
+            writer.put(b"\"$generation\":")?;
+            for place in (0..=last_place).rev() {
+                writer.put(&[b'0' + (generation / 10u16.pow(place) % 10).to_le_bytes()[0]])?;
+            }
+            writer.put(b",")?;
+        }
+        writer.put(after.as_bytes())?;
+        IdentityRef::from_canonical(writer.finish())
+    }
+
     /// Without an `epoch`, it stays as it is.
     pub(crate) fn write(self, epoch: Option<Epoch>, writer: &mut Writer<'_>) -> Result<()> {
         let Some(epoch) = epoch else { return writer.put(self.text.as_bytes()) };
-        let ([before, after], (year, month, day)) = (self.around_epoch()?, epoch.parts());
+        let ([before, after], (year, month, day)) = (self.around("epoch")?, epoch.parts());
         writer.put(before.as_bytes())?;
         writer.put(b"\"epoch\":\"")?;
         // By hand, as `core::fmt` would cost a small device a tenth of its flash.
@@ -41,11 +57,11 @@ impl<'a> IdentityRef<'a> {
         writer.put(after.as_bytes())
     }
 
-    /// The text before and after the place of the epoch, with its comma. `id` always comes later.
-    pub(crate) fn around_epoch(self) -> Result<[&'a str; 2]> {
+    /// The text before and after the place of an attribute, with its comma. `id` must come later.
+    pub(crate) fn around(self, attribute: &str) -> Result<[&'a str; 2]> {
         let (mut start, mut end) = (1, 1);
         for (name, value) in Value::parse(self.text)?.members() {
-            let order = name_order(name.chars(), "epoch".chars());
+            let order = name_order(name.chars(), attribute.chars());
             if order.is_le() {
                 end += name.text().len() + value.text().len() + 2;
             }
