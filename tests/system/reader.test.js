@@ -10,6 +10,7 @@ import { pathToFileURL } from "node:url";
 import { chacha20poly1305 } from "@noble/ciphers/chacha.js";
 import { base64nopad, bech32 } from "@scure/base";
 import { Encrypter, Stanza } from "age-encryption";
+import { Authority } from "byname";
 import { buildSync } from "esbuild";
 
 import { ROOT, seededBytes, textOf, utf8, workspace } from "./support/index.js";
@@ -26,6 +27,7 @@ buildSync({
 const reader = await import(pathToFileURL(join(folder, "reader.mjs")));
 const { B, H, W, decrypt, readAuthority, readKeyFile, unarmor } = reader;
 const { recover, recoverCompact, verifyCompact, verifyDetached } = reader;
+const { checkCounts, readStatus, standingOf } = reader;
 
 const NO_MATCH = /no identity matched/;
 const NOT_VALID = /is not valid/;
@@ -45,21 +47,24 @@ function altered(file, change) {
   return utf8(`-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`);
 }
 
-function storedSet(signature) {
-  const file = (name) =>
-    new Uint8Array(readFileSync(join(ROOT, `tests/compat/v1/bf-bls12381+${signature}`, name)));
+function storedSet(path) {
+  const file = (name) => new Uint8Array(readFileSync(join(ROOT, "tests/compat", path, name)));
   const kim = {
     params: readAuthority(file("authority.pub")),
     signer: utf8('{"epoch":"2026","id":"kim@example.org"}'),
     context: utf8("example"),
     at: seconds("2026-06-01"),
   };
-  const rich = { ...kim, signer: utf8(textOf(file("rich.json")).trim()) };
-  return { file, kim, rich, message: file("message") };
+  return { file, kim, message: file("message") };
+}
+
+function setOfScheme(signature) {
+  const set = storedSet(`v1/bf-bls12381+${signature}`);
+  return { ...set, rich: { ...set.kim, signer: utf8(textOf(set.file("rich.json")).trim()) } };
 }
 
 describe("the stored examples", () => {
-  const { file, kim, rich, message } = storedSet("vbnn-ristretto255");
+  const { file, kim, rich, message } = setOfScheme("vbnn-ristretto255");
   const keys = readKeyFile(file("both.key"));
   const [detached, compact] = [file("detached.sig"), file("compact.sig")];
 
@@ -186,7 +191,7 @@ describe("the stored examples", () => {
 });
 
 test("the stored examples of Tso's scheme hold in all four forms", () => {
-  const { file, kim, rich, message } = storedSet("tso-bls12381");
+  const { file, kim, rich, message } = setOfScheme("tso-bls12381");
   const [embedded, packet] = [file("embedded.sig"), file("compact-embedded.sig")];
   assert.deepEqual(readKeyFile(file("sign.key"))[0].binding.identity, kim.signer);
   verifyDetached(rich, file("detached.sig"), message);
@@ -199,6 +204,101 @@ test("the stored examples of Tso's scheme hold in all four forms", () => {
   assert.throws(() => recoverCompact(kim, flipped(packet, -1)), NOT_VALID);
   assert.throws(() => recoverCompact(kim, file("compact.sig")), NOT_VALID);
   assert.throws(() => verifyDetached(kim, embedded, new Uint8Array()), /critical/);
+});
+
+describe("the stored status and stamps", () => {
+  const { file, kim, message } = storedSet("status-v1");
+  const [{ params }, bytes, stamped] = [kim, file("authority.status"), file("stamped.sig")];
+  const at = seconds("2036-06-01");
+  const status = readStatus(params, bytes, at);
+  const later = { ...kim, at, status };
+  const named = (id, more = "") => utf8(`{${more}"id":"${id}@example.org"}`);
+
+  test("the server's URL holds only as it was signed", () => {
+    assert.equal(params.server, "https://keys.invalid");
+    for (const [change, cause] of [
+      [(object) => flipped(object, -1), NOT_VALID],
+      [(object) => flipped(object, -21), NOT_VALID], // the signature's last byte
+      [(object) => flipped(object, 4), NOT_VALID], // the period, and so the fingerprint
+      [(object) => object.with(-1, 0x20), /no server's URL/],
+    ]) {
+      assert.throws(() => readAuthority(altered(file("authority.pub"), change)), cause);
+    }
+  });
+
+  test("each generation's key opens its own file alone", async () => {
+    for (const own of [0, 1]) {
+      const keys = readKeyFile(file(`generation-${own}.key`));
+      assert.deepEqual(await decrypt(keys, file(`generation-${own}.age`)), message);
+      await assert.rejects(decrypt(keys, file(`generation-${1 - own}.age`)), NO_MATCH);
+    }
+  });
+
+  test("the status lists a reissue, a revocation and a new owner", () => {
+    assert.deepEqual(
+      ["kim", "lee", "pat", "max"].map((id) => standingOf(status, named(id))),
+      [
+        [{ generation: 1, hasNewOwner: false, time: seconds("2026-06-05") }],
+        [{ generation: 0, hasNewOwner: false, time: seconds("2026-06-06") }],
+        [{ generation: 1, hasNewOwner: true, time: seconds("2026-06-07") }],
+        [],
+      ],
+    );
+    checkCounts(status, named("kim", '"$generation":1,'));
+    checkCounts(status, named("kim", '"$generation":2,'));
+    checkCounts(status, named("kim"), seconds("2026-06-05") - 1);
+    assert.throws(() => checkCounts(status, named("kim"), seconds("2026-06-05")), /has ended/);
+    assert.throws(() => checkCounts(status, named("lee", '"$generation":1,')), /revoked/);
+    assert.throws(() => checkCounts(status, named("max", '"$generation":0,')), /out of range/);
+  });
+
+  test("a changed, foreign, expired, future or older status is refused", () => {
+    readStatus(params, bytes, status.issued - 300, status);
+    readStatus(params, bytes, seconds("9999-01-01"));
+    for (const [inputs, cause] of [
+      [[params, flipped(bytes, 49), at], NOT_VALID], // the serial
+      [[params, flipped(bytes, 58), at], NOT_VALID], // retired
+      [[params, flipped(bytes, 63), at], NOT_VALID], // an entry
+      [[params, Uint8Array.of(...bytes.subarray(0, -1), 1, 0, 7, 0, 0, 0, 0), at], NOT_VALID],
+      [[params, bytes.with(58, 2), at], /flag/],
+      [[setOfScheme("tso-bls12381").kim.params, bytes, at], /another authority/],
+      [[params, bytes, seconds("9999-01-01") + 1], /expired/],
+      [[params, bytes, status.issued - 301], /future/],
+      [[params, bytes, at, { ...status, issued: status.issued + 1, serial: 0n }], /older/],
+      [[params, bytes, at, { ...status, serial: status.serial + 1n }], /older/],
+    ]) {
+      assert.throws(() => readStatus(...inputs), cause);
+    }
+  });
+
+  test("a stamp from before the reissue outlasts it, and the key's epoch", () => {
+    verifyDetached(later, stamped, message);
+    assert.deepEqual(recover(later, file("stamped-embedded.sig")), message);
+    verifyDetached({ ...kim, at }, file("stamped-too-late.sig"), message);
+    assert.throws(() => verifyDetached(later, file("stamped-too-late.sig"), message), /has ended/);
+
+    const unstamped = altered(stamped, (object) => object.subarray(14, -85));
+    verifyDetached(kim, unstamped, message);
+    assert.throws(() => verifyDetached(later, unstamped, message), /expired/);
+    assert.throws(() => verifyDetached({ ...kim, status }, unstamped, message), /has ended/);
+  });
+
+  test("a stamp holds only for its time and its signature", () => {
+    const late = unarmor(file("stamped-too-late.sig"), "BYNAME SIGNATURE");
+    const moved = (object) => [
+      ...object.subarray(0, 10),
+      ...late.subarray(10, -85),
+      ...object.subarray(-85),
+    ];
+    for (const [change, cause] of [
+      [(object) => flipped(object, 9), NOT_VALID],
+      [moved, NOT_VALID],
+      [(object) => [...object.subarray(0, -1), 1, 0, 7, 0, 0, 0, 0], /extension/],
+    ]) {
+      assert.throws(() => verifyDetached(later, altered(stamped, change), message), cause);
+    }
+    assert.throws(() => verifyDetached(later, stamped, flipped(message, 0)), NOT_VALID);
+  });
 });
 
 describe("what the command line makes now", () => {
@@ -237,6 +337,19 @@ describe("what the command line makes now", () => {
       verifyDetached(expected, sign(), message);
       verifyCompact(expected, sign("--compact"), message);
     }
+  });
+
+  test("a server's URL and a status hold under the default schemes", async () => {
+    byname("setup", "named", "--server", "https://keys.invalid/byname");
+    const named = readAuthority(read("named/authority.pub"));
+    assert.equal(named.server, "https://keys.invalid/byname");
+
+    const id = 'Zoë "Z" \\ 😀';
+    const authority = await Authority.parse(read("named/authority.key"));
+    const signed = await authority.signStatus({ revoked: [{ id, since: "2026-03-01" }] });
+    const status = readStatus(named, signed.serialize(), Date.now() / 1000);
+    assert.throws(() => checkCounts(status, utf8(JSON.stringify({ id }))), /revoked/);
+    checkCounts(status, utf8(LEE));
   });
 
   /** Encapsulates as the page says, but with r + `offset`. Only U = r·P can tell that from r. */

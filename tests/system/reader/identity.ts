@@ -1,4 +1,4 @@
-// "Identities": only their validity. Callers bring the canonical bytes, so their form is not checked.
+// "Identities": only their validity and their generation. Callers bring the canonical bytes, so their form is not checked.
 
 const EPOCH = /^(\d{4})(?:-(\d\d)(?:-(\d\d))?)?$/;
 
@@ -20,11 +20,26 @@ function secondsOfEpoch(epoch: unknown): [first: number, last: number] {
   return [first, next.getTime() / 1000 - 1];
 }
 
+function attributesOf(identity: Uint8Array): Record<string, unknown> {
+  const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(identity);
+  const attributes = JSON.parse(text) as Record<string, unknown>;
+  const { id } = attributes;
+  if (typeof id !== "string" || id === "") throw new Error("the identity has no id");
+  return attributes;
+}
+
+/** The id is a JSON string. RFC 8785 writes strings as JavaScript does. */
+export function nameOf(identity: Uint8Array): { id: string; generation: number } {
+  const { id, $generation } = attributesOf(identity);
+  const generation = typeof $generation === "number" ? $generation : 0;
+  const isInRange = Number.isInteger(generation) && generation >= 1 && generation <= 0xffff;
+  if ($generation !== undefined && !isInRange) throw new Error("a generation out of range");
+  return { id: JSON.stringify(id), generation };
+}
+
 /** `at` is in Unix seconds. */
 export function checkValidity(identity: Uint8Array, at: number): void {
-  const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(identity);
-  const { id, epoch, after, until } = JSON.parse(text) as Record<string, unknown>;
-  if (typeof id !== "string" || id === "") throw new Error("the identity has no id");
+  const { epoch, after, until } = attributesOf(identity);
   const [first, last] = epoch === undefined ? [-Infinity, Infinity] : secondsOfEpoch(epoch);
   if (at < first || (after !== undefined && at < secondOf(after))) {
     throw new Error("the signer is not valid yet");

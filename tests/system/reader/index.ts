@@ -4,4 +4,5 @@
 export { decrypt } from "./files.js";
 export { readKeyFile } from "./keys.js";
 export { readAuthority } from "./params.js";
+export { checkCounts, readStatus, standingOf } from "./status.js";
 export { recover, recoverCompact, verifyCompact, verifyDetached } from "./signatures.js";

@@ -4,6 +4,7 @@ import { bytesToNumberBE } from "@noble/curves/utils.js";
 
 const VERSION = 1;
 const CRITICAL = 0x8000;
+const YEAR_10000 = Date.UTC(10000, 0) / 1000;
 
 /** What a later release might write. */
 export class Unknown extends Error {}
@@ -32,6 +33,13 @@ export class ObjectReader {
 
   number(length: number): number {
     return Number(bytesToNumberBE(this.take(length)));
+  }
+
+  /** Unix seconds. */
+  time(): number {
+    const time = this.number(8);
+    if (time >= YEAR_10000) throw new Error("a time after the year 9999");
+    return time;
   }
 
   field(): Uint8Array {

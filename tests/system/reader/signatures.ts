@@ -1,17 +1,19 @@
-// "Signatures": the four forms. Each function throws unless the signature holds.
+// "Signatures": the four forms, and "Stamps". Each function throws unless the signature holds.
 
-import { bytesToNumberBE, concatBytes, equalBytes } from "@noble/curves/utils.js";
+import { concatBytes, equalBytes, numberToBytesBE } from "@noble/curves/utils.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 
 import { H } from "./hashes.js";
 import { checkValidity } from "./identity.js";
 import { ObjectReader } from "./objects.js";
 import type { Params } from "./params.js";
+import { verifyRole } from "./roles.js";
+import { checkCounts, type Status } from "./status.js";
 import { unarmor } from "./text.js";
 import { MOST_CARRIED } from "./tso.js";
 
 const REST = 0x8001;
-const YEAR_10000 = Date.UTC(10000, 0) / 1000;
+const STAMPED = 0xbb;
 
 /** What the verifier brings. */
 export interface Expected {
@@ -21,40 +23,61 @@ export interface Expected {
   context: Uint8Array;
   /** Unix seconds. */
   at: number;
+  status?: Status;
 }
 
-function verify(
-  expected: Expected,
-  purpose: string,
-  m: Uint8Array,
-  output: Uint8Array,
-): Uint8Array {
+interface Signed {
+  m: Uint8Array;
+  output: Uint8Array;
+  /** The time of a stamp that holds. */
+  stampedAt?: number;
+}
+
+function verify(expected: Expected, purpose: string, { m, output, stampedAt }: Signed): Uint8Array {
   const { fingerprint, verifier } = expected.params;
   if (output.length !== verifier.outputBytes) throw new Error("an output of wrong length");
   const binding = { scheme: verifier.name, fingerprint, identity: expected.signer };
   const carried = verifier.verify(binding, purpose, m, output);
-  checkValidity(expected.signer, expected.at);
+  checkValidity(expected.signer, stampedAt ?? expected.at);
+  if (expected.status) checkCounts(expected.status, expected.signer, stampedAt);
   return carried;
 }
 
-function readSignature(
+function readUnstamped(
   { params, signer, context }: Expected,
-  file: Uint8Array,
+  object: Uint8Array,
   message: Uint8Array,
   understood: number[],
-): { m: Uint8Array; output: Uint8Array; rest: Uint8Array | undefined } {
-  const reader = new ObjectReader(unarmor(file, "BYNAME SIGNATURE"), 0xb5);
-  const [code, fingerprint, time] = [reader.number(1), reader.take(32), reader.take(8)];
+): Signed & { rest: Uint8Array | undefined } {
+  const reader = new ObjectReader(object, 0xb5);
+  const [code, fingerprint, time] = [reader.number(1), reader.take(32), reader.time()];
   const [identity, output] = [reader.field(), reader.field()];
   const extensions = reader.finish(understood);
 
   if (code !== params.signatureCode || !equalBytes(fingerprint, params.fingerprint)) {
     throw new Error("another authority");
   }
-  if (bytesToNumberBE(time) >= YEAR_10000) throw new Error("a time after the year 9999");
   if (!equalBytes(identity, signer)) throw new Error("another signer");
-  const m = H("detached", context, sha256(message), time, extensions.encoded);
+  const m = H("detached", context, sha256(message), numberToBytesBE(time, 8), extensions.encoded);
   return { m, output, rest: extensions.values.get(REST) };
+}
+
+function readSignature(
+  expected: Expected,
+  file: Uint8Array,
+  message: Uint8Array,
+  understood: number[],
+): ReturnType<typeof readUnstamped> {
+  const object = unarmor(file, "BYNAME SIGNATURE");
+  if (object[0] !== STAMPED) return readUnstamped(expected, object, message, understood);
+  const reader = new ObjectReader(object, STAMPED);
+  const [stampedAt, wrapped, output] = [reader.time(), reader.field(), reader.field()];
+  if (reader.finish().values.size > 0) throw new Error("a stamp with an extension");
+
+  const signed = readUnstamped(expected, wrapped, message, understood);
+  const hash = H("stamp/signature", wrapped, signed.m);
+  verifyRole(expected.params, "stamp", H("stamp", hash, numberToBytesBE(stampedAt, 8)), output);
+  return { ...signed, stampedAt };
 }
 
 function refuseCarried(carried: Uint8Array): void {
@@ -67,24 +90,24 @@ function join(carried: Uint8Array, rest: Uint8Array): Uint8Array {
 }
 
 export function verifyDetached(expected: Expected, file: Uint8Array, message: Uint8Array): void {
-  const { m, output } = readSignature(expected, file, message, []);
-  refuseCarried(verify(expected, "detached-signature", m, output));
+  const signed = readSignature(expected, file, message, []);
+  refuseCarried(verify(expected, "detached-signature", signed));
 }
 
 export function verifyCompact(expected: Expected, output: Uint8Array, message: Uint8Array): void {
   const m = H("compact", expected.context, sha256(message));
-  refuseCarried(verify(expected, "compact-signature", m, output));
+  refuseCarried(verify(expected, "compact-signature", { m, output }));
 }
 
 export function recover(expected: Expected, file: Uint8Array): Uint8Array {
-  const { m, output, rest } = readSignature(expected, file, new Uint8Array(), [REST]);
+  const { rest, ...signed } = readSignature(expected, file, new Uint8Array(), [REST]);
   if (!rest) throw new Error("no message is embedded");
-  return join(verify(expected, "embedded-signature", m, output), rest);
+  return join(verify(expected, "embedded-signature", signed), rest);
 }
 
 export function recoverCompact(expected: Expected, packet: Uint8Array): Uint8Array {
   const { outputBytes } = expected.params.verifier;
   const [output, rest] = [packet.subarray(0, outputBytes), packet.subarray(outputBytes)];
   const m = H("compact", expected.context, sha256(rest));
-  return join(verify(expected, "compact-embedded-signature", m, output), rest);
+  return join(verify(expected, "compact-embedded-signature", { m, output }), rest);
 }
