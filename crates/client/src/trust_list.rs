@@ -100,6 +100,16 @@ impl TrustList {
     pub fn parse(file: &[u8]) -> Result<Self> {
         let list: Self = serde_json::from_str(&byname::text::decode(file)?)
             .map_err(|cause| error!(TrustList, "the trust list is malformed: {cause}"))?;
+        // A second entry would escape a cut-off, or outlive the removal of a leaked authority.
+        for (place, listed) in list.authorities.iter().enumerate() {
+            let TrustedAuthority { fingerprint, scopes, .. } = listed;
+            let is_new = list.authorities[..place].iter().all(|it| it.fingerprint != *fingerprint);
+            ensure!(is_new, TrustList, "the trust list has the authority {fingerprint} twice");
+            for (place, Term { names, .. }) in scopes.iter().enumerate() {
+                let is_new = scopes[..place].iter().all(|it| it.names != *names);
+                ensure!(is_new, TrustList, "the trust list has {names} twice for {fingerprint}");
+            }
+        }
         let mut held = Vec::new();
         for (scope, until) in list.authorities.iter().flat_map(TrustedAuthority::scopes) {
             if let Scope::Domain(domain) = scope {
@@ -164,6 +174,20 @@ impl TrustList {
         let fingerprint = params.fingerprint().to_string();
         let known = self.remove(&fingerprint);
         let (old_server, mut terms) = known.map(|it| (it.server, it.scopes)).unwrap_or_default();
+        // The default spoke for each domain that was not listed, and its successor may now list one.
+        let is_listed = |scope: &&Scope| self.authorities.iter().any(|it| it.term(scope).is_some());
+        let unlisted: Vec<_> = scopes
+            .iter()
+            .filter(|it| !is_listed(it) && terms.iter().all(|term| term.names != **it))
+            .collect();
+        for earlier in self.authorities.iter_mut().filter(|_| scopes.contains(&Scope::Default)) {
+            let Some(until) = earlier.term(&Scope::Default).map(|term| term.until) else {
+                continue;
+            };
+            earlier
+                .scopes
+                .extend(unlisted.iter().map(|&names| Term { names: names.clone(), until }));
+        }
         for scope in scopes {
             let others = self.authorities.iter_mut().flat_map(|it| &mut it.scopes);
             for term in others.filter(|term| term.names == *scope) {
