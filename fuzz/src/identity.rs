@@ -20,6 +20,8 @@ fn seeds() -> Vec<Vec<u8>> {
         "::FFFF:192.0.2.1",
         "2027-03-01T09:00:00.5+01:00",
         "2028-02",
+        r#"{"$generation":65535,"id":"a"}"#,
+        r#"{"id":"a","\u0024generation":1.0e1," ":0}"#,
         r#"{"id":"a","once":"AAAAAAAAAAAAAAAAAAAAAA","until":"2027-03-01 09:00z"}"#,
         r#"{"":[[[{"\"":[[[true,false,null]]]}]]],"id":"\\\/","\ufb33":"\b\f\n\r\t","😀":1e-400}"#,
         r#"{"\u0069d":"\ud83d\ude00","n":[-0,9007199254740992,1E-7]}"#,
@@ -55,6 +57,8 @@ fn check_received(bytes: &[u8]) -> Outcome {
     assert_eq!(identity.after(), string("after").map(|text| text.parse().unwrap()));
     assert_eq!(identity.until(), string("until").map(|text| text.parse().unwrap()));
     assert_eq!(identity.is_once(), members.contains_key("once"));
+    let generation = members.get("$generation").map(|value| value.as_u64().unwrap());
+    assert_eq!(generation, Some(identity.generation().into()).filter(|&it| it > 0));
     Some(())
 }
 
@@ -67,6 +71,13 @@ fn check_typed(text: &str) -> Outcome {
     check_received(identity.as_str().as_bytes()).unwrap();
     for spelling in [identity.as_str(), &identity.to_string()] {
         assert_eq!(Identity::parse(spelling).unwrap(), identity);
+    }
+    assert!(identity.attributes().all(|(name, _)| !name.starts_with('$') || name == "$generation"));
+    for generation in [0, 407] {
+        let mut room = vec![0; identity.as_str().len() + 20];
+        let on_device =
+            identity.to_ref().with_generation(generation, &mut room).map(Identity::from);
+        assert_eq!(on_device.ok(), identity.with_generation(generation).ok());
     }
 
     if !text.trim().starts_with('{') {

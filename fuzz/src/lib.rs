@@ -12,7 +12,9 @@ pub mod sealed;
 pub mod server_reply;
 pub mod server_request;
 pub mod signature;
+pub mod status;
 mod stored;
+pub mod trust_list;
 
 use std::{fs, path::Path};
 

@@ -1,4 +1,4 @@
-//! Requests for a key, and each of their fields as the server reads it. An input is a request's body.
+//! Requests for a key or a stamp, and each of their fields as the server reads it. An input is a body.
 
 use std::sync::LazyLock;
 
@@ -9,9 +9,10 @@ use byname::{
 };
 use byname_client::{
     InvitationCode,
-    protocol::{Base64, Credential, KeyRequest, Use},
+    protocol::{Base64, Credential, KeyRequest, StampRequest, Use, parse_request},
 };
 use byname_test_support::Seeded;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
@@ -63,17 +64,24 @@ fn seeds() -> Vec<Vec<u8>> {
     };
     let with_nulls =
         br#"{"credential":{"token":""},"fingerprint":"","transport_key":"","use":null}"#;
-    requests.map(encode).into_iter().chain([with_nulls.into()]).collect()
+    let for_stamp = br#"{"fingerprint":"00","hash":"AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8"}"#;
+    requests.map(encode).into_iter().chain([with_nulls.into(), for_stamp.into()]).collect()
 }
 
-fn check(body: &[u8]) -> Outcome {
-    let request = byname_client::protocol::parse_request::<KeyRequest>(body).ok()?;
+fn read<T: Serialize + DeserializeOwned>(body: &[u8]) -> Option<T> {
+    let request = parse_request::<T>(body).ok()?;
     let mut sent: Value = serde_json::from_slice(body).unwrap();
     if let Some(members) = sent.as_object_mut() {
         members.retain(|_, value| !value.is_null());
     }
     assert_eq!(serde_json::to_value(&request).unwrap(), sent);
+    Some(request)
+}
 
+fn check(body: &[u8]) -> Outcome {
+    let Some(request) = read::<KeyRequest>(body) else {
+        return read::<StampRequest>(body).map(drop);
+    };
     if let Some(Ok(identity)) = request.identity.as_deref().map(Identity::parse) {
         assert_eq!(Identity::parse(identity.as_str()).unwrap(), identity);
     }

@@ -88,6 +88,11 @@ pub fn read(path: &str) -> Vec<u8> {
     fs::read(Path::new(COMPAT).join(path)).unwrap()
 }
 
+/// An example of the authority that has a status and stamps.
+pub fn of_status_set(name: &str) -> Vec<u8> {
+    read(&format!("status-v1/{name}"))
+}
+
 /// A time at which all their identities are valid.
 pub fn now() -> Timestamp {
     "2026-06-01".parse().unwrap()

@@ -24,4 +24,16 @@ macro_rules! tests {
     )*};
 }
 
-tests!(age_header, armor, channel, identity, keys, sealed, server_reply, server_request, signature);
+tests!(
+    age_header,
+    armor,
+    channel,
+    identity,
+    keys,
+    sealed,
+    server_reply,
+    server_request,
+    signature,
+    status,
+    trust_list
+);

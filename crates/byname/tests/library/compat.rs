@@ -1,12 +1,13 @@
-//! The protocols' messages as releases sent them. See `tests/compat/README.md`.
+//! The protocols' messages, statuses and stamps, as releases made them. See `tests/compat/README.md`.
 
 use std::{fs, path::Path};
 
 use byname::{
-    Authority, Cipher, ErrorKind, IdentityKey, KeyUse,
+    Authority, Cipher, ErrorKind, IdentityKey, KeyUse, PublicParams, Signature, VerifyOptions,
     channel::{ChannelOptions, Initiator, Receiver, Responder, Sender},
     renewal::{self, Challenge},
     split::{self, PartialKey, Share},
+    status::Status,
     transport::TransportKey,
 };
 use byname_test_support::HashedCounter;
@@ -113,4 +114,47 @@ fn a_partial_key_combines_with_a_new_one() {
         share.extract(key.identity(), KeyUse::Both),
     ];
     assert!(split::combine(&parts.map(Result::unwrap)).unwrap().to_bytes() == key.to_bytes());
+}
+
+fn of_status_set(name: &str) -> Vec<u8> {
+    stored(&format!("status-v1/{name}"))
+}
+
+fn following_stored_status() -> PublicParams {
+    let status = Status::from_bytes(of_status_set("authority.status")).unwrap();
+    PublicParams::parse(of_status_set("authority.pub")).unwrap().with_status(&status).unwrap()
+}
+
+#[test]
+fn a_status_says_the_same_and_leads_to_the_same_keys() {
+    let params = following_stored_status();
+    let [kim, lee, pat] = ["kim", "lee", "pat"].map(|name| id(&format!("{name}@example.org")));
+    assert_eq!(params.standing(&kim).ended_at(0), Some(time("2026-06-05")));
+    assert_eq!(params.standing(&lee).revoked_at(), Some(time("2026-06-06")));
+    assert_eq!([&kim, &pat].map(|it| params.standing(it).owned_since()), [0, 1]);
+
+    let authority = Authority::parse(of_status_set("authority.key")).unwrap();
+    let authority = authority.with_server(params.server().unwrap()).unwrap();
+    assert_eq!(authority.public_params().as_bytes(), params.as_bytes());
+    let current = params.resolve(&kim, time("2026-07-01")).unwrap();
+    for (generation, identity) in [current.with_generation(0).unwrap(), current].iter().enumerate()
+    {
+        let file = |ending| of_status_set(&format!("generation-{generation}.{ending}"));
+        let key = IdentityKey::parse(file("key")).unwrap();
+        assert!(key.to_bytes() == authority.extract(identity, KeyUse::Both).unwrap().to_bytes());
+        assert_eq!(byname::decrypt(&key, &file("age")).unwrap(), of_status_set("message"));
+    }
+}
+
+#[test]
+fn a_stamp_from_before_the_reissue_still_holds() {
+    let (params, message) = (following_stored_status(), of_status_set("message"));
+    let options = VerifyOptions::at(time("2126-01-01")).context(b"example");
+    let [detached, embedded, late] =
+        ["stamped.sig", "stamped-embedded.sig", "stamped-too-late.sig"]
+            .map(|name| Signature::parse(of_status_set(name)).unwrap());
+    byname::verify(&params, None, &message, &detached, options).unwrap();
+    assert_eq!(byname::recover(&params, None, &embedded, options).unwrap().message, message);
+    let verdict = byname::verify(&params, None, &message, &late, options);
+    assert_fails(verdict, ErrorKind::Revoked, "as of 2026-06-05");
 }

@@ -4,6 +4,7 @@ use base64ct::{Base64, Encoding};
 use byname::{
     Authority, ErrorKind, Identity, IdentityKey, KeyUse, Period, PublicParams, Recipient,
     SetupOptions, Timestamp,
+    status::{Change, Head},
 };
 pub use byname_test_support::{Broken, Seeded};
 use proptest::test_runner::{Config, RngSeed};
@@ -12,7 +13,11 @@ pub static ACME: LazyLock<Authority> = LazyLock::new(|| generate(SetupOptions::n
 pub static OTHER: LazyLock<Authority> = LazyLock::new(|| generate(SetupOptions::new(), 2));
 pub static MONTHLY: LazyLock<Authority> =
     LazyLock::new(|| generate(SetupOptions::new().period(Period::Month), 3));
+/// [`ACME`], naming a server that nothing contacts.
+pub static NAMED: LazyLock<Authority> =
+    LazyLock::new(|| generate(SetupOptions::new(), 1).with_server(URL).unwrap());
 
+pub const URL: &str = "https://keys.invalid";
 pub const X25519_KEY: &str =
     "AGE-SECRET-KEY-1GFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPQ4EGAEX";
 pub const X25519_RECIPIENT: &str = "age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj";
@@ -39,6 +44,18 @@ pub fn key(identity: &str) -> IdentityKey {
 
 pub fn to(identity: &str) -> Recipient {
     Recipient::new(params(), &id(identity)).unwrap()
+}
+
+/// The head of a status that holds on any day.
+pub fn lasting() -> Head {
+    Head::new(time("2020-01-01"), time("9999-01-01"))
+}
+
+/// [`params`], with a status of these changes.
+pub fn following(changes: &[Change]) -> PublicParams {
+    params()
+        .with_status(&ACME.sign_status(lasting(), changes, &mut Seeded::new(0)).unwrap())
+        .unwrap()
 }
 
 pub fn data(len: usize) -> Vec<u8> {

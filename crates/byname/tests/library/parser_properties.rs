@@ -3,14 +3,15 @@
 use std::sync::LazyLock;
 
 use byname::{
-    EncryptOptions, Epoch, IdentityKey, ObjectKind, Recipient, SealOptions, Timestamp,
-    embedded::IdentityRef, file::Encryptor,
+    EncryptOptions, Epoch, IdentityKey, ObjectKind, PublicParams, Recipient, SealOptions,
+    Signature, Timestamp, embedded::IdentityRef, file::Encryptor, status::Change,
 };
 use proptest::{prelude::*, sample::Index};
 
 use crate::{
     fixture::*,
     objects::{Reader, objects},
+    stamps, statuses,
     streams::decrypt_in_pieces,
 };
 
@@ -98,6 +99,37 @@ proptest! {
         let text = String::from_utf8_lossy(&edited(b"2027-01-31T09:00:00Z", &edits)).into_owned();
         if let Ok(time) = text.parse::<Timestamp>() {
             prop_assert_eq!(&time.to_string()[..10], &text[..10]);
+        }
+    }
+
+    #[test]
+    fn only_what_the_authority_signed_is_taken(edits in edits()) {
+        let followed = following(&[Change::revocation("lee", time("2026-03-01"))]);
+        let status = followed.status().unwrap().as_bytes();
+        let changed = edited(status, &edits);
+        prop_assert_eq!(statuses::is_accepted(params(), &changed), changed == status);
+
+        let named = NAMED.public_params().as_bytes();
+        let changed = edited(named, &edits);
+        let has_server = PublicParams::from_bytes(&changed).is_ok_and(|it| it.server().is_some());
+        prop_assert_eq!(has_server, changed == named);
+
+        let stamped = stamps::stamp(&ACME, &stamps::request(&KEY, b"report"), "2026-01-02");
+        let stamped = stamped.unwrap().serialize();
+        let changed = rearmor(&stamped, |object| *object = edited(object, &edits));
+        if let Ok(signature) = Signature::parse(&changed) {
+            prop_assert_eq!(stamps::verify(params(), &signature).is_ok(), changed == stamped);
+            prop_assert_eq!(signature.serialize(), changed);
+        }
+    }
+
+    #[test]
+    fn a_damaged_generation_is_refused_or_read_whole(edits in edits()) {
+        let text = edited(br#"{"$generation":6553,"id":"x"}"#, &edits);
+        if let Ok(identity) = IdentityRef::from_canonical(&text) {
+            let value: serde_json::Value = serde_json::from_slice(&text).unwrap();
+            let generation = Some(u64::from(identity.generation())).filter(|&it| it > 0);
+            prop_assert_eq!(value.get("$generation").cloned(), generation.map(Into::into));
         }
     }
 

@@ -15,8 +15,8 @@ use byname::{
 
 use crate::fixture::*;
 
-const CHUNK: usize = 65_536;
-const SEALED_CHUNK: usize = CHUNK + 16;
+pub const CHUNK: usize = 65_536;
+pub const SEALED_CHUNK: usize = CHUNK + 16;
 
 /// Gives a few bytes at a time, and is interrupted in between.
 struct Trickle<'a>(&'a [u8], usize);

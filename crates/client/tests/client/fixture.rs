@@ -1,21 +1,24 @@
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, Ref, RefCell},
     collections::{HashMap, VecDeque},
     future::poll_fn,
     pin::pin,
     task::{Context, Poll, Waker},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use byname::{
     Authority, Identity, KeyUse, OsRandom, PublicParams, RandomSource, SetupOptions, Timestamp,
-    split::Share, transport::TransportPublicKey,
+    split::Share, status::Status, transport::TransportPublicKey,
 };
 use byname_client::{
     Client, Credential, Driver, Error, ErrorKind, Host, InvitationCode, Notice, Request,
     RequestedKey, Response, Result, ServerUrl, Slot, Token,
-    protocol::{Base64, KeyRequest, Login},
+    protocol::{
+        Base64, DESCRIPTION_PATH, KEYS_PATH, KeyRequest, Login, STAMPS_PATH, STATUS_PATH,
+        StampRequest, parse_request,
+    },
 };
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
@@ -52,7 +55,7 @@ pub fn url(number: usize) -> ServerUrl {
     format!("https://{number}.invalid").parse().unwrap()
 }
 
-/// What a server does with one request for a key, in place of answering it properly.
+/// What a server does with one request, in place of answering it properly.
 #[derive(Clone, Copy)]
 pub enum Fault {
     Lose,
@@ -60,6 +63,8 @@ pub enum Fault {
     /// With a code and a `Retry-After`.
     Refuse(&'static str, Option<&'static str>),
     AnswerFor(&'static str),
+    /// The first is the current generation. The others come with it, for this use.
+    AnswerWithOthers(&'static str, &'static [&'static str], KeyUse),
 }
 
 /// Servers, a clock, and the application.
@@ -70,6 +75,10 @@ pub struct World {
     /// One for each server.
     pub shares: Vec<Share>,
     faults: RefCell<HashMap<usize, VecDeque<Fault>>>,
+    /// Until there is one, a request for it is lost.
+    status: RefCell<Option<Status>>,
+    pub status_requests: Cell<usize>,
+    start: Option<u64>,
     pub elapsed: Cell<Duration>,
     pub requests: RefCell<Vec<KeyRequest>>,
     pub stored: RefCell<HashMap<Slot, Vec<u8>>>,
@@ -80,6 +89,16 @@ pub struct World {
 impl World {
     pub fn new(authorities: impl Into<Vec<Authority>>) -> Self {
         Self { authorities: RefCell::new(authorities.into()), ..Self::default() }
+    }
+
+    /// The library also checks a status by the system's clock, so this clock starts there.
+    pub fn today() -> Self {
+        let now = Timestamp::try_from(SystemTime::now()).unwrap();
+        Self { start: Some(now.to_unix()), ..Self::new([authority()]) }
+    }
+
+    pub fn publish(&self, status: &Status) {
+        self.status.replace(Some(status.clone()));
     }
 
     pub fn split(shares: Vec<Share>) -> Self {
@@ -132,52 +151,82 @@ impl World {
         json!({ "authorities": authorities, "logins": [login], "app_logins": [], "renewal": false })
     }
 
-    fn issue(&self, server: usize, request: &KeyRequest, identity: &str) -> Value {
-        let (identity, key_use) = (id(identity), request.key_use.map_or(KeyUse::Both, |it| it.0));
-        let key = if let Some(share) = self.shares.get(server) {
-            share.extract(&identity, key_use).unwrap().to_bytes()
-        } else {
-            let all = self.authorities.borrow();
-            let is_meant = |it: &&Authority| {
-                it.public_params().fingerprint().to_string() == request.fingerprint
-            };
-            all.iter()
-                .find(is_meant)
-                .unwrap_or(&all[0])
-                .extract(&identity, key_use)
-                .unwrap()
-                .to_bytes()
-        };
-        let transport = TransportPublicKey::from_bytes(&request.transport_key.0).unwrap();
-        let wrapped = Base64(transport.wrap_key(&key).unwrap());
-        json!({ "identity": "", "use": key_use.name(), "recovery": false, "wrapped_key": wrapped })
+    /// The one with this fingerprint, or else the current one.
+    fn authority(&self, fingerprint: &str) -> Ref<'_, Authority> {
+        let is_meant =
+            |it: &&Authority| it.public_params().fingerprint().to_string() == fingerprint;
+        Ref::map(self.authorities.borrow(), |all| all.iter().find(is_meant).unwrap_or(&all[0]))
     }
-}
 
-fn respond(status: u16, retry_after: Option<&str>, body: &Value) -> Result<Response> {
-    let mut response = Response::new(status, retry_after, 1 << 20);
-    response.append(body.to_string().as_bytes()).map(|()| response)
+    fn issue(&self, server: usize, request: &KeyRequest, fault: Option<Fault>) -> Value {
+        let wrap = |identity, key_use| {
+            let key = match self.shares.get(server) {
+                Some(share) => share.extract(&id(identity), key_use).unwrap().to_bytes(),
+                None => self
+                    .authority(&request.fingerprint)
+                    .extract(&id(identity), key_use)
+                    .unwrap()
+                    .to_bytes(),
+            };
+            let transport = TransportPublicKey::from_bytes(&request.transport_key.0).unwrap();
+            Base64(transport.wrap_key(&key).unwrap())
+        };
+        let (identity, others) = match fault {
+            Some(Fault::AnswerFor(other)) => (other, Vec::new()),
+            Some(Fault::AnswerWithOthers(first, others, key_use)) => {
+                (first, others.iter().map(|&it| wrap(it, key_use)).collect())
+            }
+            _ => (request.identity.as_deref().unwrap_or(KIM), Vec::new()),
+        };
+        let key_use = request.key_use.map_or(KeyUse::Both, |it| it.0);
+        json!({
+            "identity": "", "use": key_use.name(), "recovery": false,
+            "wrapped_key": wrap(identity, key_use), "other_wrapped_keys": others,
+            "current_generation": id(identity).generation(),
+        })
+    }
+
+    fn stamp(&self, request: StampRequest) -> Result<Value> {
+        let (hash, now) = (request.hash.0.try_into().unwrap(), self.now()?);
+        let stamp =
+            self.authority(&request.fingerprint.unwrap()).stamp(&hash, now, &mut OsRandom)?;
+        Ok(json!({ "time": now.to_string(), "signature": Base64(stamp.signature().into()) }))
+    }
 }
 
 impl Driver for &World {
     async fn send(&self, request: Request) -> Result<Response> {
         let server = (0..3).find(|&it| request.url.starts_with(url(it).as_str())).unwrap();
-        let Some(json) = request.json else { return respond(200, None, &self.describe(server)) };
-        let request = byname_client::protocol::parse_request::<KeyRequest>(&json).unwrap();
-        self.requests
-            .borrow_mut()
-            .push(byname_client::protocol::parse_request::<KeyRequest>(&json).unwrap());
-        let fault = self.faults.borrow_mut().entry(server).or_default().pop_front();
-        let identity = match fault {
-            None => request.identity.as_deref().unwrap_or(KIM),
-            Some(Fault::AnswerFor(other)) => other,
-            Some(Fault::Lose) => return Err(Error::new(ErrorKind::Unavailable, "no answer")),
-            Some(Fault::Stall) => std::future::pending().await,
-            Some(Fault::Refuse(code, retry_after)) => {
-                return respond(400, retry_after, &json!({ "error": code, "message": code }));
-            }
+        let path = request.url[url(server).as_str().len()..].split('?').next().unwrap();
+        let respond = |status, retry_after, body: &[u8]| {
+            let mut response = Response::new(status, retry_after, request.max_reply_len);
+            response.append(body).map(|()| response)
         };
-        respond(200, None, &self.issue(server, &request, identity))
+        let json = |body: Value| respond(200, None, body.to_string().as_bytes());
+        let body = request.json.as_deref().map_or(&[][..], |it| it);
+        match path {
+            DESCRIPTION_PATH => return json(self.describe(server)),
+            KEYS_PATH => self.requests.borrow_mut().push(parse_request(body).unwrap()),
+            STATUS_PATH => self.status_requests.update(|count| count + 1),
+            _ => assert_eq!(path, STAMPS_PATH),
+        }
+
+        let lost = || Error::new(ErrorKind::Unavailable, "no answer");
+        let fault = self.faults.borrow_mut().entry(server).or_default().pop_front();
+        match (fault, path) {
+            (Some(Fault::Lose), _) => Err(lost()),
+            (Some(Fault::Stall), _) => std::future::pending().await,
+            (Some(Fault::Refuse(code, retry_after)), _) => respond(
+                400,
+                retry_after,
+                json!({ "error": code, "message": code }).to_string().as_bytes(),
+            ),
+            (_, STATUS_PATH) => {
+                respond(200, None, self.status.borrow().as_ref().ok_or_else(lost)?.as_bytes())
+            }
+            (_, STAMPS_PATH) => json(self.stamp(parse_request(body).unwrap())?),
+            _ => json(self.issue(server, &parse_request(body).unwrap(), fault)),
+        }
     }
 
     async fn sleep(&self, span: Duration) {
@@ -190,7 +239,7 @@ impl Driver for &World {
     }
 
     fn now(&self) -> Result<Timestamp> {
-        Ok(Timestamp::from_unix(START + self.elapsed.get().as_secs())?)
+        Ok(Timestamp::from_unix(self.start.unwrap_or(START) + self.elapsed.get().as_secs())?)
     }
 
     fn random(&self) -> impl RandomSource {

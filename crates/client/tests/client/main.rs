@@ -3,8 +3,12 @@
 
 mod files;
 mod fixture;
+mod generations;
 mod logins;
 mod parsers;
 mod retries;
 mod shares;
+mod stamps;
+mod statuses;
 mod trust;
+mod trust_list;

@@ -1,6 +1,12 @@
-use byname_client::{Credential, ErrorKind, ServerUrl};
-use proptest::{prelude::*, test_runner::RngSeed};
+use byname_client::{
+    Credential, ErrorKind, ServerUrl, TrustList,
+    protocol::{StampReply, StampRequest, parse_request},
+};
+use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+use serde_json::Value;
 use url::{Host, Url};
+
+use crate::trust_list::STORED;
 
 const CODE: &str = "byn-00112233-44556677-8899aabb-ccddeeff";
 
@@ -18,6 +24,21 @@ fn a_credential_is_told_by_its_form() {
     let cut = Credential::parse(&link[..link.len() - 1]).unwrap_err();
     assert!(cut.to_string().starts_with("an invitation is"), "{cut}");
     assert!(!format!("{:?}", Credential::parse(CODE)).contains("00112233"));
+}
+
+/// Replaces a few bytes at some place with a few others.
+fn edits_of(original: &'static str) -> impl Strategy<Value = Vec<u8>> {
+    (any::<Index>(), 0..3usize, r#"[ -~\n"\\{}\[\]]{0,2}"#).prop_map(
+        move |(place, removed, inserted)| {
+            let (mut bytes, start) = (Vec::from(original), place.index(original.len()));
+            bytes.splice(start..original.len().min(start + removed), inserted.bytes());
+            bytes
+        },
+    )
+}
+
+fn value_of(json: impl AsRef<[u8]>) -> Value {
+    serde_json::from_slice(json.as_ref()).unwrap()
 }
 
 proptest! {
@@ -38,5 +59,30 @@ proptest! {
                 && (url.username(), url.password(), url.query(), url.fragment()) == ("", None, None, None)
         });
         prop_assert_eq!(typed.parse::<ServerUrl>().is_ok(), is_safe);
+    }
+
+    #[test]
+    fn a_damaged_trust_list_gives_a_listed_authority_or_none(file in edits_of(STORED)) {
+        let Ok(list) = TrustList::parse(&file) else { return Ok(()) };
+        let again = TrustList::parse(list.serialize().as_bytes()).unwrap();
+        prop_assert_eq!(again.serialize(), list.serialize());
+        for params in list.authorities().iter().filter_map(|it| it.params().ok()) {
+            prop_assert!(STORED.contains(&params.fingerprint().to_string()));
+        }
+    }
+
+    #[test]
+    fn a_damaged_stamp_request_or_reply_is_refused_or_read_whole(
+        request in edits_of(r#"{"fingerprint":"a9b8","hash":"AAECAwQ"}"#),
+        reply in edits_of(r#"{"time":"2027-03-01T08:00:00Z","signature":"AAECAwQ"}"#),
+    ) {
+        if let Ok(read) = parse_request::<StampRequest>(&request) {
+            prop_assert_eq!(serde_json::to_value(read).unwrap(), value_of(request));
+        }
+        if let Ok(read) = serde_json::from_slice::<StampReply>(&reply) {
+            let sent = value_of(reply);
+            prop_assert_eq!(read.time.0, sent["time"].as_str().unwrap().parse().unwrap());
+            prop_assert_eq!(&serde_json::to_value(read.signature).unwrap(), &sent["signature"]);
+        }
     }
 }

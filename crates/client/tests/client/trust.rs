@@ -1,5 +1,5 @@
 use byname::PublicParams;
-use byname_client::{ErrorKind, Result};
+use byname_client::{ErrorKind, Result, pinned_authority};
 
 use crate::fixture::*;
 
@@ -29,6 +29,21 @@ fn an_authority_is_pinned_on_first_use_and_replaced_only_by_the_user() {
 
     world.authorities.borrow_mut().remove(0);
     assert_eq!(trusted(&world, &[]).unwrap_err().kind(), ErrorKind::WrongAuthority);
+}
+
+#[test]
+fn a_sender_keeps_the_authority_that_a_server_had_on_first_use() {
+    let world = World::new([authority()]);
+    let pinned = |offline| {
+        world.run(pinned_authority(&&world, &&world, &url(0), offline)).map(|it| *it.fingerprint())
+    };
+    assert_eq!(pinned(true).unwrap_err().kind(), ErrorKind::Unavailable);
+    let first = pinned(false).unwrap();
+    assert_eq!(first, *world.params().fingerprint());
+    world.authorities.borrow_mut()[0] = authority();
+    assert_eq!([true, false].map(|offline| pinned(offline).unwrap()), [first; 2]);
+    world.stored.borrow_mut().retain(|slot, _| slot.kind == "servers");
+    assert_eq!(pinned(false).unwrap_err().kind(), ErrorKind::WrongAuthority);
 }
 
 /// Release 1's command line stored its pins under these names.

@@ -3,4 +3,5 @@
 mod impostors;
 mod machine;
 mod meddling;
+mod revoked;
 mod wire;

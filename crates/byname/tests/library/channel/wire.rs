@@ -57,7 +57,10 @@ impl Seen {
 }
 
 /// It says its lines, each in a record, and then listens.
-fn talk(established: byname::Result<Connection<&TcpStream, &TcpStream>>, lines: [&str; 2]) -> Seen {
+pub fn talk(
+    established: byname::Result<Connection<&TcpStream, &TcpStream>>,
+    lines: [&str; 2],
+) -> Seen {
     let mut seen = Seen::default();
     let outcome = established.and_then(|Connection { peer, mut reader, mut writer, .. }| {
         seen.peer = Some(peer.id());
