@@ -9,7 +9,7 @@ use std::{
 use byname::{
     Authority, Fingerprint, OsRandom, PublicParams, Recipient, Timestamp, status::Status,
 };
-use byname_client::{StatusSources, http::Http};
+use byname_client::{Folder, StatusSources, http::Http};
 use byname_server::store::Store;
 
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     client::Terminal,
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
-    runtime,
+    runtime, state,
     store::StoreArgs,
     trust::{Known, Trust},
     when,
@@ -44,7 +44,12 @@ impl StatusArgs {
                 return Err(Failure::usage("give only one --status for each authority").about(name));
             }
         }
-        Ok(Statuses { given, offline: self.offline, followed: Mutex::default() })
+        Ok(Statuses {
+            given,
+            offline: self.offline,
+            always_asks: false,
+            followed: Mutex::default(),
+        })
     }
 
     pub fn leaves_it_to_the_server(&self) -> bool {
@@ -63,6 +68,7 @@ pub struct Statuses {
     /// Those of `--status`, with their files' names.
     given: Vec<(String, Status)>,
     offline: bool,
+    always_asks: bool,
     followed: Mutex<HashMap<Fingerprint, Result<PublicParams>>>,
 }
 
@@ -84,32 +90,38 @@ impl Statuses {
         Ok(recipient.with_params(&params)?)
     }
 
-    /// For whoever has the secret in `file`. The store knows more than any status, and no server is asked.
-    pub fn follow_as_issuer(
+    /// For a command that is run because of a revocation, and must not miss the latest.
+    pub fn always_asking(self) -> Self {
+        Self { always_asks: true, ..self }
+    }
+
+    /// For whoever has the secret of `known`, in its file. The store knows more than any status. `None`
+    /// means that there is no store at hand.
+    pub fn follow_store(
         &self,
         inputs: &Inputs,
         authority: &Authority,
-        file: &Path,
+        known: &Known,
         store: &StoreArgs,
-    ) -> Result<PublicParams> {
-        let params = authority.public_params();
-        let mut found = None;
-        if !self.offline && self.given_for(params).is_none() {
-            let sign = async |store: &Store| sign(authority, store, "9999-12-31".parse()?).await;
-            found = store.with_store_if_any(inputs, file, params, sign).map_err(|failure| {
-                failure.hint("to go on without the store's revocations, add --offline")
-            })?;
+    ) -> Result<Option<PublicParams>> {
+        let Known { params, server, file: Some(file) } = known else { return Ok(None) };
+        if self.offline || self.given_for(params).is_some() {
+            return Ok(None);
         }
-        let Some(status) = found else {
-            return self.follow(&Known {
-                params: params.clone(),
-                server: None,
-                file: Some(file.into()),
-            });
-        };
-        let params = params.with_status(&status)?;
+        let sign = async |store: &Store| sign(authority, store, "9999-12-31".parse()?).await;
+        let status = store.with_store_if_any(inputs, file, params, sign).and_then(|status| {
+            if status.is_none() && server.is_none() && beside(file).is_none() && Store::has_ever_revoked(file) {
+                return Err(Failure::new("the server's store has revoked or reissued ids, and is not in the authority's folder")
+                    .hint("name it with --config, --database or BYNAME_DATABASE_URL"));
+            }
+            Ok(status)
+        });
+        let status = status.map_err(|failure| {
+            failure.hint("to go on without the store's revocations, add --offline")
+        })?;
+        let params = status.map(|status| params.with_status(&status)).transpose()?;
         let mut followed = self.followed.lock().unwrap_or_else(PoisonError::into_inner);
-        followed.insert(*params.fingerprint(), Ok(params.clone()));
+        followed.extend(params.clone().map(|params| (*params.fingerprint(), Ok(params))));
         Ok(params)
     }
 
@@ -140,7 +152,7 @@ impl Statuses {
         sources.server.clone_from(server);
         sources.beside =
             beside.as_deref().map(|path| read(&Inputs::default(), path)).transpose()?;
-        sources.offline = self.offline;
+        (sources.offline, sources.always_asks) = (self.offline, self.always_asks);
         let found = runtime::block_on(async {
             Ok(byname_client::follow_status(
                 &Http::default(),
@@ -156,6 +168,16 @@ impl Statuses {
             _ => found,
         }
     }
+}
+
+/// The parameters with the status that was saved last, for a warning. Nothing is fetched or shown.
+pub fn last_seen(params: &PublicParams) -> Option<PublicParams> {
+    let (host, mut sources) = (Folder(state::folder().ok()?), StatusSources::default());
+    sources.offline = true;
+    runtime::block_on(async {
+        Ok(byname_client::follow_status(&Http::default(), &host, params, &sources).await?)
+    })
+    .ok()
 }
 
 /// The status that lies beside an authority's file, if one does.

@@ -68,7 +68,7 @@ impl StoreArgs {
         })
     }
 
-    /// The same, but an authority need not have a store beside it.
+    /// The same, only to read its status. An authority need not have a store beside it.
     pub fn with_store_if_any<T>(
         &self,
         inputs: &Inputs,
@@ -78,11 +78,9 @@ impl StoreArgs {
     ) -> Result<Option<T>> {
         let ((_, named), state) = (self.load(inputs)?, state::folder().ok());
         runtime::block_on(async {
-            let store = match named {
-                Some(_) => Some(Store::for_operator(named, file, params, state.as_deref()).await?),
-                None => Store::beside(file, params, state.as_deref()).await?,
-            };
+            let store = Store::for_status(named, file, params, state.as_deref()).await?;
             let Some(store) = store else { return Ok(None) };
+            terminal::note(format_args!("using the store {}", store.location()));
             work_and_close(store, work).await.map(Some)
         })
     }

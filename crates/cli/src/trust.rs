@@ -176,10 +176,14 @@ impl Trust {
         listed.into_iter().map(|it| self.load(it)).collect()
     }
 
-    /// The user's own server: that of the authority for `name`, or else the only one in the list.
+    /// The user's own server: that of the authority for `name`. If there is no name, the only server in
+    /// the list serves too.
     pub fn home_server(&self, name: Option<&Identity>) -> Result<Option<ServerUrl>> {
         if let Some(known) = self.for_name(name)? {
             return Ok(known.server);
+        }
+        if name.is_some() {
+            return Ok(None);
         }
         let servers = self.list.authorities().iter().filter_map(|it| it.server().transpose());
         let mut servers = servers.collect::<byname_client::Result<Vec<_>>>()?;

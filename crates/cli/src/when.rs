@@ -73,6 +73,11 @@ impl FromStr for When {
     }
 }
 
+/// A [`When`] in the past.
+pub fn past(text: &str) -> std::result::Result<When, &'static str> {
+    text.parse().map_err(|_| "give a date such as 2027-03-01, a time such as 2027-03-01T09:00+01:00, or how long ago, such as 1d12h")
+}
+
 /// A length of time, such as `90s` or `1h30m`. A bare number is seconds.
 pub fn span(text: &str) -> std::result::Result<Duration, &'static str> {
     const CENTURY: u64 = 100 * UNITS[0].1;

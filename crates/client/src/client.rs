@@ -6,7 +6,7 @@ use core::{cmp::Reverse, fmt};
 use byname::{Identity, IdentityKey, KeyUse, PublicParams};
 
 use crate::{
-    Credential, Driver, Error, Host, Result, ServerUrl,
+    Credential, Driver, Error, Host, Result, ServerUrl, Token,
     error::{ensure, error},
     quorum,
     server::Server,
@@ -172,7 +172,7 @@ impl<D: Driver, H: Host> Client<D, H> {
             return Ok(key.identity().without_attribute("epoch")?);
         }
         let token = server.token(&self.driver, &self.host).await?;
-        let address = token.and_then(|token| token.text_claim("email")).ok_or_else(|| {
+        let address = token.and_then(Token::address).ok_or_else(|| {
             error!(InvalidArgument, "the credential does not show whose it is; name the identity")
         })?;
         Ok(Identity::from_id(address)?)

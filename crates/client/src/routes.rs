@@ -79,7 +79,15 @@ impl ServerUrl {
             Response { status: 200, body, .. } => {
                 Status::from_bytes(body).map_err(Error::wrong_answer)
             }
-            response => Err(refusal(&response)),
+            response => Err(match refusal(&response) {
+                error if response.status == 404 && error.kind() == ErrorKind::WrongAnswer => {
+                    error!(
+                        WrongAnswer,
+                        "the server gives no status; it may need an upgrade: {error}"
+                    )
+                }
+                error => error,
+            }),
         }
     }
 

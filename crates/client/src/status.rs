@@ -23,6 +23,8 @@ pub struct StatusSources {
     pub server: Option<ServerUrl>,
     /// A status that came with the authority's public file. It also serves if the server does not answer.
     pub beside: Option<Status>,
+    /// Ask the server even if the saved status is fresh.
+    pub always_asks: bool,
     /// Use no network, and go on with the newest status at hand, even if it has expired or there is none.
     pub offline: bool,
 }
@@ -39,7 +41,7 @@ pub async fn follow_status(
     sources: &StatusSources,
 ) -> Result<PublicParams> {
     let finder = Finder::new(host, params, driver.now()?).await?;
-    let StatusSources { given, server, beside, offline } = sources;
+    let StatusSources { given, server, beside, always_asks, offline } = sources;
     let found = match (given, server, beside) {
         (None, None, None) if !finder.is_due => Ok(params.clone()),
         _ if *offline => {
@@ -47,7 +49,9 @@ pub async fn follow_status(
             return finder.newest_at_hand(file, finder.is_due || server.is_some()).await;
         }
         (Some(file), ..) | (None, None, Some(file)) => finder.adopt(file).await,
-        (None, Some(server), _) => finder.refresh(driver, server, beside.as_ref()).await,
+        (None, Some(server), _) => {
+            finder.refresh(driver, server, beside.as_ref(), *always_asks).await
+        }
         (None, None, None) => finder.serve(finder.saved.as_ref(), None).await,
     };
     found.map_err(|error| match error.kind() {
@@ -107,18 +111,15 @@ impl<'a, H: Host> Finder<'a, H> {
         Ok(params.check_status_at(self.now).map(|()| params)?)
     }
 
-    /// Attaches a status that is no older than the saved one, and saves it.
+    /// Attaches a status that does not go back behind the saved one, and saves it.
     async fn adopt(&self, status: &Status) -> Result<PublicParams> {
-        let is_older = |saved: &&Status| status.head().is_older_than(saved.head());
-        let newer = self.saved.as_ref().filter(is_older);
-        // The library words the refusal. A saved status that is damaged sets no limit.
-        if let Some(Ok(params)) = newer.map(|it| self.attach(&it.clone().ignoring_expiry())) {
-            return Ok(params.with_status(status)?);
-        }
-        let params = self.attach(status)?;
-        if self.saved.as_ref().is_none_or(|saved| saved.as_bytes() != status.as_bytes())
-            && let Err(error) = self.host.save(&self.slot, status.as_bytes()).await
-        {
+        let is_saved = self.saved.as_ref().is_some_and(|it| it.as_bytes() == status.as_bytes());
+        // A saved status that is damaged sets no limit.
+        let earlier = self.saved.clone().filter(|_| !is_saved);
+        let earlier = earlier.and_then(|it| self.attach(&it.ignoring_expiry()).ok());
+        let params = earlier.as_ref().unwrap_or(self.params).with_status(status)?;
+        params.check_status_at(self.now)?;
+        if !is_saved && let Err(error) = self.host.save(&self.slot, status.as_bytes()).await {
             self.host.notify(Notice::Warning(&error.about("the status was not saved")));
         }
         Ok(params)
@@ -140,8 +141,9 @@ impl<'a, H: Host> Finder<'a, H> {
         driver: &impl Driver,
         server: &ServerUrl,
         beside: Option<&Status>,
+        always_asks: bool,
     ) -> Result<PublicParams> {
-        let fresh = self.saved.as_ref().filter(|it| self.is_fresh(it));
+        let fresh = self.saved.as_ref().filter(|it| !always_asks && self.is_fresh(it));
         if let Some(Ok(params)) = fresh.map(|it| self.attach(it)) {
             return Ok(params);
         }
@@ -168,6 +170,11 @@ impl<'a, H: Host> Finder<'a, H> {
     async fn serve(&self, status: Option<&Status>, cause: Option<&Error>) -> Result<PublicParams> {
         let found = match status {
             Some(status) => self.adopt(status).await,
+            None if self.is_due => Err(error!(
+                NoStatus,
+                "the saved status of the authority {} is from the future by this machine's clock, or is damaged",
+                self.params.fingerprint()
+            )),
             None => Err(error!(
                 NoStatus,
                 "the status of the authority {} is missing",

@@ -39,6 +39,11 @@ impl Token {
         }
     }
 
+    /// The e-mail address that the token claims. Only a server verifies it.
+    pub fn address(&self) -> Option<&str> {
+        self.text_claim("email")
+    }
+
     pub(crate) fn text_claim(&self, name: &str) -> Option<&str> {
         self.claims.get(name)?.as_str()
     }

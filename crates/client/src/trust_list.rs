@@ -206,6 +206,24 @@ impl TrustList {
         self.authorities.insert(0, added);
     }
 
+    /// Adds an authority that was replaced, only for the signatures that were stamped before `cut_off`.
+    pub fn add_earlier(
+        &mut self,
+        params: &PublicParams,
+        server: Option<&ServerUrl>,
+        scopes: &[Scope],
+        cut_off: Timestamp,
+    ) {
+        self.add(params, server, &[], cut_off);
+        let terms = &mut self.authorities[0].scopes;
+        for scope in scopes {
+            match terms.iter_mut().find(|term| term.names == *scope) {
+                Some(term) => _ = term.until.get_or_insert(Time(cut_off)),
+                None => terms.push(Term { names: scope.clone(), until: Some(Time(cut_off)) }),
+            }
+        }
+    }
+
     /// Removes the authority with this fingerprint, and returns it.
     pub fn remove(&mut self, fingerprint: &str) -> Option<TrustedAuthority> {
         let place = self.authorities.iter().position(|it| it.fingerprint == fingerprint)?;

@@ -91,7 +91,8 @@ impl From<byname::Error> for Refusal {
 impl From<crate::Error> for Refusal {
     fn from(error: crate::Error) -> Self {
         tracing::error!(cause = %Printable(error), "cannot serve a request");
-        Code::Unavailable.because("the server cannot do this at the moment; try again later")
+        Code::Unavailable
+            .because("the server cannot issue keys or statuses at the moment; try again later")
     }
 }
 

@@ -122,7 +122,7 @@ const OUTCOMES = {
     await operator.fails(/earlier owner/)`extract -m acme/authority.key ${KIM} --generation 0`;
   },
 
-  async "A routine rotation"({ follow, user, kim, lee, enrol, opens, staysShut, verify }) {
+  async "A routine rotation"({ follow, words, user, kim, lee, enrol, opens, staysShut, verify }) {
     await follow();
     await user("stranger").fails(
       /is retired/,
@@ -140,6 +140,12 @@ const OUTCOMES = {
       await lee.fails(/was replaced at/)`${verify} late.sig --at signed`;
     }
     await lee`${verify} late.sig --at 2020-01-01`;
+    const newcomer = user("newcomer");
+    for (const fingerprint of [words.FINGERPRINT, words.OLD_FINGERPRINT]) {
+      await newcomer`trust add ${words["https://keys.example.org"]} --default --fingerprint ${fingerprint}`;
+    }
+    await newcomer`${verify} report.sig`;
+    await newcomer`encrypt --to ${KIM} -o new.age report.pdf`;
     // The list knows the successor.
     await kim`rekey -k old.key archive`;
     await opens("kim.key", "archive/report.age");

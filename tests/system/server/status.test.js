@@ -90,7 +90,7 @@ test("a server's status is refused if it is forged, stale, from the future or an
 
 test("after a reissue, an old login gets nothing, and a new one opens old and new files", async (t) => {
   const provider = await startProvider(t);
-  const { byname, fails, user, write, url } = await serving(t, { config: provider.policy() });
+  const { byname, fails, user, read, write, url } = await serving(t, { config: provider.policy() });
   await user("unaware")`encrypt --server ${url} --to ${KIM} -o old.age note`;
   await user("unaware")`encrypt --server ${url} --to ${KIM} --hide-recipients -o hidden.age note`;
   write("stolen", await provider.token(KIM));
@@ -119,6 +119,11 @@ test("after a reissue, an old login gets nothing, and a new one opens old and ne
   await fails(/no generation 2/)`extract -m acme/authority.key ${KIM} --generation 2`;
   await fails(/successor does not sign/)`sign -k old.key -k kim.key note`;
 
+  // A copy of the secret that has no store beside it asks the server.
+  write("vault.key", read("acme/authority.key"));
+  assert.match((await user("unaware")`extract -m vault.key ${KIM}`).stdout, /"\$generation":1/);
+  await user("unaware")`rekey -k kim.key hidden.age`;
+  await fails(/a hidden identity/)`decrypt -k old.key hidden.age`;
   await user("kim")`rekey --server ${url} --token-file token old.age`;
   await fails(/needs the new key/)`decrypt -k old.key old.age`;
   await user("lee")`encrypt --server ${url} --to ${KIM} --once -o once.age note`;

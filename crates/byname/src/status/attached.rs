@@ -1,25 +1,44 @@
 //! Public parameters that follow a status.
 
-use super::{Standing, Status};
+use super::{Standing, Status, standing::keeps_reissues};
 use crate::{Identity, PublicParams, Result, Timestamp, clock, embedded::IdentityRef, role::Role};
 
 impl PublicParams {
     /// These parameters, following `status`. They add each id's generation, and refuse a revoked id, a
     /// replaced key, and encrypting to a retired authority.
     ///
-    /// The status must be signed by this authority, and not be older than one that is already attached.
+    /// The status must be signed by this authority, and neither be older than one that is already attached,
+    /// nor lack one of its reissues.
     /// With `std`, this call and each later use fail once the status has expired. Without `std`, call
     /// [`check_status_at`](Self::check_status_at).
     pub fn with_status(&self, status: &Status) -> Result<Self> {
         let view = status.view();
         view.check_authority(self.fingerprint())?;
         self.verify_role(Role::Status, &view.statement(), view.signature)?;
-        if let Some(seen) = self.status().map(Status::head) {
+        self.with_verified_status(status)
+    }
+
+    /// [`with_status`](Self::with_status) for the status of `other`, if it has one. That status is not
+    /// verified again, so this is quick whatever its size.
+    pub fn with_status_of(&self, other: &Self) -> Result<Self> {
+        self.check_same_authority(other)?;
+        other.status().map_or_else(|| Ok(self.clone()), |status| self.with_verified_status(status))
+    }
+
+    fn with_verified_status(&self, status: &Status) -> Result<Self> {
+        if let Some((seen, entries)) = self.status().map(|it| (it.head(), it.view().entries)) {
             ensure!(
                 !status.head().is_older_than(seen),
                 StaleStatus,
                 "the status of {} is older than one that was already seen, of {}",
                 status.head().issued_at,
+                seen.issued_at
+            );
+            ensure!(
+                keeps_reissues(entries, status.view().entries),
+                InvalidStatus,
+                "the status lacks a reissue that the status of {} had, so it would bring back a replaced key: \
+                 the authority's operator must repeat that reissue",
                 seen.issued_at
             );
         }

@@ -96,3 +96,13 @@ impl<'a> Standing<'a> {
 fn generation_of(entry: &Entry) -> u16 {
     u16::from_be_bytes([entry[KEY_LEN], entry[KEY_LEN + 1]])
 }
+
+/// Whether no id's generation has fallen from the `old` entries to the `new` ones.
+#[cfg(feature = "alloc")]
+pub(super) fn keeps_reissues(old: &[Entry], new: &[Entry]) -> bool {
+    let mut new = new.iter().peekable();
+    old.iter().filter(|entry| generation_of(entry) > 0).all(|entry| {
+        while new.next_if(|it| it[..KEY_LEN + 2] < entry[..KEY_LEN + 2]).is_some() {}
+        new.peek().is_some_and(|it| it[..KEY_LEN] == entry[..KEY_LEN])
+    })
+}

@@ -105,7 +105,11 @@ impl ClientArgs {
         let renewed =
             self.renew.as_deref().map(|path| key_to_renew(inputs, passphrase, path, name));
         let renewed = renewed.transpose()?;
-        let urls = self.urls(trust, renewed.as_ref(), name)?;
+        let tokens = self.tokens(inputs)?;
+        let holder =
+            tokens.first().and_then(Token::address).and_then(|it| Identity::from_id(it).ok());
+        // A token goes only to its holder's server, whoever's key it asks for.
+        let urls = self.urls(trust, renewed.as_ref(), holder.as_ref().or(name))?;
         let authorities = pinned(trust, &urls[0])?;
 
         let credentials = if let Some(key) = renewed {
@@ -121,7 +125,7 @@ impl ClientArgs {
                 .map(|code| code.map(Credential::Invitation))
                 .collect::<Result<_>>()?
         } else {
-            self.tokens(inputs)?
+            tokens.into_iter().map(Credential::Token).collect()
         };
         if credentials.is_empty() {
             return Err(Failure::usage(
@@ -169,16 +173,19 @@ impl ClientArgs {
         !(self.invite.is_empty() && self.invite_file.is_empty())
     }
 
-    fn tokens(&self, inputs: &Inputs) -> Result<Vec<Credential>> {
+    fn tokens(&self, inputs: &Inputs) -> Result<Vec<Token>> {
         let tokens = self.token_file.iter().map(|path| read_token(inputs, path));
         let tokens = tokens.collect::<Result<Vec<_>>>()?;
         let expected = self.audiences.iter().map(|audience| Some(&**audience));
-        if !self.audiences.is_empty() && !tokens.iter().map(Token::only_audience).eq(expected) {
+        if !self.audiences.is_empty()
+            && !self.login
+            && !tokens.iter().map(Token::only_audience).eq(expected)
+        {
             return Err(Failure::new(
                 "the tokens' audiences do not match --audience, in order; none was sent",
             ));
         }
-        Ok(tokens.into_iter().map(Credential::Token).collect())
+        Ok(tokens)
     }
 
     fn logins(&self, count: usize) -> Result<Vec<Credential>> {

@@ -1,4 +1,7 @@
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 use byname::{
     Identity, IdentityKey, KeyUse, Keyring, Keys,
@@ -15,7 +18,7 @@ use crate::{
     keys::{self, KeyArgs},
     names,
     output::{Content, OutputArgs},
-    runtime, terminal,
+    runtime, status, terminal,
     trust::Trust,
     when,
 };
@@ -155,7 +158,16 @@ fn explain_generations(
     let all = keyring.identity_keys();
     let failure = match found {
         Ok(file_key) => {
-            let mut ended = all.iter().filter(|key| key.is_superseded_among(all));
+            let mut seen = HashMap::new();
+            let mut ended = all.iter().filter(|key| {
+                let (params, identity) = (key.public_params(), key.identity());
+                let seen =
+                    seen.entry(*params.fingerprint()).or_insert_with(|| status::last_seen(params));
+                key.is_superseded_among(all)
+                    || seen.as_ref().is_some_and(|it| {
+                        it.standing(identity).ended_at(identity.generation()).is_some()
+                    })
+            });
             if let Some(key) = ended.find(|&key| header.file_key(key).is_ok()) {
                 keys::warn_of_ended_generation(key.identity());
             }

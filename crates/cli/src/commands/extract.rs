@@ -1,6 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use byname::{Authority, Identity, KeyUse, PublicParams};
+use byname_server::store::Store;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use zeroize::Zeroizing;
 
@@ -13,9 +17,12 @@ use crate::{
     names::{self, EpochArgs, EpochResolver},
     output::{Content, Destination},
     passphrase::{PassphraseArgs, ProtectionArgs},
+    state,
     status::StatusArgs,
     store::StoreArgs,
-    terminal, when,
+    terminal,
+    trust::Known,
+    when,
 };
 
 /// Issue the key for an identity, or keys for a list of identities
@@ -26,10 +33,10 @@ Examples:
   byname extract -m authority.key '{\"id\":\"kim@example.org\",\"dept\":\"audit\"}' --use sign -o kim.key
   byname extract -m authority.key --batch devices.csv -o keys
 
-If the server's store or authority.status lies beside authority.key, extract follows it: a reissued
-id gets its new key, and a revoked id is refused.")]
+extract follows the server's store, or else the authority's status: a reissued id gets its new key,
+and a revoked id is refused.")]
 #[command(mut_arg("statuses", |it| it.help("The authority's status, to follow in place of the store")))]
-#[command(mut_arg("offline", |it| it.help("Open no store, and go on with the newest status at hand, if any")))]
+#[command(mut_arg("offline", |it| it.help("Use no store and no network, and go on with the newest status at hand, if any")))]
 pub struct Extract {
     /// The authority's secret file, authority.key. For a split authority, repeat -m for each share
     #[arg(short, long = "master", value_name = "FILE", required = true)]
@@ -150,9 +157,9 @@ impl Extract {
         }
         destination.write(&key)?;
         terminal::note(format_args!("issued the key of {identity}"));
-        if let (Some(last), None, false) =
-            (identity.generation().checked_sub(1), self.choice.generation, self.choice.recover)
-        {
+        let is_default = self.choice.generation.is_none() && !self.choice.recover;
+        if is_default && identity.generation() > params.standing(&identity).owned_since() {
+            let last = identity.generation() - 1;
             terminal::note(format_args!(
                 "files from before the last reissue need the key of --generation {last}"
             ));
@@ -163,10 +170,35 @@ impl Extract {
     /// The authority, and its parameters with their status.
     fn load(&self, inputs: &Inputs) -> Result<(Authority, PublicParams)> {
         let authority = masters::load_whole(inputs, &self.master_passphrase, &self.masters)?;
-        let statuses = self.status.load(inputs)?;
-        statuses.check_all_are_of(|it| it == authority.public_params().fingerprint())?;
-        let params =
-            statuses.follow_as_issuer(inputs, &authority, &self.masters[0], &self.store)?;
+        let (params, file) = (authority.public_params(), &self.masters[0]);
+        let statuses = self.status.load(inputs)?.always_asking();
+        statuses.check_all_are_of(|it| it == params.fingerprint())?;
+        // An authority that was set up without a server's URL has it only in its public file.
+        let published =
+            fs::read(file.with_extension("pub")).ok().and_then(|it| PublicParams::parse(it).ok());
+        let published = published
+            .filter(|it| it.fingerprint() == params.fingerprint() && it.server().is_some());
+        let known = Known::new(
+            &state::trust_list()?,
+            published.unwrap_or_else(|| params.clone()),
+            Some(file),
+        )?;
+        if self.status.offline {
+            terminal::warn("with --offline, the store's revocations and reissues are not seen");
+        }
+        if let Some(params) = statuses.follow_store(inputs, &authority, &known, &self.store)? {
+            return Ok((authority, params));
+        }
+        let params = statuses.follow(&known).or_else(|failure| {
+            // A new authority issues keys before its server runs.
+            let unasked = Known { server: None, ..known };
+            let params = self.status.follow(inputs, &unasked).map_err(|_| failure.clone())?;
+            if params.status().is_none() && Store::has_ever_revoked(file) {
+                return Err(failure);
+            }
+            terminal::warn(format_args!("no revocation is seen but those at hand: {failure}"));
+            Ok(params)
+        })?;
         Ok((authority, params))
     }
 }
@@ -207,6 +239,7 @@ impl Choice {
         let issue = |generation| {
             Ok(authority
                 .extract_ignoring_time_lock(&identity.with_generation(generation)?, key_use)?
+                .with_params(params)?
                 .serialize())
         };
         let keys = (oldest..=newest).rev().map(issue).collect::<Result<Vec<_>>>()?;

@@ -38,7 +38,7 @@ pub struct Revoke {
 
     /// Refuse the old key's signatures that were stamped from this time on: a date or time, or a span such
     /// as 2d for that long ago [default: now]
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = when::past)]
     since: Option<When>,
 
     /// Lift the revocation. Without --reissue, the old key counts again
@@ -88,9 +88,9 @@ impl Revoke {
                     nearest.unwrap_or_default()
                 ));
                 terminal::note(if self.reissue {
-                    "hint: if that is a typing error, the id that you meant still has its old key"
+                    "hint: if that is a typing error, the id that you meant still has its old key; `extract` leaves no record"
                 } else {
-                    "hint: if that is a typing error, lift the revocation with --undo"
+                    "hint: if that is a typing error, lift the revocation with --undo; `extract` leaves no record"
                 });
             }
             Ok(())
@@ -115,7 +115,7 @@ impl Revoke {
             (Some(since), true) => terminal::note(format_args!("revoked {id} as of {since}")),
             (Some(_), false) => terminal::note(format_args!("{id} was already revoked")),
             (None, true) => terminal::note(format_args!(
-                "restored {id}, with the key that it had; if that key may be stolen, run this command with --reissue"
+                "restored {id}, whose current key counts again; if that key may be stolen, run this command with --reissue"
             )),
             (None, false) => {
                 return Err(Failure::new(format!("{id} is not revoked"))
@@ -146,7 +146,9 @@ impl Revoke {
         when::wait_for(now);
 
         terminal::note(format_args!(
-            "reissued {id} as generation {generation}; earlier keys, invitations and logins are ended"
+            "reissued {id} as generation {generation}{}; earlier keys end as of {}, and so do all invitations and logins so far",
+            if self.new_owner { ", for a new owner" } else { "" },
+            reissue.since
         ));
         if store.standings([id.into()].into()).await?.of(id).revoked_at.is_some() {
             terminal::warn(format_args!(

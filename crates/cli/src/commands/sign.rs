@@ -15,7 +15,7 @@ use crate::{
     keys::KeyArgs,
     names,
     output::{Content, OutputArgs},
-    terminal,
+    status, terminal,
     trust::Trust,
     when,
 };
@@ -107,6 +107,11 @@ impl Sign {
             terminal::note(format_args!(
                 "{error}, so this signature will verify only from then on"
             ));
+        }
+        if let Some(Err(error)) = status::last_seen(key.public_params())
+            .map(|it| it.standing(key.identity()).check(key.identity().to_ref()))
+        {
+            terminal::warn(format_args!("{error}, so verifiers will refuse this signature"));
         }
         let server = self.stamping_server(&inputs, &key)?;
         let mut input = inputs.open_data(&self.file)?;

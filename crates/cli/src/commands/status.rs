@@ -18,7 +18,7 @@ use crate::{
     status::{self, StatusArgs},
     store::StoreArgs,
     terminal,
-    trust::Trust,
+    trust::{Known, Trust},
     when::{self, When},
 };
 
@@ -73,25 +73,45 @@ impl Status {
         let destination =
             self.output.destination(Content::Binary { hint: "save it with -o FILE" })?;
         let inputs = destination.inputs();
-        let params = match &self.master {
-            Some(file) => self.sign(&inputs, file)?,
-            None => self.fetch(&inputs, ids.first())?,
+        let statuses = match &self.master {
+            Some(file) => vec![(self.sign(&inputs, file)?, ids)],
+            None => self.fetch(&inputs, ids)?,
         };
-        let status = params.status().ok_or_else(|| {
-            Failure::new("this authority names no server, and no status of it is at hand")
-                .hint("give the server's URL with --server, or sign a status with -m")
-        })?;
-
-        let mut report = inspect::status(status);
-        if !ids.is_empty() {
-            report = report.list("ids", ids.iter().map(|id| describe(&params, id)));
+        let mut lines = Vec::new();
+        for (params, ids) in &statuses {
+            let Some(status) = params.status() else {
+                let cause = format!(
+                    "the authority {} names no server, and no status of it is at hand",
+                    params.fingerprint()
+                );
+                if statuses.len() == 1 || !ids.is_empty() {
+                    return Err(Failure::new(cause)
+                        .hint("give the server's URL with --server, or sign a status with -m"));
+                }
+                terminal::note(cause);
+                continue;
+            };
+            let report = inspect::status(status);
+            let report = if ids.is_empty() {
+                report
+            } else {
+                report.list("ids", ids.iter().map(|id| describe(params, id)))
+            };
+            lines.push(report.lines().join("\n"));
         }
-        if self.output.output.is_none() {
-            return output::print(report.lines().join("\n"));
+        match (&self.output.output, &statuses[..]) {
+            (None, _) => output::print(lines.join("\n\n")),
+            (Some(_), [(params, _)]) => {
+                destination.write(
+                    params.status().map(byname::status::Status::as_bytes).unwrap_or_default(),
+                )?;
+                lines.iter().flat_map(|it| it.lines()).for_each(terminal::say);
+                Ok(())
+            }
+            _ => Err(Failure::usage(
+                "-o writes the status of one authority; choose it with -a or --server",
+            )),
         }
-        destination.write(status.as_bytes())?;
-        report.lines().into_iter().for_each(terminal::say);
-        Ok(())
     }
 
     fn sign(&self, inputs: &Inputs, file: &Path) -> Result<PublicParams> {
@@ -110,25 +130,57 @@ impl Status {
         Ok(params.with_status(&self.store.with_store(inputs, file, params, sign)?)?)
     }
 
-    fn fetch(&self, inputs: &Inputs, name: Option<&Identity>) -> Result<PublicParams> {
+    /// Each id's own authority. With no id, that is every current authority that the user has.
+    fn fetch(
+        &self,
+        inputs: &Inputs,
+        ids: Vec<Identity>,
+    ) -> Result<Vec<(PublicParams, Vec<Identity>)>> {
         let mut trust = Trust::new(inputs, self.authority.authority.as_slice())?;
         if let Some(url) = &self.server {
             trust.choose_server(server_url(url, "--server")?, false)?;
         }
-        let known = trust.for_name(name)?.ok_or_else(authority::none_given)?;
-        let Some(server) = known.server.as_ref().filter(|_| self.sources.leaves_it_to_the_server())
-        else {
-            return self.sources.follow(inputs, &known);
-        };
-        runtime::block_on(async {
-            Ok(byname_client::fetch_status(
-                &Http::default(),
-                &Terminal::default(),
-                &known.params,
-                server,
-            )
-            .await?)
-        })
+        let mut asked: Vec<(Known, Option<Identity>)> = Vec::new();
+        for id in ids {
+            asked.push((trust.for_recipient(&id)?, Some(id)));
+        }
+        if asked.is_empty() {
+            asked.extend(trust.for_name(None)?.map(|known| (known, None)));
+            let is_wanted =
+                trust.chosen.is_empty() && (asked.is_empty() || self.output.output.is_none());
+            for listed in
+                trust.list.authorities().iter().filter(|it| is_wanted && !it.is_replaced())
+            {
+                asked.push((trust.load(listed)?, None));
+            }
+        }
+
+        let statuses = self.sources.load(inputs)?;
+        let mut found: Vec<(PublicParams, Vec<_>)> = Vec::new();
+        for (known, id) in asked {
+            if let Some((_, ids)) =
+                found.iter_mut().find(|(it, _)| it.fingerprint() == known.params.fingerprint())
+            {
+                ids.extend(id);
+                continue;
+            }
+            let params =
+                match known.server.as_ref().filter(|_| self.sources.leaves_it_to_the_server()) {
+                    Some(server) => runtime::block_on(async {
+                        Ok(byname_client::fetch_status(
+                            &Http::default(),
+                            &Terminal::default(),
+                            &known.params,
+                            server,
+                        )
+                        .await?)
+                    })?,
+                    None => statuses.follow(&known)?,
+                };
+            found.push((params, Vec::from_iter(id)));
+        }
+        statuses.check_all_are_followed()?;
+        if found.is_empty() { Err(authority::none_given()) } else { Ok(found) }
     }
 }
 

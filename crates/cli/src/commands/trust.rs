@@ -4,7 +4,6 @@ use std::{
     path::Path,
 };
 
-use byname::PublicParams;
 use byname_client::{Scope, ServerUrl, TrustList, TrustedAuthority, http::Http};
 
 use crate::{
@@ -71,6 +70,11 @@ struct Add {
     #[arg(long)]
     default: bool,
 
+    /// The authority was replaced: use it only for the signatures that were stamped until now [default: if
+    /// its server says that it is retired]
+    #[arg(long)]
+    earlier: bool,
+
     /// The fingerprint that the authority's operator gave you [default for a URL: ask on the terminal]
     #[arg(long)]
     fingerprint: Option<String>,
@@ -97,9 +101,10 @@ impl Add {
         let mut scopes = domains.collect::<Result<Vec<_>>>()?;
         scopes.extend(self.default.then_some(Scope::Default));
         let is_url = self.source.contains("://");
-        let known = self.load(is_url)?;
+        let given = self.fingerprint.as_deref().map(digits).transpose()?;
+        let known = self.load(is_url, given.as_deref())?;
         let (fingerprint, server) = (known.params.fingerprint(), known.server.as_ref());
-        match self.fingerprint.as_deref().map(digits).transpose()? {
+        match given {
             Some(given) if given != fingerprint.to_string() => {
                 return Err(Failure::new(format!(
                     "the authority is {fingerprint}, not {given}; nothing was added"
@@ -109,7 +114,7 @@ impl Add {
             _ => {}
         }
 
-        let cut_off = when::next_second()?;
+        let (is_earlier, cut_off) = (self.earlier || is_retired(&known), when::next_second()?);
         let (added, replaced) = edit(|list| {
             // A file could name any server, so only a URL that the user typed passes its domains on.
             if scopes.is_empty() && is_url {
@@ -121,6 +126,10 @@ impl Add {
                     .flat_map(TrustedAuthority::scopes)
                     .filter(|(_, until)| until.is_none());
                 scopes.extend(held.map(|(scope, _)| scope.clone()));
+            }
+            if is_earlier {
+                list.add_earlier(&known.params, server, &scopes, cut_off);
+                return Ok((list.authorities()[0].clone(), Vec::new()));
             }
             let holders = scopes.iter().filter_map(|scope| list.holder(scope));
             let mut replaced: Vec<_> = holders.map(|it| it.fingerprint().to_owned()).collect();
@@ -135,7 +144,7 @@ impl Add {
                 "{earlier} now counts only for signatures stamped before {cut_off}"
             ));
             terminal::note(format_args!(
-                "hint: if it has leaked, run `byname trust remove {earlier}`"
+                "hint: if it has leaked, or was added by mistake, run `byname trust remove {earlier}`"
             ));
         }
         if added.scopes().next().is_none() {
@@ -143,17 +152,24 @@ impl Add {
                 "the authority speaks for no name yet: add it again with --domain or --default",
             );
         }
-        // With a status at hand, commands go on if the server is down when it is next needed.
-        if let Err(failure) = StatusArgs::default().follow(&Inputs::default(), &known) {
-            terminal::warn(format_args!("no status of the authority is at hand yet: {failure}"));
+        // This saves a status that lies beside the file, since the list does not keep the file's place.
+        if server.is_none()
+            && !StatusArgs::default()
+                .follow(&Inputs::default(), &known)
+                .map_err(Failure::warn)
+                .is_ok_and(|it| it.status().is_some())
+        {
+            terminal::note(
+                "the authority has no known server, so its revocations are seen only with --status; if it has one, add it again with --server",
+            );
         }
-        if !replaced.is_empty() {
+        if is_earlier || !replaced.is_empty() {
             when::wait_for(cut_off);
         }
         Ok(())
     }
 
-    fn load(&self, is_url: bool) -> Result<Known> {
+    fn load(&self, is_url: bool, fingerprint: Option<&str>) -> Result<Known> {
         let typed = self.server.as_deref().map(|url| server_url(url, "--server")).transpose()?;
         if !is_url {
             let file = Path::new(&self.source);
@@ -174,10 +190,21 @@ impl Add {
         let server = server_url(url.strip_suffix("/authority.pub").unwrap_or(url), "the URL")?;
         let served =
             async { Ok(byname_client::fetch_authorities(&Http::default(), &server).await?) };
-        let params: PublicParams = runtime::block_on(served)?.swap_remove(0);
+        let mut served = runtime::block_on(served)?;
+        let place =
+            served.iter().position(|it| Some(&*it.fingerprint().to_string()) == fingerprint);
+        let params = served.swap_remove(place.unwrap_or(0));
         authority::warn_if_weak(&params);
         Ok(Known { params, server: Some(server), file: None })
     }
+}
+
+/// If the server does not answer, the user's word stands.
+fn is_retired(Known { params, server, .. }: &Known) -> bool {
+    let Some(server) = server else { return false };
+    let fetched =
+        async { Ok(byname_client::fetch_status(&Http::default(), &(), params, server).await?) };
+    runtime::block_on(fetched).is_ok_and(|it| it.status().is_some_and(|it| it.head().is_retired))
 }
 
 /// A fingerprint as it was typed or pasted, in lower case and without separators.

@@ -42,7 +42,8 @@ impl KeyService {
         }
 
         let expires_at = Timestamp::from_unix(now.to_unix() + STATUS_LIFETIME_SECONDS)?;
-        let (head, changes) = self.store.status(master.public_params(), now, expires_at).await?;
+        let (head, changes) =
+            self.store.served_status(master.public_params(), now, expires_at).await?;
         let sign = move || -> Result<_> {
             let status = master.whole()?.sign_status(head, &changes, &mut OsRandom);
             Ok(Bytes::copy_from_slice(status.map_err(Error::from)?.as_bytes()))

@@ -10,9 +10,7 @@ use byname::{PublicParams, Timestamp, text::Printable};
 use sqlx::Executor;
 
 use super::{
-    Location, Lock, Store,
-    schema::LATEST_VERSION,
-    set,
+    Location, Lock, Store, set,
     transfer::{FORGET_MOVE, both_in_use, check_not_moved},
 };
 use crate::{Error, Master, Result};
@@ -45,36 +43,43 @@ impl Store {
         state_folder: Option<&Path>,
     ) -> Result<Self> {
         let location = named.unwrap_or_else(|| Location::File(beside(file)));
-        let opened = Self::open_if_serving(&location, file, params, state_folder).await;
-        let opened =
-            opened.and_then(|it| it.map_err(|why| Error::new(why).with_hint(NAME_THE_STORE)));
-        opened.map_err(|error| error.about(&location))
+        let open =
+            async { Self::join(Self::open(&location).await?, file, params, state_folder).await? };
+        open.await.map_err(|error| error.about(&location))
     }
 
-    /// For `extract`: the store beside the authority's `file`, if the authority has one there.
-    pub async fn beside(
+    /// For the commands that only need its [`status`](Self::status), and so must not migrate it under a
+    /// running server. An authority need not have a store beside its `file`.
+    pub async fn for_status(
+        named: Option<Location>,
         file: &Path,
         params: &PublicParams,
         state_folder: Option<&Path>,
     ) -> Result<Option<Self>> {
-        let location = Location::File(beside(file));
-        let opened = Self::open_if_serving(&location, file, params, state_folder).await;
-        opened.map(Result::ok).map_err(|error| error.about(&location))
+        let location = named.clone().unwrap_or_else(|| Location::File(beside(file)));
+        let open = async {
+            let joined =
+                Self::join(Self::open_as_it_is(&location).await?, file, params, state_folder)
+                    .await?;
+            if named.is_some() { joined.map(Some) } else { Ok(joined.ok()) }
+        };
+        open.await.map_err(|error| error.about(&location))
     }
 
     /// The inner error says why there is no store of this authority.
-    async fn open_if_serving(
-        location: &Location,
+    async fn join(
+        store: Option<Self>,
         file: &Path,
         params: &PublicParams,
         state_folder: Option<&Path>,
-    ) -> Result<Result<Self, &'static str>> {
-        let Some(store) = Self::open(location).await? else {
-            return Ok(Err("there is no store here; `byname serve --init` creates one"));
+    ) -> Result<Result<Self>> {
+        let absent = |why| Ok(Err(Error::new(why).with_hint(NAME_THE_STORE)));
+        let Some(store) = store else {
+            return absent("there is no store here; `byname serve --init` creates one");
         };
         check_not_moved(&mut *store.pool.acquire().await?).await?;
         if store.share_of(&params.fingerprint().to_string()).await?.is_none() {
-            return Ok(Err("no server of this authority has used this store"));
+            return absent("no server of this authority has used this store");
         }
         store.join_checkpoints(file, state_folder).await.map(|()| Ok(store))
     }
@@ -189,16 +194,21 @@ impl Store {
 
     /// Opens the store, if there is one, and migrates it.
     async fn open(location: &Location) -> Result<Option<Self>> {
+        let Some(store) = Self::open_as_it_is(location).await? else { return Ok(None) };
+        if let Some(migration) = store.begin_migration().await? {
+            migration.commit().await?;
+        }
+        Ok(Some(store))
+    }
+
+    async fn open_as_it_is(location: &Location) -> Result<Option<Self>> {
         if matches!(location, Location::File(path) if path.try_exists().is_ok_and(|it| !it)) {
             return Ok(None);
         }
         let store = Self::connect(location.clone()).await?;
+        // The lock waits for an instance that is creating the store.
         let mut transaction = store.begin(Lock::Exclusive).await?;
         let version = store.version(&mut transaction).await?;
-        // Only when needed: sqlx would create its own table, which a read-only connection may not do.
-        if version.is_some_and(|version| version < LATEST_VERSION) {
-            store.migrate(&mut transaction).await?;
-        }
         transaction.commit().await?;
         Ok(version.map(|_| store))
     }

@@ -52,6 +52,13 @@ impl Store {
         Ok(Digest::of("store", &[self.nonce_key().await?.as_bytes()]).prefix().into())
     }
 
+    /// Whether a store of the authority in `file`, wherever it is, has revoked or reissued an id.
+    pub fn has_ever_revoked(file: &Path) -> bool {
+        let folders = [file.with_file_name(FOLDER_NAME)].into();
+        let mut entries = checkpoints_in(&folders).flat_map(|(_, file)| file.entries()).flatten();
+        entries.any(|it| matches!(&*it.record.event, "revoked" | "reissued" | "reassigned"))
+    }
+
     /// For an operator's command, which adds only to the checkpoints that a server has made.
     pub(super) async fn join_checkpoints(
         &self,

@@ -3,12 +3,12 @@
 use std::pin::Pin;
 
 use sqlx::{
-    AnyConnection,
+    Any, AnyConnection, Transaction,
     error::BoxDynError,
     migrate::{Migration, MigrationSource, MigrationType, Migrator},
 };
 
-use super::{Location, Store, set, setting};
+use super::{Location, Lock, Store, set, setting};
 use crate::{Error, Result, error::ensure};
 
 /// Each has the version that it takes a store to. A released one never changes: sqlx compares checksums.
@@ -17,7 +17,7 @@ const MIGRATIONS: &[(i64, &str)] = &[
     (2, include_str!("migrations/2_no_signing_keys.sql")),
     (3, include_str!("migrations/3_generations.sql")),
 ];
-pub const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
+const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
 
 /// What a move to another store copies: every table but `settings`.
 pub const TABLES: &[&str] =
@@ -66,6 +66,16 @@ impl Store {
             Location::Postgres(_) => "SELECT 1 WHERE to_regclass($1) IS NOT NULL",
         };
         Ok(sqlx::query(find).bind(name).fetch_optional(connection).await?.is_some())
+    }
+
+    /// A transaction in which an older store is migrated, or `None` if the store is up to date.
+    pub(super) async fn begin_migration(&self) -> Result<Option<Transaction<'static, Any>>> {
+        // Only when needed: sqlx would create its own table, which a read-only connection may not do.
+        if self.version(&mut *self.pool.acquire().await?).await? == Some(LATEST_VERSION) {
+            return Ok(None);
+        }
+        let mut transaction = self.begin(Lock::Exclusive).await?;
+        self.migrate(&mut transaction).await.map(|()| Some(transaction))
     }
 
     /// The caller holds an exclusive transaction, so one instance migrates, completely or not at all.

@@ -118,7 +118,30 @@ impl Store {
         now: Timestamp,
         expires_at: Timestamp,
     ) -> Result<(Head, Vec<Change>)> {
-        let connection = &mut *self.pool.acquire().await?;
+        // A store of an earlier release is read through a migration that is never committed.
+        match self.begin_migration().await? {
+            Some(mut migration) => self.read_status(&mut migration, params, now, expires_at).await,
+            None => self.served_status(params, now, expires_at).await,
+        }
+    }
+
+    /// A server's store is always migrated.
+    pub(crate) async fn served_status(
+        &self,
+        params: &PublicParams,
+        now: Timestamp,
+        expires_at: Timestamp,
+    ) -> Result<(Head, Vec<Change>)> {
+        self.read_status(&mut *self.pool.acquire().await?, params, now, expires_at).await
+    }
+
+    async fn read_status(
+        &self,
+        connection: &mut AnyConnection,
+        params: &PublicParams,
+        now: Timestamp,
+        expires_at: Timestamp,
+    ) -> Result<(Head, Vec<Change>)> {
         self.check_current(connection).await?;
         let mut head = Head::new(now, expires_at);
         // The serial comes first, so that it never claims a change which the entries lack.

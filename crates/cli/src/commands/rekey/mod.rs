@@ -1,5 +1,7 @@
 mod folder;
+mod moves;
 mod opener;
+mod outcome;
 mod plan;
 
 use std::path::PathBuf;
@@ -7,8 +9,9 @@ use std::path::PathBuf;
 use byname::Keyring;
 use clap::ArgGroup;
 use folder::Job;
+use moves::Moves;
 use opener::{KeyServer, Opener};
-use plan::{Addition, Planner};
+use plan::{Addition, Planner, Removal};
 
 use crate::{
     client::ClientArgs,
@@ -64,16 +67,24 @@ pub struct Rekey {
     #[arg(long, value_name = "IDENTITY")]
     add: Vec<String>,
 
+    /// Recipient to add, such as an age key, to whom the file's time locks do not apply; may be repeated
+    #[arg(long, value_name = "RECIPIENT")]
+    backup: Vec<String>,
+
+    /// Change only the files that name this identity
+    #[arg(long, value_name = "IDENTITY")]
+    only: Option<String>,
+
     /// Remove each recipient that has every attribute of this identity; may be repeated
     #[arg(long, value_name = "IDENTITY")]
     remove: Vec<String>,
 
-    /// Drop the recipients that cannot be kept: age keys, hidden or revoked names, and names of unknown
-    /// authorities
+    /// Drop the recipients that cannot be kept: all age keys, hidden names that -k does not open, revoked
+    /// names, and names of unknown authorities
     #[arg(long)]
     drop_recipients: bool,
 
-    /// Change a file even if that breaks a signature of the encrypted file, FILE.sig
+    /// Change a file even if that breaks a signature of the encrypted file that lies beside it
     #[arg(long)]
     drop_signatures: bool,
 
@@ -132,16 +143,18 @@ impl Rekey {
         opener: &Opener<'_>,
         sources: Vec<Known>,
     ) -> Result<()> {
-        let statuses = self.status.load(inputs)?;
+        let statuses = self.status.load(inputs)?.always_asking();
         statuses.check_all_are_of(|it| {
             trust.list.find(it).is_some()
                 || trust.chosen.iter().chain(&sources).any(|known| known.params.fingerprint() == it)
         })?;
-        if let Some(target) = trust.chosen.first() {
-            statuses.follow(target)?;
-        } else if let Opener::Master(authority) = opener {
-            statuses.follow_as_issuer(inputs, authority, &self.masters[0], &self.store)?;
-        }
+        let stored = match opener {
+            Opener::Master(authority) => {
+                statuses.follow_store(inputs, authority, &sources[0], &self.store)?
+            }
+            _ => None,
+        };
+        trust.chosen.iter().try_for_each(|target| statuses.follow(target).map(drop))?;
 
         let addition = |text: &String| {
             if names::is_recipient_string(text) {
@@ -151,7 +164,8 @@ impl Rekey {
             }
         };
         let removal = |text: &String| {
-            names::parse(text).map_err(|failure| {
+            let removal = |pattern| Removal { pattern, has_matched: false.into() };
+            names::parse(text).map(removal).map_err(|failure| {
                 if names::is_recipient_string(text) {
                     failure.hint("a file does not show which age keys open it: use --drop-recipients, and --add those to keep")
                 } else {
@@ -160,13 +174,12 @@ impl Rekey {
             })
         };
         let planner = Planner {
-            trust,
-            statuses: &statuses,
-            sources,
+            moves: Moves { trust, statuses: &statuses, sources, stored, now: when::now()? },
             additions: self.add.iter().map(addition).collect::<Result<_>>().about("--add")?,
             removals: self.remove.iter().map(removal).collect::<Result<_>>().about("--remove")?,
+            backups: self.backup.iter().map(addition).collect::<Result<_>>().about("--backup")?,
+            only: self.only.as_deref().map(names::parse).transpose().about("--only")?,
             may_drop: self.drop_recipients,
-            now: when::now()?,
         };
         let (may_break_signatures, is_dry_run) = (self.drop_signatures, self.dry_run);
         Job { planner, opener, may_break_signatures, is_dry_run }.run(&self.paths)
