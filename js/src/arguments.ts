@@ -82,6 +82,11 @@ export function shortBytesOf(value: unknown, name: string): Uint8Array {
 /** Checks the value of one option. It is not called for `undefined`. */
 export type Check<T> = (value: unknown, name: string) => T;
 
+/** For an option that is checked later. */
+export function anyOf(value: unknown): unknown {
+  return value;
+}
+
 export function flagOf(value: unknown, name: string): boolean {
   if (typeof value !== "boolean") throw wrongType(name, "true or false", value);
   return value;
@@ -90,6 +95,11 @@ export function flagOf(value: unknown, name: string): boolean {
 export function nameOf(value: unknown, name: string): string {
   if (value === "") throw new BynameError("invalid-argument", `${name} is empty`);
   return textOf(value, name);
+}
+
+export function functionOf(value: unknown, name: string): (...values: unknown[]) => unknown {
+  if (typeof value !== "function") throw wrongType(name, "a function", value);
+  return value as (...values: unknown[]) => unknown;
 }
 
 export function oneOf<const T>(...choices: T[]): Check<T> {

@@ -1,12 +1,15 @@
-import { type Bytes, flagOf, nameOf, oneOf, optionsOf } from "./arguments.js";
+import { anyOf, type Bytes, flagOf, nameOf, oneOf, optionsOf } from "./arguments.js";
 import { BynameError } from "./error.js";
+import { checkedUrl, urlOf } from "./fetch/server.js";
 import * as operations from "./generated/operations/main.js";
 import { canonicalIdentity, type IdentityInput } from "./identity/index.js";
 import { type Period, unixNow } from "./identity/time.js";
 import { Internals } from "./internals.js";
 import { type IdentityKey, keyFrom, keyRecord, type KeyUse } from "./key.js";
-import { largestOf, moduleForFile, moduleForName } from "./modules.js";
+import { largestOf, moduleForFile, moduleForName, POST_QUANTUM } from "./modules.js";
 import {
+  chosenParams,
+  inUse,
   paramsFrom,
   type ParamsRecord,
   paramsRecord,
@@ -15,6 +18,8 @@ import {
 } from "./params.js";
 import { newSecretNumber, type ParseOptions, Secret, withSecretFile } from "./secret.js";
 import { SecretHolder } from "./secret-holder.js";
+import { Status } from "./status.js";
+import { type StatusContents, statusContentsOf } from "./status-contents.js";
 
 /** Choices for a new authority. They cannot be changed later. */
 export interface SetupOptions {
@@ -26,6 +31,15 @@ export interface SetupOptions {
   period?: Period | undefined;
   /** Whether a scheme that is marked as weak may be chosen. */
   allowWeak?: boolean | undefined;
+  /** The key server to name in the public parameters and in each key, for statuses and stamps. */
+  server?: string | URL | undefined;
+}
+
+export interface ExtractOptions {
+  use?: KeyUse | undefined;
+  ignoreTimeLock?: boolean | undefined;
+  /** This authority's parameters with a status. The generation is added, and a revoked key is refused. */
+  params?: PublicParams | undefined;
 }
 
 interface AuthorityRecord {
@@ -67,17 +81,20 @@ export class Authority extends SecretHolder {
       encryption,
       signature,
       period,
+      server: url,
     } = optionsOf(options, {
       encryption: nameOf,
       signature: nameOf,
       period: oneOf("year", "month", "day"),
       allowWeak: flagOf,
+      server: urlOf,
     });
+    const server = url && (await checkedUrl(url));
     const module = largestOf([
       moduleForName("encryption", encryption),
       moduleForName("signature", signature),
     ]);
-    const values = { number: newSecretNumber(), encryption, signature, period, allowWeak };
+    const values = { number: newSecretNumber(), encryption, signature, period, allowWeak, server };
     return authorityFrom(values.number, await module.call(operations.generateAuthority, values));
   }
 
@@ -109,21 +126,42 @@ export class Authority extends SecretHolder {
    * const key = await authority.extract("Lee <Lee@Example.org>", { use: "sign" });
    * key.identity; // => { id: "lee@example.org" }
    */
-  async extract(
-    identity: IdentityInput,
-    options?: { use?: KeyUse | undefined; ignoreTimeLock?: boolean | undefined },
-  ): Promise<IdentityKey> {
-    const { params, secret } = AUTHORITIES.of(this);
-    const { use, ignoreTimeLock } = optionsOf(options, {
+  async extract(identity: IdentityInput, options?: ExtractOptions): Promise<IdentityKey> {
+    const { params: own, secret } = AUTHORITIES.of(this);
+    const {
+      use,
+      ignoreTimeLock,
+      params: given,
+    } = optionsOf(options, {
       use: oneOf("decrypt", "sign", "both"),
       ignoreTimeLock: flagOf,
+      params: anyOf,
     });
+    const params = chosenParams(own, given);
     const canonical = resolve(params, canonicalIdentity(identity));
     const now = ignoreTimeLock ? undefined : unixNow();
     const values = { authority: secret, identity: canonical, keyUse: use, now };
-    return keyFrom(
-      keyRecord(await params.module.call(operations.extract, values).catch(explainTimeLock)),
-    );
+    const extracting = params.module.call(operations.extract, (instance) => ({
+      ...values,
+      params: inUse(params, instance),
+    }));
+    return keyFrom(keyRecord(await extracting.catch(explainTimeLock)));
+  }
+
+  /**
+   * Signs a status, for an authority that has no key server. An authority remembers nothing, so you must
+   * keep the lists.
+   *
+   * @example
+   * const reissued = [{ id: "kim@example.org", generation: 1, since: new Date() }];
+   * const current = await params.withStatus(await authority.signStatus({ reissued, expires: "30d" }));
+   * (await authority.extract("kim@example.org", { params: current })).identity.generation; // => 1
+   */
+  async signStatus(contents?: StatusContents): Promise<Status> {
+    const { params, secret } = AUTHORITIES.of(this);
+    const values = { authority: secret, ...statusContentsOf(contents) };
+    const module = largestOf([POST_QUANTUM, params.module]);
+    return Status.parse(await module.call(operations.signStatus, values));
   }
 
   /**

@@ -1,7 +1,6 @@
 import { type Bytes, flagOf, optionsOf } from "./arguments.js";
 import * as operations from "./generated/operations/main.js";
 import type { IdentityInput } from "./identity/index.js";
-import { unixNow } from "./identity/time.js";
 import type { PublicParams } from "./params.js";
 import { addresseesOf, RECIPIENT_OPTIONS, type RecipientOptions } from "./recipients.js";
 import { STREAM_OPTIONS, type StreamOptions, withInput } from "./stream/input.js";
@@ -40,8 +39,11 @@ export async function encrypt(
     const checked = input.watch(
       optionsOf(options, { armor: flagOf, ...RECIPIENT_OPTIONS, ...STREAM_OPTIONS }),
     );
-    const { module, addressees } = await addresseesOf(params, to, checked);
-    const values = { to: addressees, armor: checked.armor ?? false, now: unixNow() };
-    return transform(await module.call(operations.startEncrypting, values), input);
+    const { module, addresseesIn } = await addresseesOf(params, to, checked);
+    const stream = await module.call(operations.startEncrypting, (instance) => ({
+      to: addresseesIn(instance),
+      armor: checked.armor ?? false,
+    }));
+    return transform(stream, input);
   });
 }

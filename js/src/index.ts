@@ -10,12 +10,13 @@
  * @module
  */
 
-export { Authority, type SetupOptions } from "./authority.js";
+export { Authority, type ExtractOptions, type SetupOptions } from "./authority.js";
 export {
   type Allowed,
   Channel,
   type ChannelOptions,
   type ChannelState,
+  type PeerOptions,
 } from "./channel/machine.js";
 export {
   accept,
@@ -27,7 +28,15 @@ export {
 export { decrypt, type KeyFinder } from "./decrypt.js";
 export { encrypt, type EncryptOptions } from "./encrypt.js";
 export { BynameError, type ErrorCode } from "./error.js";
-export { type Credential, fetchKey, type FetchKeyOptions, finishFetch } from "./fetch/index.js";
+export {
+  type Credential,
+  fetchKey,
+  type FetchKeyOptions,
+  fetchKeys,
+  finishFetch,
+} from "./fetch/keys.js";
+export { fetchStamp, fetchStampedSignature, type StampOptions } from "./fetch/stamp.js";
+export { fetchStatus, type FetchStatusOptions } from "./fetch/status.js";
 export {
   canonicalIdentity,
   type Identity,
@@ -40,18 +49,22 @@ export { PublicParams } from "./params.js";
 export { type SchemeInfo, schemes } from "./schemes.js";
 export { type Cipher, open, type OpenOptions, seal, type SealOptions } from "./sealed.js";
 export { sign, type SignOptions } from "./sign.js";
+export { type Standing, Status, type StatusHead } from "./status.js";
+export { TrustList } from "./trust-list.js";
 export {
   recover,
   type Recovered,
   type RecoverOptions,
+  type Verified,
   verify,
   type VerifyOptions,
 } from "./verify.js";
 
 export type { Bytes } from "./arguments.js";
-export type { TransportKeyStorage } from "./fetch/storage.js";
+export type { StatusStorage, TransportKeyStorage } from "./fetch/storage.js";
 export type { RecipientInfo } from "./header.js";
 export type { Period } from "./identity/time.js";
 export type { ParseOptions } from "./secret.js";
+export type { Reissue, Revocation, StatusContents } from "./status-contents.js";
 export type { Progress, StreamOptions } from "./stream/input.js";
 export type { Streamed } from "./stream/source.js";

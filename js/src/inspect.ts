@@ -11,6 +11,7 @@ import { paramsFrom, PublicParams } from "./params.js";
 import { readRecipient } from "./recipients.js";
 import { MAX_SEALED_LENGTH, sealedFileOf } from "./sealed.js";
 import { detect, type ParseOptions, withSecretFile } from "./secret.js";
+import { Status, type StatusHead, STATUSES } from "./status.js";
 import { type Input, STREAM_OPTIONS, withInput } from "./stream/input.js";
 import { Collector, readUpTo } from "./stream/output.js";
 import type { Streamed } from "./stream/source.js";
@@ -22,6 +23,8 @@ export interface AuthorityInfo {
   encryption: string;
   signature: string;
   period?: Period;
+  /** The URL of the key server that it names. */
+  server?: string;
 }
 
 export interface EncryptedFileInfo extends Header {
@@ -47,6 +50,7 @@ export type Description =
   | EncryptedFileInfo
   | SealedMessageInfo
   | ({ type: "signature" } & SignatureClaims)
+  | ({ type: "status" } & StatusHead)
   | ({ type: "authority-public" | "authority-secret" } & AuthorityInfo)
   | { type: "key-file"; keys: KeyInfo[] }
   | ({
@@ -65,8 +69,8 @@ export interface InspectOptions extends ParseOptions {
 const DETECT_LENGTH = 64 * 1024;
 
 /**
- * Describes any Byname file, without showing secrets. The details of an encrypted file, a signature or
- * a sealed message are not verified. Only the command line reads a device's bundle.
+ * Describes any Byname file, without showing secrets. The details of an encrypted file, a signature,
+ * a status or a sealed message are not verified. Only the command line reads a device's bundle.
  *
  * Only the first 64 KiB of an encrypted file are read, or more if its header is longer. A stream is then cancelled.
  *
@@ -146,10 +150,12 @@ async function describe(type: string | undefined, file: Uint8Array): Promise<Des
       };
     }
     case "signature": {
-      const { claimedSigner, claimedTime, authority, holdsMessage } = await readClaims(file);
+      const { claimedSigner, stampedAt, ...claims } = await readClaims(file);
       const [signer, scheme] = [identityFrom(claimedSigner), await schemeNameOf(file)];
-      return { type, claimedSigner: signer, claimedTime, authority, scheme, holdsMessage };
+      return { type, claimedSigner: signer, ...claims, scheme, ...(stampedAt && { stampedAt }) };
     }
+    case "status":
+      return { type, ...STATUSES.of(await Status.parse(file)).head };
     case "sealed-message":
       return describeSealed(sealedFileOf(file));
     default:
@@ -165,8 +171,15 @@ function authorityInfo({
   encryption,
   signature,
   period,
+  server,
 }: PublicParams): AuthorityInfo {
-  return { authority: fingerprint, encryption, signature, ...(period && { period }) };
+  return {
+    authority: fingerprint,
+    encryption,
+    signature,
+    ...(period && { period }),
+    ...(server && { server }),
+  };
 }
 
 async function describeKeys(file: Uint8Array): Promise<KeyInfo[]> {

@@ -23,6 +23,8 @@ interface KeyRecord {
 interface KeyringRecord {
   keys: KeyRecord[];
   x25519KeyCount: number;
+  /** For each key, whether the file has a later generation of it. */
+  superseded: boolean[];
   /** The whole file, kept for the X25519 keys in it. */
   file: Secret | undefined;
 }
@@ -54,7 +56,8 @@ export class IdentityKey extends SecretHolder {
   }
 
   /**
-   * Reads and verifies a key file that holds one key. For several, use a {@link Keyring}.
+   * Reads and verifies a key file that holds one key, and passes over its earlier generations. For several
+   * keys, or to open the files from before a reissue, use a {@link Keyring}.
    *
    * @example
    * const restored = await IdentityKey.parse(key.serialize());
@@ -62,10 +65,12 @@ export class IdentityKey extends SecretHolder {
    */
   static async parse(file: Bytes, options?: ParseOptions): Promise<IdentityKey> {
     const keyring = await Keyring.parse(file, options);
-    KEYRINGS.of(keyring).file?.dispose();
-    const [key, ...others] = keyring.identityKeys;
-    if (key && others.length === 0) return key;
-    keyring.dispose();
+    const { file: whole, superseded } = KEYRINGS.of(keyring);
+    const newest = keyring.identityKeys.filter((_, place) => !superseded[place]);
+    const key = newest.length === 1 ? newest[0] : undefined;
+    whole?.dispose();
+    for (const other of keyring.identityKeys) if (other !== key) other.dispose();
+    if (key) return key;
     const count = String(keyring.identityKeys.length);
     throw new BynameError(
       "wrong-object",
@@ -146,9 +151,16 @@ export class Keyring extends SecretHolder {
   static async parse(file: Bytes, options?: ParseOptions): Promise<Keyring> {
     return withSecretFile(file, options, async (bytes) => {
       const module = await moduleForFile(bytes);
-      const { keys, x25519KeyCount } = await module.call(operations.readKeyFile, { file: bytes });
+      const { keys, superseded, x25519KeyCount } = await module.call(operations.readKeyFile, {
+        file: bytes,
+      });
       const kept = x25519KeyCount > 0 ? new Secret(newSecretNumber(), bytes.slice()) : undefined;
-      return KEYRINGS.construct(Keyring, { keys: keys.map(keyRecord), x25519KeyCount, file: kept });
+      return KEYRINGS.construct(Keyring, {
+        keys: keys.map(keyRecord),
+        superseded,
+        x25519KeyCount,
+        file: kept,
+      });
     });
   }
 

@@ -14,10 +14,18 @@ import {
 } from "./identity/index.js";
 import { limitOf } from "./identity/time.js";
 import { largestOf, moduleForFile } from "./modules.js";
-import { PARAMS, type ParamsRecord, paramsRecord, resolve, warnOfWeakSchemes } from "./params.js";
+import {
+  inUse,
+  PARAMS,
+  type ParamsRecord,
+  paramsRecord,
+  resolve,
+  warnOfWeakSchemes,
+} from "./params.js";
 import { fillRandom } from "./random.js";
 import { encodeText } from "./text.js";
 import type { Argument } from "./wasm/codec.js";
+import type { Instance } from "./wasm/instance.js";
 import type { Module } from "./wasm/module.js";
 
 /** These apply to every identity of a file. An X25519 recipient cannot be restricted. */
@@ -61,18 +69,32 @@ interface Named {
 /** An identity, or the string of an X25519 recipient. */
 type Recipient = Named | string;
 
-export async function readRecipient(string: Uint8Array): Promise<Recipient> {
+/** A string of `authority` follows that authority's status. */
+export async function readRecipient(
+  string: Uint8Array,
+  authority?: ParamsRecord,
+): Promise<Recipient> {
   const module = await moduleForFile(string);
-  const { text, named } = await module.call(operations.readRecipient, { text: string });
-  return named ? { ...named, params: paramsRecord(named.params) } : text;
+  const read = (following?: ParamsRecord) =>
+    module.call(operations.readRecipient, (instance) => ({
+      text: string,
+      following: following && inUse(following, instance),
+    }));
+  const { text, named } = await read();
+  if (!named) return text;
+  return authority?.followed && authority.fingerprint === named.params.fingerprint
+    ? { ...named, ...(await read(authority)).named, params: authority }
+    : { ...named, params: paramsRecord(named.params) };
 }
+
+type Addressee = Argument<typeof operations.Addressee>;
 
 /** Each recipient once, and the smallest module that can encrypt to all of them. */
 export async function addresseesOf(
   params: unknown,
   to: unknown,
   restrictions: Restrictions,
-): Promise<{ module: Module; addressees: Argument<typeof operations.Addressee>[] }> {
+): Promise<{ module: Module; addresseesIn: (instance: Instance) => Addressee[] }> {
   const authority = params === null ? undefined : PARAMS.of(params, "params");
   const { epoch, hideRecipients, backup = [] } = restrictions;
   const recipients = new Map<string, Recipient>();
@@ -104,13 +126,14 @@ export async function addresseesOf(
     const message = "epoch applies only to identities, but every recipient is an X25519 key";
     throw new BynameError("invalid-argument", message);
   }
-  const addressees = all.map((each) =>
-    typeof each === "string"
-      ? { params: undefined, name: each, hidden: false }
-      : { params: each.params.binary, name: each.identity, hidden: each.hidden },
-  );
+  const addresseesIn = (instance: Instance) =>
+    all.map((each) =>
+      typeof each === "string"
+        ? { params: undefined, name: each, hidden: false }
+        : { params: inUse(each.params, instance), name: each.identity, hidden: each.hidden },
+    );
   const modules = all.map((each) => (typeof each === "string" ? undefined : each.params.module));
-  return { module: largestOf(modules), addressees };
+  return { module: largestOf(modules), addresseesIn };
 }
 
 /** A file must not seem locked while an X25519 key opens it, however the lock was given. */
@@ -132,7 +155,7 @@ async function recipientOf(
   given: unknown,
 ): Promise<Recipient> {
   if (typeof given === "string" && isRecipientString(given)) {
-    const recipient = await readRecipient(encodeText(given));
+    const recipient = await readRecipient(encodeText(given), authority);
     if (typeof recipient !== "string") warnOfWeakSchemes(recipient.params);
     return recipient;
   }

@@ -2,9 +2,8 @@ import { type Bytes, bytesOf, flagOf, oneOf, optionsOf, shortBytesOf } from "./a
 import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
 import { canonicalIdentity, type IdentityInput } from "./identity/index.js";
-import { unixNow } from "./identity/time.js";
 import { type Keys, keySetOf } from "./key.js";
-import { PARAMS, type PublicParams, resolve } from "./params.js";
+import { inUse, PARAMS, type PublicParams, resolve } from "./params.js";
 
 /** `cham-hmac-sha256` is CHAM-128/256 in counter mode with HMAC, which is slower and less studied. */
 export type Cipher = "chacha20-poly1305" | "cham-hmac-sha256";
@@ -58,16 +57,14 @@ export async function seal(
     armor: flagOf,
     cipher: cipherOf,
   });
-  const values = {
-    params: record.binary,
+  return record.module.call(operations.seal, (instance) => ({
+    params: inUse(record, instance),
     to: identity,
     message: plaintext,
     aad,
     cipher,
     armor,
-    now: unixNow(),
-  };
-  return record.module.call(operations.seal, values);
+  }));
 }
 
 /**

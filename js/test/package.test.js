@@ -45,7 +45,7 @@ test("it carries the notices of the code in its modules", () => {
 });
 
 test("the modules that a first page needs are small", async () => {
-  for (const [name, limit] of Object.entries({ main: 160_000, cryptid: 48_000 })) {
+  for (const [name, limit] of Object.entries({ main: 170_000, cryptid: 48_000 })) {
     const { gzipped } = await import(`../dist/esm/generated/${name}.js`);
     const { length } = Buffer.from(gzipped, "base64");
     assert.ok(length <= limit, `${name} has ${length} bytes, gzipped`);
@@ -60,8 +60,8 @@ test("its types list every error code that the modules can report", () => {
   const types = textOf(app.read("node_modules/byname/dist/esm/error.d.ts"));
   assert.deepEqual(
     codes.filter((code) => !types.includes(`"${code}"`)),
-    // No module takes a caller's buffer, does I/O, drives an FPGA, logs in or stores anything.
-    ["buffer-too-small", "read", "write", "hardware", "login-failed", "storage-failed"],
+    // No module takes a caller's buffer, does I/O, drives an FPGA or logs in.
+    ["buffer-too-small", "read", "write", "hardware", "login-failed"],
   );
 });
 

@@ -175,6 +175,17 @@ test("so have times, epochs and once values", () => {
   assert.ok(assertAgreesWithRust(texts) > 1500);
 });
 
+test("so have generations, and no other name that starts with $", () => {
+  const values = [...NUMBERS, "1", "65535", "65536", "-1", "1.5", "655.35e2", '"1"', "null", "[1]"];
+  const names = ["$generation", "\\u0024generation", "$Generation", "$role", "$", "generation"];
+  const others = ["", ',"!":1', ',"epoch":"27"', ',"$generation":2', ',"x":{"$generation":0}'];
+  const texts = names.flatMap((name) =>
+    values.flatMap((value) => others.map((other) => `{"id":"kim","${name}":${value}${other}}`)),
+  );
+  assert.ok(assertAgreesWithRust(texts) > 100);
+  assert.equal(outcome({ id: "kim", $generation: 2 }), '{"$generation":2,"id":"kim"}');
+});
+
 test("so has every code point, in an id", () => {
   const points = Array.from({ length: 0x110000 }, (_, point) => point).filter(
     (point) => point >> 11 !== 0x1b,

@@ -13,7 +13,7 @@ extern crate alloc;
 
 pub mod abi;
 mod allocator;
-#[cfg(feature = "main")]
+#[cfg(any(feature = "main", feature = "client"))]
 mod api;
 #[cfg(feature = "client")]
 mod client;

@@ -1,6 +1,6 @@
 // A channel without I/O: bytes go in, and bytes come out.
 
-import { type Bytes, bytesOf, listOf, optionsOf } from "../arguments.js";
+import { anyOf, type Bytes, bytesOf, listOf, optionsOf } from "../arguments.js";
 import { BynameError } from "../error.js";
 import * as operations from "../generated/operations/main.js";
 import {
@@ -9,17 +9,21 @@ import {
   identityFrom,
   type IdentityInput,
 } from "../identity/index.js";
-import { unixNow } from "../identity/time.js";
 import { type IdentityKey, KEYS, type Keys, type KeySet, keySetOf } from "../key.js";
 import { largestOf, POST_QUANTUM } from "../modules.js";
-import { resolve } from "../params.js";
+import { chosenParams, inUse, type ParamsRecord, type PublicParams, resolve } from "../params.js";
 import { type Cipher, cipherOf } from "../sealed.js";
 import { SecretHolder } from "../secret-holder.js";
 import type { Handle } from "../wasm/handle.js";
 import type { Module } from "../wasm/module.js";
 import { ByteQueue } from "./byte-queue.js";
 
-export interface ChannelOptions {
+export interface PeerOptions {
+  /** The parameters of the key's authority, with a status. A revoked or replaced peer is refused. */
+  params?: PublicParams | undefined;
+}
+
+export interface ChannelOptions extends PeerOptions {
   /** The cipher to use. The other side detects it. The default is ChaCha20-Poly1305. */
   cipher?: Cipher | undefined;
 }
@@ -54,7 +58,7 @@ export class Channel extends SecretHolder {
   /** A responder has no handle until the caller's hello comes. */
   #handle: Handle<"Channel"> | undefined;
   /** What a responder needs to answer that hello. */
-  #responder: { keys: KeySet["secrets"]; allowed: string[] } | undefined;
+  #responder: { keys: KeySet["secrets"]; params: ParamsRecord; allowed: string[] } | undefined;
   #claimed = "";
   #isProved = false;
   #hasClosed = false;
@@ -67,7 +71,7 @@ export class Channel extends SecretHolder {
   }
 
   /**
-   * Starts a handshake with `to`. If the authority has a period, `to` gets the current epoch.
+   * Starts a handshake with `to`. That name gets the current epoch and generation, if it needs them.
    *
    * @example
    * (await Channel.connect(key, "gateway")).state; // => "handshake"
@@ -77,12 +81,20 @@ export class Channel extends SecretHolder {
     to: IdentityInput,
     options?: ChannelOptions,
   ): Promise<Channel> {
-    const { params, secret } = KEYS.of(key, "the key");
-    const { cipher = "chacha20-poly1305" } = optionsOf(options, { cipher: cipherOf });
+    const { params: own, secret } = KEYS.of(key, "the key");
+    const { cipher = "chacha20-poly1305", params: given } = optionsOf(options, {
+      cipher: cipherOf,
+      params: anyOf,
+    });
+    const params = chosenParams(own, given);
     const channel = new Channel(params.module);
     channel.#claimed = resolve(params, canonicalIdentity(to));
-    const values = { key: secret, to: channel.#claimed, now: unixNow(), cipher };
-    const { handle, output } = await channel.#module.call(operations.callPeer, values);
+    const { handle, output } = await channel.#module.call(operations.callPeer, (instance) => ({
+      key: secret,
+      params: inUse(params, instance),
+      to: channel.#claimed,
+      cipher,
+    }));
     channel.#handle = handle;
     channel.#output.push(output);
     return channel;
@@ -94,20 +106,20 @@ export class Channel extends SecretHolder {
    * @example
    * (await Channel.accept(key, ["sensor-17", "sensor-18"])).peer; // => undefined
    */
-  static async accept(keys: Keys, allowed: Allowed): Promise<Channel> {
+  static async accept(keys: Keys, allowed: Allowed, options?: PeerOptions): Promise<Channel> {
     const { keys: records, module, secrets } = keySetOf(keys);
-    const decrypting = records.filter(({ use }) => use !== "sign");
-    const { size } = new Set(decrypting.map(({ params }) => params.fingerprint));
-    if (size === 0)
+    const [first, ...others] = records.filter(({ use }) => use !== "sign");
+    if (!first)
       throw new BynameError(
         "no-matching-key",
         "a channel needs a decryption key, but none was given",
       );
-    if (size > 1)
+    if (others.some(({ params }) => params.fingerprint !== first.params.fingerprint))
       throw new BynameError(
         "wrong-authority",
         "the keys of a channel must all come from one authority",
       );
+    const params = chosenParams(first.params, optionsOf(options, { params: anyOf }).params);
     const patterns =
       allowed === null ? [] : listOf(allowed).map((it) => canonicalIdentity(it as IdentityInput));
     if (allowed !== null && patterns.length === 0) {
@@ -120,7 +132,7 @@ export class Channel extends SecretHolder {
     await channel.#module.load();
     for (const identity of patterns)
       channel.#module.instance.call(operations.checkChannelIdentity, { identity });
-    channel.#responder = { keys: secrets, allowed: patterns };
+    channel.#responder = { keys: secrets, params, allowed: patterns };
     return channel;
   }
 
@@ -260,8 +272,9 @@ export class Channel extends SecretHolder {
     const responder = this.#responder;
     this.#responder = undefined;
     if (responder) {
-      const values = { ...responder, hello: frame, now: unixNow() };
-      const { handle, output } = this.#module.instance.call(operations.answerPeer, values);
+      const { instance } = this.#module;
+      const values = { ...responder, params: inUse(responder.params, instance), hello: frame };
+      const { handle, output } = instance.call(operations.answerPeer, values);
       this.#handle = handle;
       this.#output.push(output);
       this.#claimed = handle.call(operations.claimedCaller, {});

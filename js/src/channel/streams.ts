@@ -1,17 +1,17 @@
 // A channel on a pair of streams.
 
-import { type Bytes, optionsOf, tagOf, wrongType } from "../arguments.js";
+import { anyOf, type Bytes, optionsOf, tagOf, wrongType } from "../arguments.js";
 import { BynameError } from "../error.js";
 import type { Identity, IdentityInput } from "../identity/index.js";
 import type { IdentityKey, Keys } from "../key.js";
 import { cipherOf } from "../sealed.js";
 import { STREAM_OPTIONS } from "../stream/input.js";
-import { type Allowed, Channel, type ChannelOptions } from "./machine.js";
+import { type Allowed, Channel, type ChannelOptions, type PeerOptions } from "./machine.js";
 
 /** For example, `Duplex.toWeb(socket)` in Node. The transport is closed when the channel ends or fails. */
 type Transport = ReadableWritablePair<Uint8Array, Uint8Array>;
 
-export interface AcceptOptions {
+export interface AcceptOptions extends PeerOptions {
   /** Aborts the handshake. Without a signal, the handshake waits for ever for a silent peer. */
   signal?: AbortSignal | undefined;
 }
@@ -30,7 +30,7 @@ export interface Connection {
 }
 
 /**
- * Opens a channel to `to`. If the authority has a period, `to` gets the current epoch.
+ * Opens a channel to `to`. That name gets the current epoch and generation, if it needs them.
  *
  * @example
  * const [up, down] = [new TransformStream(), new TransformStream()];
@@ -48,9 +48,9 @@ export function connect(
   options?: ConnectOptions,
 ): Promise<Connection> {
   return establish(transport, async () => {
-    const checks = { signal: STREAM_OPTIONS.signal, cipher: cipherOf };
+    const checks = { signal: STREAM_OPTIONS.signal, cipher: cipherOf, params: anyOf };
     const { signal, cipher } = optionsOf(options, checks);
-    return [await Channel.connect(key, to, { cipher }), signal];
+    return [await Channel.connect(key, to, { cipher, params: options?.params }), signal];
   });
 }
 
@@ -72,8 +72,8 @@ export function accept(
   options?: AcceptOptions,
 ): Promise<Connection> {
   return establish(transport, async () => {
-    const { signal } = optionsOf(options, { signal: STREAM_OPTIONS.signal });
-    return [await Channel.accept(keys, allowed), signal];
+    const { signal } = optionsOf(options, { signal: STREAM_OPTIONS.signal, params: anyOf });
+    return [await Channel.accept(keys, allowed, { params: options?.params }), signal];
   });
 }
 

@@ -1,6 +1,7 @@
 // Does the HTTP, the waiting and the storing for the client in the module, which makes every decision. The other
 // side is crates/wasm/src/client/driver.rs.
 
+import { bytesOf, isBytes, wrongType } from "../arguments.js";
 import { BynameError, type ErrorCode } from "../error.js";
 import * as operations from "../generated/operations/main.js";
 import { unixNow } from "../identity/time.js";
@@ -8,18 +9,30 @@ import { onAbort } from "../stream/abort.js";
 import type { Handle } from "../wasm/handle.js";
 
 export type OnServerError = (server: string, error: BynameError) => void;
-type LoadOrSave = (name: string, secret: Uint8Array) => Promise<Uint8Array>;
+
+/** What one fetch needs of its caller. */
+interface Host {
+  /** Only the methods that this fetch uses. */
+  storage?: Partial<
+    Record<"load" | "save" | "loadOrSave", (name: string, bytes: Uint8Array) => unknown>
+  >;
+  onServerError?: OnServerError;
+  onWarning?: (warning: BynameError) => void;
+  signal: AbortSignal | undefined;
+}
+
+export function warn({ message }: BynameError): void {
+  console.warn(`byname: ${message}`);
+}
 
 /**
- * Gives the binary form of the key. An abort fails each task at once, and the client ends by itself.
+ * Gives the results. An abort fails each task at once, and the client ends by itself.
  * So it still combines the parts that it has, which may have cost invitations.
  */
 export async function drive(
   handle: Handle<"Fetch">,
-  onServerError: OnServerError,
-  loadOrSave: LoadOrSave,
-  signal: AbortSignal | undefined,
-): Promise<Uint8Array> {
+  { storage = {}, onServerError, onWarning, signal }: Host,
+): Promise<Uint8Array[]> {
   const controller = new AbortController();
   const stopListening = onAbort(signal, () => {
     controller.abort();
@@ -30,11 +43,12 @@ export async function drive(
       const progress = handle.call(operations.resumeFetch, { now: unixNow(), outcome });
       if (progress.error) signal?.throwIfAborted();
       const causes = progress.failedServers.map((it) => report(it, onServerError));
-      if (progress.key) return progress.key;
+      for (const warning of progress.warnings) onWarning?.(errorOf(warning));
+      if (progress.results) return progress.results;
       if (progress.error) throw errorOf(progress.error, causes);
 
       for (const task of progress.tasks)
-        running.set(task.number, perform(task, loadOrSave, controller.signal));
+        running.set(task.number, perform(task, storage, controller.signal));
       outcome = await Promise.race(running.values());
     }
   } finally {
@@ -49,10 +63,10 @@ function errorOf({ code, message }: operations.Problem, causes: Error[] = []): B
 }
 
 /** A fault in the caller's function must not lose the key. */
-function report(problem: operations.Problem, onServerError: OnServerError): BynameError {
+function report(problem: operations.Problem, onServerError?: OnServerError): BynameError {
   const error = errorOf(problem);
   try {
-    onServerError(problem.server, error);
+    onServerError?.(problem.server, error);
   } catch (fault) {
     console.warn("byname: onServerError failed", fault);
   }
@@ -61,7 +75,7 @@ function report(problem: operations.Problem, onServerError: OnServerError): Byna
 
 async function perform(
   task: operations.Task,
-  loadOrSave: LoadOrSave,
+  storage: NonNullable<Host["storage"]>,
   signal: AbortSignal,
 ): Promise<operations.Outcome> {
   const empty = {
@@ -71,10 +85,7 @@ async function perform(
     retryAfter: undefined,
     body: [],
   };
-  if (task.transportKey) {
-    const { name, secret } = task.transportKey;
-    return { ...empty, body: [Uint8Array.from(await loadOrSave(name, secret))] };
-  }
+  if (task.storage) return { ...empty, ...(await callStorage(storage, task.storage)) };
   try {
     if (task.url !== undefined) return { ...empty, ...(await exchange(task.url, task, signal)) };
     await new Promise<void>((resume) => {
@@ -89,6 +100,26 @@ async function perform(
     const hint = "document" in globalThis ? "; is this page among the allowed_origins?" : "";
     return { ...empty, lost: String((error as Error | undefined)?.cause ?? error) + hint };
   }
+}
+
+/** The client can go on without saving. Any other failure of the storage is the caller's. */
+async function callStorage(
+  storage: NonNullable<Host["storage"]>,
+  { method, name, bytes }: operations.StorageCall,
+): Promise<Partial<operations.Outcome>> {
+  if (method === "save") {
+    try {
+      await storage.save?.(name, bytes);
+      return {};
+    } catch (error) {
+      return { lost: String(error) };
+    }
+  }
+  const saved = await storage[method as "load" | "loadOrSave"]?.(name, bytes);
+  if (method === "load" && (saved === undefined || saved === null)) return {};
+  const result = `the result of storage.${method}`;
+  if (!isBytes(saved) || typeof saved === "string") throw wrongType(result, "a Uint8Array", saved);
+  return { body: [bytesOf(saved, result).slice()] };
 }
 
 async function exchange(

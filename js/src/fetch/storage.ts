@@ -1,5 +1,9 @@
-// Where a transport key waits until its result is safe. A server repeats an invitation's key or a
-// one-time key only for the same transport key.
+// What outlives a call: a transport key until its result is safe, and each authority's newest status. A
+// server repeats an invitation's key or a one-time key only for the same transport key.
+
+import { type Check, wrongType } from "../arguments.js";
+import { IN_BROWSER } from "./storage-browser.js";
+import { inFiles, type Process } from "./storage-node.js";
 
 /**
  * A place for small secrets, which should outlive the process or the page.
@@ -21,125 +25,42 @@ export interface TransportKeyStorage {
   remove(name: string): unknown;
 }
 
-/** A server repeats a key for one day. */
-const LIFETIME = 2 * 24 * 3600 * 1000;
-
-interface Saved {
-  secret: Uint8Array;
-  usedAt: number;
+/**
+ * A place for the newest status of each authority. It holds no secret, but whoever can empty it can
+ * bring back an older status.
+ *
+ * @example
+ * const saved = new Map();
+ * const storage = {};
+ * storage.load = (name) => saved.get(name);
+ * storage.save = (name, status) => saved.set(name, status);
+ * await fetchStatus(params, { server: "https://keys.example.org", storage });
+ * saved.size; // => 1
+ */
+export interface StatusStorage {
+  load(name: string): Loaded | Promise<Loaded>;
+  save(name: string, status: Uint8Array): unknown;
 }
 
-const STORE = "transport-keys";
+type Loaded = Uint8Array | null | undefined;
 
-/** One transaction, so that two tabs agree. It settles when the change is on the disk. */
-async function inDatabase(work: (store: IDBObjectStore) => void): Promise<void> {
-  const database = await new Promise<IDBDatabase>((resolve, reject) => {
-    const opening = indexedDB.open("byname");
-    opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
-    opening.onsuccess = () => {
-      resolve(opening.result);
-    };
-    opening.onerror = () => {
-      reject(new Error("IndexedDB cannot be opened", { cause: opening.error }));
-    };
-  });
-  await new Promise((resolve, reject) => {
-    const transaction = database.transaction(STORE, "readwrite", { durability: "strict" });
-    transaction.oncomplete = resolve;
-    transaction.onabort = () => {
-      reject(new Error("IndexedDB cannot be written", { cause: transaction.error }));
-    };
-    work(transaction.objectStore(STORE));
-  }).finally(() => {
-    database.close();
-  });
-}
-
-const IN_BROWSER: TransportKeyStorage = {
-  async loadOrSave(name, fresh) {
-    const saved: Saved = { secret: fresh.slice(), usedAt: Date.now() };
-    await inDatabase((store) => {
-      const walking = store.openCursor();
-      walking.onsuccess = () => {
-        const cursor = walking.result;
-        if (!cursor) return store.put(saved, name);
-        const { secret, usedAt } = cursor.value as Saved;
-        if (saved.usedAt - usedAt > LIFETIME) cursor.delete();
-        else if (cursor.key === name) saved.secret = secret;
-        cursor.continue();
-      };
-    });
-    return saved.secret;
-  },
-  remove: (name) => inDatabase((store) => store.delete(name)),
-};
-
-/** The little of Node that is used here. Asking for it at run time keeps it out of browsers' bundles. */
-interface Process {
-  platform: string;
-  env: Record<string, string | undefined>;
-  getBuiltinModule(name: "os"): { homedir(): string };
-  getBuiltinModule(name: "fs"): {
-    mkdirSync(path: string, options: object): unknown;
-    readdirSync(path: string): string[];
-    statSync(path: string, options: object): { mtimeMs: number } | undefined;
-    writeFileSync(path: string, data: Uint8Array, options: object): void;
-    readFileSync(path: string): Uint8Array;
-    openSync(path: string, flags: string): number;
-    fsyncSync(descriptor: number): void;
-    closeSync(descriptor: number): void;
-    linkSync(from: string, to: string): void;
-    utimesSync(path: string, accessed: Date, modified: Date): void;
-    rmSync(path: string, options: object): void;
+export function storageWith<Storage>(...methods: (keyof Storage & string)[]): Check<Storage> {
+  return (value, name) => {
+    const storage = Object(value) as Storage;
+    if (methods.every((method) => typeof storage[method] === "function")) return storage;
+    throw wrongType(name, `an object with ${methods.join(" and ")}`, value);
   };
 }
 
-function inFiles(process: Process): TransportKeyStorage {
-  const fs = process.getBuiltinModule("fs");
-  const { XDG_STATE_HOME: chosen = "" } = process.env;
-  const state = chosen || `${process.getBuiltinModule("os").homedir()}/.local/state`;
-  const pathOf = (name: string): string => `${state}/byname/node-transport-keys/${name}`;
-  const remove = (name: string): void => {
-    fs.rmSync(pathOf(name), { force: true });
-  };
-  return {
-    loadOrSave(name, secret) {
-      const [now, draft] = [new Date(), `${name}.${crypto.randomUUID()}`];
-      fs.mkdirSync(pathOf(""), { recursive: true, mode: 0o700 });
-      for (const other of fs.readdirSync(pathOf(""))) {
-        const usedAt = fs.statSync(pathOf(other), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-        if (now.getTime() - usedAt > LIFETIME) remove(other);
-      }
-      try {
-        fs.writeFileSync(pathOf(draft), secret, { mode: 0o600, flush: true });
-        // A link never replaces a file, so two processes agree.
-        fs.linkSync(pathOf(draft), pathOf(name));
-      } catch (error) {
-        if ((error as { code?: string }).code !== "EEXIST") throw error;
-      } finally {
-        remove(draft);
-      }
-      fs.utimesSync(pathOf(name), now, now);
-      if (process.platform !== "win32") {
-        const folder = fs.openSync(pathOf(""), "r");
-        fs.fsyncSync(folder);
-        fs.closeSync(folder);
-      }
-      return fs.readFileSync(pathOf(name));
-    },
-    remove,
-  };
-}
-
-function lasting(): TransportKeyStorage {
+function lasting(): TransportKeyStorage & StatusStorage {
   const { process } = globalThis as { process?: Process };
   return process && !("indexedDB" in globalThis) ? inFiles(process) : IN_BROWSER;
 }
 
+/** Where neither IndexedDB nor files can be written, memory is the best that there is. */
 const inMemory = new Map<string, Uint8Array>();
 
-/** IndexedDB, or files in Node. Where neither can be written, memory is the best that there is. */
-export const DEFAULT_STORAGE: TransportKeyStorage = {
+export const TRANSPORT_KEYS: TransportKeyStorage = {
   async loadOrSave(name, secret) {
     try {
       return inMemory.get(name) ?? (await lasting().loadOrSave(name, secret));
@@ -150,4 +71,25 @@ export const DEFAULT_STORAGE: TransportKeyStorage = {
     }
   },
   remove: (name) => inMemory.delete(name) || lasting().remove(name),
+};
+
+export const NEWEST_STATUSES: StatusStorage = {
+  async load(name) {
+    try {
+      return inMemory.get(name) ?? (await lasting().load(name));
+    } catch {
+      // `save` warns of a storage that does not work.
+      return undefined;
+    }
+  },
+  async save(name, status) {
+    try {
+      await lasting().save(name, status);
+      inMemory.delete(name);
+    } catch (cause) {
+      if (!inMemory.has(name))
+        console.warn("byname: a status is remembered only while this program runs", cause);
+      inMemory.set(name, status);
+    }
+  },
 };

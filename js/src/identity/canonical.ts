@@ -41,8 +41,16 @@ export function canonicalize(typed: string): string {
   }
   const canonical = encodeObject(members, encodeAttribute);
   checkLength(encodeText(canonical).length, MAX_LENGTH);
-  checkValidity(JSON.parse(canonical) as Partial<Record<string, string>>);
+  const attributes = JSON.parse(canonical) as Partial<Record<string, string>>;
+  if ("$generation" in attributes && !isGeneration(attributes.$generation)) {
+    throw invalidIdentity('"$generation" must be a whole number from 1 to 65535, without quotes');
+  }
+  checkValidity(attributes);
   return canonical;
+}
+
+export function isGeneration(value: unknown): value is number {
+  return typeof value === "number" && Number.isInteger(value) && value >= 1 && value <= 65535;
 }
 
 /** NFC, which no later Unicode changes for the characters that 15.0 assigns. */
@@ -81,7 +89,7 @@ function encodeObject(members: Member[], encode: (value: Json, name: string) => 
 
 /** A top-level member, where some names have a meaning. */
 function encodeAttribute(value: Json, name: string): string {
-  if (name.startsWith("$")) {
+  if (name.startsWith("$") && name !== "$generation") {
     throw invalidIdentity(`attribute names that start with $ are reserved: "${name}"`);
   }
   if (!["id", "epoch", "after", "until", "once"].includes(name)) return encodeValue(value);

@@ -20,6 +20,13 @@ export type Identity = Readonly<Record<string, JsonValue>> & {
   readonly until?: string;
   /** Random bits that mark a key which is to be issued one time only. */
   readonly once?: string;
+  /** How often the id had been reissued when this identity was made, if it ever was. */
+  readonly $generation?: number;
+  /**
+   * `$generation`, or 0. It is not part of the JSON. An identity's own attribute of this name hides it,
+   * so base no decision about a stranger on it.
+   */
+  readonly generation: number;
 };
 
 /** The attributes that have a meaning. Any others are plain JSON. */
@@ -29,6 +36,7 @@ interface Attributes {
   readonly after?: string | Date;
   readonly until?: string | Date;
   readonly once?: string;
+  readonly $generation?: number;
 }
 
 /** An `id` such as an e-mail address, an object with an `id`, or that object's JSON. */
@@ -108,13 +116,18 @@ function stringify(value: unknown, depth: number, name: string): string {
 }
 
 export function identityFrom(canonical: string): Identity {
-  return JSON.parse(canonical, (_, value: unknown) => Object.freeze(value)) as Identity;
+  const identity = {
+    ...(JSON.parse(canonical, (_, value: unknown) => Object.freeze(value)) as Identity),
+  };
+  if (!Object.hasOwn(identity, "generation"))
+    Object.defineProperty(identity, "generation", { value: identity.$generation ?? 0 });
+  return Object.freeze(identity);
 }
 
 /** Adds the attributes that have a value. It is an error if the identity already has a different value. */
 export function withAttributes(
   canonical: string,
-  attributes: Record<string, string | undefined>,
+  attributes: Record<string, string | number | undefined>,
 ): string {
   const identity: Record<string, JsonValue> = { ...identityFrom(canonical) };
   for (const [name, value] of Object.entries(attributes)) {

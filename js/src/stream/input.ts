@@ -1,6 +1,6 @@
 // Data of any kind, as pieces of bounded length.
 
-import { bytesOf, isBytes, isUint8Array, tagOf, wrongType } from "../arguments.js";
+import { bytesOf, functionOf, isBytes, isUint8Array, tagOf, wrongType } from "../arguments.js";
 import { onAbort } from "./abort.js";
 import { isBlob, type Source, sourceOf } from "./source.js";
 
@@ -22,10 +22,7 @@ export const STREAM_OPTIONS = {
     if (tagOf(value) !== "AbortSignal") throw wrongType(name, "an AbortSignal", value);
     return value as AbortSignal;
   },
-  onProgress: (value: unknown, name: string): ((progress: Progress) => void) => {
-    if (typeof value !== "function") throw wrongType(name, "a function", value);
-    return value as (progress: Progress) => void;
-  },
+  onProgress: functionOf,
 };
 
 /** Small enough to stay in a core's cache on its way through the module. */

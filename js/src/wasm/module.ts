@@ -43,13 +43,18 @@ export class Module {
     }));
   }
 
-  /** Loads the module if that is needed, and runs an operation in the shared instance. */
+  /**
+   * Loads the module if that is needed, and runs an operation in the shared instance.
+   *
+   * @param values A function, if they hold a handle of that instance.
+   */
   async call<Arguments, Value>(
     operation: Operation<Arguments, Value>,
-    values: NoInfer<Arguments>,
+    values: NoInfer<Arguments | ((instance: Instance) => Arguments)>,
   ): Promise<Value> {
     if (!this.isLoaded) await this.load();
-    return this.instance.call(operation, values);
+    const { instance } = this;
+    return instance.call(operation, values instanceof Function ? values(instance) : values);
   }
 
   /** Lends `work` an instance of its own, whose memory is wiped and given back afterwards. */

@@ -38,6 +38,9 @@ export async function main(employee: Employee): Promise<void> {
   const signature: string = await sign(key, file);
   const compact: Uint8Array = await sign(key, file, { compact: true });
   const signer: Identity = await verify(params, null, compact, signature, { at: "signed" });
+  const current = await params.withStatus(await authority.signStatus({ expires: "1d" }));
+  const details = await verify(current, null, file, signature, { details: true });
+  [details.stampedAt, details.signer.generation] satisfies [string | undefined, number];
   const packet: Uint8Array = await sign(key, "21.5", { compact: true, embed: true });
   (await recover(params, signer, packet)).message satisfies Uint8Array;
   const found = await inspect(file);

@@ -2,6 +2,7 @@
 //!
 //! JavaScript owns the bytes of each, and sends them with every request. So memory stays bounded
 //! whether or not objects are disposed of, and a new instance of the module can take over at once.
+//! Nothing here has a status: two statuses of one authority would look alike.
 
 use alloc::{rc::Rc, vec::Vec};
 

@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, string::String, vec, vec::Vec};
 
 use byname::{
-    Error, Identity, IdentityKey, Result, Timestamp,
+    Error, Identity, IdentityKey, PublicParams, Result,
     channel::{
         self, ChannelOptions, Initiator, MAX_RECORD_DATA_LEN, RECORD_OVERHEAD, Received, Receiver,
         Responder, Sender,
@@ -14,6 +14,7 @@ use byname::{
 use super::{
     cache,
     records::{Keys, Secret},
+    status::ParamsInUse,
 };
 use crate::{Handle, HostRandom, operations, records};
 
@@ -47,9 +48,9 @@ operations!(
         channel::frame_len(prefix.try_into().expect("JavaScript sends a whole prefix"))
     }
 
-    fn call_peer(key: Secret, to: &str, now: u64, cipher: &str) -> Result<Handshake> {
-        let (key, to) = (cache::key(&key)?, super::identity(to)?);
-        let options = ChannelOptions::at(Timestamp::from_unix(now)?).cipher(cipher.parse()?);
+    fn call_peer(key: Secret, params: ParamsInUse, to: &str, cipher: &str) -> Result<Handshake> {
+        let (key, to) = (following(&cache::key(&key)?, &params.load()?)?, super::identity(to)?);
+        let options = ChannelOptions::at(params.now()?).cipher(cipher.parse()?);
         let (params, name_len) = (key.public_params().to_ref(), key.identity().as_str().len());
         let mut output = vec![0; channel::handshake_buffer_len(&params, name_len)?];
         let (state, len) =
@@ -60,20 +61,25 @@ operations!(
 
     /// An empty `allowed` lets in anyone who has no time lock. A refusal also has output to send, so it is reported later,
     /// by `claimed_caller`.
-    fn answer_peer(keys: Keys, allowed: Vec<&str>, hello: &[u8], now: u64) -> Result<Handshake> {
+    fn answer_peer(
+        keys: Keys,
+        params: ParamsInUse,
+        allowed: Vec<&str>,
+        hello: &[u8],
+    ) -> Result<Handshake> {
         let patterns = allowed.into_iter().map(super::identity).collect::<Result<Vec<_>>>()?;
-        let (keyring, now) = (cache::keyring(&keys, &|_| true)?, Timestamp::from_unix(now)?);
+        let (keyring, now, params) =
+            (cache::keyring(&keys, &|_| true)?, params.now()?, params.load()?);
+        let keys = keyring.identity_keys().iter().filter(|key| key.key_use().decrypts());
+        let keys = keys.map(|key| following(key, &params)).collect::<Result<Vec<_>>>()?;
         let (mut output, mut caller) = (vec![0; 2 * hello.len() + RECORD_OVERHEAD], None);
         let allows = |claimed: IdentityRef<'_>| {
             let claimed = caller.insert(Identity::from(claimed));
             patterns.is_empty() || patterns.iter().any(|pattern| channel::admits(pattern, claimed))
         };
-        let (keys, options) = (
-            keyring.identity_keys(),
-            ChannelOptions::at(now).allow_time_locks(!patterns.is_empty()),
-        );
+        let options = ChannelOptions::at(now).allow_time_locks(!patterns.is_empty());
         let (state, len) =
-            match Responder::start(keys, hello, allows, options, &mut HostRandom, &mut output) {
+            match Responder::start(&keys, hello, allows, options, &mut HostRandom, &mut output) {
                 Ok((state, len)) => {
                     (Channel::Answering(state, caller.expect("one was allowed")), len)
                 }
@@ -136,6 +142,11 @@ operations!(
         ends.1.check_ended()
     }
 );
+
+/// A channel follows the status of its key. With no status, the cached key and its tables serve.
+fn following(key: &IdentityKey, params: &PublicParams) -> Result<IdentityKey> {
+    params.status().map_or_else(|| Ok(key.clone()), |_| key.with_params(params))
+}
 
 /// Gives what `step` writes for an input of `input_len` bytes. The channel must be open.
 fn with_output(

@@ -11,7 +11,7 @@ use byname::{
     file::{Decryptor, Encryptor, HeaderProgress, HeaderReader, LockedFile, RecipientInfo},
 };
 
-use super::{cache, objects, records::Keys};
+use super::{cache, objects, records::Keys, status::ParamsInUse};
 use crate::{Handle, HostRandom, operations, records};
 
 enum FileStream {
@@ -24,7 +24,7 @@ enum FileStream {
 records!(
     struct Addressee {
         /// An X25519 recipient has no authority.
-        params: Option<Vec<u8>>,
+        params: Option<ParamsInUse>,
         /// An identity, or the string of an X25519 recipient.
         name: String,
         hidden: bool,
@@ -47,9 +47,9 @@ records!(
 );
 
 operations!(
-    fn start_encrypting(to: Vec<Addressee>, armor: bool, now: u64) -> Result<Handle<FileStream>> {
+    fn start_encrypting(to: Vec<Addressee>, armor: bool) -> Result<Handle<FileStream>> {
         let recipients = to.iter().map(|Addressee { params, name, hidden }| match params {
-            Some(params) => objects::recipient(params, name, *hidden, now),
+            Some(params) => objects::recipient(params, name, *hidden),
             None => Recipient::parse(name.as_bytes()),
         });
         let recipients = recipients.collect::<Result<Vec<_>>>()?;

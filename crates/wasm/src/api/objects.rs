@@ -10,6 +10,7 @@ use byname::{
 use super::{
     cache,
     records::{Key, Params, Secret},
+    status::ParamsInUse,
 };
 use crate::{HostRandom, operations, records};
 
@@ -44,6 +45,8 @@ records!(
 
     struct KeyFile {
         keys: Vec<Key>,
+        /// For each key, whether the file has a later generation of it.
+        superseded: Vec<bool>,
         x25519_key_count: usize,
     }
 
@@ -90,6 +93,7 @@ operations!(
             Some(ObjectKind::Signature) => "signature",
             Some(ObjectKind::SealedMessage) => "sealed-message",
             Some(ObjectKind::EncryptedFile) => "encrypted-file",
+            Some(ObjectKind::Status) => "status",
             _ => return None,
         }))
     }
@@ -100,6 +104,7 @@ operations!(
         signature: Option<&str>,
         period: Option<&str>,
         allow_weak: bool,
+        server: Option<&str>,
     ) -> Result<LoadedAuthority> {
         let mut options = SetupOptions::new().allow_weak(allow_weak);
         if let Some(name) = encryption {
@@ -111,7 +116,8 @@ operations!(
         if let Some(name) = period {
             options = options.period(name.parse()?);
         }
-        Ok(hand_over(number, Authority::generate_with_rng(options, &mut HostRandom)?))
+        let authority = Authority::generate_with_rng(options, &mut HostRandom)?;
+        Ok(hand_over(number, server.into_iter().try_fold(authority, Authority::with_server)?))
     }
 
     fn read_authority(number: u64, file: &[u8]) -> Result<LoadedAuthority> {
@@ -121,11 +127,13 @@ operations!(
     /// Without `now`, the time lock is ignored.
     fn extract(
         authority: Secret,
+        params: ParamsInUse,
         identity: &str,
         key_use: Option<&str>,
         now: Option<u64>,
     ) -> Result<Key> {
         let identity = super::identity(identity)?;
+        params.load()?.standing(&identity).check(identity.to_ref())?;
         if let Some(now) = now {
             identity.check_issuable_at(Timestamp::from_unix(now)?)?;
         }
@@ -143,11 +151,16 @@ operations!(
 
     fn read_key_file(file: &[u8]) -> Result<KeyFile> {
         let keyring = Keyring::parse(file)?;
-        let keys = keyring.identity_keys().iter().map(|key| {
+        let all = keyring.identity_keys();
+        let keys = all.iter().map(|key| {
             cache::keep_params(key.public_params());
             key.into()
         });
-        Ok(KeyFile { keys: keys.collect(), x25519_key_count: keyring.x25519_key_count() })
+        Ok(KeyFile {
+            keys: keys.collect(),
+            superseded: all.iter().map(|key| key.is_superseded_among(all)).collect(),
+            x25519_key_count: keyring.x25519_key_count(),
+        })
     }
 
     /// Reads and verifies a key's binary form.
@@ -155,10 +168,17 @@ operations!(
         Ok((&IdentityKey::from_bytes(binary)?).into())
     }
 
-    fn read_recipient(text: &[u8]) -> Result<RecipientString> {
-        let recipient = Recipient::parse(text)?;
+    /// With `following`, which must be of the string's authority, an ended generation is replaced.
+    fn read_recipient(text: &[u8], following: Option<ParamsInUse>) -> Result<RecipientString> {
+        let mut recipient = Recipient::parse(text)?;
+        if let Some((params, _)) = recipient.identity() {
+            cache::keep_params(params);
+        }
+        if let Some(params) = following {
+            recipient = recipient.with_params(&params.load()?)?;
+        }
         let named = recipient.identity().map(|(params, identity)| NamedRecipient {
-            params: cache::keep_params(params).into(),
+            params: params.into(),
             identity: identity.as_str().into(),
             hidden: recipient.is_hidden(),
             allows_mixing: recipient.allows_mixing(),
@@ -167,13 +187,12 @@ operations!(
     }
 
     fn write_recipient(
-        params: &[u8],
+        params: ParamsInUse,
         identity: &str,
         hidden: bool,
         allow_mixing: bool,
-        now: u64,
     ) -> Result<String> {
-        Ok(recipient(params, identity, hidden, now)?.allow_mixing(allow_mixing).serialize())
+        Ok(recipient(&params, identity, hidden)?.allow_mixing(allow_mixing).serialize())
     }
 
     fn protect(passphrase: &str, file: &[u8]) -> Result<String> {
@@ -190,9 +209,10 @@ operations!(
     }
 );
 
-pub fn recipient(params: &[u8], identity: &str, hidden: bool, now: u64) -> Result<Recipient> {
-    let (params, identity) = (cache::params(params)?, super::identity(identity)?);
-    params.check_obtainable(&identity, Timestamp::from_unix(now)?)?;
+/// JavaScript has already added the generation.
+pub fn recipient(params: &ParamsInUse, identity: &str, hidden: bool) -> Result<Recipient> {
+    let (now, params, identity) = (params.now()?, params.load()?, super::identity(identity)?);
+    params.check_obtainable(&identity, now)?;
     Ok(Recipient::new(&params, &identity)?.hidden(hidden))
 }
 

@@ -17,6 +17,7 @@ records!(
         encryption_code: u64,
         signature_code: u64,
         period: Option<String>,
+        server: Option<String>,
     }
 
     /// A key that a module has issued or verified.
@@ -53,6 +54,7 @@ impl From<&PublicParams> for Params {
             encryption_code: params.encryption_scheme().code.into(),
             signature_code: params.signature_scheme().code.into(),
             period: params.period().map(|period| period.name().into()),
+            server: params.server().map(Into::into),
         }
     }
 }

@@ -5,9 +5,9 @@ use alloc::{
     vec::Vec,
 };
 
-use byname::{Result, SealOptions, SealedHeader, Timestamp};
+use byname::{Result, SealOptions, SealedHeader};
 
-use super::{cache, identity, records::Keys};
+use super::{cache, identity, records::Keys, status::ParamsInUse};
 use crate::{HostRandom, operations, records};
 
 records!(
@@ -20,16 +20,15 @@ records!(
 
 operations!(
     fn seal(
-        params: &[u8],
+        params: ParamsInUse,
         to: &str,
         message: &[u8],
         aad: Option<&[u8]>,
         cipher: &str,
         armor: bool,
-        now: u64,
     ) -> Result<Vec<u8>> {
-        let (params, to) = (cache::params(params)?, identity(to)?);
-        params.check_obtainable(&to, Timestamp::from_unix(now)?)?;
+        let (now, params, to) = (params.now()?, params.load()?, identity(to)?);
+        params.check_obtainable(&to, now)?;
         let options = SealOptions::new().aad(aad.unwrap_or_default()).cipher(cipher.parse()?);
         let sealed = byname::seal_with_rng(&params, &to, message, options, &mut HostRandom)?;
         Ok(if armor { byname::armor_sealed(&sealed).into() } else { sealed })

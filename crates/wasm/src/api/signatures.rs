@@ -11,30 +11,36 @@ use byname::{
 };
 use self_cell::self_cell;
 
-use super::{cache, identity, records::Secret};
+use super::{cache, identity, records::Secret, status::ParamsInUse};
 use crate::{Handle, HostRandom, operations, records};
 
 records!(
     /// A signature, and what it must satisfy.
     struct Claim {
-        params: Vec<u8>,
+        params: ParamsInUse,
         signature: Vec<u8>,
         compact: bool,
         /// Attributes that the signer must have. A compact signature needs them all.
         from: Option<String>,
         context: Option<Vec<u8>>,
-        /// When the signer must be valid. Without it, at the time that the signature claims.
+        /// A time at which the signer must be valid, or "signed" for the one that the signature claims.
         at: Option<String>,
     }
 
-    struct Recovered {
+    struct Verified {
         signer: String,
+        stamped_at: Option<String>,
+    }
+
+    struct Recovered {
+        verified: Verified,
         message: Vec<u8>,
     }
 
     struct SignatureInfo {
         claimed_signer: String,
         claimed_time: String,
+        stamped_at: Option<String>,
         authority: String,
         holds_message: bool,
     }
@@ -99,12 +105,10 @@ operations!(
         handle.get().with_dependent_mut(|_, verifier| verifier.as_mut().map(|it| it.update(piece)));
     }
 
-    /// Gives the signer.
-    fn finish_verifying(handle: Handle<Verifying>) -> Result<String> {
+    fn finish_verifying(handle: Handle<Verifying>) -> Result<Verified> {
         handle.take().with_dependent_mut(|claim, verifier| {
-            let signer = verifier.take().expect("only finishing takes the verifier").finish()?;
-            cache::keep_signer(&claim.params, signer);
-            Ok(signer.as_str().into())
+            verifier.take().expect("only finishing takes the verifier").finish()?;
+            claim.accept()
         })
     }
 
@@ -119,8 +123,7 @@ operations!(
                 byname::recover_compact(params, signer, value, options)?
             }
         };
-        cache::keep_signer(params, claim.form.signer());
-        Ok(Recovered { signer: claim.form.signer().as_str().into(), message })
+        Ok(Recovered { verified: claim.accept()?, message })
     }
 
     fn read_signature(file: &[u8]) -> Result<SignatureInfo> {
@@ -128,6 +131,7 @@ operations!(
         Ok(SignatureInfo {
             claimed_signer: signature.claimed_signer().as_str().into(),
             claimed_time: signature.claimed_time().to_string(),
+            stamped_at: stamp_time(&signature),
             authority: signature.authority().to_string(),
             holds_message: signature.holds_message(),
         })
@@ -140,12 +144,16 @@ fn unexpired(key: &Secret, now: u64) -> Result<IdentityKey> {
     key.identity().check_unexpired_at(Timestamp::from_unix(now)?).map(|()| key)
 }
 
+fn stamp_time(signature: &Signature) -> Option<String> {
+    signature.stamp().map(|stamp| stamp.time().to_string())
+}
+
 type OpenSigner<'a> = Option<Signer<'a>>;
 type OpenVerifier<'a> = Option<Verifier<'a>>;
 
 self_cell!(
     /// A signer, with the key and the context that it borrows.
-    struct Signing {
+    pub struct Signing {
         owner: (IdentityKey, Vec<u8>),
         #[covariant]
         dependent: OpenSigner,
@@ -154,18 +162,51 @@ self_cell!(
 
 self_cell!(
     /// A verifier, with the claim that it borrows.
-    struct Verifying {
+    pub struct Verifying {
         owner: LoadedClaim,
         #[covariant]
         dependent: OpenVerifier,
     }
 );
 
-struct LoadedClaim {
+#[cfg(feature = "client")]
+impl Signing {
+    pub fn finish_for_stamp(
+        mut self,
+        now: Timestamp,
+    ) -> Result<(PublicParams, byname::StampRequest)> {
+        self.with_dependent_mut(|(key, _), signer| {
+            let signer = signer.take().expect("only finishing takes the signer");
+            Ok((key.public_params().clone(), signer.finish_for_stamp(now, &mut HostRandom)?))
+        })
+    }
+}
+
+#[cfg(feature = "client")]
+impl Verifying {
+    pub fn finish_for_stamp(mut self) -> Result<(PublicParams, byname::StampRequest)> {
+        self.with_dependent_mut(|claim, verifier| {
+            let verifier = verifier.take().expect("only finishing takes the verifier");
+            Ok((claim.params.clone(), verifier.finish_for_stamp()?))
+        })
+    }
+}
+
+pub struct LoadedClaim {
+    /// With no status, for the cache.
+    plain_params: PublicParams,
     params: PublicParams,
     form: Form,
     context: Vec<u8>,
-    at: Option<Timestamp>,
+    at: At,
+}
+
+/// When a signer with no stamp is judged.
+enum At {
+    Now(Timestamp),
+    /// Even a stamped signer must be valid then.
+    Chosen(Timestamp),
+    Signed,
 }
 
 enum Form {
@@ -188,17 +229,41 @@ impl LoadedClaim {
             (true, Some(signer)) => Form::Compact { value: claim.signature, signer },
             (_, from) => Form::File { signature: Signature::parse(&claim.signature[..])?, from },
         };
+        let plain_params = cache::params(&claim.params.binary)?;
         Ok(Self {
-            params: cache::params_for(cache::params(&claim.params)?, form.signer()),
+            params: claim
+                .params
+                .add_status(cache::params_for(plain_params.clone(), form.signer()))?,
+            plain_params,
             form,
             context: claim.context.unwrap_or_default(),
-            at: claim.at.as_deref().map(str::parse).transpose()?,
+            at: match claim.at.as_deref() {
+                None => At::Now(claim.params.now()?),
+                Some("signed") => At::Signed,
+                Some(time) => At::Chosen(time.parse()?),
+            },
         })
     }
 
     fn options(&self) -> VerifyOptions<'_> {
-        self.at
-            .map_or_else(VerifyOptions::at_signing_time, VerifyOptions::at)
-            .context(&self.context)
+        let options = match self.at {
+            At::Now(time) | At::Chosen(time) => VerifyOptions::at(time),
+            At::Signed => VerifyOptions::at_signing_time(),
+        };
+        options.context(&self.context)
+    }
+
+    /// Call this once the library has accepted the signature.
+    fn accept(&self) -> Result<Verified> {
+        let signer = self.form.signer();
+        if let At::Chosen(time) = self.at {
+            signer.check_valid_at(time)?;
+        }
+        cache::keep_signer(&self.plain_params, signer);
+        let stamped_at = match &self.form {
+            Form::File { signature, .. } => stamp_time(signature),
+            Form::Compact { .. } => None,
+        };
+        Ok(Verified { signer: signer.as_str().into(), stamped_at })
     }
 }

@@ -26,8 +26,10 @@ use zeroize::Zeroizing;
 
 use crate::{HostRandom, records};
 
+const STATUSES: &str = "statuses";
+
 records!(
-    /// A request if it has a URL, a transport key to save if it has one, and otherwise a pause.
+    /// A request if it has a URL, a use of the storage if it has one, and otherwise a pause.
     #[derive(Default)]
     pub struct Task {
         number: usize,
@@ -36,19 +38,20 @@ records!(
         /// Reading can stop once the body is longer than this.
         max_reply_length: usize,
         pause_milliseconds: u64,
-        transport_key: Option<TransportKey>,
+        storage: Option<StorageCall>,
     }
 
-    /// The outcome's body is this secret, or the one that was saved under this name before.
-    pub struct TransportKey {
+    /// The outcome's body is what the method gives: one piece, or none.
+    pub struct StorageCall {
+        method: String,
         name: String,
-        secret: Vec<u8>,
+        bytes: Vec<u8>,
     }
 
     /// How a task ended. For a pause, only the number counts.
     pub struct Outcome {
         number: usize,
-        /// Why no reply came.
+        /// Why no reply came, or why nothing was saved.
         lost: Option<String>,
         status: u64,
         retry_after: Option<String>,
@@ -67,6 +70,10 @@ impl Problem {
         let hint = match error.hint() {
             Some(Hint::Repeat) => "; the key is not lost: call fetchKey again within 24 hours",
             Some(Hint::NameOwner) => "; to recover someone else's key, name them as the identity",
+            Some(Hint::GoOffline) => {
+                "; to go on with the newest status at hand, pass { offline: true }"
+            }
+            Some(Hint::GetNewAuthority) => "; get the authority's new authority.pub",
             _ => "",
         };
         Self {
@@ -85,6 +92,7 @@ struct State {
     now: u64,
     new_tasks: Vec<Task>,
     failed_servers: Vec<Problem>,
+    warnings: Vec<Problem>,
     /// By the task's number.
     waiting: Vec<Option<oneshot::Sender<Outcome>>>,
 }
@@ -120,9 +128,15 @@ impl Bridge {
         None
     }
 
-    pub fn take_output(&self) -> (Vec<Task>, Vec<Problem>) {
+    pub fn take_output(&self) -> (Vec<Task>, Vec<Problem>, Vec<Problem>) {
         let state = &mut *self.0.borrow_mut();
-        (take(&mut state.new_tasks), take(&mut state.failed_servers))
+        (take(&mut state.new_tasks), take(&mut state.failed_servers), take(&mut state.warnings))
+    }
+
+    async fn call_storage(&self, method: &str, slot: &Slot, bytes: &[u8]) -> Outcome {
+        let call =
+            StorageCall { method: method.into(), name: slot.name.clone(), bytes: bytes.into() };
+        self.perform(Task { storage: Some(call), ..Task::default() }).await
     }
 
     async fn perform(&self, task: Task) -> Outcome {
@@ -163,15 +177,35 @@ impl Driver for Bridge {
     }
 }
 
+/// The package keeps transport keys and statuses, but no pins and no logins.
 impl Host for Bridge {
+    async fn load(&self, slot: &Slot) -> Result<Option<Zeroizing<Vec<u8>>>> {
+        if slot.kind != STATUSES {
+            return Ok(None);
+        }
+        Ok(self.call_storage("load", slot, &[]).await.body.pop().map(Into::into))
+    }
+
+    async fn save(&self, slot: &Slot, bytes: &[u8]) -> Result<()> {
+        if slot.kind != STATUSES {
+            return Ok(());
+        }
+        let Outcome { lost, .. } = self.call_storage("save", slot, bytes).await;
+        lost.map_or(Ok(()), |cause| Err(Error::new(ErrorKind::Storage, cause)))
+    }
+
     async fn load_or_save(&self, slot: &Slot, bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
-        let transport_key = Some(TransportKey { name: slot.name.clone(), secret: bytes.into() });
-        Ok(self.perform(Task { transport_key, ..Task::default() }).await.body.concat().into())
+        Ok(self.call_storage("loadOrSave", slot, bytes).await.body.concat().into())
     }
 
     fn notify(&self, notice: Notice<'_>) {
-        if let Notice::ServerFailed(server, error) = notice {
-            self.0.borrow_mut().failed_servers.push(Problem::new(server.as_str(), error));
+        let state = &mut *self.0.borrow_mut();
+        match notice {
+            Notice::ServerFailed(server, error) => {
+                state.failed_servers.push(Problem::new(server.as_str(), error));
+            }
+            Notice::Warning(error) => state.warnings.push(Problem::new("", error)),
+            _ => {}
         }
     }
 }

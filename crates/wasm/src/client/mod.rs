@@ -1,6 +1,9 @@
-//! `fetchKey`: the client of `byname-client`, with JavaScript as its driver.
+//! The crate `byname-client`, with JavaScript as its driver.
 
 mod driver;
+mod keys;
+mod published;
+mod trust_list;
 
 use alloc::{
     boxed::Box,
@@ -9,33 +12,35 @@ use alloc::{
 };
 use core::pin::Pin;
 
-use byname::{
-    Identity, IdentityKey, PublicParams,
-    file::{HeaderProgress, HeaderReader, LockedFile},
-};
-use byname_client::{Client, Credential, Error, RequestedKey, Result, ServerUrl};
+use byname_client::{Error, Result, ServerUrl};
 use driver::{Bridge, Outcome, Problem, Task};
 
 use crate::{Failure, Handle, operations, records};
 
+/// Keys, a status or a signature.
+type Results = Vec<Vec<u8>>;
+
 struct Fetch {
     bridge: Bridge,
-    work: Pin<Box<dyn Future<Output = Result<IdentityKey>>>>,
+    work: Pin<Box<dyn Future<Output = Result<Results>>>>,
+}
+
+impl Fetch {
+    fn start(
+        bridge: Bridge,
+        work: impl Future<Output = Result<Results>> + 'static,
+    ) -> Handle<Self> {
+        Handle::new(Self { bridge, work: Box::pin(work) })
+    }
 }
 
 records!(
-    struct KeyServer {
-        url: String,
-        /// An invitation or a token, unless there is a key to renew.
-        credential: String,
-        key_to_renew: Option<Vec<u8>>,
-    }
-
-    /// Until it has a key or an error, the fetch waits for the outcome of a task.
+    /// Until it has results or an error, the fetch waits for the outcome of a task.
     struct Progress {
         tasks: Vec<Task>,
         failed_servers: Vec<Problem>,
-        key: Option<Vec<u8>>,
+        warnings: Vec<Problem>,
+        results: Option<Vec<Vec<u8>>>,
         error: Option<Problem>,
     }
 );
@@ -45,65 +50,18 @@ operations!(
         Ok(ServerUrl::from_normalized(url)?.to_string())
     }
 
-    /// With the start of a file, it fetches the key that the file needs. Otherwise it fetches a key of
-    /// the first authority.
-    fn start_fetch(
-        servers: Vec<KeyServer>,
-        authorities: Vec<&[u8]>,
-        identity: Option<&str>,
-        key_use: Option<&str>,
-        file_start: Option<&[u8]>,
-    ) -> Result<Handle<Fetch>> {
-        let servers = servers.iter().map(KeyServer::parse).collect::<Result<Vec<_>>>()?;
-        let authorities = authorities.into_iter().map(PublicParams::from_bytes);
-        let authorities = authorities.collect::<byname::Result<Vec<_>>>()?;
-        let requested = RequestedKey::new(
-            identity.map(Identity::parse).transpose()?,
-            key_use.map(str::parse).transpose()?,
-        );
-        let file = file_start.map(read_header).transpose()?;
-
-        let bridge = Bridge::default();
-        let mut client = Client::new(bridge.clone(), bridge.clone(), servers, &authorities)?;
-        let work = Box::pin(async move {
-            match file {
-                Some(file) => client.fetch_for_file(file.header(), &requested).await,
-                None => client.fetch(&authorities[0], &requested).await,
-            }
-        });
-        Ok(Handle::new(Fetch { bridge, work }))
-    }
-
     /// Runs the fetch as far as it can go. `now` is in seconds since 1970.
     fn resume_fetch(handle: Handle<Fetch>, now: u64, outcome: Option<Outcome>) -> Progress {
         let Fetch { bridge, work } = &mut *handle.get();
         let result = bridge.run(work.as_mut(), now, outcome);
-        let (tasks, failed_servers) = bridge.take_output();
-        let (key, error) = match result {
-            None => (None, None),
-            Some(Ok(key)) => (Some(key.to_bytes().to_vec()), None),
-            Some(Err(error)) => (None, Some(Problem::new("", &error))),
+        let (tasks, failed_servers, warnings) = bridge.take_output();
+        let (results, error) = match result.transpose() {
+            Ok(results) => (results, None),
+            Err(error) => (None, Some(Problem::new("", &error))),
         };
-        Progress { tasks, failed_servers, key, error }
+        Progress { tasks, failed_servers, warnings, results, error }
     }
 );
-
-impl KeyServer {
-    fn parse(&self) -> Result<(ServerUrl, Credential)> {
-        let credential = match &self.key_to_renew {
-            Some(key) => Credential::Renewal(IdentityKey::from_bytes(key)?),
-            None => Credential::parse(&self.credential)?,
-        };
-        Ok((ServerUrl::from_normalized(&self.url)?, credential))
-    }
-}
-
-fn read_header(file_start: &[u8]) -> byname::Result<LockedFile> {
-    match HeaderReader::new().update(file_start)? {
-        HeaderProgress::Done(file) => Ok(file),
-        HeaderProgress::NeedsMore(reader) => reader.finish(),
-    }
-}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {

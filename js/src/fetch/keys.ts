@@ -1,11 +1,11 @@
 import {
+  anyOf,
   type Bytes,
-  bytesOf,
+  functionOf,
   isBytes,
   listOf,
   oneOf,
   optionsOf,
-  textOf,
   wrongType,
 } from "../arguments.js";
 import { BynameError } from "../error.js";
@@ -13,21 +13,24 @@ import * as operations from "../generated/operations/main.js";
 import { peekHeader } from "../header.js";
 import { canonicalIdentity, type IdentityInput } from "../identity/index.js";
 import { type IdentityKey, keyFrom, keyRecord, KEYS, type KeyUse } from "../key.js";
-import { EVERYTHING, largestOf, MAIN } from "../modules.js";
+import { largestOf } from "../modules.js";
 import { PARAMS, type PublicParams } from "../params.js";
 import { STREAM_OPTIONS, withInput } from "../stream/input.js";
 import { isBlob } from "../stream/source.js";
 import type { Argument } from "../wasm/codec.js";
-import { Module } from "../wasm/module.js";
-import { drive, type OnServerError } from "./driver.js";
-import { DEFAULT_STORAGE, type TransportKeyStorage } from "./storage.js";
+import { drive, type OnServerError, warn } from "./driver.js";
+import { clientFor, urlOf } from "./server.js";
+import { storageWith, TRANSPORT_KEYS, type TransportKeyStorage } from "./storage.js";
 
 /** An ID token, an invitation code, or a key to renew. */
 export type Credential = string | IdentityKey;
 
 export interface FetchKeyOptions {
-  /** The key server, or one for each share of a split authority. Never take it from a file's sender. */
-  servers: string | URL | readonly (string | URL)[];
+  /**
+   * The key server, or one for each share of a split authority. Never take it from a file's sender. The
+   * default is the server that `params` names.
+   */
+  servers?: string | URL | readonly (string | URL)[] | undefined;
   /**
    * The authority that you trust. The key is checked against it. With `file`, give the current authority
    * and then earlier ones, and the file chooses.
@@ -56,9 +59,6 @@ export interface FetchKeyOptions {
 
 type KeyServer = Argument<typeof operations.KeyServer>;
 
-/** It has the schemes of the main module. */
-const CLIENT = new Module(() => import("../generated/client.js"));
-
 /** What removes the transport keys that each key was fetched with. */
 const finishers = new WeakMap<IdentityKey, () => Promise<unknown>>();
 
@@ -73,8 +73,25 @@ const finishers = new WeakMap<IdentityKey, () => Promise<unknown>>();
  * key.identity; // => { id: "kim@example.org" }
  */
 export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
+  const [key] = await fetchFrom(options, false);
+  return key;
+}
+
+/**
+ * Like `fetchKey`, but also gets the decryption keys from before the id was reissued. The newest key comes
+ * first. It is one request, so one invitation is enough.
+ *
+ * @example
+ * const keys = await fetchKeys({ servers: "https://keys.example.org", params, credential: invitation });
+ * keys.map(({ identity }) => identity.generation); // => [0]
+ */
+export function fetchKeys(options: FetchKeyOptions): Promise<[IdentityKey, ...IdentityKey[]]> {
+  return fetchFrom(options, true);
+}
+
+async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
   const given = optionsOf(options, {
-    servers: (value) => listOf(value).map(normalizedUrl),
+    servers: (value) => listOf(value).map(urlOf),
     params: (value) => listOf(value).map((each) => PARAMS.of(each, "params")),
     file: (value, name) => {
       if (isBytes(value) || isBlob(value)) return value;
@@ -82,35 +99,29 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
     },
     identity: (value) => canonicalIdentity(value as IdentityInput),
     use: oneOf("decrypt", "sign", "both"),
-    credential: (value) => value,
-    onServerError: (value, name) => {
-      if (typeof value !== "function") throw wrongType(name, "a function", value);
-      return value as OnServerError;
-    },
-    storage: (value, name) => {
-      const { loadOrSave, remove } = Object(value) as Record<string, unknown>;
-      if ([loadOrSave, remove].every((it) => typeof it === "function"))
-        return value as TransportKeyStorage;
-      throw wrongType(name, "an object with loadOrSave and remove", value);
-    },
+    credential: anyOf,
+    onServerError: functionOf,
+    storage: storageWith<TransportKeyStorage>("loadOrSave", "remove"),
     signal: STREAM_OPTIONS.signal,
   });
-  const { servers: urls = [], params = [], file, identity, credential, signal } = given;
+  const { params = [], file, identity, credential, signal } = given;
+  const urls = given.servers ?? listOf(params[0]?.server ?? []).map(urlOf);
   if (params.length === 0) throw wrongType("params", "a PublicParams", options.params);
   const fileStart = file === undefined ? undefined : await startOf(file);
 
-  const [{ storage = DEFAULT_STORAGE }, names] = [given, new Set<string>()];
-  const loadOrSave = async (name: string, secret: Uint8Array): Promise<Uint8Array> => {
+  const [{ storage = TRANSPORT_KEYS }, names] = [given, new Set<string>()];
+  const loadOrSave = (name: string, secret: Uint8Array) => {
     names.add(name);
-    const saved: unknown = await storage.loadOrSave(name, secret);
-    if (ArrayBuffer.isView(saved) || saved instanceof ArrayBuffer)
-      return bytesOf(saved, "a secret");
-    throw wrongType("the result of storage.loadOrSave", "a Uint8Array", saved);
+    return storage.loadOrSave(name, secret);
   };
+  const onServerError: OnServerError =
+    given.onServerError ??
+    ((_, error) => {
+      warn(error);
+    });
 
   const keyModule = largestOf(params.map((each) => each.module));
-  const module = keyModule === MAIN ? CLIENT : EVERYTHING;
-  const binary = await module.withOwnInstance(async (instance) => {
+  const binaries = await clientFor(keyModule).withOwnInstance(async (instance) => {
     const servers: KeyServer[] = [];
     for (const url of urls.map((url) => instance.call(operations.checkServerUrl, { url }))) {
       signal?.throwIfAborted();
@@ -118,25 +129,31 @@ export async function fetchKey(options: FetchKeyOptions): Promise<IdentityKey> {
       servers.push(keyServer(url, typeof get === "function" ? await get(url) : credential));
     }
     const authorities = params.map((each) => each.binary);
-    const request = { servers, authorities, identity, keyUse: given.use, fileStart };
-    return drive(
-      instance.call(operations.startFetch, request),
-      given.onServerError ?? warn,
-      loadOrSave,
-      signal,
-    );
+    const request = {
+      servers,
+      authorities,
+      identity,
+      keyUse: given.use,
+      fileStart,
+      allGenerations,
+    };
+    const handle = instance.call(operations.startFetchingKeys, request);
+    return drive(handle, { storage: { loadOrSave }, onServerError, signal });
   });
   try {
-    const key = keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary })));
-    finishers.set(key, () => Promise.all([...names].map((name) => storage.remove(name))));
-    return key;
+    const keys: IdentityKey[] = [];
+    for (const binary of binaries)
+      keys.push(keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary }))));
+    const finish = () => Promise.all([...names].map((name) => storage.remove(name)));
+    for (const key of keys) finishers.set(key, finish);
+    return keys as [IdentityKey, ...IdentityKey[]];
   } finally {
-    binary.fill(0);
+    for (const binary of binaries) binary.fill(0);
   }
 }
 
 /**
- * Says that a key from `fetchKey`, or the file that it opened, is safely stored. From then on, nobody can
+ * Says that a key from `fetchKey` or `fetchKeys`, or the file that it opened, is safely stored. From then on, nobody can
  * repeat the call that spent an invitation or a one-time key on it.
  *
  * @example
@@ -149,19 +166,6 @@ export async function finishFetch(key: IdentityKey): Promise<void> {
   if (!finish)
     throw new BynameError("invalid-argument", "finishFetch takes a key that fetchKey gave");
   await finish();
-}
-
-/** No message shows the URL, since a wrong one may hold a secret. */
-function normalizedUrl(value: unknown): string {
-  const text = value instanceof URL ? value.href : textOf(value, "a server");
-  try {
-    return new URL(text).href;
-  } catch {
-    throw new BynameError(
-      "invalid-argument",
-      "a server's URL must start with https://, or http:// on loopback",
-    );
-  }
 }
 
 function keyServer(url: string, credential: unknown): KeyServer {
@@ -178,8 +182,4 @@ function startOf(file: Bytes | Blob): Promise<Uint8Array | undefined> {
     input.cancel();
     return input.next();
   });
-}
-
-function warn(_server: string, error: BynameError): void {
-  console.warn(`byname: ${error.message}`);
 }
