@@ -176,6 +176,12 @@ test("it works as static files beside authority.pub, in any folder", async (t) =
   await expect(app.page.getByLabel("Decrypted text")).toHaveValue(SECRET);
   await expect(app.button("Log in")).toHaveCount(0);
 
+  await site.byname`revoke ${KIM}`;
+  await site.byname`status -m acme/authority.key -o www/tools/authority.status`;
+  await app.tab("Encrypt");
+  await app.button("Encrypt").click();
+  await app.says("A recipient's key is revoked");
+
   rmSync(path("www/tools/authority.pub"));
   await app.page.reload();
   await expect(app.page.getByRole("alert")).toContainText("This page has no authority");

@@ -22,6 +22,10 @@ const WORDING: Wording = {
     "With these times, the file could never be opened",
     "Choose an expiry time that is in the future, and later than the unlock time.",
   ),
+  revoked: [
+    "A recipient's key is revoked",
+    "Remove the recipient that is named below, or ask your administrator.",
+  ],
   "too-large": ["There are too many recipients", "Encrypt for fewer recipients at a time."],
 };
 

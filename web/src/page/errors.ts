@@ -24,6 +24,16 @@ const COMMON: Wording = {
     "The administrator must put authority.pub in this page's folder, or host the page with byname serve.",
   ],
 
+  ...forEachOf(
+    ["no-status", "stale-status"],
+    "The list of revoked keys is missing or out of date",
+    "Check your connection and your clock, and try again. If it fails again, tell your administrator.",
+  ),
+  "invalid-status": [
+    "The list of revoked keys is not valid",
+    "Check your clock. If the clock is right, tell your administrator.",
+  ],
+
   "invalid-identity": ["This name is not valid", "Correct the name, and try again."],
   "wrong-period": [
     "The name's period does not fit this authority",
@@ -76,10 +86,11 @@ const COMMON: Wording = {
     "The key server does not answer",
     "Check your connection, and try again in a moment.",
   ],
-  "wrong-authority": [
+  ...forEachOf(
+    ["wrong-authority", "retired"],
     "The key server's authority has changed",
     "Save your work, and reload this page.",
-  ],
+  ),
   "wrong-answer": ["The key server sent a wrong key", "Tell your administrator."],
 };
 

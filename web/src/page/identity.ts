@@ -11,7 +11,8 @@ export function showTime(time: string): HTMLElement {
 }
 
 /** Shows every attribute. Free-form ones are shown as code, so they cannot pose as reserved ones. */
-export function showIdentity({ id, epoch, after, until, once, ...others }: Identity): HTMLElement {
+export function showIdentity(identity: Identity): HTMLElement {
+  const { id, epoch, after, until, once, $generation, ...others } = identity;
   const tag = (...parts: (Node | string)[]) => make("span", { className: "tag" }, ...parts);
   const isPast = (time: string) => Date.parse(time) <= Date.now();
   const free = Object.entries(others).map(([name, value]) =>
@@ -22,6 +23,7 @@ export function showIdentity({ id, epoch, after, until, once, ...others }: Ident
     { className: "identity" },
     make("strong", {}, foreign(id)),
     !!epoch && tag("period ", foreign(epoch)),
+    !!$generation && tag(`generation ${String($generation)}`),
     !!after && tag(isPast(after) ? "unlocked " : "unlocks ", showTime(after)),
     !!until && tag(isPast(until) ? "expired " : "expires ", showTime(until)),
     !!once && tag("one time only"),

@@ -31,6 +31,10 @@ const WORDING: Wording = {
     "The signature matches, but the signer's key has expired",
     "If you know that the file was signed before the key expired, choose “Trust the signing time” under Options.",
   ],
+  revoked: [
+    "The signer's key is revoked",
+    "Do not trust this file. The key may be stolen, and no time stamp shows that the signature is older than the revocation.",
+  ],
   "not-yet-valid": ["The signer's key is not valid yet", "Check your clock, or try again later."],
 };
 
@@ -58,13 +62,15 @@ export function startVerify(): void {
 }
 
 async function showVerdict(verdict: Verdict): Promise<HTMLElement> {
-  const { signer, canonical, claimedTime, isOfEarlierAuthority, message } = verdict;
+  const { signer, canonical, claimedTime, stampedAt, isOfEarlierAuthority, message } = verdict;
   const text = message && (await textOf(message));
   return successCard(
     "The signature is valid",
     make("p", {}, "Signed by ", showIdentity(signer)),
     make("p", { className: "hint" }, "Full identity: ", make("code", {}, foreign(canonical))),
-    make("p", {}, "The signer claims to have signed on ", showTime(claimedTime), "."),
+    stampedAt
+      ? make("p", {}, "The authority stamped the signature on ", showTime(stampedAt), ".")
+      : make("p", {}, "The signer claims to have signed on ", showTime(claimedTime), "."),
     /[^ -~]/.test(signer.id) &&
       make(
         "p",

@@ -14,7 +14,7 @@ import type { Tap } from "../handover.js";
 import { problem } from "../problem.js";
 import { held } from "./keys.js";
 import { inReusedMemory } from "./reading.js";
-import { site } from "./site.js";
+import { site, withStatus } from "./site.js";
 import { type OnProgress, watch } from "./watch.js";
 
 export type Job =
@@ -33,7 +33,8 @@ export async function readHeader(file: Blob): Promise<RecipientInfo[]> {
 async function start(job: Job, report: OnProgress): Promise<ReadableStream<Uint8Array>> {
   const [watching, data] = [watch(report, job.data), inReusedMemory(job.data)];
   if (job.work === "decrypt") return decrypt(held, data, watching);
-  return encrypt((await site()).current, job.to, data, { ...job.options, ...watching });
+  const params = await withStatus((await site()).current);
+  return encrypt(params, job.to, data, { ...job.options, ...watching });
 }
 
 async function drain(job: Job, report: OnProgress, take: (piece: Uint8Array) => unknown) {

@@ -3,8 +3,8 @@
 
 import {
   decrypt,
-  fetchKey,
   type FetchKeyOptions,
+  fetchKeys,
   finishFetch,
   type Identity,
   type IdentityKey,
@@ -90,13 +90,13 @@ async function opens(key: IdentityKey, file: Blob): Promise<boolean> {
   return plaintext !== undefined;
 }
 
-/** Nothing cancels this: a one-time key must not be dropped on its way. */
+/** Gives the newest of the keys that came. Nothing cancels this: a one-time key must not be dropped on its way. */
 async function fetchWith(proof: Proof, requested: RequestedKey): Promise<IdentityKey> {
   const { server: servers = [] } = await site();
   const credential = "token" in proof ? proof.token : proof.invitation;
-  const key = await fetchKey({ servers, credential, ...requested });
-  held.push(key);
-  if (key.identity.once) oneTime.push(key);
-  else if ("invitation" in proof) invited.push(key);
-  return key;
+  const keys = await fetchKeys({ servers, credential, ...requested });
+  held.push(...keys);
+  if (keys[0].identity.once) oneTime.push(...keys);
+  else if ("invitation" in proof) invited.push(...keys);
+  return keys[0];
 }

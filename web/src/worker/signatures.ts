@@ -1,8 +1,17 @@
-import { canonicalIdentity, type Identity, inspect, recover, sign, verify } from "byname";
+import {
+  canonicalIdentity,
+  type Identity,
+  inspect,
+  recover,
+  type Recovered,
+  sign,
+  type Verified,
+  verify,
+} from "byname";
 
 import { problem } from "../problem.js";
 import { signingKeys } from "./keys.js";
-import { site } from "./site.js";
+import { site, withStatus } from "./site.js";
 import { type OnProgress, watch } from "./watch.js";
 
 export interface Claim {
@@ -17,6 +26,7 @@ export interface Verdict {
   signer: Identity;
   canonical: string;
   claimedTime: string;
+  stampedAt: string | undefined;
   isOfEarlierAuthority: boolean;
   message: Blob | undefined;
 }
@@ -38,21 +48,24 @@ export async function check(claim: Claim, report: OnProgress): Promise<Verdict> 
   if (claimed.type !== "signature") throw problem("wrong-object", `its type is ${claimed.type}`);
   if (!claim.data && !claimed.holdsMessage) throw problem("nothing-chosen");
 
+  // Under any other authority, verifying reports the mismatch.
+  const issuer = all.find(({ fingerprint }) => fingerprint === claimed.authority);
+  const params = issuer ? await withStatus(issuer) : current;
   const signature = await claim.signature.arrayBuffer();
   const options = { context: claim.context, at: claim.trustsClaimedTime ? "signed" : undefined };
-  const found = claim.data
-    ? {
-        signer: await verify(all, null, claim.data, signature, {
-          ...options,
-          ...watch(report, claim.data),
-        }),
-      }
-    : await recover(all, null, signature, options);
+  const found: Verified & Partial<Recovered> = claim.data
+    ? await verify(params, null, claim.data, signature, {
+        ...options,
+        ...watch(report, claim.data),
+        details: true,
+      })
+    : await recover(params, null, signature, options);
   return {
     signer: found.signer,
     canonical: canonicalIdentity(found.signer),
     claimedTime: claimed.claimedTime,
+    stampedAt: found.stampedAt,
     isOfEarlierAuthority: claimed.authority !== current.fingerprint,
-    message: "message" in found ? new Blob([found.message]) : undefined,
+    message: found.message && new Blob([found.message]),
   };
 }
