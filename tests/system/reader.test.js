@@ -236,11 +236,13 @@ describe("the stored status and stamps", () => {
 
   test("the status lists a reissue, a revocation and a new owner", () => {
     assert.deepEqual(
-      ["kim", "lee", "pat", "max"].map((id) => standingOf(status, named(id))),
+      ["kim", "lee", "pat", "max"].map((id) =>
+        standingOf(status, named(id)).map((it) => [it.generation, it.hasNewOwner, it.time]),
+      ),
       [
-        [{ generation: 1, hasNewOwner: false, time: seconds("2026-06-05") }],
-        [{ generation: 0, hasNewOwner: false, time: seconds("2026-06-06") }],
-        [{ generation: 1, hasNewOwner: true, time: seconds("2026-06-07") }],
+        [[1, false, seconds("2026-06-05")]],
+        [[0, false, seconds("2026-06-06")]],
+        [[1, true, seconds("2026-06-07")]],
         [],
       ],
     );
@@ -266,6 +268,7 @@ describe("the stored status and stamps", () => {
       [[params, bytes, status.issued - 301], /future/],
       [[params, bytes, at, { ...status, issued: status.issued + 1, serial: 0n }], /older/],
       [[params, bytes, at, { ...status, serial: status.serial + 1n }], /older/],
+      [[params, bytes, at, { ...status, entries: status.entries.with(17, 2) }], /fallen/],
     ]) {
       assert.throws(() => readStatus(...inputs), cause);
     }

@@ -21,9 +21,22 @@ export interface Status {
 }
 
 interface Entry {
+  key: Uint8Array;
   generation: number;
   hasNewOwner: boolean;
   time: number;
+}
+
+function entriesOf(entries: Uint8Array): Entry[] {
+  return Array.from({ length: entries.length / ENTRY_BYTES }, (_, index) => {
+    const entry = entries.subarray(index * ENTRY_BYTES);
+    return {
+      key: entry.subarray(0, KEY_BYTES),
+      generation: Number(bytesToNumberBE(entry.subarray(16, 18))),
+      hasNewOwner: entry[18] === 1,
+      time: Number(bytesToNumberBE(entry.subarray(19, 24))),
+    };
+  });
 }
 
 /** Throws unless the status may be used at `now`, by a reader that has accepted `newest`. */
@@ -48,23 +61,18 @@ export function readStatus(
   if (newest && (issued === newest.issued ? serial < newest.serial : issued < newest.issued)) {
     throw new Error("an older status");
   }
+  const kept = entriesOf(entries);
+  for (const { key, generation } of newest ? entriesOf(newest.entries) : []) {
+    const isKept = kept.some((it) => equalBytes(it.key, key) && it.generation >= generation);
+    if (generation > 0 && !isKept) throw new Error("a generation has fallen");
+  }
   return { fingerprint, issued, serial, isRetired: retired === 1, entries };
 }
 
 /** The entries for the id of a canonical identity. */
 export function standingOf({ fingerprint, entries }: Status, identity: Uint8Array): Entry[] {
   const key = H("status/id", fingerprint, nameOf(identity).id).subarray(0, KEY_BYTES);
-  const found = [];
-  for (let start = 0; start < entries.length; start += ENTRY_BYTES) {
-    const part = (from: number, to: number) => entries.subarray(start + from, start + to);
-    if (!equalBytes(part(0, KEY_BYTES), key)) continue;
-    found.push({
-      generation: Number(bytesToNumberBE(part(16, 18))),
-      hasNewOwner: entries[start + 18] === 1,
-      time: Number(bytesToNumberBE(part(19, 24))),
-    });
-  }
-  return found;
+  return entriesOf(entries).filter((entry) => equalBytes(entry.key, key));
 }
 
 export function checkCounts(status: Status, identity: Uint8Array, stampedAt = Infinity): void {

@@ -126,6 +126,20 @@ fn a_status_never_gives_way_to_an_older_one() {
 }
 
 #[test]
+fn a_revocation_can_be_lifted_but_a_generation_never_falls() {
+    let reissue = |name, generation| Change::reissue(name, generation, time("2026-03-01"));
+    let seen =
+        following(&[reissue("kim", 1), reissue("kim", 2), reissue("max", 1), changes()[1].clone()]);
+    let next = |changes: &[Change]| seen.with_status_of(&following(changes));
+    let lifted = next(&[reissue("kim", 3), reissue("max", 1)]).unwrap();
+    assert_eq!(lifted.standing(&id("lee")).revoked_at(), None);
+    for changes in [&[][..], &[reissue("kim", 2)], &[reissue("kim", 1), reissue("max", 2)]] {
+        assert_fails(next(changes), InvalidStatus, "lacks a reissue");
+    }
+    assert_fails(OTHER.public_params().with_status_of(&seen), WrongAuthority, "is needed");
+}
+
+#[test]
 fn each_id_has_its_own_standing() {
     let day = |number: u16| time(&format!("2026-01-{number:02}"));
     let name = |number: u16| format!("\"é\\{number}");

@@ -97,7 +97,7 @@ fn with_no_source_nothing_happens_until_a_status_was_seen() {
     assert_fails(follow(&world, &none), Library(StaleStatus), "expired");
 
     world.stored.borrow_mut().values_mut().for_each(|saved| saved.truncate(9));
-    assert_fails(follow(&world, &none), NoStatus, "is missing");
+    assert_fails(follow(&world, &none), NoStatus, "is damaged");
     assert_eq!(world.status_requests.get(), 0);
     // Each authority has its own.
     world.authorities.borrow_mut().insert(0, authority());
@@ -135,6 +135,10 @@ fn the_server_is_asked_again_after_five_minutes_or_on_demand() {
     world.publish(&status(&world, 2, 0));
     world.run(fetch_status(&&world, &&world, &world.params(), &url(0))).unwrap();
     assert_eq!((follow(&world, &online()).unwrap(), world.status_requests.get()), (Some(2), 1));
+    let mut sources = online();
+    sources.always_asks = true;
+    world.publish(&status(&world, 3, 0));
+    assert_eq!(follow(&world, &sources).unwrap(), Some(3));
 }
 
 #[test]

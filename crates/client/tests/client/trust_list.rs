@@ -93,6 +93,22 @@ fn a_cut_off_stays_until_its_authority_is_added_again() {
 }
 
 #[test]
+fn an_earlier_authority_counts_before_its_cut_off_for_the_names_that_it_had() {
+    let [oldest, old, new] = [(); 3].map(|()| authority().public_params().clone());
+    let mut list = TrustList::default();
+    list.add(&old, None, &[Scope::Default], time("2027-01-01"));
+    // Until now, this domain was the default's.
+    list.add(&new, None, &[domain("example.org"), Scope::Default], time("2027-03-01"));
+    list.add_earlier(&oldest, None, &[domain("example.org")], time("2027-03-01"));
+    assert_eq!(holder_of(&list, KIM), Some(new.fingerprint().to_string()));
+    for earlier in [oldest, old] {
+        let check = |at| list.check_signer(earlier.fingerprint(), false, &id(KIM), time(at));
+        check("2027-02-28").unwrap();
+        assert_eq!(check("2027-03-01").unwrap_err().kind(), CutOff);
+    }
+}
+
+#[test]
 fn the_lists_server_comes_before_the_one_that_the_authority_names() {
     let named = authority().with_server(url(1).as_str()).unwrap();
     let (mut list, params) = (TrustList::default(), named.public_params());
