@@ -6,7 +6,7 @@ WASM_CARGO := scripts/cargo-wasm.sh
 
 # What each part needs, by the names that scripts/require.sh knows.
 RUST_TOOLS := cc cargo cargo-clippy cargo-fmt pkg-config libssl-dev valgrind
-NATIVE_TEST_TOOLS := cc cargo age faketime gp node script setsid strace time prlimit
+NATIVE_TEST_TOOLS := cc cargo age faketime gp node script setsid strace time prlimit unzip
 # blst needs a C compiler for WebAssembly. These two variables choose another compiler.
 WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown \
 	$(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_unknown),llvm-ar-19)
@@ -267,8 +267,8 @@ fuzz:
 bench: bench-rust bench-js bench-web bench-firmware bench-rtl
 
 bench-rust: build js
-	@scripts/require.sh age gp libgmp-dev pkg-config libssl-dev time
-	BYNAME="$(TARGET)/release/byname" cargo bench --locked -p byname-bench
+	@scripts/require.sh newest-age minisign gp libgmp-dev pkg-config libssl-dev time
+	PATH="$(CURDIR)/target/newest-age/bin:$$PATH" BYNAME="$(TARGET)/release/byname" cargo bench --locked -p byname-bench
 
 bench-js: js
 	@scripts/require.sh $(BROWSERS)

@@ -25,6 +25,7 @@ has() {
     libnewlib-arm-none-eabi) [[ -f $(arm-none-eabi-gcc -print-file-name=libc.a 2>/dev/null) ]] ;;
     libgmp-dev) cc -E -include gmp.h - </dev/null >/dev/null 2>&1 ;;
     libssl-dev) pkg-config --exists openssl 2>/dev/null ;;
+    newest-age) [[ -x $root/target/newest-age/bin/age ]] ;;
     node) type -P node >/dev/null && is_at_least 20.19 "$(node --print process.versions.node)" ;;
     postgresql) [[ -x ${POSTGRES_BIN:-}/initdb ]] || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
     *) type -P "$1" >/dev/null ;;
@@ -132,6 +133,11 @@ for program in "$@"; do
     if [[ $program == node ]] && ! has node; then
         has micromamba || fail "install Node 20.19 or later, or micromamba, and try again"
         install_from_conda nodejs
+    fi
+    # This is kept apart from Debian's age, which the tests use.
+    if [[ $program == newest-age ]] && ! has newest-age; then
+        has micromamba || fail "install micromamba, and try again"
+        micromamba create -y -p "$root/target/newest-age" -c conda-forge 'age>=1.3'
     fi
     if [[ $program == cargo* ]] || is_rust_target "$program"; then continue; fi
     has "$program" || packages+=("$(debian_package "$program")")

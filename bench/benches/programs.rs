@@ -57,7 +57,10 @@ fn main() {
     let chosen = env::args().skip(1).find(|word| !word.starts_with('-'));
     let parts = [
         ("files", files as fn(&Scratch)),
+        ("signed", signed),
         ("pipes", pipes),
+        ("recipients", recipients),
+        ("payslips", payslips),
         ("batches", batches),
         ("statuses", statuses),
         ("rekey", rekey),
@@ -97,6 +100,86 @@ fn files(scratch: &Scratch) {
         judge(&format!("{work}, peak MiB"), scratch.usage("ours").0, AtMost(32.0));
     }
     scratch.run("cmp plain out && rm plain sealed out");
+}
+
+fn signed(scratch: &Scratch) {
+    let (encrypt, decrypt) = (format!("{ENCRYPT} --sign kim.key"), format!("{DECRYPT} --from kim"));
+    scratch
+        .run("minisign -G -W -p minisign.pub -s minisign.key && head -c 1G /dev/urandom > plain");
+    println!("\n1 GiB, signed, from file to file");
+    for (work, theirs, ours, outputs) in [
+        (
+            "sign and encrypt",
+            format!(
+                "{AGE_ENCRYPT} -o theirs.age plain && minisign -S -s minisign.key -m theirs.age"
+            ),
+            format!("{encrypt} -o ours.age plain"),
+            ["theirs.age", "ours.age"],
+        ),
+        (
+            "verify and decrypt",
+            format!("minisign -V -p minisign.pub -m theirs.age && {AGE_DECRYPT} -o out theirs.age"),
+            format!("{decrypt} -o out ours.age"),
+            ["out"; 2],
+        ),
+    ] {
+        let time = |line: &str, output: &str| {
+            scratch.run(&format!("rm -f {output}"));
+            scratch.run(line)
+        };
+        let ours = format!("{METER} ours {ours}");
+        let [theirs, ours] =
+            side_by_side(7, [&mut || time(&theirs, outputs[0]), &mut || time(&ours, outputs[1])]);
+        show(&format!("{work}: byname"), 1024.0 / ours, "MiB/s");
+        show(&format!("{work}: age and minisign"), 1024.0 / theirs, "MiB/s");
+        judge(&format!("{work}, times their throughput"), theirs / ours, AtLeast(1.5));
+        judge(&format!("{work}, peak MiB"), scratch.usage("ours").0, AtMost(32.0));
+    }
+    scratch.run("cmp plain out && rm plain theirs.age ours.age out");
+}
+
+/// Runs `line` after `prepare`, for each count of things. The time for each should not grow.
+fn scaling(scratch: &Scratch, counts: [u32; 3], things: &str, prepare: &str, line: &str) {
+    let times = counts.map(|count| {
+        scratch.run(&format!("count={count} && {prepare}"));
+        let mut cores = 0.0;
+        let mut run = || {
+            scratch.run("rm -rf out");
+            let seconds = scratch.run(&format!("{METER} ours $BYNAME {line} -o out > /dev/null"));
+            cores = scratch.usage("ours").1 / seconds;
+            seconds
+        };
+        let [seconds] = side_by_side(3, [&mut run]);
+        show(&format!("{count} {things}, each"), seconds * 1e6 / f64::from(count), "µs");
+        show("  cores busy", cores, "");
+        show("  peak", scratch.usage("ours").0, "MiB");
+        seconds / f64::from(count)
+    });
+    scratch.run("rm -rf out");
+    judge("time for each of the most, times that of the fewest", times[2] / times[0], AtMost(1.2));
+}
+
+fn recipients(scratch: &Scratch) {
+    println!("\nencrypt, one small file");
+    let prepare = "seq -f 'user%g@example.org' $count > list";
+    scaling(
+        scratch,
+        [256, 512, 1024],
+        "recipients",
+        prepare,
+        "encrypt -a authority.pub --to-file list age.txt",
+    );
+}
+
+fn payslips(scratch: &Scratch) {
+    let prepare = "rm -rf slips && mkdir slips && head -c $((count * 4096)) /dev/urandom | split -b 4096 -a 5 - slips/ \
+                   && { echo id,file && ls slips | sed 's|.*|&@example.org,slips/&|'; } > list";
+    for flags in ["", " --sign kim.key"] {
+        println!("\nencrypt --batch{flags}, files of 4 KiB");
+        let line = format!("encrypt -a authority.pub --batch list --file-column file{flags}");
+        scaling(scratch, [1000, 3000, 10_000], "files", prepare, &line);
+    }
+    scratch.run("rm -r slips");
 }
 
 fn pipes(scratch: &Scratch) {

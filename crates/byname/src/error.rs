@@ -57,6 +57,10 @@ pub enum ErrorKind {
     BadSignature,
     /// A signature is valid, but its signer is not the one asked for.
     WrongSigner,
+    /// A file is signed, and was given to a function that does not verify its sender.
+    SignedFile,
+    /// A file that must prove its sender is not signed.
+    Unsigned,
     /// One side of a channel does not allow the other's identity.
     WrongPeer,
     /// A channel's peer has not proved its name.
@@ -118,6 +122,8 @@ impl ErrorKind {
             Self::WrongPassphrase => "wrong-passphrase",
             Self::BadSignature => "bad-signature",
             Self::WrongSigner => "wrong-signer",
+            Self::SignedFile => "signed-file",
+            Self::Unsigned => "unsigned",
             Self::WrongPeer => "wrong-peer",
             Self::HandshakeFailed => "handshake-failed",
             Self::Cut => "cut",

@@ -146,7 +146,11 @@ pub use timestamp::Timestamp;
 pub use {
     authority::{Authority, SetupOptions},
     file::{
-        decryptor::decrypt, encryptor::EncryptOptions, passphrase::Passphrase, recipient::Recipient,
+        decryptor::decrypt,
+        encryptor::EncryptOptions,
+        passphrase::Passphrase,
+        recipient::Recipient,
+        signed::{decrypt_signed, decrypt_unverified},
     },
     identity::owned::Identity,
     key::IdentityKey,
@@ -168,6 +172,10 @@ pub use {
 pub use {
     file::{
         encryptor::encrypt,
+        signed::{
+            encrypt_signed,
+            stream::{decrypt_signed_stream, encrypt_signed_stream},
+        },
         stream::{decrypt_stream, encrypt_stream},
     },
     os_random::OsRandom,

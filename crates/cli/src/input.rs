@@ -24,7 +24,7 @@ pub const STANDARD_STREAM: &str = "-";
 pub struct Inputs {
     /// The regular file that the command is about to write to or to replace.
     output: Option<Handle>,
-    shows_progress: bool,
+    pub shows_progress: bool,
     has_taken_stdin: Cell<bool>,
 }
 

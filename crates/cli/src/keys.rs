@@ -1,7 +1,7 @@
 //! Finding the right key among files and folders.
 
 use std::{
-    fs,
+    env, fs,
     path::{Path, PathBuf},
 };
 
@@ -15,10 +15,23 @@ use crate::{
     terminal,
 };
 
+pub const VARIABLE: &str = "BYNAME_KEY";
+
+/// The default key file or folder. An empty variable counts as unset.
+pub fn from_environment() -> Option<PathBuf> {
+    env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+/// For a command that has no other way to get a key.
+pub fn require(keys: clap::Arg) -> clap::Arg {
+    keys.required(from_environment().is_none())
+}
+
 #[derive(clap::Args)]
 pub struct KeyArgs {
-    /// Key file, or folder of key files; may be repeated
-    #[arg(short, long = "key", value_name = "KEY|DIR")]
+    #[arg(short, long = "key", value_name = "KEY|DIR", help = format!(
+        "Key file, or folder of key files; may be repeated [default: {VARIABLE}]"
+    ))]
     pub keys: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -26,6 +39,10 @@ pub struct KeyArgs {
 }
 
 impl KeyArgs {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        if self.keys.is_empty() { Vec::from_iter(from_environment()) } else { self.keys.clone() }
+    }
+
     /// See [`try_each`].
     pub fn try_each<T>(
         &self,
@@ -33,7 +50,7 @@ impl KeyArgs {
         wanted: impl Fn(&IdentityKeyRef<'_>) -> bool,
         attempt: impl FnMut(&Keyring, bool) -> Result<T>,
     ) -> Result<T> {
-        try_each(&self.keys, &self.passphrase, inputs, wanted, attempt)
+        try_each(&self.paths(), &self.passphrase, inputs, wanted, attempt)
     }
 }
 
@@ -51,6 +68,13 @@ pub fn try_each<T>(
 ) -> Result<T> {
     let (mut keyring, mut locked) = (Keyring::new(), Vec::new());
     for path in paths {
+        // An error about the path would show the secret.
+        if !path.exists() && ObjectKind::detect(path.as_os_str().as_encoded_bytes()).is_some() {
+            return Err(Failure::usage(
+                "the name of a key file is needed, but its content was given",
+            )
+            .hint("save the key in a file, or give it on standard input with -k -"));
+        }
         if is_folder(path) {
             for (name, file) in key_files_in(inputs, path)? {
                 if Passphrase::protects(&file) {
@@ -93,7 +117,7 @@ pub fn warn_of_ended_generation(identity: &Identity) {
     terminal::warn(format_args!(
         "the file is encrypted to {identity}, whose key has been replaced; whoever has the old key can read it"
     ));
-    terminal::note(
+    terminal::tell(
         "hint: if the file is new, its sender has no current status; `byname rekey` moves it to the new key",
     );
 }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod archive;
 mod authority;
 mod c_header;
 mod channel;
@@ -20,7 +21,9 @@ mod pipe;
 mod progress;
 mod report;
 mod runtime;
+mod sender;
 mod signers;
+mod signing;
 mod staged;
 mod state;
 mod status;
@@ -43,6 +46,10 @@ use failure::Failure;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    /// Show no notes and no progress bar; results, warnings and errors remain
+    #[arg(short, long, global = true, display_order = 900)]
+    quiet: bool,
 }
 
 const EXAMPLES: &str = "\
@@ -57,7 +64,10 @@ Exit status: 0 on success, 1 on failure, 2 on wrong usage.";
 
 fn main() -> ExitCode {
     let outcome = match Cli::try_parse() {
-        Ok(cli) => cli.command.run(),
+        Ok(cli) => {
+            terminal::set_quiet(cli.quiet);
+            cli.command.run()
+        }
         Err(error) if error.use_stderr() => {
             error.render().to_string().lines().for_each(terminal::say);
             if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"id:")) {

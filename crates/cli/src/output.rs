@@ -32,6 +32,21 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
+    /// `--json` takes standard output.
+    pub fn check_leaves_stdout(&self) -> Result<()> {
+        let is_stdout = |path: &PathBuf| {
+            path == STANDARD_STREAM
+                || (names_a_descriptor(path)
+                    && Handle::from_path(path).ok() == Handle::stdout().ok())
+        };
+        if self.output.as_ref().is_none_or(is_stdout) {
+            return Err(Failure::usage(
+                "--json prints to standard output, so the content needs -o FILE",
+            ));
+        }
+        Ok(())
+    }
+
     pub fn destination(&self, content: Content) -> Result<Destination> {
         Destination::new(self.output.as_deref(), content, self.force)
     }

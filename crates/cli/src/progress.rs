@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use crate::terminal;
+
 const DELAY: Duration = Duration::from_millis(400);
 
 /// The bar clears itself when it is dropped.
@@ -22,8 +24,11 @@ impl Progress {
         Self::new(total, template)
     }
 
-    pub fn of_keys(total: usize) -> Self {
-        Self::new(Some(total as u64), "{wide_bar} {human_pos}/{human_len} keys, {eta} left")
+    pub fn of(total: usize, things: &'static str) -> Self {
+        let template = "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left";
+        let progress = Self::new(Some(total as u64), template);
+        progress.bar.set_message(things);
+        progress
     }
 
     fn new(total: Option<u64>, template: &str) -> Self {
@@ -33,6 +38,9 @@ impl Progress {
     }
 
     pub fn advance(&mut self, amount: usize) {
+        if terminal::is_quiet() {
+            return;
+        }
         if !self.is_shown && self.first_advance.get_or_insert_with(Instant::now).elapsed() > DELAY {
             // This target draws nothing unless standard error is a terminal.
             self.bar.set_draw_target(ProgressDrawTarget::stderr());

@@ -22,6 +22,10 @@ impl Report {
         value.into_iter().fold(self, |report, value| report.text(name, value))
     }
 
+    pub fn text_or_null(self, name: &'static str, value: Option<impl Display>) -> Self {
+        self.with(name, value.map_or(Field::Json("null".into()), |it| Field::Text(it.to_string())))
+    }
+
     /// A value that already prints as JSON: a number, a boolean or an identity.
     pub fn json(self, name: &'static str, value: impl Display) -> Self {
         self.with(name, Field::Json(value.to_string()))

@@ -28,6 +28,7 @@ pub struct SignerArgs {
 }
 
 /// With all three lists empty, anyone is accepted.
+#[derive(Default)]
 pub struct Signers {
     pub identities: Vec<Identity>,
     domains: Vec<String>,
@@ -35,7 +36,8 @@ pub struct Signers {
 }
 
 impl SignerArgs {
-    pub fn parse(&self) -> Result<Signers> {
+    /// `None` if no flag was given.
+    pub fn parse(&self) -> Result<Option<Signers>> {
         let identities = self.from.iter().map(|text| names::parse(text).about("--from"));
         let domains = self.from_domain.iter().map(|text| domain(text).about("--from-domain"));
         let prefixes = self.from_prefix.iter().map(|text| prefix(text).about("--from-prefix"));
@@ -44,12 +46,7 @@ impl SignerArgs {
             domains: domains.collect::<Result<_>>()?,
             prefixes: prefixes.collect::<Result<_>>()?,
         };
-        if signers.is_anyone() && !self.anyone {
-            return Err(Failure::usage(
-                "say whose signature to accept: --from, --from-domain, --from-prefix or --anyone",
-            ));
-        }
-        Ok(signers)
+        Ok((self.anyone || !signers.is_anyone()).then_some(signers))
     }
 }
 

@@ -3,21 +3,39 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use byname::text::Printable;
+
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+pub fn set_quiet(is_quiet: bool) {
+    IS_QUIET.store(is_quiet, Ordering::Relaxed);
+}
+
+pub fn is_quiet() -> bool {
+    IS_QUIET.load(Ordering::Relaxed)
+}
 
 /// Writes one line to standard error. A failure is ignored, as it cannot be reported.
 pub fn say(line: impl Display) {
     _ = io::stderr().write_all(format!("{}\n", Printable(line)).as_bytes());
 }
 
-pub fn note(message: impl Display) {
+/// For what the user must act on, and so sees even with `--quiet`.
+pub fn tell(message: impl Display) {
     say(format_args!("byname: {message}"));
 }
 
+pub fn note(message: impl Display) {
+    if !is_quiet() {
+        tell(message);
+    }
+}
+
 pub fn warn(message: impl Display) {
-    note(format_args!("warning: {message}"));
+    tell(format_args!("warning: {message}"));
 }
 
 /// Lets only plain text through, since other bytes can take over a terminal.

@@ -73,6 +73,20 @@ impl Trust {
         Ok(())
     }
 
+    /// The authority of the reader's own key stands in for the variable, if nothing else says whom to trust
+    /// for the names in no listed domain.
+    pub fn fall_back_on(&mut self, own: Known) -> Result<()> {
+        let is_listed = self
+            .list
+            .find(own.params.fingerprint())
+            .or(self.list.holder(&Scope::Default))
+            .is_some();
+        if !is_listed && self.chosen.is_empty() && self.preset()?.is_none() {
+            self.preset = Some(Ok(own)).into();
+        }
+        Ok(())
+    }
+
     pub fn preset(&self) -> Result<Option<Known>> {
         let load = |file: PathBuf| {
             let params = Inputs::default().parse(&file, |file| PublicParams::parse(file))?;

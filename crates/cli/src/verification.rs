@@ -10,6 +10,7 @@ use crate::{
     authority::{self, warn_if_weak},
     failure::{Failure, Result},
     input::name_of,
+    report::Report,
     signers::Signers,
     status::Statuses,
     terminal,
@@ -45,6 +46,37 @@ pub struct Verification<'a> {
 
 /// An authority with its status, and a signer.
 pub type Claim = (PublicParams, Identity);
+
+/// A signature that has passed every check.
+pub struct Proof {
+    pub params: PublicParams,
+    pub signer: Identity,
+    /// A compact signature has none.
+    pub signature: Option<Signature>,
+}
+
+impl Proof {
+    pub fn named(params: PublicParams, signature: Signature) -> Self {
+        Self { params, signer: signature.claimed_signer().clone(), signature: Some(signature) }
+    }
+
+    pub fn compact((params, signer): &Claim) -> Self {
+        Self { params: params.clone(), signer: signer.clone(), signature: None }
+    }
+}
+
+/// What `--json` prints. Every field is always there, so that no script takes a missing one for a yes.
+pub fn report(is_signed: bool, proof: Option<&Proof>) -> Report {
+    let signature = proof.and_then(|it| it.signature.as_ref());
+    Report::default()
+        .json("signed", is_signed)
+        .json("verified", proof.is_some())
+        .json("signer", proof.map_or("null".into(), |it| it.signer.to_string()))
+        .text_or_null("id", proof.map(|it| it.signer.id()))
+        .text_or_null("authority", proof.map(|it| it.params.fingerprint()))
+        .text_or_null("claimed_time", signature.map(Signature::claimed_time))
+        .text_or_null("stamped_at", signature.and_then(Signature::stamp).map(Stamp::time))
+}
 
 impl Verification<'_> {
     pub fn options(&self) -> VerifyOptions<'_> {
@@ -182,8 +214,8 @@ impl Verification<'_> {
     }
 
     /// The start of a line, which the signer's identity ends.
-    pub fn success_note(&self, params: &PublicParams, signature: Option<&Signature>) -> String {
-        let time = signature.map(|it| match it.stamp() {
+    pub fn success_note(&self, Proof { params, signature, .. }: &Proof) -> String {
+        let time = signature.as_ref().map(|it| match it.stamp() {
             Some(stamp) => format!(" (stamped at {})", stamp.time()),
             None => format!(" (claimed signing time {})", it.claimed_time()),
         });

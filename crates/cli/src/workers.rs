@@ -4,6 +4,9 @@ use std::{num::NonZero, thread};
 
 use crate::failure::Result;
 
+/// For workers that spend much of their time waiting for the disk.
+pub const PER_CORE_FOR_DISK: usize = 4;
+
 /// Runs `work` on `per_core` threads for each core, this one included. Where no thread can be had, the
 /// others do its share.
 pub fn on_every_core(per_core: usize, work: impl Fn() -> Result<()> + Sync) -> Result<()> {

@@ -24,12 +24,28 @@ use crate::{
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// For the routes that do not wait for the store.
 const SHORT_TIMEOUT: Duration = Duration::from_secs(10);
+/// The longest wait in all for a server that limits the rate.
+const RATE_PATIENCE: Duration = Duration::from_secs(30);
+const RATE_PAUSE: Duration = Duration::from_secs(1);
 const MAX_MESSAGE_CHARS: usize = 600;
 
 /// A failed request, and how long the server asks to wait before the next.
 pub struct RequestError {
     pub error: Error,
     pub retry_after: Option<Duration>,
+}
+
+impl RequestError {
+    /// Waits as long as a rate limit asks. `waited` adds up the waits of one request, which has its patience.
+    pub async fn wait_out(self, driver: &impl Driver, waited: &mut Duration) -> Result<()> {
+        let pause = self.retry_after.unwrap_or_default().max(RATE_PAUSE);
+        *waited = waited.saturating_add(pause);
+        if self.error.kind() != ErrorKind::RateLimited || *waited > RATE_PATIENCE {
+            return Err(self.error);
+        }
+        driver.sleep(pause).await;
+        Ok(())
+    }
 }
 
 pub type Reply<T> = core::result::Result<T, RequestError>;
@@ -59,11 +75,10 @@ impl ServerUrl {
         driver: &impl Driver,
         params: &PublicParams,
         hash: &[u8; 32],
-    ) -> Result<StampReply> {
+    ) -> Reply<StampReply> {
         let fingerprint = Some(params.fingerprint().to_string());
         let request = json(&StampRequest { fingerprint, hash: Base64(hash.into()) });
-        let reply = self.call(driver, STAMPS_PATH, Some(request), SHORT_TIMEOUT).await;
-        reply.map_err(|failed| failed.error)
+        self.call(driver, STAMPS_PATH, Some(request), SHORT_TIMEOUT).await
     }
 
     /// The status is not verified yet.

@@ -23,9 +23,6 @@ use crate::{
 const OUTAGE_TRIES: u32 = 3;
 const OUTAGE_PATIENCE: Duration = Duration::from_secs(2);
 const OUTAGE_PAUSE: Duration = Duration::from_millis(500);
-/// The longest wait in all for a server that limits the rate.
-const RATE_PATIENCE: Duration = Duration::from_secs(30);
-const RATE_PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Server {
     pub url: ServerUrl,
@@ -107,12 +104,7 @@ impl Server {
                     driver.sleep(pause).await;
                 }
                 ErrorKind::RateLimited => {
-                    let pause = retry_after.unwrap_or_default().max(RATE_PAUSE);
-                    slowed_for = slowed_for.saturating_add(pause);
-                    if slowed_for > RATE_PATIENCE {
-                        return Err(error);
-                    }
-                    driver.sleep(pause).await;
+                    RequestError { error, retry_after }.wait_out(driver, &mut slowed_for).await?;
                 }
                 ErrorKind::Unauthenticated if self.forget_saved_login() => {}
                 ErrorKind::Forbidden | ErrorKind::Revoked

@@ -124,7 +124,7 @@ pub(crate) fn only_extension(tag: Extension, value: &[u8]) -> Vec<u8> {
     [&[1][..], &tag.0.to_be_bytes(), &length_of(value), value].concat()
 }
 
-fn length_of(field: &[u8]) -> [u8; 4] {
+pub(crate) fn length_of(field: &[u8]) -> [u8; 4] {
     u32::try_from(field.len()).expect("every field has a far smaller limit").to_be_bytes()
 }
 

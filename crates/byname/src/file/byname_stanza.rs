@@ -11,6 +11,11 @@ use crate::{
 pub(super) const TAG: &str = "byname";
 const VERSION: &str = "v1";
 
+/// The last stanza of a signed file. A reader that would output the framing as content refuses it.
+pub(super) fn signed_mark() -> Stanza {
+    Stanza::new(TAG.into(), vec![], vec![])
+}
+
 pub(super) fn wrap(
     params: &PublicParams,
     identity: &Identity,

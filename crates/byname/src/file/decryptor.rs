@@ -9,11 +9,12 @@ use super::{
     FileKey, Header,
     decoder::Decoder,
     header::Parser,
-    payload::{Chunker, PayloadKey, PayloadNonce, Run, SEALED_CHUNK_LEN},
+    payload::{Chunker, PayloadKey, PayloadNonce, Run, SEALED_CHUNK_LEN, make_room},
 };
 use crate::{Keys, Result, aead::TAG_LEN};
 
-/// Decrypts a file that is in memory, binary or armored.
+/// Decrypts a file that is in memory, binary or armored. A signed file needs
+/// [`decrypt_signed`](crate::decrypt_signed).
 pub fn decrypt<'k>(keys: impl Into<Keys<'k>>, file: &[u8]) -> Result<Vec<u8>> {
     Ok(mem::take(&mut *decrypt_into(keys.into(), file)?))
 }
@@ -29,7 +30,8 @@ pub(super) fn decrypt_into(keys: Keys<'_>, mut file: &[u8]) -> Result<Zeroizing<
     Ok(plaintext)
 }
 
-/// Reads a file, binary or armored, up to the end of its header.
+/// Reads a file, binary or armored, up to the end of its header. Of a signed file it also reads the first
+/// 64 KiB of the payload, which name the sender.
 #[must_use]
 pub struct HeaderReader(Box<Reading>);
 
@@ -62,13 +64,13 @@ impl HeaderReader {
     /// Takes the next piece of the file.
     pub fn update(mut self, piece: &[u8]) -> Result<HeaderProgress> {
         self.0.decoder.update(piece, &mut self.0.pending)?;
-        self.advance()
+        self.advance(false)
     }
 
     /// Call this when the file has ended.
     pub fn finish(mut self) -> Result<LockedFile> {
         self.0.decoder.finish(&mut self.0.pending)?;
-        match self.advance()? {
+        match self.advance(true)? {
             HeaderProgress::Done(locked) => Ok(locked),
             HeaderProgress::NeedsMore(_) => {
                 Err(error!(InvalidHeader, "the file is cut short within its header"))
@@ -76,14 +78,17 @@ impl HeaderReader {
         }
     }
 
-    fn advance(mut self) -> Result<HeaderProgress> {
+    fn advance(mut self, has_ended: bool) -> Result<HeaderProgress> {
         let state = &mut *self.0;
         if state.header.is_none() {
             let mut rest = &state.pending[..];
             state.header = state.parser.update(&mut rest)?;
             state.pending = rest.to_vec();
         }
-        let Some((&nonce, rest)) = state.pending.split_first_chunk() else {
+        let needs_chunk = !has_ended && state.header.as_ref().is_some_and(Header::is_signed);
+        let start = state.pending.split_first_chunk();
+        let Some((&nonce, rest)) = start.filter(|it| !needs_chunk || it.1.len() > SEALED_CHUNK_LEN)
+        else {
             return Ok(HeaderProgress::NeedsMore(self));
         };
         let pending = rest.to_vec();
@@ -111,16 +116,9 @@ pub struct LockedFile {
     pending: Vec<u8>,
 }
 
-/// A file whose header has been authenticated.
-pub(super) struct UnlockedFile {
-    pub(super) key: PayloadKey,
-    pub(super) decoder: Decoder,
-    pub(super) pending: Vec<u8>,
-}
-
 impl LockedFile {
     /// Takes the header, and perhaps some more, off the front of a file that is in memory.
-    fn read(file: &mut &[u8]) -> Result<Self> {
+    pub(super) fn read(file: &mut &[u8]) -> Result<Self> {
         let mut reader = HeaderReader::new();
         for piece in file.chunks(SEALED_CHUNK_LEN) {
             *file = &file[piece.len()..];
@@ -142,16 +140,30 @@ impl LockedFile {
         matches!(self.decoder, Decoder::Armored { .. })
     }
 
-    /// Authenticates the header with the key from [`Header::file_key`].
+    /// Authenticates the header with the key from [`Header::file_key`]. A signed file needs
+    /// [`unlock_signed`](Self::unlock_signed).
     pub fn unlock(self, file_key: &FileKey) -> Result<Decryptor> {
-        let file = self.authenticate(file_key)?;
-        Ok(Decryptor { file, chunker: Chunker::new(SEALED_CHUNK_LEN), has_failed: false })
+        let (key, decoder, pending) = self.authenticate(file_key, false)?;
+        Ok(Decryptor { key, payload: Payload::new(decoder, pending, SEALED_CHUNK_LEN) })
     }
 
-    pub(super) fn authenticate(self, file_key: &FileKey) -> Result<UnlockedFile> {
+    /// The payload's key, its decoder, and its bytes that came with the header.
+    pub(super) fn authenticate(
+        self,
+        file_key: &FileKey,
+        must_be_signed: bool,
+    ) -> Result<(PayloadKey, Decoder, Vec<u8>)> {
         self.header.authenticate(file_key)?;
-        let key = PayloadKey::new(file_key, &self.nonce);
-        Ok(UnlockedFile { key, decoder: self.decoder, pending: self.pending })
+        match (self.header.is_signed(), must_be_signed) {
+            (true, false) => Err(error!(
+                SignedFile,
+                "the file is signed, and opens only with its sender's authority, or as unverified"
+            )),
+            (false, true) => {
+                Err(error!(Unsigned, "the file is not signed, so anyone may have sent it"))
+            }
+            _ => Ok((PayloadKey::new(file_key, &self.nonce), self.decoder, self.pending)),
+        }
     }
 }
 
@@ -186,55 +198,75 @@ impl LockedFile {
 /// ```
 #[must_use = "the file may be cut short until `finish` succeeds"]
 pub struct Decryptor {
-    file: UnlockedFile,
-    chunker: Chunker,
-    has_failed: bool,
+    key: PayloadKey,
+    payload: Payload,
 }
 
 impl Decryptor {
     /// How many more bytes of plaintext will come if `file_len` intact bytes of the file remain.
     /// Use it to reserve memory. It is `None` for an armored file.
     pub fn remaining_len(&self, file_len: u64) -> Option<u64> {
-        let len = file_len.checked_add(self.chunker.held_len() + self.file.pending.len() as u64)?;
+        let Payload { decoder, pending, chunker, .. } = &self.payload;
+        let len = file_len.checked_add(chunker.held_len() + pending.len() as u64)?;
         let tags = len.div_ceil(SEALED_CHUNK_LEN as u64) * TAG_LEN as u64;
-        matches!(self.file.decoder, Decoder::Binary).then(|| len.saturating_sub(tags))
+        matches!(decoder, Decoder::Binary).then(|| len.saturating_sub(tags))
     }
 
     /// Takes the next piece of the file, and appends to `plaintext` whatever is ready. After a
     /// failure, every call fails.
     pub fn update(&mut self, piece: &[u8], plaintext: &mut Vec<u8>) -> Result<()> {
-        self.advance(plaintext, |decoder, pending| decoder.update(piece, pending))
+        self.payload.advance(Some(piece), |chunk| append_chunk(&self.key, chunk, plaintext))
     }
 
     /// Call this when the file has ended. Appends the rest to `plaintext`.
     pub fn finish(mut self, plaintext: &mut Vec<u8>) -> Result<()> {
-        self.advance(plaintext, Decoder::finish)?;
-        append_chunk(&self.file.key, self.chunker.last(), plaintext)
-    }
-
-    fn advance(
-        &mut self,
-        plaintext: &mut Vec<u8>,
-        decode: impl FnOnce(&mut Decoder, &mut Vec<u8>) -> Result<()>,
-    ) -> Result<()> {
-        let had_failed = mem::replace(&mut self.has_failed, true);
-        ensure!(!had_failed, DecryptionFailed, "an earlier part of the file failed");
-        let UnlockedFile { key, decoder, pending } = &mut self.file;
-        decode(decoder, pending)?;
-        self.chunker.update(pending, |chunk| append_chunk(key, chunk, plaintext))?;
-        pending.clear();
-        self.has_failed = false;
-        Ok(())
+        self.payload.advance(None, |chunk| append_chunk(&self.key, chunk, plaintext))?;
+        append_chunk(&self.key, self.payload.chunker.last(), plaintext)
     }
 }
 
 fn append_chunk(key: &PayloadKey, chunk: Run<'_>, plaintext: &mut Vec<u8>) -> Result<()> {
-    let start = plaintext.len();
-    // This only makes room. `resize` would do it a byte at a time in a build for size.
-    plaintext.extend_from_slice(&chunk.bytes[..chunk.bytes.len().saturating_sub(TAG_LEN)]);
-    let (written, outcome) = key.open(chunk, &mut plaintext[start..]);
+    let (start, len) = (plaintext.len(), chunk.bytes.len().saturating_sub(TAG_LEN));
+    let (written, outcome) = key.open(chunk, make_room(plaintext, len));
     plaintext.truncate(start + written);
     outcome
+}
+
+/// A file after its header, decoded and cut up as it arrives.
+pub(super) struct Payload {
+    pub(super) decoder: Decoder,
+    pub(super) pending: Vec<u8>,
+    pub(super) chunker: Chunker,
+    has_failed: bool,
+}
+
+impl Payload {
+    pub(super) fn new(decoder: Decoder, pending: Vec<u8>, chunk_len: usize) -> Self {
+        Self { decoder, pending, chunker: Chunker::new(chunk_len), has_failed: false }
+    }
+
+    /// No piece means that the file has ended.
+    pub(super) fn advance(
+        &mut self,
+        piece: Option<&[u8]>,
+        process: impl FnMut(Run<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.check_intact()?;
+        self.has_failed = true;
+        match piece {
+            Some(piece) => self.decoder.update(piece, &mut self.pending)?,
+            None => self.decoder.finish(&mut self.pending)?,
+        }
+        self.chunker.update(&self.pending, process)?;
+        self.pending.clear();
+        self.has_failed = false;
+        Ok(())
+    }
+
+    pub(super) fn check_intact(&self) -> Result<()> {
+        ensure!(!self.has_failed, DecryptionFailed, "an earlier part of the file failed");
+        Ok(())
+    }
 }
 
 opaque_debug!(HeaderReader, LockedFile, Decryptor);

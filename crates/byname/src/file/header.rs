@@ -8,7 +8,7 @@ use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
 use super::{
-    FileKey, RecipientInfo, Stanza,
+    FileKey, RecipientInfo, Stanza, byname_stanza,
     file_key::derive_key,
     stanza::{self, LINE_LEN},
 };
@@ -22,20 +22,28 @@ pub(super) const MAX_STANZAS: usize = 1024;
 
 /// The MAC covers the header up to the end of this mark.
 const END_MARK: &[u8] = b"---";
+/// What follows the mark: a space, the MAC and a line feed.
+const MAC_TEXT_LEN: usize = 45;
 
 /// Lists a file's recipients. The header is not authenticated until the file is unlocked.
 #[derive(Debug)]
 pub struct Header {
     stanzas: Vec<Stanza>,
     recipients: Vec<RecipientInfo>,
-    authenticated: Vec<u8>,
+    is_signed: bool,
+    pub(super) text: Vec<u8>,
     mac: [u8; 32],
 }
 
 impl Header {
-    /// The recipients, one for each stanza, in the file's order.
+    /// The recipients, in the file's order.
     pub fn recipients(&self) -> &[RecipientInfo] {
         &self.recipients
+    }
+
+    /// Whether the file is [signed](crate::encrypt_signed). Only a recipient can see by whom.
+    pub fn is_signed(&self) -> bool {
+        self.is_signed
     }
 
     /// Recovers the file's key with the matching key from `keys`. The error says what was given and
@@ -45,7 +53,8 @@ impl Header {
     }
 
     pub(super) fn authenticate(&self, file_key: &FileKey) -> Result<()> {
-        let holds = declassify::verdict(mac(file_key, &self.authenticated).ct_eq(&self.mac));
+        let authenticated = &self.text[..self.text.len() - MAC_TEXT_LEN];
+        let holds = declassify::verdict(mac(file_key, authenticated).ct_eq(&self.mac));
         ensure!(holds, HeaderChanged, "the file's header was changed: its MAC fails");
         Ok(())
     }
@@ -57,17 +66,10 @@ fn mac(file_key: &FileKey, authenticated: &[u8]) -> [u8; 32] {
     hmac.chain_update(authenticated).finalize().into_bytes().into()
 }
 
-/// Stanzas are made only as they are needed, so too many cost little.
-pub(super) fn write(
-    stanzas: impl ExactSizeIterator<Item = Result<Stanza>>,
-    file_key: &FileKey,
-) -> Result<Vec<u8>> {
-    ensure!(stanzas.len() > 0, InvalidRecipient, "a file needs at least one recipient");
-    check_stanza_count(stanzas.len())?;
+pub(super) fn write(stanzas: &[Stanza], is_signed: bool, file_key: &FileKey) -> Result<Vec<u8>> {
     let mut header = format!("{AGE_VERSION_PREFIX}v1\n").into_bytes();
-    for stanza in stanzas {
-        stanza?.write(&mut header);
-        check_len(header.len())?;
+    for stanza in stanzas.iter().chain(&is_signed.then(byname_stanza::signed_mark)) {
+        stanza.write(&mut header);
     }
     header.extend(END_MARK);
     let mac = stanza::encode(&mac(file_key, &header));
@@ -76,7 +78,7 @@ pub(super) fn write(
     Ok(header)
 }
 
-fn check_stanza_count(count: usize) -> Result<()> {
+pub(super) fn check_stanza_count(count: usize) -> Result<()> {
     ensure!(count <= MAX_STANZAS, TooLarge, "a file has at most {MAX_STANZAS} recipients");
     Ok(())
 }
@@ -133,7 +135,8 @@ impl Parser {
                 self.stanzas.push(stanza);
             }
         } else if let Some(words) = line.strip_prefix(b"-> ") {
-            check_stanza_count(self.stanzas.len() + 1)?;
+            // One more may be the mark of a signed file.
+            check_stanza_count(self.stanzas.len())?;
             self.open_stanza = Some(Stanza::from_first_line(words)?);
         } else {
             let mac = line.strip_prefix(b"--- ").and_then(stanza::decode_array);
@@ -145,10 +148,14 @@ impl Parser {
     }
 
     fn finish(&mut self, mac: [u8; 32]) -> Result<Header> {
-        let Self { text: mut authenticated, line_start, stanzas, .. } = core::mem::take(self);
+        let Self { text, mut stanzas, .. } = core::mem::take(self);
+        let is_signed = stanzas.pop_if(|last| *last == byname_stanza::signed_mark()).is_some();
         ensure!(!stanzas.is_empty(), InvalidHeader, "the file has no recipients");
-        authenticated.truncate(line_start + END_MARK.len());
-        Ok(Header { recipients: RecipientInfo::of_each(&stanzas)?, stanzas, authenticated, mac })
+        check_stanza_count(stanzas.len())?;
+        let recipients = RecipientInfo::of_each(&stanzas)?;
+        let is_protected = recipients == [RecipientInfo::Passphrase];
+        ensure!(!(is_signed && is_protected), InvalidHeader, "a signed file has no passphrase");
+        Ok(Header { stanzas, recipients, is_signed, text, mac })
     }
 }
 

@@ -32,6 +32,7 @@ mod armor;
 mod byname_stanza;
 mod decoder;
 pub(crate) mod decryptor;
+mod encoder;
 pub(crate) mod encryptor;
 mod expected;
 mod file_key;
@@ -42,7 +43,9 @@ mod payload;
 mod pipeline;
 pub(crate) mod recipient;
 mod recipient_info;
+pub(crate) mod signed;
 mod stanza;
+mod start;
 #[cfg(feature = "std")]
 pub(crate) mod stream;
 mod unlock;
@@ -53,6 +56,10 @@ pub use encryptor::Encryptor;
 pub use file_key::FileKey;
 pub use header::Header;
 pub use recipient_info::RecipientInfo;
+pub use signed::{
+    decryptor::{SignedDecryptor, Unverified},
+    encryptor::{LastSegment, SignedEncryptor, SignedHeader},
+};
 pub use stanza::Stanza;
 #[cfg(feature = "std")]
 pub use stream::FileReader;

@@ -11,8 +11,8 @@ use byname_schemes::random_bytes;
 use zeroize::Zeroizing;
 
 use super::{
-    Encryptor, FileKey, RecipientInfo, Stanza, armor, decryptor::decrypt_into, encryptor::Preamble,
-    header::Parser, stanza,
+    Encryptor, FileKey, RecipientInfo, Stanza, armor, decryptor::decrypt_into, header::Parser,
+    stanza, start::FileStart,
 };
 use crate::{
     EncryptOptions, ObjectKind, RandomSource, Result,
@@ -91,13 +91,13 @@ impl Passphrase {
         secret: impl AsRef<[u8]>,
         rng: &mut dyn RandomSource,
     ) -> Result<String> {
-        let preamble = Preamble::new(&[self], rng, |passphrase, file_key, rng| {
+        let start = FileStart::new(false, rng, |file_key, rng| {
             let salt = random_bytes(rng)?;
             let arguments = vec![stanza::encode(&*salt), LOG_WORK.to_string()];
-            let body = file_key.wrap(&*passphrase.wrapping_key(&salt, LOG_WORK)?);
-            Ok(Stanza::new(TAG.into(), arguments, body))
+            let body = file_key.wrap(&*self.wrapping_key(&salt, LOG_WORK)?);
+            Ok(vec![Stanza::new(TAG.into(), arguments, body)])
         })?;
-        let encryptor = Encryptor::start(preamble, EncryptOptions::new().armor(true));
+        let encryptor = Encryptor::start(start, EncryptOptions::new().armor(true));
         Ok(encryptor.encrypt_all(secret.as_ref()).into_iter().map(char::from).collect())
     }
 

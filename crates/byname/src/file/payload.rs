@@ -4,8 +4,6 @@
 
 use alloc::vec::Vec;
 
-use zeroize::Zeroizing;
-
 use super::{FileKey, file_key::derive_key};
 use crate::{
     Result,
@@ -17,6 +15,31 @@ pub(super) const SEALED_CHUNK_LEN: usize = CHUNK_LEN + TAG_LEN;
 
 /// Stands between the header and the first chunk.
 pub(super) type PayloadNonce = [u8; 16];
+
+/// The length of a payload's chunks, which hold `plaintext_len` bytes.
+pub(super) fn sealed_len(plaintext_len: u64) -> Option<u64> {
+    plaintext_len.checked_add(plaintext_len.div_ceil(CHUNK_LEN as u64).max(1) * TAG_LEN as u64)
+}
+
+/// Appends `len` zeros. `resize` would write them a byte at a time in a build for size.
+pub(super) fn make_room(bytes: &mut Vec<u8>, len: usize) -> &mut [u8] {
+    let start = bytes.len();
+    bytes.reserve(len);
+    for done in (0..len).step_by(512) {
+        bytes.extend_from_slice(&[0; 512][..(len - done).min(512)]);
+    }
+    &mut bytes[start..]
+}
+
+/// Plaintext that must not outgrow its capacity. It is wiped on drop, many times as fast as by `Zeroizing`.
+pub(super) struct Buffer(pub(super) Vec<u8>);
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.0.fill(0);
+        zeroize::optimization_barrier(self.0.as_slice());
+    }
+}
 
 /// Some consecutive chunks. All are whole, except that the file's last may be shorter.
 #[derive(Clone, Copy)]
@@ -82,7 +105,7 @@ impl PayloadKey {
         (written, Ok(()))
     }
 
-    /// Opens a run and seals it under `new`. The plaintext passes through the end of `output`, which needs
+    /// Opens a run and seals it under `new`. The plaintext passes through `output`, which needs
     /// room for one more chunk.
     #[cfg(feature = "std")]
     pub(super) fn reseal(
@@ -115,14 +138,21 @@ fn nonce(index: u64, is_last: bool) -> Nonce {
 
 /// Cuts input into chunks. A whole chunk is held back until it is known not to be the last.
 pub(super) struct Chunker {
-    chunk_len: usize,
+    pub(super) chunk_len: usize,
     next_index: u64,
-    held: Zeroizing<Vec<u8>>,
+    /// As long as the most that it has held, so that all of that is wiped.
+    buffer: Buffer,
+    held_len: usize,
 }
 
 impl Chunker {
     pub(super) fn new(chunk_len: usize) -> Self {
-        Self { chunk_len, next_index: 0, held: Vec::with_capacity(chunk_len).into() }
+        Self {
+            chunk_len,
+            next_index: 0,
+            buffer: Buffer(Vec::with_capacity(chunk_len)),
+            held_len: 0,
+        }
     }
 
     /// Passes on each chunk that more input follows.
@@ -131,29 +161,49 @@ impl Chunker {
         mut input: &[u8],
         mut process: impl FnMut(Run<'_>) -> core::result::Result<(), E>,
     ) -> core::result::Result<(), E> {
-        while self.held.len() + input.len() > self.chunk_len {
-            let (taken, rest) = input.split_at(self.chunk_len - self.held.len());
+        while self.held_len + input.len() > self.chunk_len {
+            let (taken, rest) = input.split_at(self.chunk_len - self.held_len);
             // A chunk that arrives whole needs no copy.
-            let bytes = if self.held.is_empty() {
+            let bytes = if self.held_len == 0 {
                 taken
             } else {
-                self.held.extend_from_slice(taken);
-                &self.held
+                self.hold(taken);
+                &self.buffer.0
             };
             process(Run { first_index: self.next_index, bytes, ends_file: false })?;
-            self.held.clear();
-            self.next_index += 1;
+            self.pass();
             input = rest;
         }
-        self.held.extend_from_slice(input);
+        self.hold(input);
         Ok(())
     }
 
+    #[cfg(feature = "std")]
+    pub(super) fn hold_only(&mut self, bytes: &[u8]) {
+        self.held_len = 0;
+        self.hold(bytes);
+    }
+
+    /// There must be room in the current chunk.
+    fn hold(&mut self, bytes: &[u8]) {
+        let used = &mut self.buffer.0[self.held_len..];
+        let (overwriting, extending) = bytes.split_at(bytes.len().min(used.len()));
+        used[..overwriting.len()].copy_from_slice(overwriting);
+        self.buffer.0.extend_from_slice(extending);
+        self.held_len += bytes.len();
+    }
+
+    /// Goes on to the next chunk.
+    pub(super) fn pass(&mut self) {
+        (self.held_len, self.next_index) = (0, self.next_index + 1);
+    }
+
     pub(super) fn held_len(&self) -> u64 {
-        self.held.len() as u64
+        self.held_len as u64
     }
 
     pub(super) fn last(&self) -> Run<'_> {
-        Run { first_index: self.next_index, bytes: &self.held, ends_file: true }
+        let bytes = &self.buffer.0[..self.held_len];
+        Run { first_index: self.next_index, bytes, ends_file: true }
     }
 }

@@ -10,12 +10,9 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread, vec,
-    vec::Vec,
 };
 
-use zeroize::Zeroizing;
-
-use super::payload::{Run, SEALED_CHUNK_LEN};
+use super::payload::{Buffer, Chunker, Run, SEALED_CHUNK_LEN};
 use crate::Result;
 
 /// Enough that taking turns costs little, and few enough for a core's own cache.
@@ -26,30 +23,91 @@ const MAX_WORKERS: usize = 4;
 /// Passes all of `read` through `transform` to `write`, in order, up to the first failure.
 ///
 /// `read` gives 0 only at the end. `transform` gives the length of its output, which is written
-/// even if it fails as well. Its buffer has room for a sealed run and one more chunk.
+/// even if it fails as well. Its buffer is one sealed chunk longer than a run.
 pub(super) fn run(
     chunk_len: usize,
     read: impl FnMut(&mut [u8]) -> Result<usize> + Send,
     transform: impl Fn(Run<'_>, &mut [u8]) -> (usize, Result<()>) + Sync,
-    write: impl FnMut(&[u8]) -> Result<()> + Send,
+    mut write: impl FnMut(&[u8]) -> Result<()> + Send,
+) -> Result<()> {
+    let transform = |run: Run<'_>, output: &mut [u8]| {
+        transform(Run { first_index: run.first_index * CHUNKS_PER_RUN as u64, ..run }, output)
+    };
+    let write = |bytes: &[u8], outcome| write(bytes).and(outcome);
+    in_runs(CHUNKS_PER_RUN * chunk_len, read, transform, write)
+}
+
+impl Chunker {
+    /// [`Chunker::update`] with all of `read`, on several cores. `write` gets what `transform` gave for
+    /// each chunk, in order.
+    pub(super) fn update_from<T>(
+        &mut self,
+        mut read: impl FnMut(&mut [u8]) -> Result<usize> + Send,
+        transform: impl Fn(Run<'_>, &mut [u8]) -> Result<(usize, T)> + Sync,
+        mut write: impl FnMut(&[u8], T) -> Result<()> + Send,
+    ) -> Result<()> {
+        let (chunk_len, held) = (self.chunk_len, self.last());
+        // The first read is of a whole run, so all that is held fits.
+        let (start, mut held) = (held.first_index, Some(Buffer(held.bytes.into())));
+        let read = |buffer: &mut [u8]| match held.take().filter(|held| !held.0.is_empty()) {
+            Some(held) => {
+                buffer[..held.0.len()].copy_from_slice(&held.0);
+                Ok(held.0.len())
+            }
+            None => read(buffer),
+        };
+        let transform = |run: Run<'_>, output: &mut [u8]| {
+            if run.ends_file {
+                output[..run.bytes.len()].copy_from_slice(run.bytes);
+                return (run.bytes.len(), None);
+            }
+            match transform(Run { first_index: start + run.first_index, ..run }, output) {
+                Ok((len, value)) => (len, Some(Ok(value))),
+                Err(error) => (0, Some(Err(error))),
+            }
+        };
+        in_runs(chunk_len, read, transform, |bytes, outcome| {
+            let Some(outcome) = outcome else {
+                self.hold_only(bytes);
+                return Ok(());
+            };
+            self.pass();
+            write(bytes, outcome?)
+        })
+    }
+}
+
+/// Starts threads until `wanted` are at work, with the caller's, or all cores are. Where no thread can be
+/// had, the others do its share.
+pub(super) fn hire<'a>(
+    scope: &'a thread::Scope<'a, '_>,
+    wanted: usize,
+    work: &'a (dyn Fn() + Sync),
+) {
+    if wanted > 1 {
+        for _ in 1..wanted.min(thread::available_parallelism().map_or(1, NonZero::get)) {
+            _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+    }
+}
+
+/// Here a run's index counts runs.
+fn in_runs<V>(
+    run_len: usize,
+    read: impl FnMut(&mut [u8]) -> Result<usize> + Send,
+    transform: impl Fn(Run<'_>, &mut [u8]) -> (usize, V) + Sync,
+    write: impl FnMut(&[u8], V) -> Result<()> + Send,
 ) -> Result<()> {
     let pipeline = Pipeline {
-        run_len: CHUNKS_PER_RUN * chunk_len,
+        run_len,
         source: Mutex::new(Source { read, next_index: 0, lookahead: None, has_ended: false }),
         transform,
         sink: Mutex::new(Sink { write, next_index: 0, outcome: None }),
         turn_changed: Condvar::new(),
         is_over: AtomicBool::new(false),
     };
-    thread::scope(|scope| {
-        pipeline.work(|| {
-            let cores = thread::available_parallelism().map_or(1, NonZero::get);
-            for _ in 1..cores.min(MAX_WORKERS) {
-                // Where no thread can be had, the others do its share.
-                _ = thread::Builder::new().spawn_scoped(scope, || pipeline.work(|| ()));
-            }
-        });
-    });
+    let help = || pipeline.work(|| ());
+    thread::scope(|scope| pipeline.work(|| hire(scope, MAX_WORKERS, &help)));
     let sink = pipeline.sink.into_inner().unwrap_or_else(PoisonError::into_inner);
     sink.outcome.expect("the workers stop only at the last run or at a failure")
 }
@@ -79,11 +137,11 @@ struct Sink<W> {
     outcome: Option<Result<()>>,
 }
 
-impl<R, T, W> Pipeline<R, T, W>
+impl<R, T, W, V> Pipeline<R, T, W>
 where
     R: FnMut(&mut [u8]) -> Result<usize>,
-    T: Fn(Run<'_>, &mut [u8]) -> (usize, Result<()>),
-    W: FnMut(&[u8]) -> Result<()>,
+    T: Fn(Run<'_>, &mut [u8]) -> (usize, V),
+    W: FnMut(&[u8], V) -> Result<()>,
 {
     /// Calls `hire_help` once the input proves longer than one run.
     fn work(&self, hire_help: impl FnOnce()) {
@@ -94,22 +152,19 @@ where
 
     fn take_turns(&self, hire_help: impl FnOnce()) {
         let mut hire_help = Some(hire_help);
-        let (mut input, mut output) = (Zeroizing::default(), Zeroizing::default());
+        let (mut input, mut output) = (Buffer(vec![]), Buffer(vec![]));
         let input = page_aligned(&mut input, self.run_len + 1);
-        let output = page_aligned(&mut output, (CHUNKS_PER_RUN + 1) * SEALED_CHUNK_LEN);
+        let output = page_aligned(&mut output, self.run_len + SEALED_CHUNK_LEN);
 
         while let Some((first_index, filled)) = self.take_run(input) {
             let ends_file = !matches!(filled, Ok(len) if len > self.run_len);
             if let Some(hire_help) = hire_help.take_if(|_| !ends_file) {
                 hire_help();
             }
-            let (written, outcome) = match filled {
-                Ok(len) => {
-                    let bytes = &input[..len.min(self.run_len)];
-                    (self.transform)(Run { first_index, bytes, ends_file }, output)
-                }
-                Err(error) => (0, Err(error)),
-            };
+            let transformed = filled.map(|len| {
+                let bytes = &input[..len.min(self.run_len)];
+                (self.transform)(Run { first_index, bytes, ends_file }, output)
+            });
 
             let waiting =
                 |sink: &mut Sink<W>| sink.outcome.is_none() && sink.next_index != first_index;
@@ -117,8 +172,8 @@ where
                 return;
             };
             if sink.outcome.is_none() {
-                let outcome = (sink.write)(&output[..written]).and(outcome);
-                sink.next_index += CHUNKS_PER_RUN as u64;
+                let outcome = transformed.and_then(|(len, it)| (sink.write)(&output[..len], it));
+                sink.next_index += 1;
                 sink.outcome = (ends_file || outcome.is_err()).then_some(outcome);
             }
             let is_over = sink.outcome.is_some();
@@ -131,14 +186,14 @@ where
         }
     }
 
-    /// Fills `input`, which has room for one byte more than a run. Gives the index of the run's
-    /// first chunk, and how much was read.
+    /// Fills `input`, which has room for one byte more than a run. Gives the run's index,
+    /// and how much was read.
     fn take_run(&self, input: &mut [u8]) -> Option<(u64, Result<usize>)> {
         let mut source = self.source.lock().ok().filter(|source| !source.has_ended)?;
         let filled = source.fill(input, &self.is_over);
         source.has_ended = source.lookahead.is_none();
-        source.next_index += CHUNKS_PER_RUN as u64;
-        Some((source.next_index - CHUNKS_PER_RUN as u64, filled))
+        source.next_index += 1;
+        Some((source.next_index - 1, filled))
     }
 }
 
@@ -162,9 +217,9 @@ impl<R: FnMut(&mut [u8]) -> Result<usize>> Source<R> {
 
 /// A large allocation starts 16 bytes into a page. On AMD's Zen 3, the kernel takes almost four
 /// times as long to copy from the page cache to there.
-fn page_aligned(storage: &mut Zeroizing<Vec<u8>>, len: usize) -> &mut [u8] {
+fn page_aligned(Buffer(storage): &mut Buffer, len: usize) -> &mut [u8] {
     const PAGE: usize = 4096;
-    **storage = vec![0; len + PAGE];
+    *storage = vec![0; len + PAGE];
     let start = storage.as_ptr().addr().wrapping_neg() % PAGE;
     &mut storage[start..][..len]
 }

@@ -220,13 +220,8 @@ impl Recipient {
     /// Wraps a file key for the recipient. An age plugin needs this.
     #[cfg(feature = "std")]
     pub fn wrap(&self, file_key: &FileKey) -> Result<Stanza> {
-        self.check_obtainable_now()?;
+        self.identity().map_or(Ok(()), |(params, name)| params.check_obtainable_now(name))?;
         self.wrap_with_rng(file_key, &mut crate::OsRandom)
-    }
-
-    #[cfg(feature = "std")]
-    pub(super) fn check_obtainable_now(&self) -> Result<()> {
-        self.identity().map_or(Ok(()), |(params, identity)| params.check_obtainable_now(identity))
     }
 
     /// Wraps a file key with the caller's randomness.

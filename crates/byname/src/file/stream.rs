@@ -7,14 +7,14 @@ use std::{
 };
 
 use super::{
-    FileKey, Header, HeaderProgress, HeaderReader, LockedFile,
+    Encryptor, FileKey, Header, HeaderProgress, HeaderReader, LockedFile,
     decoder::Decoder,
-    decryptor::UnlockedFile,
-    encryptor::Preamble,
+    encoder::Encoder,
     payload::{CHUNK_LEN, PayloadKey, SEALED_CHUNK_LEN},
     pipeline,
+    start::FileStart,
 };
-use crate::{EncryptOptions, Error, Keys, Recipient, Result, os_random::OsRandom};
+use crate::{EncryptOptions, Error, Keys, Recipient, Result};
 
 /// Encrypts a stream of any length, on several cores and in a few MiB. The reader and the writer
 /// need no buffering.
@@ -42,9 +42,6 @@ pub fn encrypt_stream(
     })
 }
 
-trait Source: FnMut(&mut [u8]) -> Result<usize> + Send {}
-impl<F: FnMut(&mut [u8]) -> Result<usize> + Send> Source for F {}
-
 type Sink<'a> = &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send);
 
 /// Writes a new header, and then the chunks that `write_chunks` seals with the new key.
@@ -54,23 +51,12 @@ fn write_file(
     options: EncryptOptions,
     write_chunks: impl FnOnce(&PayloadKey, Sink<'_>) -> Result<()>,
 ) -> Result<()> {
-    recipients.iter().try_for_each(Recipient::check_obtainable_now)?;
-    let Preamble { bytes, key } = Preamble::for_recipients(recipients, &mut OsRandom)?;
-    let (mut armor, mut text) = (options.encoder(), Vec::new());
-    let mut write = |bytes: &[u8]| {
-        let Some(armor) = &mut armor else { return write_all(&mut file, bytes) };
-        text.clear();
-        armor.update(bytes, &mut text);
-        write_all(&mut file, &text)
-    };
-    write(&bytes)?;
-    write_chunks(&key, &mut write)?;
-
-    if let Some(armor) = armor {
-        text.clear();
-        armor.finish(&mut text);
-        write_all(&mut file, &text)?;
-    }
+    let start = FileStart::on_every_core(recipients, false)?;
+    let ((mut encoder, key), mut buffer) = (Encoder::new(start, options.armor), Vec::new());
+    write_chunks(&key, &mut |sealed| write_all(&mut file, encoder.encode(sealed, &mut buffer)))?;
+    buffer.clear();
+    encoder.finish(&mut buffer);
+    write_all(&mut file, &buffer)?;
     file.flush().map_err(Error::writing)
 }
 
@@ -135,16 +121,23 @@ impl<R: Read + Send> FileReader<R> {
         self.locked.is_armored()
     }
 
+    /// The file so far, and the reader of its rest. A [signed](Header::is_signed) file goes on with
+    /// [`LockedFile::unlock_signed`].
+    pub fn into_parts(self) -> (LockedFile, R) {
+        (self.locked, self.file)
+    }
+
     /// Decrypts the rest with the key from [`Header::file_key`].
     pub fn decrypt(self, file_key: &FileKey, mut plaintext: impl Write + Send) -> Result<()> {
-        let (key, read) = self.unlock(file_key)?;
+        let (key, mut decoder, pending) = self.locked.authenticate(file_key, false)?;
+        let read = decoded(self.file, &mut decoder, pending);
         let write = |bytes: &[u8]| write_all(&mut plaintext, bytes);
         pipeline::run(SEALED_CHUNK_LEN, read, |run, output| key.open(run, output), write)?;
         plaintext.flush().map_err(Error::writing)
     }
 
     /// Encrypts the file's content afresh for other recipients, under a new file key and in one pass. On
-    /// failure, discard what was written.
+    /// failure, discard what was written. **A signed file loses its signature**, which names its recipients.
     ///
     /// ```
     /// # use byname::{file::FileReader, *};
@@ -166,37 +159,45 @@ impl<R: Read + Send> FileReader<R> {
         file: impl Write + Send,
         options: EncryptOptions,
     ) -> Result<()> {
-        let (old, read) = self.unlock(file_key)?;
+        if self.header().is_signed() {
+            let encryptor = Encryptor::new(recipients, options)?;
+            let decryptor = self.locked.unlock_signed(file_key)?.skip_verification();
+            return decryptor.reencrypt(self.file, encryptor, file);
+        }
+        let (old, mut decoder, pending) = self.locked.authenticate(file_key, false)?;
+        let read = decoded(self.file, &mut decoder, pending);
         write_file(recipients, file, options, |new, write| {
             pipeline::run(SEALED_CHUNK_LEN, read, |run, output| old.reseal(new, run, output), write)
         })
     }
+}
 
-    /// The payload's key, and a reader of its chunks.
-    fn unlock(mut self, file_key: &FileKey) -> Result<(PayloadKey, impl Source + use<R>)> {
-        let UnlockedFile { key, mut decoder, pending } = self.locked.authenticate(file_key)?;
-        let mut pending = io::Cursor::new(pending);
-        let read = move |buffer: &mut [u8]| loop {
-            let len = read_some(&mut pending, buffer)?;
-            if len > 0 {
-                return Ok(len);
-            }
-            let len = read_some(&mut self.file, buffer)?;
-            if matches!(decoder, Decoder::Binary) {
-                return Ok(len);
-            }
-            pending.set_position(0);
-            pending.get_mut().clear();
-            if len == 0 {
-                return decoder.finish(pending.get_mut()).map(|()| 0);
-            }
-            decoder.update(&buffer[..len], pending.get_mut())?;
-        };
-        Ok((key, read))
+/// Reads a payload's chunks: those that are `pending`, and then the rest of `file`.
+pub(super) fn decoded(
+    mut file: impl Read + Send,
+    decoder: &mut Decoder,
+    pending: Vec<u8>,
+) -> impl FnMut(&mut [u8]) -> Result<usize> + Send {
+    let mut pending = io::Cursor::new(pending);
+    move |buffer| loop {
+        let len = read_some(&mut pending, buffer)?;
+        if len > 0 {
+            return Ok(len);
+        }
+        let len = read_some(&mut file, buffer)?;
+        if matches!(decoder, Decoder::Binary) {
+            return Ok(len);
+        }
+        pending.set_position(0);
+        pending.get_mut().clear();
+        if len == 0 {
+            return decoder.finish(pending.get_mut()).map(|()| 0);
+        }
+        decoder.update(&buffer[..len], pending.get_mut())?;
     }
 }
 
-fn read_some(reader: &mut impl Read, buffer: &mut [u8]) -> Result<usize> {
+pub(super) fn read_some(reader: &mut impl Read, buffer: &mut [u8]) -> Result<usize> {
     loop {
         match reader.read(buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -205,7 +206,7 @@ fn read_some(reader: &mut impl Read, buffer: &mut [u8]) -> Result<usize> {
     }
 }
 
-fn write_all(writer: &mut impl Write, bytes: &[u8]) -> Result<()> {
+pub(super) fn write_all(writer: &mut impl Write, bytes: &[u8]) -> Result<()> {
     writer.write_all(bytes).map_err(Error::writing)
 }
 

@@ -10,8 +10,14 @@ use super::{FileKey, RecipientInfo, Stanza, byname_stanza};
 use crate::{Error, IdentityKey, Keys, Result, embedded::key::cannot_decrypt};
 
 impl Keys<'_> {
-    /// Recovers a file key from the stanzas that an age client handed to a plugin.
+    /// Recovers a file key from the stanzas that an age client handed to a plugin. A signed file is
+    /// refused, because the client would not verify it.
     pub fn unwrap_file_key(self, stanzas: &[Stanza]) -> Result<FileKey> {
+        ensure!(
+            !stanzas.contains(&byname_stanza::signed_mark()),
+            SignedFile,
+            "the file is signed, and age cannot verify it: open it with `byname decrypt`"
+        );
         self.find_file_key(stanzas, &RecipientInfo::of_each(stanzas)?)
     }
 

@@ -68,6 +68,7 @@ impl Purpose {
     pub(crate) const COMPACT_SIGNATURE: Self = Self("compact-signature");
     pub(crate) const EMBEDDED_SIGNATURE: Self = Self("embedded-signature");
     pub(crate) const COMPACT_EMBEDDED_SIGNATURE: Self = Self("compact-embedded-signature");
+    pub(crate) const SIGNED_FILE: Self = Self("signed-file");
     pub(crate) const STATUS: Self = Self("status");
     pub(crate) const SERVER_URL: Self = Self("server-url");
     pub(crate) const STAMP: Self = Self("stamp");

@@ -64,7 +64,7 @@ impl StandardStreams {
                     Done::Receiving(reader) => {
                         received = Some(reader);
                         if is_typed && sent.is_none() {
-                            terminal::note("the peer has finished sending; press Ctrl-D to close");
+                            terminal::tell("the peer has finished sending; press Ctrl-D to close");
                         }
                     }
                 },

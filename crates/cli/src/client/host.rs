@@ -37,15 +37,15 @@ impl Host for Terminal {
 
     async fn log_in(&self, server: &ServerUrl, login: &Login) -> Result<Token> {
         let Login { issuer, client_id, .. } = login;
-        terminal::note(format_args!("{server} needs a login at {issuer}, for {client_id}"));
+        terminal::tell(format_args!("{server} needs a login at {issuer}, for {client_id}"));
         if self.uses_device_flow {
             let show = |url: &str, code: &str| {
-                terminal::note(format_args!("on any device, open {url} and enter {code}"));
+                terminal::tell(format_args!("on any device, open {url} and enter {code}"));
             };
             return oidc::log_in_on_device(login, show).await;
         }
         let show = |url: &str| {
-            terminal::note("open this link in a browser on this machine, or use --device:");
+            terminal::tell("open this link in a browser on this machine, or use --device:");
             terminal::say(url);
             if io::stderr().is_terminal() {
                 _ = open::that_detached(url);
@@ -56,13 +56,13 @@ impl Host for Terminal {
 
     fn notify(&self, notice: Notice<'_>) {
         match notice {
-            Notice::FirstUse(url, authority) => terminal::note(format_args!(
+            Notice::FirstUse(url, authority) => terminal::tell(format_args!(
                 "first use of {url}: trusting its authority, {authority}"
             )),
             Notice::Replaced(current) => terminal::warn(format_args!(
                 "the server says that the authority {current} has replaced the one given with -a"
             )),
-            Notice::Recovery(url) => terminal::note(format_args!(
+            Notice::Recovery(url) => terminal::tell(format_args!(
                 "{url} has recorded this as a recovery of someone else's key"
             )),
             Notice::EndedGeneration(identity) => keys::warn_of_ended_generation(identity),

@@ -15,7 +15,7 @@ use crate::{
     failure::{Failure, Result},
     input::Inputs,
     list::List,
-    output,
+    names, output,
     progress::Progress,
     staged::{StagedFile, sync_folder},
     terminal, workers,
@@ -23,9 +23,6 @@ use crate::{
 
 /// How many identities are held at a time, and reported together.
 const BLOCK_LEN: usize = 1024;
-
-/// Names that mean something else on Windows, or to Byname.
-const RESERVED_STEMS: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "authority"];
 
 pub struct Batch<'a> {
     /// Makes the text of an identity's key file.
@@ -55,7 +52,7 @@ impl Batch<'_> {
         output::create_private_folder(self.folder)?;
 
         let count = remaining.len();
-        let (mut progress, mut block) = (Progress::of_keys(count), Vec::new());
+        let (mut progress, mut block) = (Progress::of(count, "keys"), Vec::new());
         // Keep writing keys even if their list cannot be printed.
         let (mut written, mut reported) = (Ok(()), Ok(()));
         list.for_each(|row| {
@@ -143,14 +140,7 @@ fn digest(identity: &Identity) -> [u8; 16] {
 /// even one that ignores case. Otherwise `START-OF-ID~HASH.key`.
 fn file_name(identity: &Identity) -> String {
     let id = identity.id();
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || "@._+-".contains(c);
-    let mut stem: String = id.chars().take(80).map(|c| if is_safe(c) { c } else { '_' }).collect();
-    let first_word = stem.split('.').next().unwrap_or_default().to_ascii_lowercase();
-    let first_word = first_word.strip_suffix(|c: char| c.is_ascii_digit()).unwrap_or(&first_word);
-    if stem.starts_with(['.', '-']) || RESERVED_STEMS.contains(&first_word) {
-        stem.insert(0, '_');
-    }
-
+    let stem = names::file_stem(&id);
     let is_unique = stem == id
         && !id.contains(|c: char| c.is_ascii_uppercase())
         && identity.attributes().all(|(name, _)| name == "id" || name == "epoch");

@@ -12,7 +12,7 @@ use super::seal::CipherArgs;
 use crate::{
     channel::{Socket, StandardStreams, TimeoutArgs, addresses, decryption_keys, explain},
     failure::{About, Failure, Result},
-    keys::KeyArgs,
+    keys::{self, KeyArgs},
     names::{self, EpochArgs, EpochResolver},
     status::StatusArgs,
     terminal,
@@ -22,13 +22,16 @@ use crate::{
 
 /// Open an encrypted connection to a name, and relay standard input and output
 #[derive(clap::Args)]
-#[command(mut_arg("keys", |arg| arg.required(true)), after_help = "\
+#[command(
+    mut_arg("keys", keys::require),
+    after_help = "\
 Examples:
   byname connect -k sensor.key --to gateway 192.0.2.7:7000 < readings.csv
   byname connect -k sensor.key 192.0.2.7:7000
 
 The other side runs `byname listen`. The command ends when both sides have finished sending.
-The exit status is 0 only if all data arrived in both directions.")]
+The exit status is 0 only if all data arrived in both directions."
+)]
 pub struct Connect {
     #[command(flatten)]
     keys: KeyArgs,

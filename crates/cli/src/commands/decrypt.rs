@@ -4,26 +4,32 @@ use std::{
 };
 
 use byname::{
-    Identity, IdentityKey, KeyUse, Keyring, Keys,
+    Identity, IdentityKey, KeyUse, Keyring, Keys, PublicParams,
     embedded::IdentityKeyRef,
     file::{FileKey, FileReader, Header, RecipientInfo},
+    split::Quorum,
 };
 use byname_client::RequestedKey;
 
 use crate::{
-    authority::warn_if_weak,
+    authority::{self, warn_if_weak},
     client::{self, Client, ClientArgs, PinnedArgs},
     failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM},
     keys::{self, KeyArgs},
     names,
-    output::{Content, OutputArgs},
-    runtime, status, terminal,
-    trust::Trust,
+    output::{self, Content, OutputArgs},
+    runtime,
+    sender::decrypt_signed,
+    signers::{SignerArgs, Signers},
+    status::{self, StatusArgs},
+    terminal,
+    trust::{Known, Trust},
+    verification::{self, At, Proof, Verification},
     when,
 };
 
-/// Decrypt a file, binary or armored
+/// Decrypt a file, binary or armored, and verify its sender if it is signed
 #[derive(clap::Args)]
 #[command(mut_arg("keys", |keys| {
     keys.conflicts_with_all(["servers", "recipient", "credential", "login_choices"])
@@ -31,8 +37,15 @@ use crate::{
 #[command(after_help = "\
 Examples:
   byname decrypt -k kim.key -o report.pdf report.age
-  byname decrypt -k keys photos.age | tar x
-  byname decrypt --server https://keys.example.org --login -o report.pdf report.age")]
+  byname decrypt -k keys --from lee@example.org -o photos.zip photos.zip.age
+  byname decrypt --server https://keys.example.org --login -o report.pdf report.age
+
+Anyone can send a file that is not signed. --from and its like refuse such a file.")]
+#[command(mut_arg("authorities", |it| it.help(format!(
+    "Public file of an authority to trust, for the sender and for --server; may be repeated [default: the trust \
+     list and {}; else the authority of your key, or the server's on first use]", authority::VARIABLE
+))))]
+#[command(mut_arg("from", |it| it.help("Accept only this sender, who may have further attributes; may be repeated")))]
 pub struct Decrypt {
     #[command(flatten)]
     keys: KeyArgs,
@@ -49,6 +62,25 @@ pub struct Decrypt {
     recipient: Option<String>,
 
     #[command(flatten)]
+    signers: SignerArgs,
+
+    /// Time at which the sender's key must be valid, as for verify [default: the time of the file's stamp, or
+    /// else now]
+    #[arg(long, value_name = "TIME|signed")]
+    at: Option<At>,
+
+    #[command(flatten)]
+    status: StatusArgs,
+
+    /// Read a signed file without checking who sent it, or whether their key is valid
+    #[arg(long, conflicts_with_all = ["from", "from_domain", "from_prefix", "anyone", "at", "statuses"])]
+    unverified: bool,
+
+    /// Describe the sender in JSON; the content then needs -o
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
     output: OutputArgs,
 
     /// File to decrypt
@@ -58,24 +90,51 @@ pub struct Decrypt {
 
 impl Decrypt {
     pub fn run(&self) -> Result<()> {
-        let destination = self.output.destination(Content::Plaintext)?;
+        self.json.then(|| self.output.check_leaves_stdout()).transpose()?;
+        let (signers, destination) =
+            (self.signers.parse()?, self.output.destination(Content::Plaintext)?);
         let inputs = destination.inputs();
         let input = inputs.open_data(&self.file)?;
         let name = input.name.clone();
         let reader =
             FileReader::new(input).map_err(|error| Failure::streaming(error, &name, ""))?;
-        let header = reader.header();
-        let fetched = self.client.is_used().then(|| self.fetch(&inputs, header));
+        let (header, is_signed) = (reader.header(), reader.header().is_signed());
+        if signers.is_some() && !is_signed {
+            return Err(
+                Failure::new("the file is not signed, so anyone may have sent it").about(name)
+            );
+        }
+        let verifies = is_signed && !self.unverified;
+        let trust = (verifies || self.client.is_used())
+            .then(|| Trust::new(&inputs, &self.pinned.authorities))
+            .transpose()?;
+        let fetched = trust
+            .as_ref()
+            .filter(|_| self.client.is_used())
+            .map(|it| self.fetch(&inputs, it, header));
         let fetched = fetched.transpose()?;
-        let file_key = match &fetched {
-            Some((_, key)) => header.file_key(key).about(&name),
+        let opened = match &fetched {
+            Some((_, key)) => {
+                header.file_key(key).about(&name).map(|it| (it, Some(key.public_params().clone())))
+            }
             None => self.file_key(&inputs, &name, header),
         };
-        let written = file_key.and_then(|file_key| {
-            let mut output = destination.open()?;
-            (reader.decrypt(&file_key, output.writer()))
-                .map_err(|error| Failure::streaming(error, &name, &output.name))?;
-            output.commit_lasting_if(fetched.as_ref().is_some_and(|(client, _)| client.has_spent()))
+        let client = fetched.as_ref().map(|(client, _)| client);
+        let written = opened.and_then(|(file_key, own)| {
+            let verification = trust
+                .filter(|_| verifies)
+                .map(|it| self.verification(&inputs, it, signers, own, client));
+            let (verification, mut output) = (verification.transpose()?, destination.open()?);
+            let proof = if is_signed {
+                decrypt_signed(reader, &file_key, verification.as_ref(), &name, &mut output)?
+            } else {
+                let written = reader.decrypt(&file_key, output.writer());
+                written
+                    .map(|()| None)
+                    .map_err(|error| Failure::streaming(error, &name, &output.name))?
+            };
+            let is_stored = output.commit_lasting_if(client.is_some_and(Client::has_spent))?;
+            self.announce(is_signed, verification.zip(proof).as_ref()).map(|()| is_stored)
         });
         let Some((client, key)) = fetched else { return written.map(drop) };
         let written = written.map_err(|failure| client::with_repeat_hint(&client, failure));
@@ -91,11 +150,57 @@ impl Decrypt {
         client::finish(client, written?)
     }
 
-    fn fetch(&self, inputs: &Inputs, header: &Header) -> Result<(Client, IdentityKey)> {
+    /// `own` is the authority of the key that opens the file.
+    fn verification(
+        &self,
+        inputs: &Inputs,
+        mut trust: Trust,
+        signers: Option<Signers>,
+        own: Option<PublicParams>,
+        client: Option<&Client>,
+    ) -> Result<Verification<'static>> {
+        if let Some(params) = own {
+            let known = trust.of_key(&params)?;
+            // The server that gave the key has the status too, unless it holds only a share.
+            let is_whole = Quorum::of(&params)?.is_none();
+            let asked = client.filter(|_| is_whole).map(|it| it.served().0.clone());
+            trust.fall_back_on(Known { server: known.server.clone().or(asked), ..known })?;
+        }
+        let (statuses, signers) = (self.status.load(inputs)?, signers.unwrap_or_default());
+        Ok(Verification { trust, statuses, signers, at: self.at, now: when::now()?, context: &[] })
+    }
+
+    fn announce(
+        &self,
+        is_signed: bool,
+        verified: Option<&(Verification<'_>, Proof)>,
+    ) -> Result<()> {
+        match verified {
+            Some((verification, proof)) => {
+                terminal::note(format_args!(
+                    "{} {}",
+                    verification.success_note(proof),
+                    proof.signer
+                ));
+            }
+            None if is_signed => {
+                terminal::warn("the sender was not verified, so anyone may have sent the file");
+            }
+            None => {}
+        }
+        let report = verification::report(is_signed, verified.map(|(_, proof)| proof));
+        if self.json { output::print(report.to_json()) } else { Ok(()) }
+    }
+
+    fn fetch(
+        &self,
+        inputs: &Inputs,
+        trust: &Trust,
+        header: &Header,
+    ) -> Result<(Client, IdentityKey)> {
         let pattern = self.recipient.as_deref().map(names::parse).transpose()?;
-        let trust = Trust::new(inputs, &self.pinned.authorities)?;
         let mut client =
-            self.client.client(inputs, &trust, &self.keys.passphrase, pattern.as_ref())?;
+            self.client.client(inputs, trust, &self.keys.passphrase, pattern.as_ref())?;
         let key = runtime::block_on(async {
             client.discover().await?;
             let requested = RequestedKey::new(pattern, Some(KeyUse::Decrypt));
@@ -105,13 +210,19 @@ impl Decrypt {
         Ok((client, key))
     }
 
-    fn file_key(&self, inputs: &Inputs, name: &str, header: &Header) -> Result<FileKey> {
+    /// For a signed file, this also gives the authority of the identity key that opens it.
+    fn file_key(
+        &self,
+        inputs: &Inputs,
+        name: &str,
+        header: &Header,
+    ) -> Result<(FileKey, Option<PublicParams>)> {
         let recipients = header.recipients();
         if recipients == [RecipientInfo::Passphrase] {
             return self
                 .keys
                 .passphrase
-                .unlock(inputs, name, |passphrase| header.file_key(passphrase));
+                .unlock(inputs, name, |passphrase| Ok((header.file_key(passphrase)?, None)));
         }
         let named = || {
             recipients.iter().filter_map(|recipient| match recipient {
@@ -130,8 +241,8 @@ impl Decrypt {
                 None => failure,
             })
         };
-        if self.keys.keys.is_empty() {
-            return attempt(Keys::default()).map_err(|failure| {
+        if self.keys.paths().is_empty() {
+            return attempt(Keys::default()).map(|it| (it, None)).map_err(|failure| {
                 failure.hint("give the key with -k, or get it with --server").into_usage()
             });
         }
@@ -143,8 +254,13 @@ impl Decrypt {
             any_is_hidden || ids.contains(&Identity::from(key.identity()).id())
         };
         self.keys.try_each(inputs, wanted, |keyring, _| {
-            let found = attempt(keyring.into());
-            explain_generations(found, header, keyring)
+            let file_key = explain_generations(attempt(keyring.into()), header, keyring)?;
+            let all = keyring.identity_keys();
+            let is_only_key = all.len() + keyring.x25519_key_count() == 1;
+            let opener = all
+                .iter()
+                .find(|&key| header.is_signed() && (is_only_key || header.file_key(key).is_ok()));
+            Ok((file_key, opener.map(|key| key.public_params().clone())))
         })
     }
 }

@@ -185,5 +185,6 @@ fn encrypted_file(file: impl Read + Send) -> byname::Result<Report> {
     });
     Ok(of_type("encrypted-file")
         .json("armored", reader.is_armored())
+        .json("signed", reader.header().is_signed())
         .list("recipients", recipients))
 }

@@ -18,7 +18,7 @@ use crate::{
     },
     failure::{About, Failure, Result},
     input::Inputs,
-    keys::KeyArgs,
+    keys::{self, KeyArgs},
     names,
     status::StatusArgs,
     terminal,
@@ -34,13 +34,16 @@ const STATUS_INTERVAL: Duration = Duration::from_secs(30);
 /// Accept an encrypted connection from an allowed name, and relay standard input and output
 #[derive(clap::Args)]
 #[command(override_usage = "byname listen [OPTIONS] -k <KEY> --allow <IDENTITY>... <ADDR>")]
-#[command(mut_arg("keys", |arg| arg.required(true)), after_help = "\
+#[command(
+    mut_arg("keys", keys::require),
+    after_help = "\
 Example:
   byname listen -k gateway.key --allow sensor-17 0.0.0.0:7000 > readings.csv < /dev/null
 
 The other side runs `byname connect`. The first peer that proves an allowed identity is accepted,
 and rejected peers are reported. The command ends when both sides have finished sending.
-The exit status is 0 only if all data arrived in both directions.")]
+The exit status is 0 only if all data arrived in both directions."
+)]
 pub struct Listen {
     #[command(flatten)]
     keys: KeyArgs,

@@ -6,7 +6,7 @@ use zeroize::Zeroizing;
 use crate::{
     failure::{About, Result},
     input::STANDARD_STREAM,
-    keys::KeyArgs,
+    keys::{self, KeyArgs},
     output::{Content, OutputArgs},
 };
 
@@ -15,9 +15,12 @@ pub const MAX_FILE_LEN: usize = 48 << 20;
 
 /// Decrypt a sealed message, from `byname seal` or from a device
 #[derive(clap::Args)]
-#[command(mut_arg("keys", |keys| keys.required(true)), after_help = "\
+#[command(
+    mut_arg("keys", keys::require),
+    after_help = "\
 Example:
-  byname open -k sensor-17.key --aad config config.sealed")]
+  byname open -k sensor-17.key --aad config config.sealed"
+)]
 pub struct Open {
     #[command(flatten)]
     keys: KeyArgs,

@@ -237,7 +237,7 @@ impl Setup {
         let common = common.transpose()?;
         for (secret, path) in secrets.iter_mut().zip(paths) {
             if self.shares.is_some() && common.is_none() {
-                terminal::note(format_args!("choose the passphrase for {}", path.display()));
+                terminal::tell(format_args!("choose the passphrase for {}", path.display()));
             }
             *secret = match &common {
                 Some(passphrase) => passphrase.protect(&secret)?.into(),

@@ -1,35 +1,35 @@
 use std::path::PathBuf;
 
 use byname::{
-    Identity, IdentityKey, Keyring, MAX_EMBEDDED_LEN, OsRandom, PublicParams, SignOptions,
-    Signature, Signer, StampRequest, Timestamp, embedded::IdentityKeyRef,
+    IdentityKey, MAX_EMBEDDED_LEN, OsRandom, PublicParams, SignOptions, Signer, StampRequest,
+    Timestamp,
 };
 
-use byname_client::ServerUrl;
-
-use super::stamp;
 use crate::{
     client::server_url,
-    failure::{About, Failure, Result},
+    failure::{Failure, Result},
     input::{Input, Inputs, STANDARD_STREAM},
-    keys::KeyArgs,
-    names,
+    keys::{self, KeyArgs},
     output::{Content, OutputArgs},
-    status, terminal,
+    signing::{self, Stamper},
+    terminal,
     trust::Trust,
     when,
 };
 
 /// Sign a file as a name
 #[derive(clap::Args)]
-#[command(mut_arg("keys", |keys| keys.required(true)), after_help = "\
+#[command(
+    mut_arg("keys", keys::require),
+    after_help = "\
 Examples:
-  byname sign -k kim.key -o report.sig report.pdf
+  byname sign -k kim.key -o report.pdf.sig report.pdf
   byname sign -k sensor.key --compact --context readings -o reading.sig reading.bin
   byname sign -k sensor.key --compact --embed -o reading.signed reading.bin
 
 If the key's authority has a known server, the signature gets a time stamp there, and then still
-verifies after the key has expired or was revoked.")]
+verifies after the key has expired or was revoked."
+)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Sign {
     #[command(flatten)]
@@ -81,90 +81,43 @@ impl Sign {
         };
         let destination = self.output.destination(content)?;
         let inputs = destination.inputs().with_progress();
-        let (pattern, now) = (self.signer.as_deref().map(names::parse).transpose()?, when::now()?);
-        let fits =
-            |identity: &Identity| pattern.as_ref().is_none_or(|pattern| identity.matches(pattern));
-        let wanted = |key: &IdentityKeyRef<'_>| fits(&key.identity().into());
-        let key = self.keys.try_each(&inputs, wanted, |keyring, more_are_locked| {
-            let key = choose(keyring, fits, now)?;
-            let is_valid = key.identity().check_valid_at(now).is_ok();
-            if more_are_locked && !(is_valid && pattern.is_some()) {
-                return Err(Failure::new(
-                    "cannot choose a signing key while another key file is still locked",
-                ));
-            }
-            Ok(key.clone())
-        })?;
-
+        let (KeyArgs { passphrase, .. }, now) = (&self.keys, when::now()?);
+        let key =
+            signing::key(&inputs, &self.keys.paths(), passphrase, self.signer.as_deref(), now)?;
         if self.embed {
             check_recovery(key.public_params())?;
         }
-        key.identity().check_unexpired_at(now).map_err(|error| {
-            Failure::new(format!("{error}, so a new signature would never verify"))
-                .hint("sign with a current key")
-        })?;
-        if let Err(error) = key.identity().check_valid_at(now) {
-            terminal::note(format_args!(
-                "{error}, so this signature will verify only from then on"
-            ));
-        }
-        if let Some(Err(error)) = status::last_seen(key.public_params())
-            .map(|it| it.standing(key.identity()).check(key.identity().to_ref()))
-        {
-            terminal::warn(format_args!("{error}, so verifiers will refuse this signature"));
-        }
-        let server = self.stamping_server(&inputs, &key)?;
+        let stamper = self.stamper(&inputs, &key)?;
         let mut input = inputs.open_data(&self.file)?;
         destination.check_not_emptied_by(&mut input)?;
         let output = destination.open()?;
         let (signature, stamped) = if self.compact {
             (self.compact(&key, input)?, None)
         } else {
-            let signature = self.stamped(&key, server.as_ref(), &self.named(&key, input, now)?)?;
-            (
-                signature.serialize().into(),
-                server.map(|_| format!(", {}", stamp::describe(&signature))),
-            )
+            let request = self.named(&key, input, now)?;
+            let stamped = stamper.map(|stamper| stamper.stamp(&request)).transpose()?;
+            let text = stamped.as_ref().unwrap_or(request.signature()).serialize();
+            (text.into(), stamped.map(|it| format!(", {}", signing::describe_stamp(&it))))
         };
         output.with(signature)?.commit()?;
         terminal::note(format_args!("signed as {}{}", key.identity(), stamped.unwrap_or_default()));
         Ok(())
     }
 
-    fn stamping_server(&self, inputs: &Inputs, key: &IdentityKey) -> Result<Option<ServerUrl>> {
+    fn stamper(&self, inputs: &Inputs, key: &IdentityKey) -> Result<Option<Stamper>> {
         let server = match &self.server {
             Some(url) => Some(server_url(url, "--server")?),
             None if self.compact || self.offline => None,
             None => Trust::new(inputs, &[])?.of_key(key.public_params())?.server,
         };
-        if self.stamp && server.is_none() {
-            return Err(Failure::usage(
-                "--stamp needs a server, and none is known for the key's authority",
-            )
-            .hint("give its URL with --server, or add it with `byname trust add`"));
-        }
-        Ok(server)
-    }
-
-    fn stamped(
-        &self,
-        key: &IdentityKey,
-        server: Option<&ServerUrl>,
-        request: &StampRequest,
-    ) -> Result<Signature> {
-        let Some(server) = server else { return Ok(request.signature().clone()) };
-        stamp::fetch(key.public_params(), server, request).about("no stamp").or_else(|failure| {
-            if self.stamp {
-                return Err(failure);
-            }
-            failure
-                .hint(format_args!(
-                    "without a stamp, the signature lasts only as long as its key; stamp it later with \
-                     `byname stamp --server {server} -s SIG FILE`"
-                ))
-                .warn();
-            Ok(request.signature().clone())
-        })
+        let Some(server) = server else {
+            return if self.stamp { Err(signing::no_stamping_server()) } else { Ok(None) };
+        };
+        let consequence = format!(
+            "without a stamp, the signature lasts only as long as its key; stamp it later with \
+             `byname stamp --server {server} -s SIG FILE`"
+        );
+        Stamper::new(key.public_params(), server, (!self.stamp).then_some(consequence)).map(Some)
     }
 
     fn context(&self) -> &[u8] {
@@ -205,44 +158,4 @@ fn check_recovery(params: &PublicParams) -> Result<()> {
         scheme.name
     ))
     .hint("--embed needs an authority that was set up with --signature tso-bls12381"))
-}
-
-/// The key to sign with. Prefers a key that can sign and is valid today.
-fn choose(
-    keyring: &Keyring,
-    fits: impl Fn(&Identity) -> bool,
-    now: Timestamp,
-) -> Result<&IdentityKey> {
-    let rank = |key: &IdentityKey| {
-        let identity = key.identity();
-        (
-            key.key_use().signs(),
-            !key.is_superseded_among(keyring.identity_keys()),
-            identity.check_valid_at(now).is_ok(),
-            identity.check_unexpired_at(now).is_ok(),
-        )
-    };
-    let candidates = || keyring.identity_keys().iter().filter(|key| fits(key.identity()));
-    let Some(best) = candidates().max_by_key(|key| rank(key)) else {
-        return Err(Failure::new("no identity key for the signer was found; check -k and --as"));
-    };
-    Signer::new(best, &[])?;
-    if best.is_superseded_among(keyring.identity_keys()) {
-        return Err(Failure::new(format!(
-            "the key of {} was replaced, and its successor does not sign",
-            best.identity()
-        ))
-        .hint("get the new signing key with `byname fetch --use both`"));
-    }
-
-    let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
-    match candidates().find(|key| rank(key) == rank(best) && name(key) != name(best)) {
-        None => Ok(best),
-        Some(other) => Err(Failure::new(format!(
-            "several keys could sign, such as the keys of {} and {}",
-            other.identity(),
-            best.identity()
-        ))
-        .hint("choose the signer with --as IDENTITY, or give just one key with -k")),
-    }
 }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use byname::{Keyring, ObjectKind, PublicParams, Signature, StampRequest, Verifier, VerifyOptions};
+use byname::{Keyring, ObjectKind, PublicParams, Signature, Verifier, VerifyOptions};
 use byname_client::{ServerUrl, http::Http};
 
 use crate::{
@@ -9,7 +9,9 @@ use crate::{
     input::{Inputs, STANDARD_STREAM, name_of},
     keys::KeyArgs,
     output::{Content, Destination},
-    runtime, terminal,
+    runtime,
+    signing::{Stamper, describe_stamp},
+    terminal,
     trust::{Known, Trust},
     when,
 };
@@ -90,12 +92,13 @@ impl Stamp {
         } else {
             inputs.open_data(&self.file)?.for_each_chunk(|chunk| verifier.update(chunk))?;
         }
-        let stamped = fetch(&params, &server, &verifier.finish_for_stamp().about("cannot stamp")?)?;
+        let request = verifier.finish_for_stamp().about("cannot stamp")?;
+        let stamped = Stamper::new(&params, server, None)?.stamp(&request)?;
         destination.write(stamped.serialize())?;
         terminal::note(format_args!(
             "the signature of {} is {}",
             stamped.claimed_signer(),
-            describe(&stamped)
+            describe_stamp(&stamped)
         ));
         Ok(())
     }
@@ -109,10 +112,11 @@ impl Stamp {
             (Trust::new(inputs, self.authority.as_slice())?, signature.authority());
         let typed = self.server.as_deref().map(|url| server_url(url, "--server")).transpose()?;
         let is_needed = |params: &PublicParams| params.fingerprint() == needed;
+        let listed = trust.find(needed)?;
         let known = if let Some(chosen) = trust.chosen.first() {
             Some(chosen.clone())
-        } else if self.keys.keys.is_empty() {
-            trust.find(needed)?
+        } else if self.keys.keys.is_empty() && (listed.is_some() || self.keys.paths().is_empty()) {
+            listed
         } else {
             let find = |keyring: &Keyring, _| {
                 let key = keyring.identity_keys().iter().find(|key| is_needed(key.public_params()));
@@ -141,18 +145,4 @@ impl Stamp {
             }
         }
     }
-}
-
-pub fn fetch(
-    params: &PublicParams,
-    server: &ServerUrl,
-    request: &StampRequest,
-) -> Result<Signature> {
-    runtime::block_on(async {
-        Ok(byname_client::fetch_stamp(&Http::default(), params, server, request).await?)
-    })
-}
-
-pub fn describe(signature: &Signature) -> String {
-    signature.stamp().map_or("not stamped".into(), |stamp| format!("stamped at {}", stamp.time()))
 }

@@ -218,7 +218,7 @@ fn digits(typed: &str) -> Result<String> {
 
 fn confirm(Known { params, server, .. }: &Known) -> Result<()> {
     let server = server.as_ref().map(ServerUrl::as_str).unwrap_or_default();
-    terminal::note(format_args!("{server} has the authority {}", params.fingerprint()));
+    terminal::tell(format_args!("{server} has the authority {}", params.fingerprint()));
     if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
         return Err(Failure::usage(
             "there is no terminal on which to confirm the authority; nothing was added",

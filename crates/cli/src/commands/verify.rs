@@ -1,17 +1,17 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use byname::{ErrorKind, Identity, ObjectKind, Signature, Verifier};
+use byname::{ErrorKind, ObjectKind, Signature, Verifier};
 
 use crate::{
     authority,
-    failure::{Failure, Result},
+    failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM, name_of},
     output::{self, Content, Destination, OutputArgs},
     signers::SignerArgs,
     status::StatusArgs,
     terminal,
     trust::{Known, Trust},
-    verification::{At, Claim, Verification},
+    verification::{self, At, Claim, Proof, Verification},
     when,
 };
 
@@ -19,7 +19,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  byname verify -a authority.pub --from kim@example.org -s report.sig report.pdf
+  byname verify -a authority.pub --from kim@example.org report.pdf
   byname verify -a authority.pub --from-domain example.org -s report.sig report.pdf
   byname verify -a authority.pub -a old/authority.pub --anyone -s report.sig report.pdf
   byname verify -a authority.pub --from sensor-17 -s reading.signed --recover -o reading.bin")]
@@ -35,9 +35,9 @@ pub struct Verify {
     #[command(flatten)]
     signers: SignerArgs,
 
-    /// Signature file, normal or compact
+    /// Signature file, normal or compact [default: FILE.sig]
     #[arg(short, long, value_name = "SIG")]
-    signature: PathBuf,
+    signature: Option<PathBuf>,
 
     /// The text that the signer gave to sign --context
     #[arg(long, value_name = "TEXT")]
@@ -55,6 +55,10 @@ pub struct Verify {
     #[arg(long, conflicts_with = "file")]
     recover: bool,
 
+    /// Describe the signer in JSON
+    #[arg(long)]
+    json: bool,
+
     #[command(flatten)]
     output: OutputArgs,
 
@@ -71,36 +75,65 @@ const BINARY_HINT: &str =
 impl Verify {
     pub fn run(&self) -> Result<()> {
         let destination = if self.recover {
+            self.json.then(|| self.output.check_leaves_stdout()).transpose()?;
             self.output.destination(Content::Plaintext)?
         } else {
             Destination::stdout()
         };
         let inputs = destination.inputs().with_progress();
         let verification = Verification {
-            signers: self.signers.parse()?,
+            signers: self.signers.parse()?.ok_or_else(|| {
+                Failure::usage("say whose signature to accept: --from, --from-domain, --from-prefix or --anyone")
+            })?,
             trust: Trust::new(&inputs, &self.authority)?,
             statuses: self.status.load(&inputs)?,
             at: self.at,
             now: when::now()?,
             context: self.context.as_deref().unwrap_or_default().as_bytes(),
         };
-        let file = inputs.read_object(&self.signature)?;
-        if self.recover {
-            destination.write(&self.recover(&verification, &file)?)
+        let path = self.signature_path()?;
+        let (name, file) = (name_of(&path), inputs.read_object(&path)?);
+        let proof = if self.recover {
+            let (proof, message) = recover(&verification, &name, &file)?;
+            terminal::note(format_args!("{} {}", verification.success_note(&proof), proof.signer));
+            destination.write(&message).map(|()| proof)?
         } else {
-            output::print(self.verify(&inputs, &verification, &file)?)
+            self.verify(&inputs, &verification, &name, &file)?
+        };
+        if self.json {
+            output::print(verification::report(true, Some(&proof)).to_json())?;
+        } else if !self.recover {
+            terminal::note(verification.success_note(&proof));
+            output::print(&proof.signer)?;
         }
+        Ok(())
     }
 
-    /// Returns the signer.
+    fn signature_path(&self) -> Result<PathBuf> {
+        if let Some(path) = &self.signature {
+            return Ok(path.clone());
+        }
+        let mut beside = self.file.clone();
+        beside.as_mut_os_string().push(".sig");
+        if self.file == Path::new(STANDARD_STREAM) {
+            return Err(Failure::usage("give the signature with -s"));
+        }
+        if !beside.exists() {
+            return Err(Failure::new(format!("there is no signature {}", beside.display()))
+                .hint("give the signature with -s; for an encrypted file that is signed, use `byname decrypt --from`"));
+        }
+        Ok(beside)
+    }
+
     fn verify(
         &self,
         inputs: &Inputs,
         verification: &Verification<'_>,
+        name: &str,
         file: &[u8],
-    ) -> Result<Identity> {
+    ) -> Result<Proof> {
         let error = match Signature::parse(file) {
-            Ok(signature) => return self.verify_named(inputs, verification, &signature),
+            Ok(signature) => return self.verify_named(inputs, verification, signature),
             Err(error) => error,
         };
         let hint = (!recovering(verification)?.is_empty()).then_some(RECOVER_HINT);
@@ -108,7 +141,7 @@ impl Verify {
         let candidates =
             verification.authorities_where(|scheme| scheme.output_len == file.len())?;
         if candidates.is_empty() {
-            let failure = self.about_signature(error);
+            let failure = Failure::from(error).about(name);
             return Err(if ObjectKind::detect(file).is_some() {
                 failure
             } else {
@@ -126,63 +159,51 @@ impl Verify {
             }
         })?;
         let outcomes = verifiers.into_iter().map(Verifier::finish);
-        let ((params, signer), _) = first_valid(&claims, outcomes, hint_at_recovery)?;
-        terminal::note(verification.success_note(params, None));
-        Ok(signer.clone())
+        first_valid(&claims, outcomes, hint_at_recovery).map(|(proof, _)| proof)
     }
 
     fn verify_named(
         &self,
         inputs: &Inputs,
         verification: &Verification<'_>,
-        signature: &Signature,
-    ) -> Result<Identity> {
-        let params = verification.issuer_of(signature)?;
-        let mut verifier = Verifier::new(&params, None, signature, verification.options())?;
+        signature: Signature,
+    ) -> Result<Proof> {
+        let params = verification.issuer_of(&signature)?;
+        let mut verifier = Verifier::new(&params, None, &signature, verification.options())?;
         let input = inputs.open_data(&self.file)?;
         if signature.holds_message() && input.is_typed() {
             return Err(Failure::usage("this signature contains its message: add --recover"));
         }
         input.for_each_chunk(|chunk| verifier.update(chunk))?;
 
-        let signer = match verifier.finish() {
+        match verifier.finish() {
             Err(error) if error.kind() == ErrorKind::BadSignature && signature.holds_message() => {
                 Err(Failure::from(error)
                     .hint("use --recover to get the message that this signature contains"))
             }
-            outcome => verification.judge(&params, signature, outcome),
+            outcome => verification.judge(&params, &signature, outcome),
         }?;
-        terminal::note(verification.success_note(&params, Some(signature)));
-        Ok(signer.clone())
+        Ok(Proof::named(params, signature))
     }
+}
 
-    /// Returns the embedded message.
-    fn recover(&self, verification: &Verification<'_>, file: &[u8]) -> Result<Vec<u8>> {
-        let authorities = recovering(verification)?;
-        if authorities.is_empty() {
-            return Err(Failure::new(
-                "--recover needs an authority with a tso-* signature scheme, and -a gave none",
-            )
-            .hint("leave out --recover, and give the file that was signed"));
-        }
-        if let Some(message) = recover_compact(verification, &authorities, file)? {
-            return Ok(message);
-        }
-        let signature = Signature::parse(file).map_err(|error| self.about_signature(error))?;
-        let params = verification.issuer_of(&signature)?;
-        let found = byname::recover(&params, None, &signature, verification.options());
-        let found = verification.judge(&params, &signature, found)?;
-        terminal::note(format_args!(
-            "{} {}",
-            verification.success_note(&params, Some(&signature)),
-            found.signer
-        ));
-        Ok(found.message)
+/// Also returns the embedded message.
+fn recover(verification: &Verification<'_>, name: &str, file: &[u8]) -> Result<(Proof, Vec<u8>)> {
+    let authorities = recovering(verification)?;
+    if authorities.is_empty() {
+        return Err(Failure::new(
+            "--recover needs an authority with a tso-* signature scheme, and -a gave none",
+        )
+        .hint("leave out --recover, and give the file that was signed"));
     }
-
-    fn about_signature(&self, error: byname::Error) -> Failure {
-        Failure::from(error).about(name_of(&self.signature))
+    if let Some(found) = recover_compact(verification, &authorities, file)? {
+        return Ok(found);
     }
+    let signature = Signature::parse(file).about(name)?;
+    let params = verification.issuer_of(&signature)?;
+    let found = byname::recover(&params, None, &signature, verification.options());
+    let found = verification.judge(&params, &signature, found)?;
+    Ok((Proof::named(params, signature), found.message))
 }
 
 fn recovering(verification: &Verification<'_>) -> Result<Vec<Known>> {
@@ -195,7 +216,7 @@ fn recover_compact(
     verification: &Verification<'_>,
     authorities: &[Known],
     signed: &[u8],
-) -> Result<Option<Vec<u8>>> {
+) -> Result<Option<(Proof, Vec<u8>)>> {
     let claims = verification.compact_claims(authorities);
     let attempt = |(params, signer): &Claim| {
         byname::recover_compact(params, signer, signed, verification.options())
@@ -208,13 +229,12 @@ fn recover_compact(
         return Ok(None);
     }
     let claims = claims?;
-    let ((params, signer), message) = first_valid(&claims, outcomes.into_iter(), |failure| {
+    first_valid(&claims, outcomes.into_iter(), |failure| {
         failure
             .hint("--recover works only on a signature that was made with --embed")
             .hint(BINARY_HINT)
-    })?;
-    terminal::note(format_args!("{} {signer}", verification.success_note(params, None)));
-    Ok(Some(message))
+    })
+    .map(Some)
 }
 
 /// The first of `claims` whose outcome is a success.
@@ -222,12 +242,12 @@ fn first_valid<T>(
     claims: &[Claim],
     outcomes: impl Iterator<Item = byname::Result<T>>,
     add_hints: impl FnOnce(Failure) -> Failure,
-) -> Result<(&Claim, T)> {
+) -> Result<(Proof, T)> {
     let mut failure = Failure::new("the compact signature is not valid");
     for (claim, outcome) in claims.iter().zip(outcomes) {
         match outcome {
             Err(error) if error.kind() == ErrorKind::BadSignature => failure = error.into(),
-            outcome => return Ok((claim, outcome?)),
+            outcome => return Ok((Proof::compact(claim), outcome?)),
         }
     }
     let hint = "for a compact signature, --from must be the whole identity, \

@@ -38,6 +38,8 @@ pub struct List {
 /// One entry, still unparsed: it may be an identity or a recipient string.
 pub struct Row {
     pub text: String,
+    /// The cell of the [file column](List::with_file_column).
+    pub file: String,
     attributes: Vec<(String, String)>,
 }
 
@@ -51,7 +53,7 @@ enum Line {
 
 impl Row {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), attributes: Vec::new() }
+        Self { text: text.into(), file: String::new(), attributes: Vec::new() }
     }
 
     pub fn identity(&self) -> Result<Identity> {
@@ -115,6 +117,14 @@ impl List {
             )));
         }
         Ok(Self { name, text, table })
+    }
+
+    pub fn with_file_column(mut self, name: &str) -> Result<Self> {
+        let no_table =
+            || Failure::new(format!("it needs a header row with the columns id and {name}"));
+        let chosen =
+            self.table.as_mut().ok_or_else(no_table).and_then(|it| it.choose_file_column(name));
+        chosen.about(&self.name).map(|()| self)
     }
 
     /// Calls `visit` for each entry, and returns the skipped lines. A failure names its line.

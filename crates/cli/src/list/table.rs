@@ -24,9 +24,8 @@ pub(super) struct Table {
     id_column: usize,
     /// The attributes that were asked for, with their columns.
     attributes: Vec<(String, usize)>,
-    width: usize,
-    /// In lower case.
-    headings: HashSet<String>,
+    file_column: Option<usize>,
+    header: StringRecord,
     pub(super) titles: Vec<String>,
     /// Where the line after the header row starts: its offset and its number.
     body: (usize, usize),
@@ -55,8 +54,8 @@ impl Table {
                     separator,
                     id_column: column(&header, "id")?,
                     attributes: attributes.iter().map(attribute).collect::<Result<_>>()?,
-                    width: header.len(),
-                    headings: as_headings(&header),
+                    file_column: None,
+                    header,
                     titles: titles.into_iter().map(String::from).collect(),
                     body: (offset, number + 1),
                 }));
@@ -69,13 +68,22 @@ impl Table {
         Ok(None)
     }
 
+    pub(super) fn choose_file_column(&mut self, name: &str) -> Result<()> {
+        let found = column(&self.header, name)?;
+        if found == self.id_column {
+            return Err(Failure::usage("the files need a column of their own, beside id"));
+        }
+        self.file_column = Some(found);
+        Ok(())
+    }
+
     pub(super) fn for_each(
         &self,
         text: &str,
         mut take: impl FnMut(usize, Result<Line>) -> Result<()>,
     ) -> Result<()> {
         let (body, mut number) = (&text[self.body.0..], self.body.1);
-        if self.width == 1 {
+        if self.header.len() == 1 {
             return lines::for_each(body, number, take);
         }
         let mut reader = reader(Read::take(body.as_bytes(), 0), self.separator);
@@ -120,16 +128,17 @@ impl Table {
         if (0..record.len()).all(|column| cell(column).is_empty()) {
             Ok(Line::Blank)
         } else if id.eq_ignore_ascii_case("id")
-            || (is_comment(raw.trim_start()) && (self.id_column == 0 || record.len() < self.width))
+            || (is_comment(raw.trim_start())
+                && (self.id_column == 0 || record.len() < self.header.len()))
         {
             Ok(Line::Skipped(raw.into()))
         } else if record.iter().any(|cell| clean(cell).eq_ignore_ascii_case("id"))
-            && self.headings.is_subset(&as_headings(record))
+            && as_headings(&self.header).is_subset(&as_headings(record))
         {
             Err(Failure::new(
                 "the header row is repeated here, with its columns in a different order",
             ))
-        } else if (self.width..record.len()).any(|column| !cell(column).is_empty()) {
+        } else if (self.header.len()..record.len()).any(|column| !cell(column).is_empty()) {
             Err(Failure::new("this row has more cells than the header row"))
         } else if TOTALS.contains(&id.trim_end_matches(':').to_lowercase().as_str())
             || (record.len() == 1 && is_phrase(id))
@@ -142,7 +151,8 @@ impl Table {
         } else {
             let given = self.attributes.iter().filter(|(_, column)| !cell(*column).is_empty());
             let attributes = given.map(|(name, column)| (name.clone(), cell(*column).to_owned()));
-            Ok(Line::Entry(Row { text: id.to_owned(), attributes: attributes.collect() }))
+            let file = self.file_column.map_or("", cell).to_owned();
+            Ok(Line::Entry(Row { text: id.to_owned(), file, attributes: attributes.collect() }))
         }
     }
 }

@@ -69,12 +69,13 @@ fn add_stanza(files: &mut BTreeMap<usize, Header>, command: &Command) -> io::Res
         return Ok(());
     }
 
-    let arguments = words.by_ref().take(MAX_ARGUMENTS).map(Into::into).collect();
+    let arguments: Vec<_> = words.by_ref().take(MAX_ARGUMENTS).map(Into::into).collect();
     let most = EncryptOptions::MAX_RECIPIENTS;
     if words.next().is_some() {
         let cause = format!("a stanza can have at most {MAX_ARGUMENTS} arguments");
         header.error = Some(ErrorReply::of_stanza(file, index, cause));
-    } else if header.own.len() == most {
+    } else if header.own.len() >= most + usize::from(arguments.is_empty()) {
+        // The mark of a signed file has no arguments, and is no recipient.
         header.error =
             Some(ErrorReply::internal(format!("a file can have at most {most} recipients")));
     } else {

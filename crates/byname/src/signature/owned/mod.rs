@@ -2,6 +2,7 @@
 
 pub(crate) mod embed;
 pub(crate) mod recover;
+mod sender;
 pub(crate) mod signer;
 pub(crate) mod stamp;
 pub(crate) mod verifier;
@@ -67,11 +68,14 @@ impl Signature {
 
     /// Reads a signature file, in whatever text encoding it was saved.
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
-        let bytes = Armor::SIGNATURE.read(file.as_ref())?;
+        Self::from_bytes(&Armor::SIGNATURE.read(file.as_ref())?)
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
         if !bytes.starts_with(&[Format::STAMPED_SIGNATURE.tag]) {
-            return Self::from_unstamped_bytes(&bytes);
+            return Self::from_unstamped_bytes(bytes);
         }
-        let mut reader = Reader::new(Format::STAMPED_SIGNATURE, &bytes)?;
+        let mut reader = Reader::new(Format::STAMPED_SIGNATURE, bytes)?;
         let (time, unstamped, value) = (reader.time()?, reader.field()?, reader.field()?);
         // Nothing would sign an extension here.
         let is_plain = reader.finish()? == NO_EXTENSIONS;
@@ -99,17 +103,14 @@ impl Signature {
 
     /// The text of a signature file.
     pub fn serialize(&self) -> String {
+        Armor::SIGNATURE.encode(&self.to_bytes())
+    }
+
+    pub(crate) fn to_bytes(&self) -> zeroize::Zeroizing<Vec<u8>> {
         let unstamped = self.unstamped_bytes();
-        let Some(Stamp { time, signature }) = &self.stamp else {
-            return Armor::SIGNATURE.encode(&unstamped);
-        };
+        let Some(Stamp { time, signature }) = &self.stamp else { return unstamped };
         let (time, fields) = (time.to_unix().to_be_bytes(), [&unstamped[..], signature]);
-        Armor::SIGNATURE.encode(&wire::encode(
-            Format::STAMPED_SIGNATURE,
-            &time,
-            &fields,
-            NO_EXTENSIONS,
-        ))
+        wire::encode(Format::STAMPED_SIGNATURE, &time, &fields, NO_EXTENSIONS)
     }
 
     fn unstamped_bytes(&self) -> zeroize::Zeroizing<Vec<u8>> {
@@ -167,16 +168,16 @@ impl Signature {
     }
 
     /// The signer, if it has every attribute of `from`, and is valid and not revoked at the time.
-    /// `statement` is what the signature was found to sign.
+    /// `stamped` is the hash that a stamp must cover.
     fn check_signer(
         &self,
         params: &PublicParams,
-        statement: &Digest,
+        stamped: &Digest,
         from: Option<&Identity>,
         options: VerifyOptions<'_>,
     ) -> Result<&Identity> {
         if let Some(stamp) = &self.stamp {
-            stamp.verify(params, &self.stamp_hash(statement))?;
+            stamp.verify(params, stamped)?;
         }
         let (signer, stamped_at) = (&self.signer, self.stamp().map(Stamp::time));
         if let Some(from) = from {

@@ -34,7 +34,8 @@ pub fn recover(
 ) -> Result<Recovered> {
     signature.check_authority(params)?;
     let (message, statement) = message_of(params, signature, options.context)?;
-    let signer = signature.check_signer(params, &statement, from, options)?.clone();
+    let stamped = signature.stamp_hash(&statement);
+    let signer = signature.check_signer(params, &stamped, from, options)?.clone();
     Ok(Recovered { signer, message })
 }
 

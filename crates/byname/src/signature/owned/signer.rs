@@ -97,7 +97,7 @@ impl<'a> Signer<'a> {
         signed_at: Timestamp,
         rng: &mut dyn RandomSource,
     ) -> Result<Signature> {
-        self.sign(signed_at, rng).map(|(signature, _)| signature)
+        self.sign(Purpose::DETACHED_SIGNATURE, signed_at, rng).map(|(signature, _)| signature)
     }
 
     /// Makes a detached signature, in order to stamp it.
@@ -106,14 +106,19 @@ impl<'a> Signer<'a> {
         signed_at: Timestamp,
         rng: &mut dyn RandomSource,
     ) -> Result<StampRequest> {
-        self.sign(signed_at, rng)
+        self.sign(Purpose::DETACHED_SIGNATURE, signed_at, rng)
             .map(|(signature, statement)| StampRequest::new(signature, &statement))
     }
 
-    fn sign(self, signed_at: Timestamp, rng: &mut dyn RandomSource) -> Result<(Signature, Digest)> {
+    pub(super) fn sign(
+        self,
+        purpose: Purpose,
+        signed_at: Timestamp,
+        rng: &mut dyn RandomSource,
+    ) -> Result<(Signature, Digest)> {
         check_can_verify(self.key, Some(signed_at))?;
         let (key, statement) = (self.key, self.statement.detached(signed_at, NO_EXTENSIONS));
-        let value = sign_statement(key, Purpose::DETACHED_SIGNATURE, &[], &statement, rng)?;
+        let value = sign_statement(key, purpose, &[], &statement, rng)?;
         Ok((Signature::new(key, signed_at, value, NO_EXTENSIONS.to_vec()), statement))
     }
 

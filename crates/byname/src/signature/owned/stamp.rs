@@ -74,8 +74,8 @@ impl Authority {
 /// ```
 #[derive(Clone, Debug)]
 pub struct StampRequest {
-    signature: Signature,
-    hash: [u8; 32],
+    pub(super) signature: Signature,
+    pub(super) hash: [u8; 32],
 }
 
 impl StampRequest {

@@ -128,7 +128,8 @@ impl<'a> Verifier<'a> {
                     check(signer, Purpose::DETACHED_SIGNATURE, &*statement, value)?;
                     statement
                 };
-                Ok((signature.check_signer(params, &statement, from, self.options)?, statement))
+                let stamped = signature.stamp_hash(&statement);
+                Ok((signature.check_signer(params, &stamped, from, self.options)?, statement))
             }
             Claim::Compact { value, signer } => {
                 let statement = self.statement.compact();

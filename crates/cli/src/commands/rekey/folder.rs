@@ -26,8 +26,7 @@ use crate::{
     terminal, workers,
 };
 
-/// A worker spends much of its time waiting for the disk.
-const WORKERS_PER_CORE: usize = 4;
+const SIGNED_HINT: &str = "to change a signed file anyway, add --drop-signatures";
 
 pub struct Job<'a> {
     pub planner: Planner<'a>,
@@ -64,7 +63,7 @@ impl Job<'_> {
         let tally = Mutex::new(Tally::new(total, self.is_dry_run));
         let (entries, started) = (Mutex::new(walk(paths)), SystemTime::now());
 
-        workers::on_every_core(WORKERS_PER_CORE, || {
+        workers::on_every_core(workers::PER_CORE_FOR_DISK, || {
             let (mut unsynced, next) = (None::<PathBuf>, || lock(&entries).next());
             while let Some(entry) = next() {
                 let (path, outcome) = match &entry {
@@ -137,6 +136,12 @@ impl Job<'_> {
         let Some(plan) = self.planner.plan(header, &hidden)? else {
             return Ok(Outcome::NeedsNoChange);
         };
+        if header.is_signed() && !self.may_break_signatures {
+            return Err(Failure::new(
+                "it is signed for its present recipients, and would lose that signature",
+            )
+            .hint(SIGNED_HINT));
+        }
         self.check_unsigned(path)?;
 
         // A server records each key that it issues.
@@ -179,7 +184,7 @@ impl Job<'_> {
                 "its signature {} would no longer verify",
                 signature.display()
             ))
-            .hint("to change a signed file anyway, add --drop-signatures")),
+            .hint(SIGNED_HINT)),
             None => Ok(()),
         }
     }

@@ -17,7 +17,7 @@ use crate::{
     client::ClientArgs,
     failure::{About, Failure, Result},
     input::Inputs,
-    keys::KeyArgs,
+    keys::{self, KeyArgs},
     masters, names,
     status::StatusArgs,
     store::StoreArgs,
@@ -27,7 +27,7 @@ use crate::{
 
 /// Encrypt files afresh, for another authority, other recipients or their current keys
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("opener").required(true).args(["masters", "keys", "login", "token_file"])))]
+#[command(group(ArgGroup::new("opener").required(keys::from_environment().is_none()).args(["masters", "keys", "login", "token_file"])))]
 #[command(mut_arg("servers", |it| it.conflicts_with_all(["masters", "keys"]).help(
     "URL of the key server from which to get the keys that open the files [default: that of the trust list]"
 )))]
@@ -84,7 +84,7 @@ pub struct Rekey {
     #[arg(long)]
     drop_recipients: bool,
 
-    /// Change a file even if that breaks a signature of the encrypted file that lies beside it
+    /// Change a signed file too, which removes its signature, or breaks one that lies beside it
     #[arg(long)]
     drop_signatures: bool,
 

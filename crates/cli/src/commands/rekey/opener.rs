@@ -10,13 +10,12 @@ use byname::{
     file::{FileKey, Header},
 };
 use byname_client::RequestedKey;
-use tokio::runtime::Runtime;
 
 use super::plan::named_in;
 use crate::{
     client::Client,
     failure::{Failure, Result},
-    runtime,
+    runtime::Runtime,
     trust::Known,
 };
 
@@ -70,7 +69,7 @@ pub struct KeyServer {
 impl KeyServer {
     /// Also gives the server's authorities.
     pub fn discover(mut client: Client, may_recover: bool) -> Result<(Self, Vec<Known>)> {
-        let runtime = runtime::new()?;
+        let runtime = Runtime::new()?;
         runtime.block_on(client.discover())?;
         let (url, served) = client.served();
         let known = |params: &_| Known {
