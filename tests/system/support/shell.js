@@ -1,9 +1,9 @@
 // Runs shell lines from the documentation, with the files and the key server that they take for granted.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 import {
@@ -30,7 +30,9 @@ async function offlineStock(t) {
   const site = deployment(t);
   const { byname, folder, read, write } = site;
   const issue = (id, file) => byname`extract -m acme/authority.key ${id} -o ${file}`;
-  for (const name of ["report.pdf", "note.txt", "reading.bin", "photos"]) write(name, REPORT);
+  mkdirSync(join(folder, "photos"));
+  for (const name of ["report.pdf", "note.txt", "reading.bin", "photos/a"]) write(name, REPORT);
+  write("payroll.csv", `id,payslip\n${KIM},${join(folder, "report.pdf")}\n`);
   write("devices.csv", "id,site\nsensor-17,Oslo\n");
   write("team.csv", `id\n${KIM}\n`);
   write("server.toml", "");
@@ -48,11 +50,11 @@ async function offlineStock(t) {
   write("keys", read("kim.key"));
   write("partner.pub", read("new/authority.pub"));
 
-  execFileSync("tar", ["cf", "photos.tar", "photos"], { cwd: folder });
-  await byname`encrypt --to ${KIM} -o photos.age photos.tar`;
+  await byname`encrypt --to ${KIM} --sign lee.key -o photos.zip.age photos`;
   await byname`encrypt --to ${KIM} -o report.age report.pdf`;
   write("archive", read("report.age"));
   await byname`sign -k kim.key -o report.sig report.pdf`;
+  write("report.pdf.sig", read("report.sig"));
   await byname`sign -k sensor.key --compact --embed -o reading.signed reading.bin`;
   await byname`seal --to sensor-17 --aad config -o config.sealed reading.bin`;
   for (const name of ["authority.pub", "authority.key"]) write(name, read(`acme/${name}`));
