@@ -59,6 +59,7 @@ impl Preamble {
         let one_time_key = VerifyingKey::from_bytes(key)
             .map_err(|_| error!(Malformed, "its one-time key is not valid"))?;
         let signature = Signature::from_bytes(reader.field()?)?;
+        ensure!(!signature.holds_message(), Malformed, "its signature holds a message");
         Ok((Self { header_hash, one_time_key, signature }, reader.rest()))
     }
 
