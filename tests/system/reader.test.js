@@ -1,11 +1,12 @@
 // The reader in reader/ was written from docs/formats.md alone. These tests hold the two to each other.
 
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { gunzipSync } from "node:zlib";
 
 import { chacha20poly1305 } from "@noble/ciphers/chacha.js";
 import { base64nopad, bech32 } from "@scure/base";
@@ -25,7 +26,7 @@ buildSync({
   outfile: join(folder, "reader.mjs"),
 });
 const reader = await import(pathToFileURL(join(folder, "reader.mjs")));
-const { B, H, W, decrypt, readAuthority, readKeyFile, unarmor } = reader;
+const { B, H, W, decrypt, decryptSigned, readAuthority, readKeyFile, unarmor } = reader;
 const { recover, recoverCompact, verifyCompact, verifyDetached } = reader;
 const { checkCounts, readStatus, standingOf } = reader;
 
@@ -204,6 +205,40 @@ test("the stored examples of Tso's scheme hold in all four forms", () => {
   assert.throws(() => recoverCompact(kim, flipped(packet, -1)), NOT_VALID);
   assert.throws(() => recoverCompact(kim, file("compact.sig")), NOT_VALID);
   assert.throws(() => verifyDetached(kim, embedded, new Uint8Array()), /critical/);
+});
+
+describe("signed files", () => {
+  const { file: ofKim, kim, message } = setOfScheme("vbnn-ristretto255");
+  const keys = readKeyFile(ofKim("both.key"));
+  const file = (name) => readFileSync(join(ROOT, "tests/compat/signed-v1", name));
+  const stamping = storedSet("status-v1");
+  const at = seconds("2036-06-01");
+  const status = readStatus(stamping.kim.params, stamping.file("authority.status"), at);
+  const later = { ...stamping.kim, at, status };
+
+  test("the stored ones open", async () => {
+    assert.deepEqual(await decryptSigned(keys, file("unstamped.age"), kim), message);
+    assert.deepEqual(await decryptSigned(keys, file("hidden.age"), kim), message);
+    assert.deepEqual(await decryptSigned(keys, file("stamped.age"), later), message);
+    const long = await decryptSigned(keys, gunzipSync(file("two-segments.age.gz")), later);
+    const digest = createHash("sha256").update(long).digest("hex");
+    assert.equal(`${digest}  -\n`, textOf(file("two-segments.sha256")));
+  });
+
+  test("the second stamp dates the content", async () => {
+    for (const [name, cause] of [
+      ["stamped-too-late.age", /has ended/],
+      ["stamped-once.age", /expired/],
+    ]) {
+      assert.deepEqual(await decryptSigned(keys, file(name), stamping.kim), message);
+      await assert.rejects(decryptSigned(keys, file(name), later), cause);
+    }
+  });
+
+  test("a mark is neither overlooked nor missed", async () => {
+    await assert.rejects(decrypt(keys, file("unstamped.age")), /too few/);
+    await assert.rejects(decryptSigned(keys, ofKim("named.age"), kim), /not signed/);
+  });
 });
 
 describe("the stored status and stamps", () => {

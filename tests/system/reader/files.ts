@@ -48,10 +48,21 @@ function binary(file: Uint8Array): Uint8Array {
   return text.trimStart().startsWith("-----BEGIN") ? armor.decode(text) : file;
 }
 
-export function decrypt(keys: Key[], file: Uint8Array): Promise<Uint8Array> {
-  const decrypter = new Decrypter();
+function isMark({ args, body }: Stanza): boolean {
+  return args.length === 1 && args[0] === "byname" && body.length === 0;
+}
+
+/** The binary header, and the plaintext of the payload. */
+export async function open(
+  keys: Key[],
+  file: Uint8Array,
+  isSigned: boolean,
+): Promise<{ header: Uint8Array; payload: Uint8Array }> {
+  const [decrypter, bytes] = [new Decrypter(), binary(file)];
   decrypter.addIdentity({
-    unwrapFileKey(stanzas) {
+    unwrapFileKey(all) {
+      if (isSigned && !all.slice(-1).some(isMark)) throw new Error("the file is not signed");
+      const stanzas = isSigned ? all.slice(0, -1) : all;
       for (const stanza of stanzas.flatMap((stanza) => readStanza(stanza) ?? [])) {
         for (const key of keys) {
           const fileKey = unwrap(stanza, key);
@@ -61,5 +72,11 @@ export function decrypt(keys: Key[], file: Uint8Array): Promise<Uint8Array> {
       return null;
     },
   });
-  return decrypter.decrypt(binary(file));
+  const payload = await decrypter.decrypt(bytes);
+  const lastLine = new TextDecoder("latin1").decode(bytes).indexOf("\n--- ");
+  return { header: bytes.subarray(0, bytes.indexOf(0x0a, lastLine + 1) + 1), payload };
+}
+
+export async function decrypt(keys: Key[], file: Uint8Array): Promise<Uint8Array> {
+  return (await open(keys, file, false)).payload;
 }

@@ -4,5 +4,6 @@
 export { decrypt } from "./files.js";
 export { readKeyFile } from "./keys.js";
 export { readAuthority } from "./params.js";
+export { decryptSigned } from "./signed-files.js";
 export { checkCounts, readStatus, standingOf } from "./status.js";
 export { recover, recoverCompact, verifyCompact, verifyDetached } from "./signatures.js";

@@ -15,13 +15,11 @@ export interface Extensions {
   values: Map<number, Uint8Array>;
 }
 
-export class ObjectReader {
+export class FieldReader {
   #unread: Uint8Array;
 
-  constructor(object: Uint8Array, tag: number) {
-    this.#unread = object;
-    if (this.number(1) !== tag) throw new Error("another kind of object");
-    if (this.number(1) !== VERSION) throw new Unknown("an unknown version");
+  constructor(bytes: Uint8Array) {
+    this.#unread = bytes;
   }
 
   take(length: number): Uint8Array {
@@ -60,5 +58,13 @@ export class ObjectReader {
     }
     if (this.#unread.length > 0) throw new Error("bytes after the end");
     return { encoded, values };
+  }
+}
+
+export class ObjectReader extends FieldReader {
+  constructor(object: Uint8Array, tag: number) {
+    super(object);
+    if (this.number(1) !== tag) throw new Error("another kind of object");
+    if (this.number(1) !== VERSION) throw new Unknown("an unknown version");
   }
 }

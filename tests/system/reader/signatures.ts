@@ -14,6 +14,7 @@ import { MOST_CARRIED } from "./tso.js";
 
 const REST = 0x8001;
 const STAMPED = 0xbb;
+const LABEL = "BYNAME SIGNATURE";
 
 /** What the verifier brings. */
 export interface Expected {
@@ -33,13 +34,17 @@ interface Signed {
   stampedAt?: number;
 }
 
+export function checkSigner({ signer, at, status }: Expected, stampedAt?: number): void {
+  checkValidity(signer, stampedAt ?? at);
+  if (status) checkCounts(status, signer, stampedAt);
+}
+
 function verify(expected: Expected, purpose: string, { m, output, stampedAt }: Signed): Uint8Array {
   const { fingerprint, verifier } = expected.params;
   if (output.length !== verifier.outputBytes) throw new Error("an output of wrong length");
   const binding = { scheme: verifier.name, fingerprint, identity: expected.signer };
   const carried = verifier.verify(binding, purpose, m, output);
-  checkValidity(expected.signer, stampedAt ?? expected.at);
-  if (expected.status) checkCounts(expected.status, expected.signer, stampedAt);
+  checkSigner(expected, stampedAt);
   return carried;
 }
 
@@ -64,11 +69,10 @@ function readUnstamped(
 
 function readSignature(
   expected: Expected,
-  file: Uint8Array,
+  object: Uint8Array,
   message: Uint8Array,
   understood: number[],
 ): ReturnType<typeof readUnstamped> {
-  const object = unarmor(file, "BYNAME SIGNATURE");
   if (object[0] !== STAMPED) return readUnstamped(expected, object, message, understood);
   const reader = new ObjectReader(object, STAMPED);
   const [stampedAt, wrapped, output] = [reader.time(), reader.field(), reader.field()];
@@ -90,8 +94,19 @@ function join(carried: Uint8Array, rest: Uint8Array): Uint8Array {
 }
 
 export function verifyDetached(expected: Expected, file: Uint8Array, message: Uint8Array): void {
-  const signed = readSignature(expected, file, message, []);
+  const signed = readSignature(expected, unarmor(file, LABEL), message, []);
   refuseCarried(verify(expected, "detached-signature", signed));
+}
+
+/** Gives whether the signature has a stamp. */
+export function verifyPreamble(
+  expected: Expected,
+  object: Uint8Array,
+  message: Uint8Array,
+): boolean {
+  const signed = readSignature({ ...expected, context: new Uint8Array() }, object, message, []);
+  refuseCarried(verify(expected, "signed-file", signed));
+  return signed.stampedAt !== undefined;
 }
 
 export function verifyCompact(expected: Expected, output: Uint8Array, message: Uint8Array): void {
@@ -100,7 +115,8 @@ export function verifyCompact(expected: Expected, output: Uint8Array, message: U
 }
 
 export function recover(expected: Expected, file: Uint8Array): Uint8Array {
-  const { rest, ...signed } = readSignature(expected, file, new Uint8Array(), [REST]);
+  const object = unarmor(file, LABEL);
+  const { rest, ...signed } = readSignature(expected, object, new Uint8Array(), [REST]);
   if (!rest) throw new Error("no message is embedded");
   return join(verify(expected, "embedded-signature", signed), rest);
 }
