@@ -1,4 +1,4 @@
-//! The protocols' messages, statuses and stamps, as releases made them. See `tests/compat/README.md`.
+//! The protocols' messages, statuses, stamps and signed files, as releases made them. See `tests/compat/README.md`.
 
 use std::{fs, path::Path};
 
@@ -11,6 +11,7 @@ use byname::{
     transport::TransportKey,
 };
 use byname_test_support::HashedCounter;
+use sha2::{Digest, Sha256};
 
 use crate::fixture::*;
 
@@ -157,4 +158,33 @@ fn a_stamp_from_before_the_reissue_still_holds() {
     assert_eq!(byname::recover(&params, None, &embedded, options).unwrap().message, message);
     let verdict = byname::verify(&params, None, &message, &late, options);
     assert_fails(verdict, ErrorKind::Revoked, "as of 2026-06-05");
+}
+
+#[test]
+fn a_signed_file_has_the_same_sender_and_content() {
+    let (key, with_status) = (kims_key(SETS[0].0), following_stored_status());
+    let file = |name| stored(&format!("signed-v1/{name}"));
+    let open = |file: &[u8], params, at| {
+        let (kim, options) = (id("kim@example.org"), VerifyOptions::at(time(at)));
+        byname::decrypt_signed(&key, params, Some(&kim), file, options).map(|it| it.message)
+    };
+    for (name, params, at) in [
+        ("unstamped.age", key.public_params(), "2026-06-01"),
+        ("hidden.age", key.public_params(), "2026-06-01"),
+        ("stamped.age", &with_status, "2126-01-01"),
+    ] {
+        assert_eq!(open(&file(name), params, at).unwrap(), of_status_set("message"));
+    }
+    for name in ["stamped-too-late.age", "stamped-once.age"] {
+        assert_fails(open(&file(name), &with_status, "2026-06-01"), ErrorKind::Revoked, "kim");
+        assert_eq!(
+            byname::decrypt_unverified(&key, &file(name)).unwrap(),
+            of_status_set("message")
+        );
+    }
+
+    // gzip's header has 10 bytes.
+    let long = miniz_oxide::inflate::decompress_to_vec(&file("two-segments.age.gz")[10..]).unwrap();
+    let digest = Sha256::digest(open(&long, &with_status, "2126-01-01").unwrap());
+    assert!(file("two-segments.sha256").starts_with(hex::encode(digest).as_bytes()));
 }

@@ -20,6 +20,7 @@ mod reencryption;
 mod roles;
 mod sealed;
 mod signatures;
+mod signed;
 mod split;
 mod stamps;
 mod statuses;

@@ -21,12 +21,12 @@ static KEY: LazyLock<IdentityKey> = LazyLock::new(|| key("kim"));
 /// Each edit replaces a few bytes at some place with a few others.
 type Edits = Vec<(Index, usize, Vec<u8>)>;
 
-fn edits() -> impl Strategy<Value = Edits> {
+pub fn edits() -> impl Strategy<Value = Edits> {
     let byte = prop_oneof![any::<u8>(), prop::sample::select(&b"\0\x01\n\r -=#1Aa\"\\"[..])];
     prop::collection::vec((any::<Index>(), 0..3usize, prop::collection::vec(byte, 0..3)), 1..3)
 }
 
-fn edited(original: &[u8], edits: &Edits) -> Vec<u8> {
+pub fn edited(original: &[u8], edits: &Edits) -> Vec<u8> {
     let mut bytes = original.to_vec();
     for (place, removed, inserted) in edits {
         let start = place.index(bytes.len() + 1);

@@ -4,13 +4,14 @@ use std::{
     error::Error as _,
     io::{self, Read, Write},
     panic,
+    slice::Chunks,
 };
 
 use byname::{
     EncryptOptions,
     ErrorKind::{self, DecryptionFailed, InvalidArmor},
     Keys,
-    file::{Encryptor, HeaderProgress, HeaderReader},
+    file::{Encryptor, HeaderProgress, HeaderReader, LockedFile},
 };
 
 use crate::fixture::*;
@@ -19,7 +20,7 @@ pub const CHUNK: usize = 65_536;
 pub const SEALED_CHUNK: usize = CHUNK + 16;
 
 /// Gives a few bytes at a time, and is interrupted in between.
-struct Trickle<'a>(&'a [u8], usize);
+pub struct Trickle<'a>(pub &'a [u8], pub usize);
 
 impl Read for Trickle<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -36,20 +37,22 @@ impl Read for Trickle<'_> {
 /// The outcome of decrypting, and the plaintext that was given out on the way.
 pub type Decrypted = (byname::Result<()>, Vec<u8>);
 
+pub fn read_header(pieces: &mut Chunks<'_, u8>) -> byname::Result<LockedFile> {
+    let mut reader = HeaderReader::new();
+    for piece in pieces {
+        match reader.update(piece)? {
+            HeaderProgress::NeedsMore(next) => reader = next,
+            HeaderProgress::Done(locked) => return Ok(locked),
+        }
+    }
+    reader.finish()
+}
+
 pub fn decrypt_in_pieces(keys: Keys<'_>, file: &[u8], piece_len: usize) -> Decrypted {
     let mut plaintext = Vec::new();
     let mut decrypt = || {
-        let (mut pieces, mut progress) =
-            (file.chunks(piece_len), HeaderProgress::NeedsMore(HeaderReader::new()));
-        let locked = loop {
-            progress = match progress {
-                HeaderProgress::Done(locked) => break locked,
-                HeaderProgress::NeedsMore(reader) => match pieces.next() {
-                    Some(piece) => reader.update(piece)?,
-                    None => break reader.finish()?,
-                },
-            };
-        };
+        let mut pieces = file.chunks(piece_len);
+        let locked = read_header(&mut pieces)?;
         let file_key = locked.header().file_key(keys)?;
         let mut decryptor = locked.unlock(&file_key)?;
         for piece in pieces {
@@ -143,7 +146,7 @@ fn armor_is_read_as_saved_but_nothing_may_follow_it() {
 }
 
 /// Reads or writes so many bytes, and then does what it was told.
-struct Faulty(usize, fn() -> io::Error);
+pub struct Faulty(pub usize, pub fn() -> io::Error);
 
 impl Faulty {
     fn spend(&mut self, len: usize) -> io::Result<usize> {

@@ -25,3 +25,16 @@ fn a_stamp_is_taken_only_if_the_signature_then_verifies() {
     world.fail(0, &[Stall]);
     assert_eq!((code(earlier, KIM), world.elapsed.get().as_secs()), ("unavailable", 10));
 }
+
+#[test]
+fn a_rate_limit_is_waited_for_up_to_30_seconds() {
+    for (refusals, failure) in [(3, None), (4, Some(ErrorKind::RateLimited))] {
+        let world = World::new([authority()]);
+        world.fail(0, &[Refuse("rate-limited", Some("10")); 4][..refusals]);
+        let outcome = stamped(&world, &world.authorities.borrow()[0], KIM);
+        assert_eq!(
+            (outcome.err().map(|it| it.kind()), world.elapsed.get().as_secs()),
+            (failure, 30)
+        );
+    }
+}
