@@ -11,7 +11,7 @@ use byname::{
 use crate::{
     Outcome, Target,
     reference::{age::Header, text},
-    stored::Set,
+    stored::{self, Set},
 };
 
 /// A header that parses encodes to the same bytes, and only a stored one has a MAC that holds.
@@ -44,6 +44,7 @@ fn seeds() -> Vec<Vec<u8>> {
         header.stanzas = vec![stanza];
         seeds.push([&[0], &header.encode()[..], &[0; 32]].concat());
     }
+    seeds.push([vec![0], stored::read("signed-v1/unstamped.age")].concat());
     seeds
 }
 
@@ -59,7 +60,9 @@ fn check(input: &[u8]) -> Outcome {
 
     let mut header = Header::read(file).unwrap();
     let payload = file.strip_prefix(&header.encode()[..]).expect("a header has a second encoding");
-    assert_eq!(locked.header().recipients().len(), header.stanzas.len());
+    let is_signed = header.stanzas.last() == Some(&Stanza::new("byname".into(), vec![], vec![]));
+    assert_eq!(locked.header().is_signed(), is_signed);
+    assert_eq!(locked.header().recipients().len() + usize::from(is_signed), header.stanzas.len());
     for (addressee, stanza) in locked.header().recipients().iter().zip(&header.stanzas) {
         check_addressee(addressee, stanza);
     }
@@ -67,7 +70,7 @@ fn check(input: &[u8]) -> Outcome {
     let any_key = FileKey::from_bytes(&[7; 16]);
     header.mend(&any_key);
     let mended = [&header.encode(), payload].concat();
-    assert!(read(&mended, mended.len()).unwrap().unlock(&any_key).is_ok());
+    assert_eq!(read(&mended, mended.len()).unwrap().unlock(&any_key).is_ok(), !is_signed);
 
     let passphrase = Passphrase::new("wrong").unwrap();
     let keys: Keys<'_> = match locked.header().recipients() {
@@ -113,7 +116,7 @@ fn is_slow(scrypt: &Stanza) -> bool {
     (3..=20).contains(&log_work(scrypt))
 }
 
-fn read(file: &[u8], piece_len: usize) -> Option<LockedFile> {
+pub(crate) fn read(file: &[u8], piece_len: usize) -> Option<LockedFile> {
     let mut reader = HeaderReader::new();
     for piece in file.chunks(piece_len) {
         match reader.update(piece).ok()? {

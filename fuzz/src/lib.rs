@@ -12,6 +12,7 @@ pub mod sealed;
 pub mod server_reply;
 pub mod server_request;
 pub mod signature;
+pub mod signed_file;
 pub mod status;
 mod stored;
 pub mod trust_list;

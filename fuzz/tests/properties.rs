@@ -34,6 +34,7 @@ tests!(
     server_reply,
     server_request,
     signature,
+    signed_file,
     status,
     trust_list
 );
