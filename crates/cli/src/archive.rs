@@ -13,6 +13,7 @@ use std::{
     time::SystemTime,
 };
 
+use byname::ObjectKind;
 use time::{OffsetDateTime, PrimitiveDateTime};
 use walkdir::WalkDir;
 use zeroize::Zeroizing;
@@ -20,7 +21,7 @@ use zip::{CompressionMethod, ZipWriter, write::FullFileOptions};
 
 use crate::{
     failure::{Failure, Result},
-    input::{Inputs, STANDARD_STREAM},
+    input::{Input, Inputs, STANDARD_STREAM},
     pipe,
     progress::Progress,
     terminal,
@@ -45,7 +46,7 @@ struct Entry {
 
 impl Archive {
     /// Finds all that is under `paths`, and checks that it can be read.
-    pub fn list(inputs: &Inputs, paths: &[PathBuf]) -> Result<Self> {
+    pub fn list(inputs: &Inputs, paths: &[PathBuf], may_hold_keys: bool) -> Result<Self> {
         let (mut entries, mut tops) = (Vec::new(), HashMap::new());
         for path in paths {
             if path == STANDARD_STREAM {
@@ -63,7 +64,15 @@ impl Archive {
                     ))
                     .hint("give a folder that holds both"));
                 }
-                None => list_tree(inputs, path, &root, top, &mut entries)?,
+                None => list_tree(inputs, path, &root, top, may_hold_keys, &mut entries)?,
+            }
+        }
+        let mut folded = HashMap::new();
+        for Entry { name, .. } in &entries {
+            if let Some(other) = folded.insert(name.to_lowercase(), name) {
+                terminal::warn(format_args!(
+                    "{other} and {name} are one name on Windows and macOS"
+                ));
             }
         }
         Ok(Self { entries, shows_progress: inputs.shows_progress })
@@ -106,6 +115,10 @@ impl Archive {
                 continue;
             }
             let mut file = Inputs::default().open(path)?;
+            // Someone who can write to the folder may have put a link here since.
+            if !file.is(metadata) {
+                return Err(Failure::new(format!("{} was replaced meanwhile", path.display())));
+            }
             zip.start_file(name, options).map_err(|it| failed(it.into()))?;
             while let len @ 1.. = file.read_some(&mut buffer)? {
                 zip.write_all(&buffer[..len]).map_err(failed)?;
@@ -157,6 +170,7 @@ fn list_tree(
     path: &Path,
     root: &Path,
     top: &Path,
+    may_hold_keys: bool,
     entries: &mut Vec<Entry>,
 ) -> Result<()> {
     for found in WalkDir::new(path).sort_by_file_name() {
@@ -167,17 +181,24 @@ fn list_tree(
         let (place, is_named) = (found.path(), found.depth() == 0);
         let leave_out =
             |what| terminal::warn(format_args!("left out {}, which is {what}", place.display()));
-        if found.path_is_symlink()
-            && !is_named
-            && !place.canonicalize().is_ok_and(|it| it.starts_with(root) && it.is_file())
-        {
+        let target = match (is_named, found.path_is_symlink()) {
+            (true, _) => Some(root.into()),
+            (false, true) => {
+                place.canonicalize().ok().filter(|it| it.starts_with(root) && it.is_file())
+            }
+            (false, false) => Some(place.into()),
+        };
+        let Some(target) = target else {
             leave_out("a link, and not to a file in the folder");
             continue;
-        }
-        let metadata =
-            fs::metadata(place).map_err(|error| Failure::reading(place.display(), &error))?;
+        };
+        let metadata = fs::symlink_metadata(target)
+            .map_err(|error| Failure::reading(place.display(), &error))?;
         if metadata.is_file() {
-            inputs.open(place)?;
+            let mut file = inputs.open(place)?;
+            if !(is_named || may_hold_keys) {
+                check_not_secret(&mut file)?;
+            }
         } else if !metadata.is_dir() {
             if is_named {
                 return Err(Failure::new(format!(
@@ -202,6 +223,18 @@ fn list_tree(
         }
     }
     Ok(())
+}
+
+/// A key often lies in the folder that its holder works in.
+fn check_not_secret(file: &mut Input) -> Result<()> {
+    let start = file.read_up_to(4096)?;
+    // Secrets are saved as text, and any binary file might start like one.
+    let kind = ObjectKind::detect(&start).filter(|_| !(0x80..0xc0).contains(&start[0]));
+    let Some(kind @ (ObjectKind::Key | ObjectKind::Authority | ObjectKind::Share)) = kind else {
+        return Ok(());
+    };
+    Err(Failure::new(format!("{} is {kind}, which the recipients would get", file.name))
+        .hint("move it out of the folder, or add --include-keys"))
 }
 
 /// Windows reads a backslash as a separator, so such a name could lead out of the folder.

@@ -131,6 +131,18 @@ impl Input {
         self.file.is_terminal()
     }
 
+    /// Whether this is the file that `metadata` was taken of.
+    pub fn is(&self, metadata: &std::fs::Metadata) -> bool {
+        #[cfg(unix)]
+        let mark = |it: &std::fs::Metadata| {
+            use std::os::unix::fs::MetadataExt;
+            (it.dev(), it.ino())
+        };
+        #[cfg(not(unix))]
+        let mark = |it: &std::fs::Metadata| it.created().ok();
+        self.file.metadata().is_ok_and(|own| mark(&own) == mark(metadata))
+    }
+
     /// Whether this is standard input or a pipe, and holds nothing. Call it before any read.
     pub fn is_empty_stream(&mut self) -> Result<bool> {
         if self.is_stream {

@@ -9,6 +9,7 @@ mod channel;
 mod client;
 mod commands;
 mod failure;
+mod file_name;
 mod file_set;
 mod input;
 mod keys;

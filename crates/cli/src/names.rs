@@ -47,21 +47,6 @@ pub fn parse(text: &str) -> Result<Identity> {
     Ok(identity)
 }
 
-/// The start of `id`, in a form that is safe as a file's name on every system.
-pub fn file_stem(id: &str) -> String {
-    /// Names that mean something else on Windows, or to Byname.
-    const RESERVED: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "authority"];
-
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || "@._+-".contains(c);
-    let mut stem: String = id.chars().take(80).map(|c| if is_safe(c) { c } else { '_' }).collect();
-    let first_word = stem.split('.').next().unwrap_or_default().to_ascii_lowercase();
-    let first_word = first_word.strip_suffix(|c: char| c.is_ascii_digit()).unwrap_or(&first_word);
-    if stem.starts_with(['.', '-']) || RESERVED.contains(&first_word) {
-        stem.insert(0, '_');
-    }
-    stem
-}
-
 /// Parses a bare `id`, for commands that apply to every identity with that `id`.
 pub fn parse_id(text: &str) -> Result<String> {
     let identity = parse(text)?;

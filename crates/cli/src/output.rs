@@ -145,8 +145,7 @@ impl Destination {
     /// A program that fails in a pipeline usually writes nothing, and that must not take a file's place.
     pub fn check_not_emptied_by(&self, input: &mut Input) -> Result<()> {
         let Place::File(path) = &self.place else { return Ok(()) };
-        let has_content = fs::metadata(path).is_ok_and(|found| found.len() > 0);
-        if self.force || !has_content || !input.is_empty_stream()? {
+        if self.force || !has_content(path) || !input.is_empty_stream()? {
             return Ok(());
         }
         Err(Failure::new(format!(
@@ -155,6 +154,19 @@ impl Destination {
             path.display()
         ))
         .hint("add --force to replace it anyway"))
+    }
+
+    /// After `-o *.pdf`, the output is a document that was meant as an input.
+    pub fn check_replaces_no_document(&self) -> Result<()> {
+        let Place::File(path) = &self.place else { return Ok(()) };
+        if self.force || !has_content(path) || is_encrypted_to_names(path)? {
+            return Ok(());
+        }
+        Err(Failure::new(format!(
+            "{} already exists, and is not an encrypted file",
+            path.display()
+        ))
+        .hint("give the output's name after -o, or add --force to replace this file"))
     }
 
     pub fn open(self) -> Result<Output> {
@@ -221,6 +233,10 @@ fn names_a_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
 }
 
+fn has_content(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| found.len() > 0)
+}
+
 fn check_replaceable(path: &Path, content: Content) -> Result<()> {
     let refuse = |reason: &str| {
         Err(Failure::new(format!("{} {reason}", path.display())).hint("add --force to replace it"))
@@ -245,6 +261,12 @@ fn check_replaceable(path: &Path, content: Content) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+pub fn is_encrypted_to_names(path: &Path) -> Result<bool> {
+    let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
+    Ok(ObjectKind::detect(&start) == Some(ObjectKind::EncryptedFile)
+        && !Passphrase::protects(&start))
 }
 
 /// The shell creates the file of `>` with the default permissions.

@@ -10,6 +10,7 @@ use crate::{
     verification::{Proof, Verification},
 };
 
+const PARTNER_HINT: &str = "if you trust that authority, add it for its own names with `byname trust add FILE --domain DOMAIN`";
 const UNVERIFIED_HINT: &str = "to read the file with no proof of its sender, use --unverified";
 
 /// With no `verification`, no sender is proved.
@@ -42,7 +43,7 @@ fn accept<T>(
                 "the sender is under the authority {}, which you have not chosen to trust",
                 signature.authority()
             ))
-            .hint("give its authority.pub with -a, or add it with `byname trust add`"));
+            .hint(PARTNER_HINT));
         }
         let outcome = step.verify(&params, None, verification.options());
         Ok((verification.judge(&params, &signature, outcome)?, params))

@@ -53,7 +53,7 @@ pub fn key(
             .hint("sign with a current key")
     })?;
     if let Err(error) = key.identity().check_valid_at(now) {
-        terminal::note(format_args!("{error}, so this signature will verify only from then on"));
+        terminal::tell(format_args!("{error}, so this signature will verify only from then on"));
     }
     if let Some(Err(error)) = status::last_seen(key.public_params())
         .map(|it| it.standing(key.identity()).check(key.identity().to_ref()))

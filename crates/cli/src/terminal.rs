@@ -23,7 +23,7 @@ pub fn say(line: impl Display) {
     _ = io::stderr().write_all(format!("{}\n", Printable(line)).as_bytes());
 }
 
-/// For what the user must act on, and so sees even with `--quiet`.
+/// For what the user must act on or know, and so sees even with `--quiet`.
 pub fn tell(message: impl Display) {
     say(format_args!("byname: {message}"));
 }

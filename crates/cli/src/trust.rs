@@ -73,15 +73,10 @@ impl Trust {
         Ok(())
     }
 
-    /// The authority of the reader's own key stands in for the variable, if nothing else says whom to trust
-    /// for the names in no listed domain.
+    /// The authority of the reader's own keys stands in for the variable, if the user has named no other.
     pub fn fall_back_on(&mut self, own: Known) -> Result<()> {
-        let is_listed = self
-            .list
-            .find(own.params.fingerprint())
-            .or(self.list.holder(&Scope::Default))
-            .is_some();
-        if !is_listed && self.chosen.is_empty() && self.preset()?.is_none() {
+        if self.list.authorities().is_empty() && self.chosen.is_empty() && self.preset()?.is_none()
+        {
             self.preset = Some(Ok(own)).into();
         }
         Ok(())
@@ -163,7 +158,7 @@ impl Trust {
         let is_outsider = name.domain().is_some() && self.list.scope_of(name) == Scope::Default;
         if is_outsider && self.chosen.is_empty() && !domains.is_empty() {
             NOTICE.call_once(|| {
-                terminal::note(format_args!(
+                terminal::tell(format_args!(
                     "{} is in no listed domain; such addresses go to the default authority, that of {}",
                     name.id(),
                     domains.join(", ")

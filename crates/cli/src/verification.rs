@@ -221,7 +221,7 @@ impl Verification<'_> {
         });
         let (fingerprint, chosen) = (params.fingerprint(), &self.trust.chosen);
         if params.status().is_some_and(|status| status.head().is_retired) {
-            terminal::note(format_args!("the authority {fingerprint} is retired"));
+            terminal::tell(format_args!("the authority {fingerprint} is retired"));
         }
         let voucher = match chosen.iter().find(|it| it.params.fingerprint() == fingerprint) {
             Some(Known { file: Some(file), .. }) if chosen.len() > 1 => {

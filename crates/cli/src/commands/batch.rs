@@ -8,14 +8,14 @@ use std::{
 };
 
 use byname::{Identity, ObjectKind, text::Printable};
-use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use crate::{
     failure::{Failure, Result},
+    file_name::{digest, file_stem},
     input::Inputs,
     list::List,
-    names, output,
+    output,
     progress::Progress,
     staged::{StagedFile, sync_folder},
     terminal, workers,
@@ -82,7 +82,7 @@ impl Batch<'_> {
     }
 
     fn path_for(&self, identity: &Identity) -> PathBuf {
-        self.folder.join(file_name(identity))
+        self.folder.join(file_stem(identity) + ".key")
     }
 
     fn check_may_write(&self, path: &Path) -> Result<()> {
@@ -128,25 +128,4 @@ fn describe(block: &[(PathBuf, Identity)]) -> String {
     let lines =
         block.iter().map(|(path, identity)| format!("{}\t{identity}", Printable(path.display())));
     lines.collect::<Vec<_>>().join("\n")
-}
-
-fn digest(identity: &Identity) -> [u8; 16] {
-    let mut start = [0; 16];
-    start.copy_from_slice(&Sha256::digest(identity.as_str())[..16]);
-    start
-}
-
-/// `ID.key` or `ID~EPOCH.key` if that name is unique to the identity and safe on every file system,
-/// even one that ignores case. Otherwise `START-OF-ID~HASH.key`.
-fn file_name(identity: &Identity) -> String {
-    let id = identity.id();
-    let stem = names::file_stem(&id);
-    let is_unique = stem == id
-        && !id.contains(|c: char| c.is_ascii_uppercase())
-        && identity.attributes().all(|(name, _)| name == "id" || name == "epoch");
-    match identity.epoch() {
-        None if is_unique => format!("{stem}.key"),
-        Some(epoch) if is_unique => format!("{stem}~{epoch}.key"),
-        _ => format!("{stem}~{}.key", hex::encode(&digest(identity)[..10])),
-    }
 }

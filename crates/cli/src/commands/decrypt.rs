@@ -1,4 +1,5 @@
 use std::{
+    cell::RefCell,
     collections::{HashMap, HashSet},
     path::PathBuf,
 };
@@ -22,7 +23,7 @@ use crate::{
     runtime,
     sender::decrypt_signed,
     signers::{SignerArgs, Signers},
-    status::{self, StatusArgs},
+    status::{self, StatusArgs, Statuses},
     terminal,
     trust::{Known, Trust},
     verification::{self, At, Proof, Verification},
@@ -43,7 +44,7 @@ Examples:
 Anyone can send a file that is not signed. --from and its like refuse such a file.")]
 #[command(mut_arg("authorities", |it| it.help(format!(
     "Public file of an authority to trust, for the sender and for --server; may be repeated [default: the trust \
-     list and {}; else the authority of your key, or the server's on first use]", authority::VARIABLE
+     list and {}; else the one authority of your keys, or the server's on first use]", authority::VARIABLE
 ))))]
 #[command(mut_arg("from", |it| it.help("Accept only this sender, who may have further attributes; may be repeated")))]
 pub struct Decrypt {
@@ -94,6 +95,7 @@ impl Decrypt {
         let (signers, destination) =
             (self.signers.parse()?, self.output.destination(Content::Plaintext)?);
         let inputs = destination.inputs();
+        let statuses = self.status.load(&inputs)?;
         let input = inputs.open_data(&self.file)?;
         let name = input.name.clone();
         let reader =
@@ -114,8 +116,10 @@ impl Decrypt {
             .map(|it| self.fetch(&inputs, it, header));
         let fetched = fetched.transpose()?;
         let opened = match &fetched {
-            Some((_, key)) => {
-                header.file_key(key).about(&name).map(|it| (it, Some(key.public_params().clone())))
+            Some((client, key)) => {
+                // A server also keeps earlier authorities, which may have leaked.
+                let own = client.served().1.first().cloned();
+                header.file_key(key).about(&name).map(|it| (it, own))
             }
             None => self.file_key(&inputs, &name, header),
         };
@@ -123,7 +127,7 @@ impl Decrypt {
         let written = opened.and_then(|(file_key, own)| {
             let verification = trust
                 .filter(|_| verifies)
-                .map(|it| self.verification(&inputs, it, signers, own, client));
+                .map(|it| self.verification(statuses, it, signers, own, client));
             let (verification, mut output) = (verification.transpose()?, destination.open()?);
             let proof = if is_signed {
                 decrypt_signed(reader, &file_key, verification.as_ref(), &name, &mut output)?
@@ -150,10 +154,10 @@ impl Decrypt {
         client::finish(client, written?)
     }
 
-    /// `own` is the authority of the key that opens the file.
+    /// `own` is the reader's own authority.
     fn verification(
         &self,
-        inputs: &Inputs,
+        statuses: Statuses,
         mut trust: Trust,
         signers: Option<Signers>,
         own: Option<PublicParams>,
@@ -166,7 +170,7 @@ impl Decrypt {
             let asked = client.filter(|_| is_whole).map(|it| it.served().0.clone());
             trust.fall_back_on(Known { server: known.server.clone().or(asked), ..known })?;
         }
-        let (statuses, signers) = (self.status.load(inputs)?, signers.unwrap_or_default());
+        let signers = signers.unwrap_or_default();
         Ok(Verification { trust, statuses, signers, at: self.at, now: when::now()?, context: &[] })
     }
 
@@ -210,7 +214,8 @@ impl Decrypt {
         Ok((client, key))
     }
 
-    /// For a signed file, this also gives the authority of the identity key that opens it.
+    /// Also gives the keys' authority, if they have only one. Among several, a sender could choose the one
+    /// that vouches.
     fn file_key(
         &self,
         inputs: &Inputs,
@@ -238,6 +243,9 @@ impl Decrypt {
                 Some((time, identity)) => failure.hint(format_args!(
                     "the key of {identity} is time-locked, and unlocks at {time}"
                 )),
+                None if named().any(Identity::is_once) => {
+                    failure.hint("the file has a one-time key of its own: get it with --server")
+                }
                 None => failure,
             })
         };
@@ -250,17 +258,18 @@ impl Decrypt {
         // Keys of the right id but another epoch or authority are loaded too, so that the error can name them.
         let ids: HashSet<String> = named().map(Identity::id).collect();
         let any_is_hidden = recipients.iter().any(|to| matches!(to, RecipientInfo::Hidden { .. }));
+        let authorities = RefCell::new(HashSet::new());
         let wanted = |key: &IdentityKeyRef<'_>| {
+            authorities.borrow_mut().insert(*key.public_params().fingerprint());
             any_is_hidden || ids.contains(&Identity::from(key.identity()).id())
         };
-        self.keys.try_each(inputs, wanted, |keyring, _| {
+        self.keys.try_each(inputs, wanted, |keyring, more_are_locked| {
             let file_key = explain_generations(attempt(keyring.into()), header, keyring)?;
             let all = keyring.identity_keys();
-            let is_only_key = all.len() + keyring.x25519_key_count() == 1;
-            let opener = all
-                .iter()
-                .find(|&key| header.is_signed() && (is_only_key || header.file_key(key).is_ok()));
-            Ok((file_key, opener.map(|key| key.public_params().clone())))
+            let mut authorities = authorities.borrow_mut();
+            authorities.extend(all.iter().map(|key| key.public_params().fingerprint()));
+            let own = all.first().filter(|_| authorities.len() == 1 && !more_are_locked);
+            Ok((file_key, own.map(|key| key.public_params().clone())))
         })
     }
 }

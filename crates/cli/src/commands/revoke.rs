@@ -159,7 +159,7 @@ impl Revoke {
                 "the owner gets the new key with `byname fetch`, by a new login or invitation",
             );
         }
-        terminal::note(
+        terminal::tell(
             "senders with no status, and devices with old bundles, still encrypt to the old key",
         );
         Ok(())
@@ -172,14 +172,14 @@ impl Revoke {
                 file.display()
             ));
         } else if Quorum::of(params)?.is_some() {
-            terminal::note(
+            terminal::tell(
                 "a split authority has no status, so keys that were already issued keep working",
             );
         } else if params.server().is_none() {
             terminal::warn(
                 "this authority.pub names no server, so those who have only this file see no revocation",
             );
-            terminal::note(
+            terminal::tell(
                 "hint: publish the server's /authority.pub (serve --public-url), or a file from `byname status -m`",
             );
         }

@@ -159,7 +159,7 @@ impl Add {
                 .map_err(Failure::warn)
                 .is_ok_and(|it| it.status().is_some())
         {
-            terminal::note(
+            terminal::tell(
                 "the authority has no known server, so its revocations are seen only with --status; if it has one, add it again with --server",
             );
         }

@@ -118,6 +118,9 @@ impl Verify {
         if self.file == Path::new(STANDARD_STREAM) {
             return Err(Failure::usage("give the signature with -s"));
         }
+        if !beside.exists() && self.file.extension().is_some_and(|it| it == "sig") {
+            return Err(Failure::usage("give the file that was signed, and not its signature"));
+        }
         if !beside.exists() {
             return Err(Failure::new(format!("there is no signature {}", beside.display()))
                 .hint("give the signature with -s; for an encrypted file that is signed, use `byname decrypt --from`"));

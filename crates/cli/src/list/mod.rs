@@ -171,7 +171,7 @@ impl SkippedLines<'_> {
     pub fn mention(&self) {
         if let Self { list, lines, first: Some(first) } = self {
             let more = if *lines > 1 { format!(", and {} more", lines - 1) } else { String::new() };
-            terminal::note(format_args!("{list}: skipped the title or comment \"{first}\"{more}"));
+            terminal::tell(format_args!("{list}: skipped the title or comment \"{first}\"{more}"));
         }
     }
 }

@@ -127,6 +127,8 @@ impl Table {
         let id = cell(self.id_column);
         if (0..record.len()).all(|column| cell(column).is_empty()) {
             Ok(Line::Blank)
+        } else if is_spreadsheet_error(id) {
+            Err(Failure::new(format!("{id} is a spreadsheet's error, not an identity")))
         } else if id.eq_ignore_ascii_case("id")
             || (is_comment(raw.trim_start())
                 && (self.id_column == 0 || record.len() < self.header.len()))
@@ -155,6 +157,12 @@ impl Table {
             Ok(Line::Entry(Row { text: id.to_owned(), file, attributes: attributes.collect() }))
         }
     }
+}
+
+/// Such as `#N/A`, `#REF!` and `#NAME?`, in any language. It would pass for a comment.
+fn is_spreadsheet_error(cell: &str) -> bool {
+    let is_code = cell.len() < 24 && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
+    is_code && (cell.starts_with("#N") || (cell.starts_with('#') && cell.ends_with(['!', '?'])))
 }
 
 fn as_headings(record: &StringRecord) -> HashSet<String> {

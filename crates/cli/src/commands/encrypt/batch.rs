@@ -11,14 +11,14 @@ use std::{
     },
 };
 
-use byname::{ObjectKind, Passphrase, Recipient, text::Printable};
+use byname::{Identity, Recipient, text::Printable};
 
 use super::{Encrypt, encryption::Encryption, recipients::RecipientList};
 use crate::{
     failure::{Failure, Result},
+    file_name::file_stem,
     input::{Inputs, STANDARD_STREAM},
     list::List,
-    names,
     output::{self, Content, Destination},
     progress::Progress,
     staged::{folder_of, sync_folder},
@@ -105,18 +105,11 @@ impl<'a> Batch<'a> {
                 Err(refuse("already exists")
                     .hint("add --force to replace existing encrypted files"))
             }
-            Ok(found) => {
-                // The user did not choose this name, so even --force must not cost a key or a plain file.
-                let read = || Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN);
-                let start = found.is_file().then(read).transpose()?.unwrap_or_default();
-                let is_encrypted = ObjectKind::detect(&start) == Some(ObjectKind::EncryptedFile);
-                if is_encrypted && !Passphrase::protects(&start) {
-                    return Ok(());
-                }
-                Err(refuse(
-                    "already exists, and --force replaces only files that are encrypted to names",
-                ))
-            }
+            // The user did not choose this name, so even --force must not cost a key or a plain file.
+            Ok(found) if found.is_file() && output::is_encrypted_to_names(path)? => Ok(()),
+            Ok(_) => Err(refuse(
+                "already exists, and --force replaces only files that are encrypted to names",
+            )),
         }
     }
 
@@ -210,10 +203,14 @@ fn tell_apart(jobs: &mut [Job]) -> Result<()> {
         *counts.entry(folded(job)).or_default() += 1;
     }
     let mut inputs = HashMap::new();
-    for job in jobs {
+    for (number, job) in (1..).zip(jobs) {
         if counts[&folded(job)] > 1 {
-            let id = job.recipients[0].identity().map_or(job.name.clone(), |(_, it)| it.id());
-            let mut name = OsString::from(names::file_stem(&id) + "~");
+            let prefix =
+                match job.recipients[0].identity().filter(|_| !job.recipients[0].is_hidden()) {
+                    Some((_, name)) => file_stem(&Identity::from_id(&name.id())?),
+                    None => format!("{number}"),
+                };
+            let mut name = OsString::from(prefix + "~");
             name.push(&job.output_name);
             job.output_name = name;
         }

@@ -90,6 +90,10 @@ pub struct Encrypt {
     #[arg(long)]
     hide_recipients: bool,
 
+    /// Put a folder into the zip even if it holds secret keys
+    #[arg(long)]
+    include_keys: bool,
+
     /// Write text instead of binary
     #[arg(long)]
     armor: bool,
@@ -152,7 +156,8 @@ impl Encrypt {
                 encryption.write(&recipients, &input.name.clone(), input, destination.open()?)?
             }
             paths => {
-                let archive = Archive::list(&inputs, paths)?;
+                let archive = Archive::list(&inputs, paths, self.include_keys)?;
+                destination.check_replaces_no_document()?;
                 let (output, count) = (destination.open()?, archive.file_count());
                 let signature =
                     archive.stream(|zip| encryption.write(&recipients, "the zip", zip, output))?;
