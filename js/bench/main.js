@@ -20,6 +20,8 @@ const ROWS = {
   pairing: ["One pairing", "mcl-wasm"],
   largeEncrypt: ["Encrypt 64 MiB", "age-encryption", 3],
   largeDecrypt: ["Decrypt 64 MiB", "age-encryption"],
+  signedEncrypt: ["Sign and encrypt 64 MiB", "age-encryption", 1],
+  signedDecrypt: ["Verify and decrypt 64 MiB", "age-encryption", 1],
   cryptIdEncrypt: ["cryptid: encrypt at MEDIUM", "CryptID", 75],
   cryptIdDecrypt: ["cryptid: decrypt at MEDIUM", "CryptID", 75],
   cryptIdFirstEncrypt: ["cryptid: the first encryption", "CryptID"],

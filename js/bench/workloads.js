@@ -88,6 +88,7 @@ async function defaultSchemes() {
   encrypter.addRecipient(await age.identityToRecipient(ageKey));
   decrypter.addIdentity(ageKey);
   const [ourFile, ageFile] = [await encrypt(params, "kim", large), await encrypter.encrypt(large)];
+  const signedFile = await encrypt(params, "kim", large, { sign: key });
   return {
     load: [loaded],
     shortEncrypt: await sideBySide(
@@ -106,6 +107,16 @@ async function defaultSchemes() {
     largeDecrypt: await sideBySide(
       15,
       [() => decrypt(key, ourFile), 1],
+      [() => decrypter.decrypt(ageFile), 1],
+    ),
+    signedEncrypt: await sideBySide(
+      15,
+      [() => encrypt(params, "kim", large, { sign: key }), 1],
+      [() => encrypter.encrypt(large), 1],
+    ),
+    signedDecrypt: await sideBySide(
+      15,
+      [() => decrypt(key, signedFile, { authorities: params, from: "kim" }), 1],
       [() => decrypter.decrypt(ageFile), 1],
     ),
   };

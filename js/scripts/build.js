@@ -76,10 +76,18 @@ async function listSchemes() {
  * @param {string} folder
  * @param {"module" | "commonjs"} type
  */
-function emit(folder, type) {
+async function emit(folder, type) {
   const module = type === "module" ? "es2022" : "commonjs";
   const tsc = ["../node_modules/typescript/bin/tsc", "--module", module, "--outDir", folder];
   execFileSync(process.execPath, tsc, { stdio: "inherit" });
+  // The zip library is copied in, so that the package has no dependencies and `require` works.
+  const format = type === "module" ? "esm" : "cjs";
+  await build({
+    entryPoints: [resolve("src/zip/library.ts")],
+    bundle: true,
+    format,
+    outdir: resolve(folder, "zip"),
+  });
   writeFileSync(`${folder}/package.json`, JSON.stringify({ type, sideEffects: false }));
 }
 
@@ -90,9 +98,10 @@ for (const folder of ["src/generated/operations", "dist"]) mkdirSync(folder, { r
 await Promise.all(["wasm", "wasm-fast"].map(compileAll));
 await listSchemes();
 
-emit("dist/esm", "module");
-emit("dist/cjs", "commonjs");
+await emit("dist/esm", "module");
+await emit("dist/cjs", "commonjs");
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"])
   copyFileSync(`../${licence}`, `dist/${licence}`);
 const crates = new Set([...compiled.values()].flatMap((each) => each.crates));
-writeFileSync("dist/NOTICES.txt", notices(crates) + readFileSync("../LICENSE-APACHE", "utf8"));
+const bundled = notices([...crates, "../node_modules/client-zip"]);
+writeFileSync("dist/NOTICES.txt", bundled + readFileSync("../LICENSE-APACHE", "utf8"));

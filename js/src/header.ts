@@ -22,6 +22,8 @@ export type RecipientInfo =
 
 export interface Header {
   armored: boolean;
+  /** Whether the file is marked as signed. Only decrypting shows by whom. */
+  signed: boolean;
   recipients: RecipientInfo[];
 }
 
@@ -38,7 +40,9 @@ export async function readHeader(
     const piece = await input.next();
     if (piece && seen && seen.length < MAX_ENCODED_HEADER_LENGTH) seen.add(piece);
     const header = file.call(operations.readHeader, { piece });
-    if (header) return { armored: header.armored, recipients: header.stanzas.map(recipientOf) };
+    if (!header) continue;
+    const { stanzas, ...flags } = header;
+    return { ...flags, recipients: stanzas.map(recipientOf) };
   }
 }
 

@@ -25,7 +25,7 @@ export {
   type Connection,
   type ConnectOptions,
 } from "./channel/streams.js";
-export { decrypt, type KeyFinder } from "./decrypt.js";
+export { decrypt, type Decrypted, type DecryptOptions, type KeyFinder } from "./decrypt.js";
 export { encrypt, type EncryptOptions } from "./encrypt.js";
 export { BynameError, type ErrorCode } from "./error.js";
 export {
@@ -36,6 +36,7 @@ export {
   finishFetch,
 } from "./fetch/keys.js";
 export { fetchStamp, fetchStampedSignature, type StampOptions } from "./fetch/stamp.js";
+export { fetchStampedFile, type StampedFileOptions } from "./fetch/stamped-file.js";
 export { fetchStatus, type FetchStatusOptions } from "./fetch/status.js";
 export {
   canonicalIdentity,
@@ -65,6 +66,7 @@ export type { StatusStorage, TransportKeyStorage } from "./fetch/storage.js";
 export type { RecipientInfo } from "./header.js";
 export type { Period } from "./identity/time.js";
 export type { ParseOptions } from "./secret.js";
+export type { AuthorityFinder, Sender, SenderOptions } from "./sender.js";
 export type { Reissue, Revocation, StatusContents } from "./status-contents.js";
 export type { Progress, StreamOptions } from "./stream/input.js";
 export type { Streamed } from "./stream/source.js";

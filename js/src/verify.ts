@@ -14,7 +14,9 @@ import { detect, fileOf } from "./secret.js";
 import { STREAM_OPTIONS, type StreamOptions, withInput } from "./stream/input.js";
 import { closing } from "./stream/output.js";
 import type { Streamed } from "./stream/source.js";
+import type { Argument } from "./wasm/codec.js";
 import type { Instance } from "./wasm/instance.js";
+import type { Module } from "./wasm/module.js";
 
 export interface RecoverOptions {
   /** The context that the signer gave. */
@@ -174,26 +176,35 @@ const CHECKS = { context: shortBytesOf, at: momentOf };
 
 /** A signature, and whom it must come from. */
 interface Claim {
-  authorities: ParamsRecord[];
+  authorities: [ParamsRecord, ...ParamsRecord[]];
   signer: string | undefined;
   file: Uint8Array;
 }
 
+export function authoritiesOf(params: unknown, name: string): Claim["authorities"] {
+  const [first, ...others] = listOf(params).map((each) => PARAMS.of(each, name));
+  if (first) return [first, ...others];
+  throw new BynameError("invalid-argument", `${name} is an empty array`);
+}
+
 function claimOf(params: unknown, from: IdentityInput | null, signature: unknown): Claim {
   return {
-    authorities: listOf(params).map((each) => PARAMS.of(each, "params")),
+    authorities: authoritiesOf(params, "params"),
     // Not undefined, which a misspelt property would give.
     signer: from === null ? undefined : canonicalIdentity(from),
     file: fileOf(signature, "the signature"),
   };
 }
 
-async function requestFor(
+export async function requestFor(
   { authorities, signer, file }: Claim,
   isCompact: boolean,
   context: Uint8Array | undefined,
   at: string | undefined,
-) {
+): Promise<{
+  module: Module;
+  values: (instance: Instance) => { claim: Argument<typeof operations.Claim> };
+}> {
   if (isCompact && (signer === undefined || authorities.length > 1)) {
     const message =
       "a compact signature does not name its signer or its authority; pass the signer and exactly one authority";
@@ -206,7 +217,7 @@ async function requestFor(
   return { module: params.module, values };
 }
 
-function verifiedFrom({ signer, stampedAt }: operations.Verified): Verified {
+export function verifiedFrom({ signer, stampedAt }: operations.Verified): Verified {
   return { signer: identityFrom(signer), ...(stampedAt && { stampedAt }) };
 }
 
@@ -218,16 +229,15 @@ async function explainExpiry(error: unknown, signature: Uint8Array): Promise<nev
   throw new BynameError(error.code, `${error.message}; ${hint}`);
 }
 
-function momentOf(value: unknown, name: string): string {
+export function momentOf(value: unknown, name: string): string {
   return value === "signed" ? value : timeOf(value, name);
 }
 
 /** Falls back to the first authority, so that verifying reports `wrong-authority`. */
 async function authorityOf(
   signature: Uint8Array,
-  [first, ...others]: ParamsRecord[],
+  [first, ...others]: Claim["authorities"],
 ): Promise<ParamsRecord> {
-  if (!first) throw new BynameError("invalid-argument", "params is an empty array");
   if (others.length === 0) return first;
   const { authority } = await readClaims(signature);
   return others.find(({ fingerprint }) => fingerprint === authority) ?? first;

@@ -57,6 +57,7 @@ test("armor is text, and a hidden recipient is not named", async () => {
   assert.deepEqual(await inspect(file), {
     type: "encrypted-file",
     armored: true,
+    signed: false,
     recipients: [{ type: "hidden", scheme: "bf-bls12381" }],
   });
   assert.equal(textOf(await decrypt(key, file)), "hello");

@@ -12,7 +12,7 @@ import { ROOT } from "./support/index.js";
 const { Alias, Class, Function: Callable, Interface, Method, Value } = ts.SymbolFlags;
 
 // The declarations are what a user's editor shows.
-const entries = ["", "primitives", "cryptid"].map((it) =>
+const entries = ["", "primitives", "cryptid", "zip"].map((it) =>
   join(ROOT, "js/dist/esm", it, "index.d.ts"),
 );
 const program = ts.createProgram(entries, { noLib: true, types: [] });
@@ -62,7 +62,9 @@ function gapsOf(owner) {
 }
 
 test("the declarations have each export of the package", async () => {
-  const modules = ["byname", "byname/primitives", "byname/cryptid"].map((name) => import(name));
+  const modules = ["byname", "byname/primitives", "byname/cryptid", "byname/zip"].map(
+    (name) => import(name),
+  );
   const names = new Set((await Promise.all(modules)).flatMap(Object.keys));
   for (const interop of ["default", "__esModule", "module.exports"]) names.delete(interop);
   const values = [...exported].filter(({ flags }) => flags & Value);

@@ -17,6 +17,14 @@ export type Output = OutputFor<Bytes | Streamed>;
 
 export type FileStream = Handle<"FileStream">;
 
+/** What a signed file adds to a stream. */
+export interface Hooks {
+  /** Runs once the input has ended, and before the last output is made. */
+  beforeEnd?: () => Promise<void>;
+  /** Learns that a returned stream has failed or was cancelled. */
+  onStop?: (reason: unknown) => void;
+}
+
 export function closing<T>(handle: Handle<string>, work: () => Promise<T>): Promise<T> {
   return work().finally(() => {
     handle.close();
@@ -39,24 +47,38 @@ export async function closingOnError<T>(
 async function advance(
   handle: FileStream,
   input: Input,
+  { beforeEnd }: Hooks,
   take: (output: Uint8Array<ArrayBuffer>) => void,
 ): Promise<boolean> {
   const piece = await input.next();
+  if (!piece && beforeEnd) await beforeEnd();
   handle.instance.call(operations.transform, { handle, piece }, take);
   if (!piece) handle.close();
   return !piece;
 }
 
-export async function transform(file: FileStream, input: Input): Promise<Output> {
-  return input.isInMemory ? closing(file, () => toBytes(file, input)) : toStream(file, input);
+export async function transform(
+  file: FileStream,
+  input: Input,
+  hooks: Hooks = {},
+): Promise<Output> {
+  return input.isInMemory
+    ? closing(file, () => toBytes(file, input, hooks))
+    : toStream(file, input, hooks);
 }
 
-async function toBytes(file: FileStream, input: Input): Promise<Uint8Array<ArrayBuffer>> {
+async function toBytes(
+  file: FileStream,
+  input: Input,
+  hooks: Hooks,
+): Promise<Uint8Array<ArrayBuffer>> {
   // Fresh memory costs as much as the cipher does, so allocate only once if the length is known.
   const inputLength = input.remaining ?? 0;
-  const output = new Collector(file.call(operations.outputLength, { inputLength }) ?? inputLength);
+  const output = new Collector(
+    file.call(operations.outputLength, { inputLength }) ?? input.total ?? 0,
+  );
   try {
-    while (!(await advance(file, input, output.add.bind(output))));
+    while (!(await advance(file, input, hooks, output.add.bind(output))));
     return output.finish();
   } catch (error) {
     output.wipe();
@@ -65,12 +87,17 @@ async function toBytes(file: FileStream, input: Input): Promise<Uint8Array<Array
 }
 
 /** Nothing is read or computed before the reader asks for it. */
-function toStream(file: FileStream, input: Input): ReadableStream<Uint8Array<ArrayBuffer>> {
+function toStream(
+  file: FileStream,
+  input: Input,
+  hooks: Hooks,
+): ReadableStream<Uint8Array<ArrayBuffer>> {
   let stopListening: (() => void) | undefined;
   const stop = (reason: unknown): void => {
     stopListening?.();
     file.close();
     input.cancel(reason);
+    hooks.onStop?.(reason);
   };
   const source: UnderlyingDefaultSource<Uint8Array<ArrayBuffer>> = {
     start(controller) {
@@ -83,7 +110,7 @@ function toStream(file: FileStream, input: Input): ReadableStream<Uint8Array<Arr
       try {
         let [chunk, hasEnded] = [new Uint8Array(), false];
         while (chunk.length === 0 && !hasEnded) {
-          hasEnded = await advance(file, input, (output) => (chunk = output.slice()));
+          hasEnded = await advance(file, input, hooks, (output) => (chunk = output.slice()));
         }
         if (chunk.length > 0) controller.enqueue(chunk);
         if (hasEnded) {

@@ -171,6 +171,7 @@ export function record<Fields extends Record<string, Codec<unknown>>>(
 /** What a user of this package can do about some failures. */
 const HINTS: Partial<Record<ErrorCode, string>> = {
   mangled: "; keep the file as bytes, or create it with { armor: true }",
+  "signed-file": "; pass { authorities }, or { unverified: true }",
   "weak-scheme": "; choose another scheme, or pass { allowWeak: true }",
 };
 

@@ -8,12 +8,15 @@ import {
   encrypt,
   type Identity,
   inspect,
+  type IdentityKey,
   recover,
+  type Sender,
   sign,
   verify,
 } from "byname";
 import CryptID, { getInstance } from "byname/cryptid";
 import { cham, hmacSha256 } from "byname/primitives";
+import { zip } from "byname/zip";
 
 interface Employee {
   id: string;
@@ -63,4 +66,15 @@ export async function main(employee: Employee): Promise<void> {
   const made = (await getInstance()).setup(CryptID.SecurityLevel.LOW);
   if (made.success) made.masterSecret satisfies string;
   else made.error.code satisfies string;
+}
+
+export async function senders(key: IdentityKey, files: File[]): Promise<(Sender | undefined)[]> {
+  const authorities = key.publicParams;
+  const bytes = await encrypt(authorities, "kim", "a", { sign: key });
+  const stream = await encrypt(authorities, "kim", zip(files), { sign: key });
+  const plain: Uint8Array = await decrypt(key, bytes, { unverified: true });
+  const whole = await decrypt(key, plain, { authorities, from: "kim", details: true });
+  const streamed = await decrypt(key, stream, { authorities: () => authorities, details: true });
+  await streamed.data.pipeTo(new WritableStream());
+  return [whole.sender, await streamed.sender.finally()];
 }

@@ -11,6 +11,7 @@ import {
   fetchKey,
   fetchKeys,
   fetchStamp,
+  fetchStampedFile,
   fetchStampedSignature,
   fetchStatus,
   finishFetch,
@@ -23,7 +24,7 @@ import {
   verify,
 } from "byname";
 
-import { failure, textOf } from "../support/index.js";
+import { failure, readAll, textOf } from "../support/index.js";
 import { deployment, KIM, LEE, NO_LIMITS } from "./support/deployment.js";
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
@@ -142,6 +143,49 @@ test("only a valid signature is stamped, once, and by a server that is known", a
   await running.stop();
   await assert.rejects(stamp("report", embedded), failure("unavailable"));
 });
+
+for (const setup of [[], ["--signature", "hess-bls12381", "--encryption", "hybrid"]]) {
+  test(`a stamped file outlives its sender's key, if it ended in time: setup ${setup}`, async (t) => {
+    const { site, running, server, params, stolen } = await company(t, ...setup);
+    await site.byname`extract -m acme/authority.key ${LEE} -o lee.key`;
+    const lee = await IdentityKey.parse(site.read("lee.key"));
+    const stamped = (data, more) =>
+      fetchStampedFile(params, LEE, data, { sign: stolen, server, ...more });
+    await site.byname`encrypt --to ${LEE} --sign stolen.key --server ${server} -o cli.age report`;
+    const early = [
+      await stamped("report"),
+      await readAll(await stamped(new Blob(["report"]))),
+      site.read("cli.age"),
+    ];
+    const unstamped = await encrypt(params, LEE, "report", { sign: stolen });
+    // These have their first stamps, and get their second ones when they are read.
+    const [endsLate, neverEnds] = [await stamped(new Blob(["a"])), await stamped(new Blob(["a"]))];
+    await sleep(1100);
+    await site.byname`revoke ${KIM}`;
+    const authorities = await fetchStatus(params, { server });
+    site.write("now.status", authorities.status.serialize());
+
+    for (const file of early) {
+      const { data, sender } = await decrypt(lee, file, { authorities, from: KIM, details: true });
+      assert.equal(textOf(data), "report");
+      site.write("report.age", file);
+      const { stderr } =
+        await site.byname`decrypt -k lee.key --status now.status --from ${KIM} report.age`;
+      assert.ok(stderr.includes(`stamped at ${sender.stampedAt}`), stderr);
+    }
+    for (const file of [unstamped, await readAll(endsLate)])
+      await assert.rejects(decrypt(lee, file, { authorities }), failure("revoked"));
+
+    await assert.rejects(
+      stamped("a", { server: undefined }),
+      failure("invalid-argument", /no server/),
+    );
+    await assert.rejects(stamped("a", { sign: undefined }), failure("invalid-argument", /sign/));
+    await running.stop();
+    await assert.rejects(stamped("a"), failure("unavailable"));
+    await assert.rejects(readAll(neverEnds), failure("unavailable"));
+  });
+}
 
 test("a status is cached for five minutes, and serves for seven days", async (t) => {
   const { site, running, server, params } = await company(t);

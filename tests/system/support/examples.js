@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import * as byname from "byname";
 import * as cryptid from "byname/cryptid";
 import * as primitives from "byname/primitives";
+import { zip } from "byname/zip";
 import { transformSync } from "esbuild";
 
 import { deployment, KIM } from "../server/support/deployment.js";
@@ -15,7 +16,7 @@ const SERVER = "https://keys.example.org";
 const AsyncFunction = (async () => {}).constructor;
 
 const { getInstance, SecurityLevel } = cryptid;
-const EXPORTS = { ...byname, ...primitives, getInstance, SecurityLevel };
+const EXPORTS = { ...byname, ...primitives, getInstance, SecurityLevel, zip };
 const NAMES = Object.entries(EXPORTS).filter(([name]) => name !== "default");
 
 async function serve(t, authority) {

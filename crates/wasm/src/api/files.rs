@@ -8,21 +8,25 @@ use alloc::{
 use byname::{
     EncryptOptions, Recipient, Result,
     embedded::IdentityKeyRef,
-    file::{Decryptor, Encryptor, HeaderProgress, HeaderReader, LockedFile, RecipientInfo},
+    file::{
+        Decryptor, Encryptor, FileKey, HeaderProgress, HeaderReader, LockedFile, RecipientInfo,
+    },
 };
 
 use super::{cache, objects, records::Keys, status::ParamsInUse};
 use crate::{Handle, HostRandom, operations, records};
 
-enum FileStream {
+pub enum FileStream {
     Encrypting(Encryptor),
     ReadingHeader(HeaderReader),
     Locked(LockedFile),
     Decrypting(Decryptor),
+    #[cfg(feature = "post-quantum")]
+    Signed(alloc::boxed::Box<super::signed_files::SignedFile>),
 }
 
 records!(
-    struct Addressee {
+    pub struct Addressee {
         /// An X25519 recipient has no authority.
         params: Option<ParamsInUse>,
         /// An identity, or the string of an X25519 recipient.
@@ -32,6 +36,7 @@ records!(
 
     struct Header {
         armored: bool,
+        signed: bool,
         stanzas: Vec<Stanza>,
     }
 
@@ -48,13 +53,8 @@ records!(
 
 operations!(
     fn start_encrypting(to: Vec<Addressee>, armor: bool) -> Result<Handle<FileStream>> {
-        let recipients = to.iter().map(|Addressee { params, name, hidden }| match params {
-            Some(params) => objects::recipient(params, name, *hidden),
-            None => Recipient::parse(name.as_bytes()),
-        });
-        let recipients = recipients.collect::<Result<Vec<_>>>()?;
         let options = EncryptOptions::new().armor(armor);
-        let encryptor = Encryptor::new_with_rng(&recipients, options, &mut HostRandom)?;
+        let encryptor = Encryptor::new_with_rng(&recipients(&to)?, options, &mut HostRandom)?;
         Ok(Handle::new(FileStream::Encrypting(encryptor)))
     }
 
@@ -73,7 +73,8 @@ operations!(
             HeaderProgress::NeedsMore(reader) => (None, FileStream::ReadingHeader(reader)),
             HeaderProgress::Done(file) => {
                 let stanzas = file.header().recipients().iter().map(Stanza::from).collect();
-                (Some(Header { armored: file.is_armored(), stanzas }), FileStream::Locked(file))
+                let (armored, signed) = (file.is_armored(), file.header().is_signed());
+                (Some(Header { armored, signed, stanzas }), FileStream::Locked(file))
             }
         };
         handle.put(next);
@@ -81,16 +82,17 @@ operations!(
     }
 
     fn unlock(handle: Handle<FileStream>, keys: Keys) -> Result<()> {
-        let FileStream::Locked(file) = handle.take() else { unreachable!() };
-        let recipients = file.header().recipients();
-        let keyring = cache::keyring(&keys, &|key| recipients.iter().any(|it| may_be(it, key)))?;
-        let file_key = file.header().file_key(&keyring)?;
+        let (file, file_key) = with_file_key(&handle, &keys)?;
         handle.put(FileStream::Decrypting(file.unlock(&file_key)?));
         Ok(())
     }
 
     /// Gives the output that is ready.
     fn transform(handle: Handle<FileStream>, piece: Option<&[u8]>) -> Result<Vec<u8>> {
+        #[cfg(feature = "post-quantum")]
+        if let FileStream::Signed(file) = &mut *handle.get() {
+            return file.transform(piece);
+        }
         // Room for the piece, its tags, and a chunk that was held back.
         let len = piece.map_or(0, <[u8]>::len);
         let mut output = Vec::with_capacity(if len < 4096 { len } else { len + 66 * 1024 });
@@ -114,10 +116,29 @@ operations!(
         match &*handle.get() {
             FileStream::Encrypting(encryptor) => encryptor.remaining_len(input_length),
             FileStream::Decrypting(decryptor) => decryptor.remaining_len(input_length),
+            #[cfg(feature = "post-quantum")]
+            FileStream::Signed(file) => file.output_length(input_length),
             _ => unreachable!(),
         }
     }
 );
+
+pub fn recipients(to: &[Addressee]) -> Result<Vec<Recipient>> {
+    let recipients = to.iter().map(|Addressee { params, name, hidden }| match params {
+        Some(params) => objects::recipient(params, name, *hidden),
+        None => Recipient::parse(name.as_bytes()),
+    });
+    recipients.collect()
+}
+
+/// Takes the locked file out of `handle`.
+pub fn with_file_key(handle: &Handle<FileStream>, keys: &Keys) -> Result<(LockedFile, FileKey)> {
+    let FileStream::Locked(file) = handle.take() else { unreachable!() };
+    let recipients = file.header().recipients();
+    let keyring = cache::keyring(keys, &|key| recipients.iter().any(|it| may_be(it, key)))?;
+    let file_key = file.header().file_key(&keyring)?;
+    Ok((file, file_key))
+}
 
 fn may_be(recipient: &RecipientInfo, key: &IdentityKeyRef<'_>) -> bool {
     match recipient {

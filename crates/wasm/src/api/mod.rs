@@ -1,6 +1,6 @@
 //! The operations of the package's main entry point. The modules `main`, `post-quantum` and
-//! `everything` differ only in their schemes, and in that `main` has no channels and signs no status.
-//! The module `client` has only the signatures and the statuses.
+//! `everything` differ only in their schemes, and in that `main` has no channels and no signed files,
+//! and signs no status. The module `client` has only the signatures and the statuses.
 
 #![cfg_attr(not(feature = "main"), allow(dead_code))]
 
@@ -8,13 +8,15 @@ mod cache;
 #[cfg(feature = "post-quantum")]
 mod channel;
 #[cfg(feature = "main")]
-mod files;
+pub mod files;
 #[cfg(feature = "main")]
 mod objects;
 mod records;
 #[cfg(feature = "main")]
 mod sealed;
 pub mod signatures;
+#[cfg(feature = "post-quantum")]
+mod signed_files;
 mod status;
 #[cfg(feature = "post-quantum")]
 mod status_signing;

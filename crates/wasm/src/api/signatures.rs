@@ -16,7 +16,7 @@ use crate::{Handle, HostRandom, operations, records};
 
 records!(
     /// A signature, and what it must satisfy.
-    struct Claim {
+    pub struct Claim {
         params: ParamsInUse,
         signature: Vec<u8>,
         compact: bool,
@@ -27,7 +27,7 @@ records!(
         at: Option<String>,
     }
 
-    struct Verified {
+    pub struct Verified {
         signer: String,
         stamped_at: Option<String>,
     }
@@ -139,9 +139,17 @@ operations!(
 );
 
 /// A compact signature claims no time, so the library cannot see that its key has expired.
-fn unexpired(key: &Secret, now: u64) -> Result<IdentityKey> {
+pub fn unexpired(key: &Secret, now: u64) -> Result<IdentityKey> {
     let key = cache::key(key)?;
     key.identity().check_unexpired_at(Timestamp::from_unix(now)?).map(|()| key)
+}
+
+/// `claim` holds the signature of `step`.
+#[cfg(feature = "post-quantum")]
+pub fn verify_sender<T>(step: byname::file::Unverified<T>, claim: Claim) -> Result<(T, Verified)> {
+    let claim = LoadedClaim::new(claim)?;
+    let Form::File { from, .. } = &claim.form else { unreachable!() };
+    Ok((step.verify(&claim.params, from.as_ref(), claim.options())?, claim.accept()?))
 }
 
 fn stamp_time(signature: &Signature) -> Option<String> {

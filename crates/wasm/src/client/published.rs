@@ -6,6 +6,8 @@ use byname::{PublicParams, StampRequest, Timestamp, status::Status};
 use byname_client::{Result, ServerUrl, StatusSources, fetch_stamp, fetch_status, follow_status};
 
 use super::{Fetch, driver::Bridge};
+#[cfg(feature = "post-quantum")]
+use crate::api::files::FileStream;
 use crate::{
     Handle,
     api::signatures::{Signing, Verifying},
@@ -48,6 +50,18 @@ operations!(
     /// Finishes verifying. The result is the stamped signature's file.
     fn stamp_verified(handle: Handle<Verifying>, server: &str) -> Result<Handle<Fetch>> {
         start_stamping(handle.take().finish_for_stamp()?, server)
+    }
+);
+
+#[cfg(feature = "post-quantum")]
+operations!(
+    /// The result is for `add_stamp`. `params` are the sender's.
+    fn stamp_signed_file(
+        handle: Handle<FileStream>,
+        params: &[u8],
+        server: &str,
+    ) -> Result<Handle<Fetch>> {
+        start_stamping((PublicParams::from_bytes(params)?, handle.get().stamp_request()), server)
     }
 );
 
