@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { expect, visit } from "./support/browser.js";
-import { company, KIM, SECRET } from "./support/company.js";
+import { company, KIM, LEE, SECRET } from "./support/company.js";
 
 test("what the page signs after a login, the command line verifies", async (t) => {
   const { site, url, keyOf } = await company(t, "--period", "month");
@@ -64,4 +64,31 @@ test("the page shows a signer's whole identity, and no verdict on anything else"
   await site.byname`sign -k other.key -o other.sig plan.txt`;
   await app.choose({ path: path("other.sig") }, signature);
   await judges("This signature is from another authority");
+});
+
+test("Open shows a signed file's sender, or why no sender is proved", async (t) => {
+  const { site, url, keyOf, encrypted } = await company(t);
+  const [revoked, app] = [await keyOf("eve"), await visit(t, url)];
+  await site.byname`revoke eve`;
+  await site.byname`setup other`;
+  await site.byname`extract -m other/authority.key ${LEE} -o other.key`;
+  const signedBy = (key) => encrypted(KIM, ["--sign", key, "--force"]);
+
+  const file = await signedBy(await keyOf(LEE));
+  await app.open(file);
+  await app.useKey(await keyOf(KIM));
+  await expect(app.outcome).toContainText(`Signed by ${LEE}`);
+  assert.equal((await app.save("Save")).buffer.toString(), SECRET);
+
+  for (const [key, why] of Object.entries({
+    [revoked]: "is revoked",
+    "other.key": "not this page's",
+  })) {
+    await app.choose(await signedBy(key));
+    await expect(app.outcome).toContainText(new RegExp(`No sender is proved.*${why}`));
+    await expect(app.outcome).not.toContainText("Signed by");
+    assert.equal((await app.save("Save")).buffer.toString(), SECRET);
+  }
+  await app.choose({ ...file, buffer: file.buffer.subarray(0, -1) });
+  await app.says("This file is damaged or incomplete");
 });

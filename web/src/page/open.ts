@@ -1,7 +1,7 @@
 import type { RecipientInfo } from "byname";
 
 import { problem } from "../problem.js";
-import type { Job } from "../worker/files.js";
+import type { Opened } from "../worker/files.js";
 import type { SiteDescription } from "../worker/site.js";
 import { button, find, foreign, make, successCard } from "./dom.js";
 import { engine } from "./engine.js";
@@ -13,6 +13,7 @@ import { Picker, showSize } from "./picker.js";
 import { MAX_IN_MEMORY, saveBlob, saveJob } from "./save.js";
 import { forget, isBusy, run, type Task, unsaved } from "./task.js";
 import { showText, textOf } from "./text.js";
+import { showProof } from "./verify.js";
 
 const WORDING: Wording = {
   ...forEachOf(
@@ -21,7 +22,7 @@ const WORDING: Wording = {
     "Choose the file that ends in .age, or paste the whole text from -----BEGIN to the last -----.",
   ),
   ...forEachOf(
-    ["decryption-failed", "header-changed", "invalid-header", "mangled"],
+    ["decryption-failed", "header-changed", "bad-signature", "invalid-header", "mangled"],
     "This file is damaged or incomplete",
     "Nothing was saved. Download or paste the file again, or ask the sender for a new copy.",
   ),
@@ -46,6 +47,15 @@ const WORDING: Wording = {
     "This key server has no key for this file",
     "Reload this page. If that does not help, open the link that the sender gave you, or use a key file.",
   ],
+};
+
+/** Why a signed file proves no sender, by error code. */
+const DOUBTS: Record<string, string | undefined> = {
+  "wrong-authority": "The sender's authority is not this page's.",
+  "bad-signature": "The signature or its time stamp is not valid.",
+  expired: "The sender's key has expired.",
+  "not-yet-valid": "The sender's key is not valid yet.",
+  revoked: "The sender's key is revoked, and may be stolen.",
 };
 
 /** A file can have over a thousand recipients. */
@@ -124,9 +134,26 @@ function showRecipients(recipients: RecipientInfo[], site: SiteDescription): voi
   find(HTMLElement, "#one-time").hidden = !recipients.some(({ identity }) => identity?.once);
 }
 
+function showSender({ proof, doubt }: Opened): (HTMLElement | false)[] {
+  if (!doubt) return proof ? showProof(proof) : [];
+  const why = DOUBTS[doubt.code] ?? "The sender's key could not be checked. Try again later.";
+  return [
+    make(
+      "div",
+      { className: "card bad", role: "alert" },
+      make("p", {}, make("strong", {}, "No sender is proved."), " Anyone may have sent this file."),
+      make("p", {}, why),
+      !!doubt.message && make("p", { className: "hint" }, "Detail: ", foreign(doubt.message)),
+    ),
+  ];
+}
+
 /** Nothing can be saved before the whole file has been checked, so a long one is decrypted twice. */
 async function decrypt(data: File, task: Task): Promise<Node[]> {
-  const job: Job = { work: "decrypt", data };
+  const isShort = data.size <= MAX_IN_MEMORY;
+  const step = task.step(isShort ? "Opening…" : "Checking the file for damage…");
+  const opened = await engine.open(data, isShort, step);
+  const { job, length, plain } = opened;
   const name = data.name.replace(/(?<=.)\.age(\.txt)?$/i, "");
   const finishing = (await engine.isOneTime(data)) && offerToFinish(() => engine.finishFile(data));
   const onSaved = () => {
@@ -134,11 +161,12 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
     unsaved.delete("one-time file");
     finishing.hidden = false;
   };
-  const card = (length: number, save: () => unknown, text?: string) => {
+  const card = (save: () => unknown, text?: string) => {
     keyStep.hidden = true;
     const size = make("span", { className: "hint" }, showSize(length));
     return successCard(
       "Opened",
+      ...showSender(opened),
       !!text && showText(text, "Decrypted text"),
       make(
         "ul",
@@ -146,23 +174,22 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
         make("li", {}, foreign(name), size, button("Save", save, "main")),
       ),
       finishing,
-      make(
-        "p",
-        { className: "hint" },
-        "Anyone can encrypt to a name, so opening a file does not prove who sent it.",
-      ),
+      !opened.proof &&
+        make(
+          "p",
+          { className: "hint" },
+          "Anyone can encrypt to a name, so opening a file does not prove who sent it.",
+        ),
     );
   };
 
-  if (data.size <= MAX_IN_MEMORY) {
-    const plain = await engine.collect(job, task.step("Opening…"));
+  if (plain) {
     const save = () => {
       saveBlob(plain, name);
       onSaved();
     };
-    return [card(plain.size, save, await textOf(plain))];
+    return [card(save, await textOf(plain))];
   }
-  const length = await engine.check(job, task.step("Checking the file for damage…"));
   const saving = make("div", { className: "outcome", tabIndex: -1 });
   const save = () =>
     run(saving, WORDING, async (task) => {
@@ -170,5 +197,5 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
       onSaved();
       return [make("p", {}, "The file is in your downloads.")];
     });
-  return [card(length, save), saving];
+  return [card(save), saving];
 }

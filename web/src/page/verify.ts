@@ -1,5 +1,5 @@
 import { problem } from "../problem.js";
-import type { Verdict } from "../worker/signatures.js";
+import type { Proof, Verdict } from "../worker/signatures.js";
 import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
 import { engine } from "./engine.js";
 import { forEachOf, type Wording } from "./errors.js";
@@ -62,10 +62,22 @@ export function startVerify(): void {
 }
 
 async function showVerdict(verdict: Verdict): Promise<HTMLElement> {
-  const { signer, canonical, claimedTime, stampedAt, isOfEarlierAuthority, message } = verdict;
+  const { message } = verdict;
   const text = message && (await textOf(message));
   return successCard(
     "The signature is valid",
+    ...showProof(verdict),
+    !!text && showText(text, "Signed message"),
+    message &&
+      button("Save the signed message", () => {
+        saveBlob(message, "message");
+      }),
+  );
+}
+
+export function showProof(proof: Proof): (HTMLElement | false)[] {
+  const { signer, canonical, claimedTime, stampedAt, isOfEarlierAuthority } = proof;
+  return [
     make("p", {}, "Signed by ", showIdentity(signer)),
     make("p", { className: "hint" }, "Full identity: ", make("code", {}, foreign(canonical))),
     stampedAt
@@ -83,10 +95,5 @@ async function showVerdict(verdict: Verdict): Promise<HTMLElement> {
         {},
         "The authority that issued the signer's key has been replaced. Ask your administrator whether you can still trust its signatures.",
       ),
-    !!text && showText(text, "Signed message"),
-    message &&
-      button("Save the signed message", () => {
-        saveBlob(message, "message");
-      }),
-  );
+  ];
 }

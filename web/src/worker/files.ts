@@ -1,6 +1,7 @@
 // Encrypting and decrypting, into memory or into a download.
 
 import {
+  BynameError,
   decrypt,
   encrypt,
   type EncryptOptions,
@@ -14,12 +15,37 @@ import type { Tap } from "../handover.js";
 import { problem } from "../problem.js";
 import { held } from "./keys.js";
 import { inReusedMemory } from "./reading.js";
+import { issuerOf, type Proof, proofOf } from "./signatures.js";
 import { site, withStatus } from "./site.js";
 import { type OnProgress, watch } from "./watch.js";
 
 export type Job =
-  | { work: "encrypt"; data: Blob; to: Identity[]; options: EncryptOptions }
-  | { work: "decrypt"; data: Blob };
+  { work: "encrypt"; data: Blob; to: Identity[]; options: EncryptOptions } | Decrypting;
+
+interface Decrypting {
+  work: "decrypt";
+  data: Blob;
+  unverified: boolean;
+}
+
+export interface Opened {
+  /** Gives the content again. */
+  job: Job;
+  length: number;
+  plain: Blob | undefined;
+  proof: Proof | undefined;
+  /** Why a signed file has no proof. */
+  doubt?: { code: string; message: string };
+}
+
+type Pieces = ReadableStream<Uint8Array<ArrayBuffer>>;
+
+const NOT_ABOUT_THE_SENDER = [
+  "AbortError",
+  "no-matching-key",
+  "wrong-key-use",
+  "decryption-failed",
+];
 
 /** Pieces cross to the service worker in groups of about this many bytes. */
 const GROUP_LENGTH = 4 * 2 ** 20;
@@ -30,23 +56,28 @@ export async function readHeader(file: Blob): Promise<RecipientInfo[]> {
   throw problem("wrong-object", `its type is ${found.type}`);
 }
 
-async function start(job: Job, report: OnProgress): Promise<ReadableStream<Uint8Array>> {
+function startDecrypting({ data, unverified }: Decrypting, report: OnProgress) {
+  const trust = unverified ? { unverified } : { authorities: issuerOf };
+  return decrypt(held, inReusedMemory(data), { ...trust, ...watch(report, data), details: true });
+}
+
+async function start(job: Job, report: OnProgress): Promise<Pieces> {
+  if (job.work === "decrypt") return (await startDecrypting(job, report)).data;
   const [watching, data] = [watch(report, job.data), inReusedMemory(job.data)];
-  if (job.work === "decrypt") return decrypt(held, data, watching);
   const params = await withStatus((await site()).current);
   return encrypt(params, job.to, data, { ...job.options, ...watching });
 }
 
-async function drain(job: Job, report: OnProgress, take: (piece: Uint8Array) => unknown) {
-  const reader = (await start(job, report)).getReader();
+async function drain(pieces: Pieces, take: (piece: Uint8Array<ArrayBuffer>) => unknown) {
+  const reader = pieces.getReader();
   for (let piece; (piece = (await reader.read()).value);) take(piece);
 }
 
 /** The whole result, or none of it. */
 export async function collect(job: Job, report: OnProgress): Promise<Blob> {
-  const pieces: Uint8Array[] = [];
-  await drain(job, report, (piece) => pieces.push(piece));
-  return new Blob(pieces as BlobPart[]);
+  const pieces: BlobPart[] = [];
+  await drain(await start(job, report), (piece) => pieces.push(piece));
+  return new Blob(pieces);
 }
 
 /**
@@ -58,11 +89,32 @@ export async function armoredCopy(data: Blob, encrypted: Blob): Promise<string> 
   return new Response(await encrypt((await site()).current, to, data, { armor: true })).text();
 }
 
-/** The result's length, if it is whole. None of it is kept. */
-export async function check(job: Job, report: OnProgress): Promise<number> {
-  let length = 0;
-  await drain(job, report, (piece) => (length += piece.length));
-  return length;
+/** Decrypts all of a file. If its sender cannot be proved, the file is decrypted again with no proof. */
+export async function open(file: Blob, keeps: boolean, report: OnProgress): Promise<Opened> {
+  async function attempt(unverified: boolean): Promise<Opened> {
+    const job: Decrypting = { work: "decrypt", data: file, unverified };
+    const [{ data, sender }, pieces] = [await startDecrypting(job, report), [] as BlobPart[]];
+    let length = 0;
+    await drain(data, (piece) => {
+      length += piece.length;
+      if (keeps) pieces.push(piece);
+    });
+    const proved = await sender;
+    return {
+      job,
+      length,
+      plain: keeps ? new Blob(pieces) : undefined,
+      proof: proved && (await proofOf(proved)),
+    };
+  }
+  try {
+    return await attempt(false);
+  } catch (error) {
+    const { name, message } = error as Error;
+    const [code, found] = [error instanceof BynameError ? error.code : name, await inspect(file)];
+    if (NOT_ABOUT_THE_SENDER.includes(code) || !("signed" in found && found.signed)) throw error;
+    return { ...(await attempt(true)), doubt: { code, message } };
+  }
 }
 
 /** Lets the other end of `port` draw the result. It settles when that has ended, however. */

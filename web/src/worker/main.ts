@@ -25,7 +25,7 @@ const engine = {
   readHeader: files.readHeader,
   collect: files.collect,
   armoredCopy: files.armoredCopy,
-  check: files.check,
+  open: files.open,
   pour: files.pour,
   addKeyFile: keys.addFile,
   fetchToOpen: keys.fetchToOpen,

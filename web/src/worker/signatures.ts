@@ -2,8 +2,10 @@ import {
   canonicalIdentity,
   type Identity,
   inspect,
+  type PublicParams,
   recover,
   type Recovered,
+  type Sender,
   sign,
   type Verified,
   verify,
@@ -22,12 +24,15 @@ export interface Claim {
   trustsClaimedTime: boolean;
 }
 
-export interface Verdict {
+export interface Proof {
   signer: Identity;
   canonical: string;
   claimedTime: string;
   stampedAt: string | undefined;
   isOfEarlierAuthority: boolean;
+}
+
+export interface Verdict extends Proof {
   message: Blob | undefined;
 }
 
@@ -44,13 +49,11 @@ export async function signAs(
 }
 
 export async function check(claim: Claim, report: OnProgress): Promise<Verdict> {
-  const [{ all, current }, claimed] = [await site(), await inspect(claim.signature)];
+  const claimed = await inspect(claim.signature);
   if (claimed.type !== "signature") throw problem("wrong-object", `its type is ${claimed.type}`);
   if (!claim.data && !claimed.holdsMessage) throw problem("nothing-chosen");
 
-  // Under any other authority, verifying reports the mismatch.
-  const issuer = all.find(({ fingerprint }) => fingerprint === claimed.authority);
-  const params = issuer ? await withStatus(issuer) : current;
+  const params = await issuerOf(claim.signature);
   const signature = await claim.signature.arrayBuffer();
   const options = { context: claim.context, at: claim.trustsClaimedTime ? "signed" : undefined };
   const found: Verified & Partial<Recovered> = claim.data
@@ -60,12 +63,29 @@ export async function check(claim: Claim, report: OnProgress): Promise<Verdict> 
         details: true,
       })
     : await recover(params, null, signature, options);
+  const proof = await proofOf({ ...claimed, ...found });
+  return { ...proof, message: found.message && new Blob([found.message]) };
+}
+
+/** Under an authority that is not the site's, verifying reports the mismatch. */
+export async function issuerOf(signature: Blob | string): Promise<PublicParams> {
+  const [{ all, current }, claimed] = [await site(), await inspect(signature)];
+  const issuer = all.find((it) => "authority" in claimed && it.fingerprint === claimed.authority);
+  return issuer ? withStatus(issuer) : current;
+}
+
+export async function proofOf({
+  signer,
+  authority,
+  claimedTime,
+  stampedAt,
+}: Sender): Promise<Proof> {
+  const isOfEarlierAuthority = authority !== (await site()).current.fingerprint;
   return {
-    signer: found.signer,
-    canonical: canonicalIdentity(found.signer),
-    claimedTime: claimed.claimedTime,
-    stampedAt: found.stampedAt,
-    isOfEarlierAuthority: claimed.authority !== current.fingerprint,
-    message: found.message && new Blob([found.message]),
+    signer,
+    canonical: canonicalIdentity(signer),
+    claimedTime,
+    stampedAt,
+    isOfEarlierAuthority,
   };
 }
