@@ -185,7 +185,7 @@ impl Chunker {
     }
 
     /// There must be room in the current chunk.
-    fn hold(&mut self, bytes: &[u8]) {
+    pub(super) fn hold(&mut self, bytes: &[u8]) {
         let used = &mut self.buffer.0[self.held_len..];
         let (overwriting, extending) = bytes.split_at(bytes.len().min(used.len()));
         used[..overwriting.len()].copy_from_slice(overwriting);

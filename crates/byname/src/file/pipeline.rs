@@ -12,7 +12,7 @@ use std::{
     thread, vec,
 };
 
-use super::payload::{Buffer, Chunker, Run, SEALED_CHUNK_LEN};
+use super::payload::{Buffer, CHUNK_LEN, Chunker, Run, SEALED_CHUNK_LEN};
 use crate::Result;
 
 /// Enough that taking turns costs little, and few enough for a core's own cache.
@@ -39,17 +39,25 @@ pub(super) fn run(
 
 impl Chunker {
     /// [`Chunker::update`] with all of `read`, on several cores. `write` gets what `transform` gave for
-    /// each chunk, in order.
+    /// each chunk, in order. A chunk here is a signed file's frame, and is longer than any run.
     pub(super) fn update_from<T>(
         &mut self,
         mut read: impl FnMut(&mut [u8]) -> Result<usize> + Send,
         transform: impl Fn(Run<'_>, &mut [u8]) -> Result<(usize, T)> + Sync,
         mut write: impl FnMut(&[u8], T) -> Result<()> + Send,
     ) -> Result<()> {
+        // Most files are small, and a worker's buffers would take longer to set up than they do.
+        let mut piece = Buffer(vec![0; CHUNK_LEN]);
+        while self.held_len() < (CHUNKS_PER_RUN * CHUNK_LEN) as u64 {
+            match read(&mut piece.0)? {
+                0 => return Ok(()),
+                len => self.hold(&piece.0[..len]),
+            }
+        }
         let (chunk_len, held) = (self.chunk_len, self.last());
         // The first read is of a whole run, so all that is held fits.
         let (start, mut held) = (held.first_index, Some(Buffer(held.bytes.into())));
-        let read = |buffer: &mut [u8]| match held.take().filter(|held| !held.0.is_empty()) {
+        let read = |buffer: &mut [u8]| match held.take() {
             Some(held) => {
                 buffer[..held.0.len()].copy_from_slice(&held.0);
                 Ok(held.0.len())
