@@ -104,7 +104,9 @@ export async function prepareShell(t) {
 
     function supply(line) {
       const filter = (path) => !(script.includes("--init") && path.includes("byname.db"));
-      for (const [name] of line.replace(OUTPUTS, "").matchAll(/(?<=[ =])\w[\w.-]*/g)) {
+      // `verify` finds the signature by itself.
+      const needs = line.replace(OUTPUTS, "").replace(/(?<=^byname verify .*)\S+$/, "$& $&.sig");
+      for (const [name] of needs.matchAll(/(?<=[ =])\w[\w.-]*/g)) {
         const stocked = name === "kim.key" && line.includes("age -p") ? "protected.key" : name;
         const [from, to] = [join(stock.folder, stocked), join(folder, name)];
         if (existsSync(from) && !existsSync(to)) cpSync(from, to, { recursive: true, filter });
