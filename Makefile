@@ -6,7 +6,7 @@ WASM_CARGO := scripts/cargo-wasm.sh
 
 # What each part needs, by the names that scripts/require.sh knows.
 RUST_TOOLS := cc cargo cargo-clippy cargo-fmt pkg-config libssl-dev valgrind
-NATIVE_TEST_TOOLS := cc cargo age faketime gp node script setsid strace time prlimit unzip
+NATIVE_TEST_TOOLS := cc cargo age newest-age faketime gp node script setpriv setsid strace time prlimit unzip
 # blst needs a C compiler for WebAssembly. These two variables choose another compiler.
 WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown \
 	$(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_unknown),llvm-ar-19)

@@ -45,7 +45,7 @@ debian_package() {
     llvm-ar-*) echo "llvm-${1##*-}" ;;
     qemu-aarch64 | qemu-arm) echo qemu-user ;;
     script) echo bsdutils ;;
-    prlimit | setsid) echo util-linux ;;
+    prlimit | setpriv | setsid) echo util-linux ;;
     wasm-opt) echo binaryen ;;
     *) echo "$1" ;;
     esac
@@ -134,7 +134,7 @@ for program in "$@"; do
         has micromamba || fail "install Node 20.19 or later, or micromamba, and try again"
         install_from_conda nodejs
     fi
-    # This is kept apart from Debian's age, which the tests use.
+    # This is kept apart from Debian's age, because the tests use both.
     if [[ $program == newest-age ]] && ! has newest-age; then
         has micromamba || fail "install micromamba, and try again"
         micromamba create -y -p "$root/target/newest-age" -c conda-forge 'age>=1.3'

@@ -17,7 +17,7 @@ export type RecipientInfo =
       scheme: string;
     }
   | { type: "hidden"; identity?: undefined; scheme: string }
-  | { type: "x25519" | "passphrase"; identity?: undefined }
+  | { type: "x25519" | "mlkem768x25519" | "passphrase"; identity?: undefined }
   | { type: "other"; identity?: undefined; tag: string };
 
 export interface Header {

@@ -8,7 +8,7 @@ import type { Period } from "./identity/time.js";
 import { Keyring, type KeyUse } from "./key.js";
 import { MAIN, schemesIn } from "./modules.js";
 import { paramsFrom, PublicParams } from "./params.js";
-import { readRecipient } from "./recipients.js";
+import { isPostQuantumKey, readRecipient } from "./recipients.js";
 import { MAX_SEALED_LENGTH, sealedFileOf } from "./sealed.js";
 import { detect, type ParseOptions, withSecretFile } from "./secret.js";
 import { Status, type StatusHead, STATUSES } from "./status.js";
@@ -43,7 +43,8 @@ export interface SealedMessageInfo {
 }
 
 export type KeyInfo =
-  ({ type: "identity"; identity: Identity; use: KeyUse } & AuthorityInfo) | { type: "x25519" };
+  | ({ type: "identity"; identity: Identity; use: KeyUse } & AuthorityInfo)
+  | { type: "x25519" | "mlkem768x25519" };
 
 /** What `inspect` finds. Later releases may add types. */
 export type Description =
@@ -59,7 +60,13 @@ export type Description =
       hidden: boolean;
       allowsMixing: boolean;
     } & AuthorityInfo)
-  | { type: "x25519-recipient" | "passphrase-protected" | "authority-share" };
+  | {
+      type:
+        | "x25519-recipient"
+        | "mlkem768x25519-recipient"
+        | "passphrase-protected"
+        | "authority-share";
+    };
 
 export interface InspectOptions extends ParseOptions {
   signal?: AbortSignal | undefined;
@@ -139,7 +146,10 @@ async function describe(type: string | undefined, file: Uint8Array): Promise<Des
       return { type, keys: await describeKeys(file) };
     case "recipient": {
       const recipient = await readRecipient(file);
-      if (typeof recipient === "string") return { type: "x25519-recipient" };
+      if (typeof recipient === "string")
+        return {
+          type: isPostQuantumKey(recipient) ? "mlkem768x25519-recipient" : "x25519-recipient",
+        };
       const { identity, hidden, allowsMixing = false, params } = recipient;
       return {
         type,
@@ -190,6 +200,9 @@ async function describeKeys(file: Uint8Array): Promise<KeyInfo[]> {
       return { type: "identity" as const, identity, use, ...authorityInfo(publicParams) };
     }),
     ...Array.from({ length: keyring.x25519KeyCount }, () => ({ type: "x25519" as const })),
+    ...Array.from({ length: keyring.mlkem768x25519KeyCount }, () => ({
+      type: "mlkem768x25519" as const,
+    })),
   ];
 }
 

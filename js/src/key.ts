@@ -3,7 +3,7 @@ import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
 import { type Identity, identityFrom } from "./identity/index.js";
 import { Internals } from "./internals.js";
-import { largestOf, moduleForFile } from "./modules.js";
+import { largestOf, moduleForFile, POST_QUANTUM } from "./modules.js";
 import { type ParamsRecord, paramsFrom, paramsRecord, type PublicParams } from "./params.js";
 import { newSecretNumber, type ParseOptions, Secret, withSecretFile } from "./secret.js";
 import { SecretHolder } from "./secret-holder.js";
@@ -23,9 +23,10 @@ interface KeyRecord {
 interface KeyringRecord {
   keys: KeyRecord[];
   x25519KeyCount: number;
+  postQuantumKeyCount: number;
   /** For each key, whether the file has a later generation of it. */
   superseded: boolean[];
-  /** The whole file, kept for the X25519 keys in it. */
+  /** The whole file, kept for age's own keys in it. */
   file: Secret | undefined;
 }
 
@@ -122,7 +123,7 @@ export class IdentityKey extends SecretHolder {
 }
 
 /**
- * All the keys of a key file: those of identities, and age's X25519 keys.
+ * All the keys of a key file: those of identities, and age's own, classical or post-quantum.
  *
  * @example
  * using keyring = await Keyring.parse(key.serialize());
@@ -131,12 +132,14 @@ export class IdentityKey extends SecretHolder {
 export class Keyring extends SecretHolder {
   readonly identityKeys: readonly IdentityKey[];
   readonly x25519KeyCount: number;
+  readonly mlkem768x25519KeyCount: number;
 
   private constructor(record: KeyringRecord) {
     super();
     KEYRINGS.attach(this, record);
     this.identityKeys = Object.freeze(record.keys.map(keyFrom));
     this.x25519KeyCount = record.x25519KeyCount;
+    this.mlkem768x25519KeyCount = record.postQuantumKeyCount;
     Object.freeze(this);
   }
 
@@ -151,14 +154,14 @@ export class Keyring extends SecretHolder {
   static async parse(file: Bytes, options?: ParseOptions): Promise<Keyring> {
     return withSecretFile(file, options, async (bytes) => {
       const module = await moduleForFile(bytes);
-      const { keys, superseded, x25519KeyCount } = await module.call(operations.readKeyFile, {
+      const { keys, ...rest } = await module.call(operations.readKeyFile, {
         file: bytes,
       });
-      const kept = x25519KeyCount > 0 ? new Secret(newSecretNumber(), bytes.slice()) : undefined;
+      const hasAgeKeys = rest.x25519KeyCount + rest.postQuantumKeyCount > 0;
+      const kept = hasAgeKeys ? new Secret(newSecretNumber(), bytes.slice()) : undefined;
       return KEYRINGS.construct(Keyring, {
         keys: keys.map(keyRecord),
-        superseded,
-        x25519KeyCount,
+        ...rest,
         file: kept,
       });
     });
@@ -185,7 +188,7 @@ export class Keyring extends SecretHolder {
    * keyring.toString(); // => "Keyring(2 keys)"
    */
   override toString(): string {
-    return `Keyring(${String(this.identityKeys.length + this.x25519KeyCount)} keys)`;
+    return `Keyring(${String(this.identityKeys.length + this.x25519KeyCount + this.mlkem768x25519KeyCount)} keys)`;
   }
 }
 
@@ -206,23 +209,28 @@ export interface KeySet {
   keys: KeyRecord[];
   /** The smallest module that can use all of them. */
   module: Module;
-  secrets: { identityKeys: Secret[]; x25519Files: Secret[] };
+  secrets: { identityKeys: Secret[]; ageKeyFiles: Secret[] };
 }
 
 export function keySetOf(given: unknown): KeySet {
   const keyrings = listOf(given).map((value) => {
     const key = KEYS.find(value);
-    const keyring = key ? { keys: [key], file: undefined } : KEYRINGS.find(value);
+    const keyring = key
+      ? { keys: [key], file: undefined, postQuantumKeyCount: 0 }
+      : KEYRINGS.find(value);
     if (keyring) return keyring;
     throw wrongType("a key", "the result of IdentityKey.parse or Keyring.parse", value);
   });
   const keys = keyrings.flatMap((keyring) => keyring.keys);
   return {
     keys,
-    module: largestOf(keys.map(({ params }) => params.module)),
+    module: largestOf([
+      ...keys.map(({ params }) => params.module),
+      keyrings.some((it) => it.postQuantumKeyCount > 0) ? POST_QUANTUM : undefined,
+    ]),
     secrets: {
       identityKeys: keys.map(({ secret }) => secret),
-      x25519Files: keyrings.flatMap(({ file }) => file ?? []),
+      ageKeyFiles: keyrings.flatMap(({ file }) => file ?? []),
     },
   };
 }

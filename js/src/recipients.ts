@@ -13,7 +13,7 @@ import {
   withAttributes,
 } from "./identity/index.js";
 import { limitOf } from "./identity/time.js";
-import { largestOf, moduleForFile } from "./modules.js";
+import { largestOf, moduleForFile, POST_QUANTUM } from "./modules.js";
 import {
   inUse,
   PARAMS,
@@ -66,8 +66,10 @@ interface Named {
   allowsMixing?: boolean;
 }
 
-/** An identity, or the string of an X25519 recipient. */
+/** An identity, or the string of an age key. */
 type Recipient = Named | string;
+
+export const isPostQuantumKey = (canonical: string): boolean => canonical.startsWith("age1pq1");
 
 /** A string of `authority` follows that authority's status. */
 export async function readRecipient(
@@ -132,7 +134,13 @@ export async function addresseesOf(
         ? { params: undefined, name: each, hidden: false }
         : { params: inUse(each.params, instance), name: each.identity, hidden: each.hidden },
     );
-  const modules = all.map((each) => (typeof each === "string" ? undefined : each.params.module));
+  const modules = all.map((each) =>
+    typeof each !== "string"
+      ? each.params.module
+      : isPostQuantumKey(each)
+        ? POST_QUANTUM
+        : undefined,
+  );
   return { module: largestOf(modules), addresseesIn };
 }
 

@@ -9,10 +9,10 @@ use crate::{
     ErrorKind, IdentityKey, ObjectKind, Passphrase, Result,
     embedded::IdentityKeyRef,
     encoding::{bech32::Prefix, charset::trimmed_lines},
-    file::x25519::X25519Key,
+    file::{mlkem768x25519::MlKem768X25519Key, x25519::X25519Key},
 };
 
-/// The keys of any number of key files: identities' keys, and age's X25519 keys.
+/// The keys of any number of key files: identities' keys, and age's own, classical or post-quantum.
 ///
 /// ```
 /// # use byname::*;
@@ -22,6 +22,7 @@ use crate::{
 /// let file = format!("{}{}", *kim.serialize(), *lee.serialize());
 /// let keyring = Keyring::parse(&file)?;
 /// assert_eq!((keyring.identity_keys().len(), keyring.x25519_key_count()), (2, 0));
+/// assert_eq!(keyring.mlkem768x25519_key_count(), 0);
 ///
 /// let mut keyring = Keyring::new();
 /// keyring.add_file(&file, |key| key.identity() == lee.identity().to_ref())?;
@@ -33,8 +34,9 @@ use crate::{
 /// ```
 #[derive(Debug, Default)]
 pub struct Keyring {
-    identity_keys: Vec<IdentityKey>,
-    x25519_keys: Vec<X25519Key>,
+    identity: Vec<IdentityKey>,
+    x25519: Vec<X25519Key>,
+    mlkem768x25519: Vec<MlKem768X25519Key>,
 }
 
 impl Keyring {
@@ -69,18 +71,22 @@ impl Keyring {
                 })
             };
             if Prefix::KEY.begins(line) {
-                let last = added.identity_keys.last().or(self.identity_keys.last());
+                let last = added.identity.last().or(self.identity.last());
                 match load_if(&mut wanted, decode(Prefix::KEY)?, last) {
                     Err(error) if error.kind() == ErrorKind::Unsupported => {
                         unsupported = Some(error);
                     }
                     key => {
-                        added.identity_keys.extend(key?);
+                        added.identity.extend(key?);
                         has_own_key = true;
                     }
                 }
             } else if Prefix::X25519_KEY.begins(line) {
-                added.x25519_keys.push(X25519Key::from_bytes(&decode(Prefix::X25519_KEY)?)?);
+                added.x25519.push(X25519Key::from_bytes(&decode(Prefix::X25519_KEY)?)?);
+                has_own_key = true;
+            } else if Prefix::POST_QUANTUM_KEY.begins(line) {
+                let key = MlKem768X25519Key::from_bytes(&decode(Prefix::POST_QUANTUM_KEY)?)?;
+                added.mlkem768x25519.push(key);
                 has_own_key = true;
             } else if !Prefix::is_any_secret(line) {
                 return Err(error!(
@@ -90,28 +96,38 @@ impl Keyring {
             }
         }
         if !has_own_key {
-            let foreign =
-                || error!(Unsupported, "this key is of a type that only age or a plugin reads");
+            let foreign = || {
+                error!(
+                    Unsupported,
+                    "this key is of a type that only age or a plugin reads: use `age -d -i KEY`"
+                )
+            };
             return Err(unsupported.unwrap_or_else(foreign));
         }
-        self.identity_keys.append(&mut added.identity_keys);
-        self.x25519_keys.append(&mut added.x25519_keys);
+        self.identity.append(&mut added.identity);
+        self.x25519.append(&mut added.x25519);
+        self.mlkem768x25519.append(&mut added.mlkem768x25519);
         Ok(())
     }
 
     /// Adds one key.
     pub fn add(&mut self, key: IdentityKey) {
-        self.identity_keys.push(key);
+        self.identity.push(key);
     }
 
     /// The identities' keys, in the order in which they were added.
     pub fn identity_keys(&self) -> &[IdentityKey] {
-        &self.identity_keys
+        &self.identity
     }
 
     /// The number of X25519 keys.
     pub fn x25519_key_count(&self) -> usize {
-        self.x25519_keys.len()
+        self.x25519.len()
+    }
+
+    /// The number of post-quantum age keys.
+    pub fn mlkem768x25519_key_count(&self) -> usize {
+        self.mlkem768x25519.len()
     }
 }
 
@@ -133,6 +149,7 @@ fn load_if(
 pub struct Keys<'a> {
     pub(crate) identity: &'a [IdentityKey],
     pub(crate) x25519: &'a [X25519Key],
+    pub(crate) mlkem768x25519: &'a [MlKem768X25519Key],
     pub(crate) passphrase: Option<&'a Passphrase>,
 }
 
@@ -162,7 +179,11 @@ impl<'a, const N: usize> From<&'a [IdentityKey; N]> for Keys<'a> {
 
 impl<'a> From<&'a Keyring> for Keys<'a> {
     fn from(keyring: &'a Keyring) -> Self {
-        Self { x25519: &keyring.x25519_keys, ..keyring.identity_keys().into() }
+        Self {
+            x25519: &keyring.x25519,
+            mlkem768x25519: &keyring.mlkem768x25519,
+            ..keyring.identity_keys().into()
+        }
     }
 }
 

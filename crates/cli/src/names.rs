@@ -1,5 +1,7 @@
 //! Identities as they arrive on the command line.
 
+use std::path::Path;
+
 use byname::{Epoch, Identity, ObjectKind, PublicParams, Timestamp};
 
 use crate::{
@@ -26,7 +28,7 @@ pub fn parse(text: &str) -> Result<Identity> {
     if is_ssh_key && text.contains(" AAAA") {
         return Err(Failure::new(
             "this is an SSH key, which is neither an identity nor a recipient",
-        ));
+        ).hint(r#"to encrypt to it and to a name, run: age -r "$(byname recipient NAME)" -R SSH_KEY.pub"#));
     }
     // bash expands {"id":"a","b":"c"} to the words id:a and b:c.
     if text.starts_with("id:") {
@@ -45,6 +47,19 @@ pub fn parse(text: &str) -> Result<Identity> {
         ));
     }
     Ok(identity)
+}
+
+/// Any text is a name, so a list's file would otherwise become a recipient.
+pub fn check_not_a_file(text: &str) -> Result<()> {
+    // A file is often called after the address that it is for.
+    let is_name =
+        Identity::parse(text).is_ok_and(|it| it.domain().is_some() && !it.id().contains('/'));
+    if is_name || !Path::new(text).is_file() {
+        return Ok(());
+    }
+    Err(Failure::usage(format!("{text} is a file, but a name is needed")).hint(
+        r#"`encrypt --to-file` reads recipients from a file; to use the text as a name, write {"id":"TEXT"}"#,
+    ))
 }
 
 /// Parses a bare `id`, for commands that apply to every identity with that `id`.

@@ -177,8 +177,13 @@ impl Destination {
         let failed = |error| Failure::writing(&name, &error);
         let stream = match self.place {
             Place::File(path) => {
-                let staged =
-                    StagedFile::create(&path, self.content.is_private()).map_err(failed)?;
+                let staged = StagedFile::create(&path, self.content.is_private()).map_err(|error| {
+                    let is_denied = error.kind() == io::ErrorKind::PermissionDenied;
+                    let hint = (is_denied && path.exists()).then_some(
+                        "-o replaces the file with a new one, so its folder must be writable too; to write in place, use > FILE",
+                    );
+                    hint.into_iter().fold(failed(error), Failure::hint)
+                })?;
                 let replace = self.force || !self.content.is_key();
                 let sink = Sink::Staged { staged, replace };
                 return Ok(Output { name, sink, content: self.content });

@@ -160,3 +160,9 @@ dial() { exec {raw}<>"/dev/tcp/${at/://}" && export raw; }
 
 # Waits, for at most a minute, until a file has a text.
 await_text() { timeout 60 bash -c "until grep -q '$1' '$2'; do sleep 0.05; done"; }
+
+# newest PROGRAM ARG...: runs a program of age 1.3.
+newest() { "$PROJECT/target/newest-age/bin/$1" "${@:2}"; }
+
+# Runs a command that file permissions hold for, even as root.
+unprivileged() { if ((EUID == 0)); then setpriv --bounding-set -dac_override,-dac_read_search "$@"; else "$@"; fi; }

@@ -103,9 +103,24 @@ test("it serves TLS, and clients check the certificate", async (t) => {
   const unchecked = fetchKey({ servers: url, params, credential });
   await assert.rejects(unchecked, failure("unavailable", /certificate/));
   site.env.SSL_CERT_FILE = join(site.folder, "stranger.pem");
-  await site.fails(/certificate/)`fetch --server ${url} --invite ${credential}`;
+  await site.fails(
+    /a CA that this machine does not trust.*SSL_CERT_FILE/,
+  )`fetch --server ${url} --invite ${credential}`;
   site.env.SSL_CERT_FILE = join(site.folder, "root.pem");
   await site.byname`fetch --server ${url} --invite ${credential}`;
+
+  certify("own", ...leaf);
+  for (const [name, refusal] of [["root", /self-signed as a CA/], ["own"]]) {
+    site.write(
+      "acme/server.toml",
+      `tls = { certificate = "../${name}.pem", key = "../${name}.key" }`,
+    );
+    const other = await site.serve`-m acme/authority.key --config acme/server.toml`;
+    site.env.SSL_CERT_FILE = join(site.folder, `${name}.pem`);
+    await (refusal
+      ? site.fails(refusal)
+      : site.byname)`status -a acme/authority.pub --server ${other.url}`;
+  }
 
   site.write("acme/server.toml", 'tls = { certificate = "../leaf.pem", key = "../root.key" }');
   await site.fails(/TLS certificate with its key/)`serve -m acme/authority.key

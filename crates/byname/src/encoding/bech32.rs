@@ -23,6 +23,8 @@ impl Prefix {
     pub(crate) const RECIPIENT: Self = Self("age1byname1");
     pub(crate) const X25519_KEY: Self = Self("AGE-SECRET-KEY-1");
     pub(crate) const X25519_RECIPIENT: Self = Self("age1");
+    pub(crate) const POST_QUANTUM_KEY: Self = Self("AGE-SECRET-KEY-PQ-1");
+    pub(crate) const POST_QUANTUM_RECIPIENT: Self = Self("age1pq1");
 
     /// Whether `text` looks like a secret key of age or of any plugin.
     pub(crate) fn is_any_secret(text: &str) -> bool {

@@ -42,6 +42,11 @@ impl ObjectKind {
             error!(Malformed, "this is empty, but {self} is needed")
         } else if Passphrase::protects(file) {
             error!(WrongObject, "this is a file protected by a passphrase, but {self} is needed")
+        } else if file.trim_ascii_start().starts_with(b"-----BEGIN OPENSSH PRIVATE KEY") {
+            error!(
+                WrongObject,
+                "this is an SSH key, which only age reads (`age -d -i KEY`), but {self} is needed"
+            )
         } else {
             self.not_found(Self::detect(file))
         }

@@ -37,6 +37,7 @@ pub(crate) mod encryptor;
 mod expected;
 mod file_key;
 mod header;
+pub(crate) mod mlkem768x25519;
 pub(crate) mod passphrase;
 mod payload;
 #[cfg(feature = "std")]

@@ -8,6 +8,7 @@ use alloc::{
 };
 
 use byname_schemes::random_bytes;
+use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use zeroize::Zeroizing;
 
 use super::{
@@ -47,7 +48,8 @@ type Salt = [u8; 16];
 pub struct Passphrase(Zeroizing<String>);
 
 impl Passphrase {
-    /// Takes the text exactly as it is, as age does. It must not be empty.
+    /// Takes the text exactly as it is, as age does. It must not be empty. To open a file, its composed and
+    /// decomposed forms are tried too, because keyboards differ in how they give accents.
     pub fn new(text: impl Into<String>) -> Result<Self> {
         let text = Zeroizing::new(text.into());
         ensure!(!text.is_empty(), WrongPassphrase, "the passphrase is empty");
@@ -113,8 +115,26 @@ impl Passphrase {
             TooLarge,
             "the passphrase's work factor is 2^{log_work}; at most 2^{MAX_LOG_WORK} is accepted"
         );
-        FileKey::unwrap(&*self.wrapping_key(&salt, log_work)?, stanza.body())
-            .ok_or_else(|| error!(WrongPassphrase, "the passphrase is wrong"))
+        for spelling in [self].into_iter().chain(&self.other_spellings()) {
+            if let Some(key) =
+                FileKey::unwrap(&*spelling.wrapping_key(&salt, log_work)?, stanza.body())
+            {
+                return Ok(key);
+            }
+        }
+        Err(error!(WrongPassphrase, "the passphrase is wrong"))
+    }
+
+    fn other_spellings(&self) -> Vec<Self> {
+        if self.0.is_ascii() {
+            return Vec::new();
+        }
+        // Either form is at most three times as long, so neither leaves a copy by growing.
+        let [mut nfc, mut nfd] =
+            [(); 2].map(|()| Zeroizing::new(String::with_capacity(3 * self.0.len())));
+        nfc.extend(ComposingNormalizerBorrowed::new_nfc().normalize_iter(self.0.chars()));
+        nfd.extend(DecomposingNormalizerBorrowed::new_nfd().normalize_iter(self.0.chars()));
+        [nfc, nfd].into_iter().filter(|form| *form != self.0).map(Self).collect()
     }
 
     fn wrapping_key(&self, salt: &Salt, log_work: u8) -> Result<Zeroizing<[u8; 32]>> {

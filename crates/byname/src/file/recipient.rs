@@ -1,10 +1,10 @@
 //! Someone to encrypt a file to, and the string that stands for them.
 
-use alloc::string::String;
+use alloc::{boxed::Box, string::String};
 
 use x25519_dalek::PublicKey;
 
-use super::{FileKey, Stanza, byname_stanza, x25519};
+use super::{FileKey, Stanza, byname_stanza, mlkem768x25519, x25519};
 use crate::{
     Identity, ObjectKind, PublicParams, RandomSource, Result, Timestamp,
     encoding::{
@@ -42,6 +42,7 @@ pub struct Recipient(Kind);
 enum Kind {
     Identity(Named),
     X25519(PublicKey),
+    MlKem768X25519(Box<mlkem768x25519::PublicBytes>),
 }
 
 #[derive(Clone, Debug)]
@@ -67,7 +68,7 @@ impl Recipient {
         Ok(Self(Kind::Identity(Named { params, identity, hidden, allows_mixing, extensions })))
     }
 
-    /// Reads one recipient string, `age1byname1…` or an X25519 `age1…`, alone or as a saved file.
+    /// Reads one recipient string, `age1byname1…` or age's own `age1…` or `age1pq1…`, alone or as a saved file.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
         let text = ObjectKind::Recipient.read_text(text.as_ref())?;
         let mut lines = trimmed_lines(&text).filter(|line| !line.starts_with('#'));
@@ -78,13 +79,26 @@ impl Recipient {
         if Prefix::RECIPIENT.begins(line) {
             return Self::from_bytes(&Prefix::RECIPIENT.decode(line).ok_or_else(damaged)?);
         }
+        if Prefix::POST_QUANTUM_RECIPIENT.begins(line) {
+            let key = Prefix::POST_QUANTUM_RECIPIENT
+                .decode(line)
+                .and_then(|key| key.to_vec().try_into().ok());
+            return Ok(Self(Kind::MlKem768X25519(key.ok_or_else(damaged)?)));
+        }
         // Bech32's data has no 1, so a second one ends the name of a plugin.
-        let is_x25519 = line.matches('1').count() == 1;
-        ensure!(
-            is_x25519,
-            Unsupported,
-            "this recipient is damaged, or is one for another age plugin"
-        );
+        if let Some((plugin, _)) = line.split_once('1').and_then(|(_, rest)| rest.rsplit_once('1'))
+        {
+            let is_name = (1..32).contains(&plugin.len()) && !plugin.contains(char::is_whitespace);
+            return Err(if is_name {
+                error!(
+                    Unsupported,
+                    "this is a recipient for another age plugin, age-plugin-{plugin}; to encrypt to it and to a name, \
+                     run: age -r \"$(byname recipient NAME)\" -r age1{plugin}1..."
+                )
+            } else {
+                damaged()
+            });
+        }
         let key = Prefix::X25519_RECIPIENT
             .decode(line)
             .and_then(|key| <[u8; 32]>::try_from(&key[..]).ok());
@@ -128,6 +142,7 @@ impl Recipient {
                 Prefix::RECIPIENT.encode(&bytes)
             }
             Kind::X25519(key) => Prefix::X25519_RECIPIENT.encode(key.as_bytes()),
+            Kind::MlKem768X25519(key) => Prefix::POST_QUANTUM_RECIPIENT.encode(&**key),
         };
         String::clone(&text)
     }
@@ -149,7 +164,7 @@ impl Recipient {
     }
 
     /// Sets whether files omit the recipient's identity and authority. The recipient must then try
-    /// each of their keys. An X25519 recipient is always hidden.
+    /// each of their keys. An age key is always hidden.
     #[must_use]
     pub fn hidden(mut self, hidden: bool) -> Self {
         if let Kind::Identity(named) = &mut self.0 {
@@ -184,11 +199,11 @@ impl Recipient {
         Ok(self)
     }
 
-    /// The recipient's authority and identity, or `None` for an X25519 recipient.
+    /// The recipient's authority and identity, or `None` for an age key.
     pub fn identity(&self) -> Option<(&PublicParams, &Identity)> {
         match &self.0 {
             Kind::Identity(named) => Some((&named.params, &named.identity)),
-            Kind::X25519(_) => None,
+            Kind::X25519(_) | Kind::MlKem768X25519(_) => None,
         }
     }
 
@@ -199,7 +214,8 @@ impl Recipient {
 
     /// Whether the recipient's scheme is post-quantum.
     pub fn is_post_quantum(&self) -> bool {
-        self.identity().is_some_and(|(params, _)| params.encryption().post_quantum)
+        matches!(self.0, Kind::MlKem768X25519(_))
+            || self.identity().is_some_and(|(params, _)| params.encryption().post_quantum)
     }
 
     /// Checks that the recipients may share a file: either all are post-quantum, or none is.
@@ -231,6 +247,7 @@ impl Recipient {
                 byname_stanza::wrap(params, identity, *hidden, file_key, rng)
             }
             Kind::X25519(key) => x25519::wrap(key, file_key, rng),
+            Kind::MlKem768X25519(key) => mlkem768x25519::wrap(key, file_key, rng),
         }
     }
 }

@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 use core::fmt;
 
-use super::{Stanza, byname_stanza, passphrase, x25519};
+use super::{Stanza, byname_stanza, mlkem768x25519, passphrase, x25519};
 use crate::{Fingerprint, Identity, Result, text::Printable};
 
 /// One recipient of a file, as far as its header tells.
@@ -28,6 +28,8 @@ pub enum RecipientInfo {
     },
     /// An ordinary age key.
     X25519,
+    /// A post-quantum age key, `age1pq1…`.
+    MlKem768X25519,
     /// Whoever knows a passphrase.
     Passphrase,
     /// A recipient for another program, or for a newer Byname.
@@ -44,6 +46,9 @@ impl RecipientInfo {
         let of = |stanza: &Stanza| match stanza.tag() {
             byname_stanza::TAG => byname_stanza::recipient_info(stanza),
             x25519::TAG => x25519::ephemeral_share(stanza).map(|_| Self::X25519),
+            mlkem768x25519::TAG => {
+                mlkem768x25519::encapsulation(stanza).map(|_| Self::MlKem768X25519)
+            }
             passphrase::TAG => {
                 // A passphrase also vouches for the sender, which other recipients would undo.
                 ensure!(
@@ -66,6 +71,7 @@ impl fmt::Display for RecipientInfo {
             Self::Identity { identity, .. } => identity.fmt(f),
             Self::Hidden { .. } => f.write_str("a hidden identity"),
             Self::X25519 => f.write_str("an X25519 key"),
+            Self::MlKem768X25519 => f.write_str("a post-quantum age key"),
             Self::Passphrase => f.write_str("a passphrase"),
             Self::Other { tag } => write!(f, "a recipient of the unknown type {}", Printable(tag)),
         }

@@ -47,6 +47,9 @@ impl Keys<'_> {
             RecipientInfo::X25519 => {
                 self.x25519.iter().find_map(|key| key.unwrap(stanza).transpose())
             }
+            RecipientInfo::MlKem768X25519 => {
+                self.mlkem768x25519.iter().find_map(|key| key.unwrap(stanza).transpose())
+            }
             RecipientInfo::Passphrase => {
                 self.passphrase.map(|passphrase| passphrase.unwrap(stanza))
             }
@@ -91,6 +94,7 @@ impl Keys<'_> {
             format!("the key of {}{limit}", key.identity())
         }))
         .chain(self.x25519.iter().map(|_| "another X25519 key".into()))
+        .chain(self.mlkem768x25519.iter().map(|_| "another post-quantum age key".into()))
         .chain(self.passphrase.map(|_| "a passphrase".into()));
         match first_few(given).as_str() {
             "" => error!(NoMatchingKey, "the file is for {needed}, and no key for it was given"),

@@ -135,7 +135,7 @@ pub(super) fn normalize(text: &str) -> Result<String> {
             let code = u32::from(unassigned);
             Err(error!(InvalidIdentity, "U+{code:04X} is not a character of Unicode 15.0"))
         }
-        None => Ok(ComposingNormalizerBorrowed::new_nfc().normalize(text).into()),
+        None => Ok(ComposingNormalizerBorrowed::new_nfc().normalize_iter(text.chars()).collect()),
     }
 }
 

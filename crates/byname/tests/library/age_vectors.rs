@@ -72,23 +72,12 @@ impl Vector {
 fn both_readers_give_what_each_vector_expects() {
     let (vectors, mut needing_ml_kem, mut faults) = (Vector::all(), 0, Vec::new());
     for vector in &vectors {
-        let mut expected = vector.values("expect").next().unwrap();
+        let expected = vector.values("expect").next().unwrap();
         let identities: Vec<_> = vector.values("identity").collect();
         let passphrase =
             vector.values("passphrase").next().map(|text| Passphrase::new(text).unwrap());
-        let keyring = match Keyring::parse(identities.join("\n")) {
-            Ok(keyring) => keyring,
-            // Byname has no mlkem768x25519 keys, so to it such a stanza is someone else's.
-            Err(error) if error.kind() == ErrorKind::Unsupported => {
-                needing_ml_kem += 1;
-                // This one's fault is in the syntax that all stanzas share.
-                if vector.name != "hybrid_not_canonical_body" {
-                    expected = "no match";
-                }
-                Keyring::new()
-            }
-            Err(_) => Keyring::new(),
-        };
+        let keyring = Keyring::parse(identities.join("\n")).unwrap_or_default();
+        needing_ml_kem += usize::from(keyring.mlkem768x25519_key_count() > 0);
         let keys: Keys<'_> = passphrase.as_ref().map_or((&keyring).into(), Into::into);
 
         for (outcome, plaintext) in
@@ -104,5 +93,5 @@ fn both_readers_give_what_each_vector_expects() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert_eq!((vectors.len(), needing_ml_kem), (143, 18));
+    assert_eq!((vectors.len(), needing_ml_kem), (143, 19));
 }

@@ -1,7 +1,14 @@
-use byname::{Timestamp, text::Printable};
+use byname::text::Printable;
 use byname_server::store::{AuditFilter, AuditRecord};
 
-use crate::{failure::Result, input::Inputs, names, output, report::Report, store::OperatorArgs};
+use crate::{
+    failure::{About, Result},
+    input::Inputs,
+    names, output,
+    report::Report,
+    store::OperatorArgs,
+    when::{self, When},
+};
 
 /// Print the server's audit log of issued and refused keys, oldest first
 #[derive(clap::Args)]
@@ -18,9 +25,9 @@ pub struct Audit {
     #[arg(long)]
     id: Option<String>,
 
-    /// Show only records from this date or time on
-    #[arg(long, value_name = "TIME")]
-    since: Option<Timestamp>,
+    /// Show only records from this date or time on, or from this long ago, such as 1d
+    #[arg(long, value_name = "TIME", value_parser = when::past)]
+    since: Option<When>,
 
     #[command(flatten)]
     operator: OperatorArgs,
@@ -29,7 +36,9 @@ pub struct Audit {
 impl Audit {
     pub fn run(&self) -> Result<()> {
         let id = self.id.as_deref().map(names::parse_id).transpose()?;
-        let (filter, mut position) = (AuditFilter { id, since: self.since }, 0);
+        let now = when::now()?;
+        let since = self.since.map(|it| it.resolve_backwards(now)).transpose().about("--since")?;
+        let (filter, mut position) = (AuditFilter { id, since }, 0);
         self.operator.with_store(&Inputs::default(), async |store, _| {
             while let Some(records) = store.audit(&filter, &mut position).await? {
                 let lines: Vec<_> =

@@ -132,7 +132,9 @@ fn key_file(keyring: &Keyring) -> Report {
         authority(report, key.public_params())
     });
     let x25519_keys = (0..keyring.x25519_key_count()).map(|_| of_type("x25519"));
-    of_type("key-file").list("keys", identity_keys.chain(x25519_keys))
+    let post_quantum_keys =
+        (0..keyring.mlkem768x25519_key_count()).map(|_| of_type("mlkem768x25519"));
+    of_type("key-file").list("keys", identity_keys.chain(x25519_keys).chain(post_quantum_keys))
 }
 
 fn bundle(bundle: &Bundle<'_>) -> Result<Report> {
@@ -149,6 +151,7 @@ fn recipient(recipient: &Recipient) -> Report {
         Some((params, name)) => authority(identity(of_type("recipient"), name), params)
             .json("hidden", recipient.is_hidden())
             .json("allows_mixing", recipient.allows_mixing()),
+        None if recipient.is_post_quantum() => of_type("mlkem768x25519-recipient"),
         None => of_type("x25519-recipient"),
     }
 }
@@ -179,6 +182,7 @@ fn encrypted_file(file: impl Read + Send) -> byname::Result<Report> {
         }
         RecipientInfo::Hidden { scheme, .. } => of_type("hidden").text("scheme", scheme),
         RecipientInfo::X25519 => of_type("x25519"),
+        RecipientInfo::MlKem768X25519 => of_type("mlkem768x25519"),
         RecipientInfo::Passphrase => of_type("passphrase"),
         RecipientInfo::Other { tag, .. } => of_type("other").text("tag", tag),
         _ => of_type("other"),

@@ -1,4 +1,7 @@
-use std::path::{Path, PathBuf};
+use std::{
+    fs::Metadata,
+    path::{Path, PathBuf},
+};
 
 use byname::{ErrorKind, ObjectKind, Signature, Verifier};
 
@@ -92,6 +95,15 @@ impl Verify {
             context: self.context.as_deref().unwrap_or_default().as_bytes(),
         };
         let path = self.signature_path()?;
+        if kind_of(&self.file) == Some(ObjectKind::Signature)
+            && is_no_signature(&verification, &path)?
+        {
+            return Err(Failure::usage(format!(
+                "the file and the signature are swapped: give -s {} {}",
+                self.file.display(),
+                path.display()
+            )));
+        }
         let (name, file) = (name_of(&path), inputs.read_object(&path)?);
         let proof = if self.recover {
             let (proof, message) = recover(&verification, &name, &file)?;
@@ -207,6 +219,20 @@ fn recover(verification: &Verification<'_>, name: &str, file: &[u8]) -> Result<(
     let found = byname::recover(&params, None, &signature, verification.options());
     let found = verification.judge(&params, &signature, found)?;
     Ok((Proof::named(params, signature), found.message))
+}
+
+/// Only a plain file is looked at, because a pipe can be read only once.
+fn kind_of(path: &Path) -> Option<ObjectKind> {
+    let mut input = path.is_file().then(|| Inputs::default().open(path).ok())??;
+    ObjectKind::detect(&input.read_up_to(4096).ok()?)
+}
+
+/// A signature's file can itself be signed, and a compact signature has only its length to show.
+fn is_no_signature(verification: &Verification<'_>, path: &Path) -> Result<bool> {
+    let Some(found) = path.metadata().ok().filter(Metadata::is_file) else { return Ok(false) };
+    let may_be_compact =
+        verification.authorities_where(|scheme| scheme.output_len as u64 == found.len())?;
+    Ok(may_be_compact.is_empty() && kind_of(path) != Some(ObjectKind::Signature))
 }
 
 fn recovering(verification: &Verification<'_>) -> Result<Vec<Known>> {

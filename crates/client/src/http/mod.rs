@@ -8,6 +8,7 @@ use std::{
     error::Error as _,
     iter,
     str::FromStr,
+    string::ToString,
     sync::{Mutex, PoisonError},
     time::{Duration, SystemTime},
 };
@@ -116,11 +117,32 @@ async fn read(mut incoming: reqwest::Response, max_len: usize) -> Result<Respons
     Ok(response)
 }
 
+/// rustls names these faults, and does not explain them.
+const CERTIFICATE_FAULTS: [(&str, &str); 2] = [
+    (
+        "UnknownIssuer",
+        "the certificate is self-signed, or from a CA that this machine does not trust; to trust it, add it or \
+         its CA's certificate to the system's roots, or name that file in SSL_CERT_FILE",
+    ),
+    (
+        "CaUsedAsEndEntity",
+        "the certificate is self-signed as a CA, and no server may use such a certificate; its operator must \
+         make it again with basicConstraints=CA:FALSE, and you can then name it in SSL_CERT_FILE",
+    ),
+];
+
 /// Only the innermost cause says anything useful.
 fn no_answer(error: reqwest::Error) -> Error {
     match iter::successors(error.source(), |&cause| cause.source()).last() {
         _ if error.is_timeout() => crate::routes::no_answer_in_time(),
-        Some(cause) => error!(Unavailable, "no answer: {cause}"),
+        Some(cause) => {
+            let cause = cause.to_string();
+            let known = CERTIFICATE_FAULTS.iter().find(|(name, _)| cause.contains(name));
+            known.map_or_else(
+                || error!(Unavailable, "no answer: {cause}"),
+                |(_, it)| error!(Unavailable, "{it}"),
+            )
+        }
         None => error!(Unavailable, "no answer: {}", error.without_url()),
     }
 }

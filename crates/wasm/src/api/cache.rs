@@ -122,7 +122,7 @@ pub fn keyring(keys: &Keys, may_be_used: &dyn Fn(&IdentityKeyRef<'_>) -> bool) -
         let is_cached = may_be_used(&IdentityKeyRef::from_bytes(&secret.bytes)?);
         keyring.add(if is_cached { key(secret) } else { reload(&secret.bytes) }?);
     }
-    for file in &keys.x25519_files {
+    for file in &keys.age_key_files {
         keyring.add_file(&file.bytes[..], |_| false)?;
     }
     Ok(keyring)

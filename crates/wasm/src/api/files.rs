@@ -27,9 +27,9 @@ pub enum FileStream {
 
 records!(
     pub struct Addressee {
-        /// An X25519 recipient has no authority.
+        /// An age key has no authority.
         params: Option<ParamsInUse>,
-        /// An identity, or the string of an X25519 recipient.
+        /// An identity, or the string of an age key.
         name: String,
         hidden: bool,
     }
@@ -162,6 +162,7 @@ impl From<&RecipientInfo> for Stanza {
                 "hidden"
             }
             RecipientInfo::X25519 => "x25519",
+            RecipientInfo::MlKem768X25519 => "mlkem768x25519",
             RecipientInfo::Passphrase => "passphrase",
             RecipientInfo::Other { tag, .. } => {
                 stanza.tag.clone_from(tag);

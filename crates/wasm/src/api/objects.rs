@@ -48,12 +48,13 @@ records!(
         /// For each key, whether the file has a later generation of it.
         superseded: Vec<bool>,
         x25519_key_count: usize,
+        post_quantum_key_count: usize,
     }
 
     struct RecipientString {
         /// The string in its canonical spelling.
         text: String,
-        /// An X25519 recipient has none.
+        /// An age key has none.
         named: Option<NamedRecipient>,
     }
 
@@ -160,6 +161,7 @@ operations!(
             keys: keys.collect(),
             superseded: all.iter().map(|key| key.is_superseded_among(all)).collect(),
             x25519_key_count: keyring.x25519_key_count(),
+            post_quantum_key_count: keyring.mlkem768x25519_key_count(),
         })
     }
 

@@ -40,8 +40,8 @@ records!(
     /// What to decrypt with.
     pub struct Keys {
         pub identity_keys: Vec<Secret>,
-        /// Key files, of which only the X25519 keys are used.
-        pub x25519_files: Vec<Secret>,
+        /// Key files, of which only age's own keys are used.
+        pub age_key_files: Vec<Secret>,
     }
 );
 

@@ -16,7 +16,7 @@ use crate::{
     failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM},
     list::{ColumnArgs, List, Row},
-    names::EpochArgs,
+    names::{self, EpochArgs},
     output::{Content, Destination, OutputArgs},
     passphrase::PassphraseArgs,
     signing::{self, Stamper},
@@ -130,6 +130,7 @@ impl Encrypt {
         if self.to_file.is_empty() && self.batch.is_none() && !self.columns.columns.is_empty() {
             return Err(Failure::usage("--columns needs --to-file or --batch"));
         }
+        self.to.iter().chain(&self.backup).try_for_each(|text| names::check_not_a_file(text))?;
         let content = Content::ciphertext(self.armor);
         let destination =
             self.batch.is_none().then(|| self.output.destination(content)).transpose()?;

@@ -105,6 +105,7 @@ pub struct Rekey {
 
 impl Rekey {
     pub fn run(&self) -> Result<()> {
+        self.add.iter().chain(&self.backup).try_for_each(|text| names::check_not_a_file(text))?;
         let inputs = Inputs::default();
         let trust = Trust::new(&inputs, self.authority.as_slice())?;
         if !self.masters.is_empty() {
