@@ -127,7 +127,7 @@ export class IdentityKey extends SecretHolder {
  *
  * @example
  * using keyring = await Keyring.parse(key.serialize());
- * [keyring.identityKeys.length, keyring.x25519KeyCount]; // => [1, 0]
+ * [keyring.identityKeys.length, keyring.x25519KeyCount, keyring.mlkem768x25519KeyCount]; // => [1, 0, 0]
  */
 export class Keyring extends SecretHolder {
   readonly identityKeys: readonly IdentityKey[];

@@ -34,4 +34,8 @@ test("both directions, alone and as the backup of a hybrid authority", async () 
 
   const classical = (await Authority.generate()).publicParams;
   await assert.rejects(encrypt(classical, ["kim", recipient], "hello"), /quantum computer/);
+  await assert.rejects(
+    encrypt(classical, `age1fido2-hmac1${"q".repeat(58)}`, ""),
+    /another age plugin/,
+  );
 });

@@ -63,7 +63,7 @@ export function isRecipientString(text: string): boolean {
     .split(/[\r\n]/)
     .map((line) => trim(line).trim());
   const first = lines.find((line) => line !== "" && !line.startsWith("#")) ?? "";
-  return /^["']?age1(?:byname1|[a-z0-9]{28})[^@]*$/i.test(first);
+  return /^["']?age1(?:byname1|[a-z0-9]{28}|\S{1,31}1[a-z0-9]{32})[^@]*$/i.test(first);
 }
 
 /** Any text is a valid name, so a pasted public key or a typing mistake must be refused here. */

@@ -23,6 +23,8 @@ const BOTH_KINDS: [&str; 2] = ["bf-bls12381", "lattice-1024"];
 const X25519_KEY: &str =
     "AGE-SECRET-KEY-1XMWWC06LY3EE5RYTXM9MFLAZ2U56JJJ36S0MYPDRWSVLUL66MV4QX3S7F6";
 const X25519_RECIPIENT: &str = "age1w3tyke4gev25vaxxsvcgqu4484rf6ejpmavs57p6yz6lhy2sfs5swrvwyn";
+const POST_QUANTUM_KEY: &str =
+    "AGE-SECRET-KEY-PQ-1258G4N2R7PYP487H9T6RYXR8SJYZZ97AYZS4TPLJDKXH2YCLWGMSXGR6CK";
 
 pub fn key_files() -> Outcome {
     let authority = Authority::parse(&*authority(SetupOptions::new())?.serialize())?;
@@ -35,9 +37,12 @@ pub fn files() -> Outcome {
     let key = key_of(&authority(SetupOptions::new())?, "kim", KeyUse::Decrypt)?;
     let (kim, message) = (Recipient::new(key.public_params(), key.identity())?, secret(70_000));
     let mut keys = Keyring::parse(secret_text(X25519_KEY, "AGE-SECRET-KEY-1".len()))?;
+    keys.add_file(secret_text(POST_QUANTUM_KEY, "AGE-SECRET-KEY-PQ-1".len()), |_| true)?;
     keys.add(key);
-    let recipients = [kim.clone(), kim.hidden(true), Recipient::parse(X25519_RECIPIENT)?];
-    for (recipient, armor) in recipients.into_iter().zip([false, true, false]) {
+    let post_quantum = Recipient::parse(include_str!("post-quantum-recipient.txt"))?;
+    let recipients =
+        [kim.clone(), kim.hidden(true), Recipient::parse(X25519_RECIPIENT)?, post_quantum];
+    for (recipient, armor) in recipients.into_iter().zip([false, true, false, false]) {
         let (options, mut file) = (EncryptOptions::new().armor(armor), vec![]);
         let mut encryptor =
             Encryptor::new_with_rng(&[recipient], options, &mut SecretRandom::new())?;

@@ -33,8 +33,12 @@ impl Prefix {
 
     /// Whether `text` looks like a recipient of age or of any plugin, even a damaged one.
     pub(crate) fn is_any_recipient(text: &str) -> bool {
-        let symbols = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
-        Self::RECIPIENT.begins(text) || (Self::X25519_RECIPIENT.begins(text) && symbols >= 32)
+        let is_long = |part: &str| part.bytes().take_while(u8::is_ascii_alphanumeric).count() >= 32;
+        // A plugin's name can have a hyphen.
+        let data = || text.split_whitespace().next()?.rsplit_once('1').map(|(_, data)| data);
+        Self::RECIPIENT.begins(text)
+            || (Self::X25519_RECIPIENT.begins(text)
+                && (is_long(text) || data().is_some_and(is_long)))
     }
 
     pub(crate) fn begins(self, text: &str) -> bool {

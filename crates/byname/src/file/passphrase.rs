@@ -115,14 +115,14 @@ impl Passphrase {
             TooLarge,
             "the passphrase's work factor is 2^{log_work}; at most 2^{MAX_LOG_WORK} is accepted"
         );
-        for spelling in [self].into_iter().chain(&self.other_spellings()) {
-            if let Some(key) =
-                FileKey::unwrap(&*spelling.wrapping_key(&salt, log_work)?, stanza.body())
-            {
-                return Ok(key);
-            }
-        }
-        Err(error!(WrongPassphrase, "the passphrase is wrong"))
+        let open = |spelling: &Self| {
+            spelling
+                .wrapping_key(&salt, log_work)
+                .map(|key| FileKey::unwrap(&key, stanza.body()))
+                .transpose()
+        };
+        let found = open(self).or_else(|| self.other_spellings().iter().find_map(open));
+        found.unwrap_or_else(|| Err(error!(WrongPassphrase, "the passphrase is wrong")))
     }
 
     fn other_spellings(&self) -> Vec<Self> {

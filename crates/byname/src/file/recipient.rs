@@ -92,7 +92,7 @@ impl Recipient {
             return Err(if is_name {
                 error!(
                     Unsupported,
-                    "this is a recipient for another age plugin, age-plugin-{plugin}; to encrypt to it and to a name, \
+                    "this recipient is damaged, or is for another age plugin ({plugin}); to encrypt to it and to a name, \
                      run: age -r \"$(byname recipient NAME)\" -r age1{plugin}1..."
                 )
             } else {
