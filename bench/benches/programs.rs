@@ -40,6 +40,15 @@ impl Scratch {
         start.elapsed().as_secs_f64()
     }
 
+    /// Shows the last metered run of ours, which did `count` things in `seconds`. Gives its peak MiB.
+    fn show_each(&self, count: u32, things: &str, seconds: f64) -> f64 {
+        let (peak, cpu) = self.usage("ours");
+        show(&format!("{count} {things}, each"), seconds * 1e6 / f64::from(count), "µs");
+        show("  cores busy", cpu / seconds, "");
+        show("  peak", peak, "MiB");
+        peak
+    }
+
     /// The peak MiB and the seconds of CPU that the meter recorded.
     fn usage(&self, meter: &str) -> (f64, f64) {
         let text = fs::read_to_string(self.0.path().join(meter)).unwrap();
@@ -207,10 +216,7 @@ fn batches(scratch: &Scratch) {
         let seconds = scratch.run(&format!(
             "{METER} ours $BYNAME extract -m authority.key --batch list -o keys > issued"
         ));
-        let (peak, cpu) = scratch.usage("ours");
-        show(&format!("{count} identities, each"), seconds * 1e6 / f64::from(count), "µs");
-        show("  cores busy", cpu / seconds, "");
-        show("  peak", peak, "MiB");
+        scratch.show_each(count, "identities", seconds);
     }
 }
 
@@ -288,11 +294,7 @@ fn rekey(scratch: &Scratch) {
         let seconds = scratch.run(&format!(
             "{METER} ours $BYNAME rekey -m authority.key -a second/authority.pub many"
         ));
-        let (peak, cpu) = scratch.usage("ours");
-        show(&format!("{count} files, each"), seconds * 1e6 / f64::from(count), "µs");
-        show("  cores busy", cpu / seconds, "");
-        show("  peak", peak, "MiB");
-        peaks.push(peak);
+        peaks.push(scratch.show_each(count, "files", seconds));
     }
     judge("peak for 100,000 files, times that for 1,000", peaks[2] / peaks[0], AtMost(1.2));
 }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    env,
     path::{Path, PathBuf},
     sync::Mutex,
 };
@@ -11,15 +10,15 @@ use byname::PublicParams;
 
 use crate::{
     failure::{Failure, Result},
-    input::Inputs,
+    input::{Inputs, path_in_variable},
     terminal,
 };
 
 pub const VARIABLE: &str = "BYNAME_AUTHORITY";
 
-/// The default authority's file. An empty variable counts as unset.
+/// The default authority's file.
 pub fn from_environment() -> Option<PathBuf> {
-    env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
+    path_in_variable(VARIABLE)
 }
 
 #[derive(clap::Args)]

@@ -2,9 +2,10 @@
 
 use std::{
     cell::Cell,
+    env,
     fs::File,
     io::{self, IsTerminal, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use byname::ObjectKind;
@@ -103,6 +104,16 @@ impl Inputs {
     ) -> Result<T> {
         parse(&self.read_object(path)?).about(name_of(path))
     }
+}
+
+/// As much of a file as shows what it holds.
+pub fn start_of(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)
+}
+
+/// An empty variable counts as unset.
+pub fn path_in_variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 pub fn name_of(path: &Path) -> String {

@@ -1,7 +1,7 @@
 //! Finding the right key among files and folders.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -10,16 +10,16 @@ use byname::{Identity, Keyring, ObjectKind, Passphrase, embedded::IdentityKeyRef
 use crate::{
     authority::warn_if_weak,
     failure::{About, Failure, Result},
-    input::{Inputs, STANDARD_STREAM, name_of},
+    input::{Inputs, STANDARD_STREAM, name_of, path_in_variable, start_of},
     passphrase::PassphraseArgs,
     terminal,
 };
 
 pub const VARIABLE: &str = "BYNAME_KEY";
 
-/// The default key file or folder. An empty variable counts as unset.
+/// The default key file or folder.
 pub fn from_environment() -> Option<PathBuf> {
-    env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
+    path_in_variable(VARIABLE)
 }
 
 /// For a command that has no other way to get a key.
@@ -142,7 +142,7 @@ fn key_files_in(inputs: &Inputs, folder: &Path) -> Result<impl Iterator<Item = N
     paths.sort();
 
     let read = move |path: &Path| -> Result<Option<NamedFile>> {
-        let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
+        let start = start_of(path)?;
         // The folder may also hold an authority's secret file. Never ask for its passphrase.
         let may_be_key = ObjectKind::detect(&start) == Some(ObjectKind::Key)
             || (Passphrase::protects(&start) && !is_named_as_master(path));

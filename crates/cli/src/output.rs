@@ -12,7 +12,7 @@ use same_file::Handle;
 
 use crate::{
     failure::{Failure, Result},
-    input::{Input, Inputs, STANDARD_STREAM},
+    input::{Input, Inputs, STANDARD_STREAM, start_of},
     pipe,
     staged::{StagedFile, folder_of, sync_folder},
     terminal::TextOnly,
@@ -252,7 +252,7 @@ fn check_replaceable(path: &Path, content: Content) -> Result<()> {
     if fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) {
         return refuse("is write-protected");
     }
-    let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
+    let start = start_of(path)?;
     match ObjectKind::detect(&start) {
         Some(
             kind @ (ObjectKind::Key
@@ -269,7 +269,7 @@ fn check_replaceable(path: &Path, content: Content) -> Result<()> {
 }
 
 pub fn is_encrypted_to_names(path: &Path) -> Result<bool> {
-    let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
+    let start = start_of(path)?;
     Ok(ObjectKind::detect(&start) == Some(ObjectKind::EncryptedFile)
         && !Passphrase::protects(&start))
 }

@@ -13,7 +13,7 @@ use zeroize::Zeroizing;
 use crate::{
     failure::{Failure, Result},
     file_name::{digest, file_stem},
-    input::Inputs,
+    input::start_of,
     list::List,
     output,
     progress::Progress,
@@ -89,7 +89,7 @@ impl Batch<'_> {
         match path.symlink_metadata() {
             Ok(_) if self.force => {
                 // The user did not choose this file name, so even --force replaces only a key.
-                let start = Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?;
+                let start = start_of(path)?;
                 if start.is_empty() || ObjectKind::detect(&start) == Some(ObjectKind::Key) {
                     return Ok(());
                 }

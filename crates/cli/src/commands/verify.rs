@@ -8,7 +8,7 @@ use byname::{ErrorKind, ObjectKind, Signature, Verifier};
 use crate::{
     authority,
     failure::{About, Failure, Result},
-    input::{Inputs, STANDARD_STREAM, name_of},
+    input::{Inputs, STANDARD_STREAM, name_of, start_of},
     output::{self, Content, Destination, OutputArgs},
     signers::SignerArgs,
     status::StatusArgs,
@@ -223,8 +223,7 @@ fn recover(verification: &Verification<'_>, name: &str, file: &[u8]) -> Result<(
 
 /// Only a plain file is looked at, because a pipe can be read only once.
 fn kind_of(path: &Path) -> Option<ObjectKind> {
-    let mut input = path.is_file().then(|| Inputs::default().open(path).ok())??;
-    ObjectKind::detect(&input.read_up_to(4096).ok()?)
+    ObjectKind::detect(&path.is_file().then(|| start_of(path))?.ok()?)
 }
 
 /// A signature's file can itself be signed, and a compact signature has only its length to show.

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     failure::{Failure, Result},
-    input::Inputs,
+    input::{Inputs, start_of},
     staged::{StagedFile, folder_of, sync_folder},
     terminal, workers,
 };
@@ -107,7 +107,7 @@ impl Job<'_> {
         let reader = match FileReader::new(Counted { file, unread: before.len(), tally }) {
             Ok(reader) => reader,
             Err(error) => {
-                return match kind_of(path)? {
+                return match ObjectKind::detect(&start_of(path)?) {
                     Some(ObjectKind::EncryptedFile) => {
                         Err(Failure::streaming(error, "its header", ""))
                     }
@@ -228,10 +228,6 @@ fn sync(folder: Option<PathBuf>) -> Result<()> {
     folder.map_or(Ok(()), |it| {
         sync_folder(&it).map_err(|error| Failure::writing(it.display(), &error))
     })
-}
-
-fn kind_of(path: &Path) -> Result<Option<ObjectKind>> {
-    Ok(ObjectKind::detect(&Inputs::default().open(path)?.read_up_to(ObjectKind::DETECT_LEN)?))
 }
 
 fn is_unchanged(before: &Metadata, now: &Metadata) -> bool {
