@@ -41,7 +41,8 @@ Examples:
   byname decrypt -k keys --from lee@example.org -o photos.zip photos.zip.age
   byname decrypt --server https://keys.example.org --login -o report.pdf report.age
 
-Anyone can send a file that is not signed. --from and its like refuse such a file.")]
+Anyone can send a file that is not signed. To refuse such a file, give --from, --from-domain,
+--from-prefix or --anyone.")]
 #[command(mut_arg("authorities", |it| it.help(format!(
     "Public file of an authority to trust, for the sender and for --server; may be repeated [default: the trust \
      list and {}; else the one authority of your keys, or the server's on first use]", authority::VARIABLE

@@ -37,6 +37,10 @@ Examples:
   byname encrypt -a authority.pub --to kim@example.org --after 2027-03-01 --armor note.txt
 
 Whoever issues the keys enforces --after, --until and --once.")]
+#[command(mut_arg("force", |it| it.help(
+    "Let -o overwrite a key, an authority or a write-protected file; any file, for a zip or when standard input is \
+     empty; and with --batch, earlier encrypted files"
+)))]
 #[command(mut_arg("passphrase_file", |it| it.requires("sign")))]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Encrypt {
