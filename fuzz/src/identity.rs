@@ -16,6 +16,7 @@ fn seeds() -> Vec<Vec<u8>> {
         "Kim Lee <Kim@Example.ORG>",
         "'kim@example.org' <mailto:kim@example.org?subject=hello>",
         "J\u{30c}\u{212a}@example.org",
+        "'kim@BÜCHER.example.'",
         "00-1A-2B-3C-4D-5E",
         "::FFFF:192.0.2.1",
         "2027-03-01T09:00:00.5+01:00",
@@ -81,7 +82,8 @@ fn check_typed(text: &str) -> Outcome {
     }
 
     if !text.trim().starts_with('{') {
-        assert_eq!(Identity::from_id(text).unwrap(), identity);
+        assert_eq!(Identity::from_id(&identity.id()).unwrap(), identity);
+        assert!(identity.spellings().contains(&identity));
         return Some(());
     }
     let mut typed = json.unwrap();

@@ -7,6 +7,7 @@ pub mod armor;
 pub mod channel;
 pub mod identity;
 pub mod keys;
+pub mod list;
 mod reference;
 pub mod sealed;
 pub mod server_reply;

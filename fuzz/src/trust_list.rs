@@ -13,7 +13,7 @@ pub const TARGET: Target = Target { name: "trust_list", check, seeds };
 
 fn seeds() -> Vec<Vec<u8>> {
     let short = br#"{"authorities":[{"fingerprint":"","public_file":"","server":null,
-        "scopes":[{"names":"default","until":"2027-03-01"},{"names":{"domain":"\u00e9"}}]}]}"#;
+        "scopes":[{"names":"default","until":"2027-03-01"},{"names":{"domain":"\u0065"}}]}]}"#;
     [&text::spellings(&of_status_set("trust.json"))[..], &[short.into()]].concat()
 }
 

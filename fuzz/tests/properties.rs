@@ -30,6 +30,7 @@ tests!(
     channel,
     identity,
     keys,
+    list,
     sealed,
     server_reply,
     server_request,

@@ -21,6 +21,7 @@ import { compile } from "./wasm.js";
 const MODULES = [
   { feature: "main", profile: "wasm" },
   { feature: "client", profile: "wasm" },
+  { feature: "list", profile: "wasm", operations: "list" },
   { feature: "cryptid", profile: "wasm", operations: "cryptid" },
   { feature: "post-quantum", profile: "wasm-fast" },
   { feature: "everything", profile: "wasm-fast", operations: "main" },

@@ -23,7 +23,11 @@ export function notices(folders) {
  * @returns {string[]}
  */
 function textsIn(folder) {
-  const files = readdirSync(folder).filter((name) => /^(licen[cs]e|notice|copyright)/i.test(name));
+  const files = readdirSync(folder)
+    .filter((name) => /^(licen[cs]e|notice|copyright)/i.test(name))
+    .flatMap((name) =>
+      name === "LICENSES" ? readdirSync(join(folder, name)).map((it) => join(name, it)) : name,
+    );
   if (files.length === 0) return [declaredLicence(folder)];
   return files.sort().map((name) => {
     const text = readFileSync(join(folder, name), "utf8").trimEnd();

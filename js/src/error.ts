@@ -3,6 +3,7 @@ import { printable } from "./text.js";
 /** What went wrong. A code never changes its meaning, and later releases may add more. */
 export type ErrorCode =
   | "bad-signature"
+  | "column-needed"
   | "cut"
   | "cut-off"
   | "decryption-failed"
@@ -17,6 +18,7 @@ export type ErrorCode =
   | "invalid-header"
   | "invalid-identity"
   | "invalid-key"
+  | "invalid-list"
   | "invalid-recipient"
   | "invalid-status"
   | "invalid-time"

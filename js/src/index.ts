@@ -46,6 +46,7 @@ export {
 } from "./identity/index.js";
 export { type Description, inspect, type InspectOptions } from "./inspect.js";
 export { IdentityKey, Keyring, type Keys, type KeyUse } from "./key.js";
+export { type List, type ListOptions, readList } from "./list.js";
 export { PublicParams } from "./params.js";
 export { type SchemeInfo, schemes } from "./schemes.js";
 export { type Cipher, open, type OpenOptions, seal, type SealOptions } from "./sealed.js";

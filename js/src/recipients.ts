@@ -9,10 +9,10 @@ import {
   type Identity,
   identityFrom,
   type IdentityInput,
-  isRecipientString,
   withAttributes,
 } from "./identity/index.js";
 import { limitOf } from "./identity/time.js";
+import { isRecipientString } from "./identity/typed.js";
 import { largestOf, moduleForFile, POST_QUANTUM } from "./modules.js";
 import {
   inUse,

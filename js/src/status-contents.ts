@@ -6,6 +6,7 @@ import type { StatusEntry } from "./generated/operations/main.js";
 import { isGeneration } from "./identity/canonical.js";
 import { canonicalIdentity, identityFrom } from "./identity/index.js";
 import { formatTime, limitOf, timeOf } from "./identity/time.js";
+import { isJson } from "./identity/typed.js";
 
 export interface Revocation {
   id: string;
@@ -53,8 +54,8 @@ export function statusContentsOf(contents: unknown): Checked {
     serial = 0,
     retired = false,
   } = optionsOf(contents, {
-    revoked: (value) => listOf(value).map((it) => entryOf(optionsOf(it, REVOCATION))),
-    reissued: (value) => listOf(value).map(reissueOf),
+    revoked: (value) => listOf(value).flatMap((it) => entriesOf(optionsOf(it, REVOCATION))),
+    reissued: (value) => listOf(value).flatMap(reissueOf),
     expires: limitOf,
     serial: (value, name) => {
       if (Number.isSafeInteger(value) && Number(value) >= 0) return Number(value);
@@ -67,15 +68,18 @@ export function statusContentsOf(contents: unknown): Checked {
   return { entries: [...revoked, ...reissued], issuedAt, expiresAt: expires.time, serial, retired };
 }
 
-function entryOf({ id, since }: { id?: string; since?: string }): StatusEntry {
+/** An international domain is listed both as it is given and in its ASCII form. */
+function entriesOf({ id, since }: { id?: string; since?: string }): StatusEntry[] {
   if (id === undefined || since === undefined)
     throw new BynameError("invalid-argument", "each entry of a status needs an id and since");
-  const canonical = identityFrom(canonicalIdentity(id)).id;
-  return { id: canonical, since, generation: undefined, newOwner: false };
+  const forms = /@.*\P{ASCII}/u.test(id) && !isJson(id) ? [id, { id }] : [id];
+  const ids = new Set(forms.map((form) => identityFrom(canonicalIdentity(form)).id));
+  return [...ids].map((it) => ({ id: it, since, generation: undefined, newOwner: false }));
 }
 
-function reissueOf(given: unknown): StatusEntry {
+function reissueOf(given: unknown): StatusEntry[] {
   const { generation, newOwner = false, ...rest } = optionsOf(given, REISSUE);
-  if (isGeneration(generation)) return { ...entryOf(rest), generation, newOwner };
+  if (isGeneration(generation))
+    return entriesOf(rest).map((it) => ({ ...it, generation, newOwner }));
   throw new BynameError("invalid-argument", "a reissue needs a generation from 1 to 65535");
 }

@@ -15,6 +15,7 @@ import {
   Keyring,
   open,
   PublicParams,
+  readList,
   seal,
   sign,
   verify,
@@ -46,7 +47,36 @@ const RESAVED = {
   view: (text) => utf8(`xx${text}xx`).subarray(2, -2),
   otherRealm: (text) => runInNewContext("Uint8Array").from(utf8(text)),
   indented: (text) => text.replace(/^/gm, " \t "),
+  quoted: (text) => `\`\`\`\n${text}\`\`\``.replace(/^/gm, "> "),
+  oneLine: (text) => text.replaceAll("\n", " "),
 };
+
+test("armor opens in a mail, but not beside a second block", async () => {
+  const mail = `Dear Kim,\n\n${armored}\nRegards`;
+  assert.equal(textOf(await decrypt(key, mail)), "hello");
+  assert.equal((await inspect(new Blob([mail]))).type, "encrypted-file");
+  await assert.rejects(decrypt(key, mail + armored), failure("invalid-armor", /two blocks/));
+  assert.deepEqual(await verify(params, to, "report", `Signed:\n${signature}`), to);
+  const failed = failure("bad-signature", /only white space/);
+  await assert.rejects(verify(params, to, "report\r\n", signature), failed);
+});
+
+test("a list is read as the command line reads it", async () => {
+  const table = "mail;id;dept\r\nKim@example.org;7;a\r\nkim@example.org.;8;a\r\n";
+  await assert.rejects(readList(table), failure("column-needed", /"mail", "id"/));
+  assert.deepEqual(await readList(utf16(table), { idColumn: "mail", columns: ["dept"] }), {
+    entries: [{ dept: "a", id: "kim@example.org" }],
+    notes: [],
+  });
+  const backup = "age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj";
+  const { entries } = await readList(`To: Lee, Kim <kim@example.org>\n${backup}\n`);
+  assert.equal((await inspect(await encrypt(params, entries, ""))).recipients.length, 2);
+
+  const [serials, lines] = ["SN-1\n3.57E+14\n", []];
+  await assert.rejects(readList(serials), failure("invalid-list", /^line 2: .* rounded/));
+  const partial = await readList(serials, { onBadRow: (_, line) => lines.push(line) });
+  assert.deepEqual([partial.entries, lines], [[{ id: "SN-1" }], [2]]);
+});
 
 for (const [name, resave] of Object.entries(RESAVED)) {
   test(`text that is saved as ${name} reads as the clean text does`, async () => {
@@ -66,10 +96,7 @@ for (const [name, resave] of Object.entries(RESAVED)) {
       textOf(await open(key, resave(textOf(await seal(params, to, "hello", { armor: true }))))),
       "hello",
     );
-    // age forbids indenting its armor.
-    if (name === "indented")
-      await assert.rejects(decrypt(key, resave(armored)), failure("invalid-armor", /white space/));
-    else assert.equal(textOf(await decrypt(key, resave(armored))), "hello");
+    assert.equal(textOf(await decrypt(key, resave(armored))), "hello");
   });
 }
 

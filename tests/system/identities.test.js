@@ -145,6 +145,33 @@ test("so have ids that resemble addresses", () => {
   assert.ok(assertAgreesWithRust(ids.map((id) => JSON.stringify({ id }))) > 20_000);
 });
 
+test("so have names that are typed as plain text", () => {
+  const { pick, some } = seeded("typed");
+  const marks = [
+    ..."'\"“”«`.@＠ <>()[,!?%/{\ufffd",
+    " @ ",
+    "Kim ",
+    "mailto:",
+    ...Array(20).fill(""),
+  ];
+  const labels = [
+    "example",
+    "BÜCHER",
+    "straße",
+    "ｅx",
+    "xn--bcher-kva",
+    "例え",
+    "пример",
+    "a_b",
+    "1",
+  ];
+  const domain = () => [pick(labels), ...some(2, () => pick(labels))].join(pick([..."...。"]));
+  const typed = () =>
+    ["kim", pick(["@", "@", ""]), domain(), ""].map((it) => pick(marks) + it).join("") +
+    pick(marks);
+  assert.ok(assertAgreesWithRust(Array.from({ length: 40_000 }, typed)) > 5000);
+});
+
 test("so have times, epochs and once values", () => {
   const { pick, some } = seeded("times");
   const date = () => [

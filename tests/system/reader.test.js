@@ -81,11 +81,9 @@ describe("the stored examples", () => {
 
   test("text is read in each encoding and layout", () => {
     const text = `# Acme\n\n${textOf(file("authority.pub"))}`.replaceAll("\n", "\r\n  ");
-    for (const mark of ["", "\ufeff"]) {
-      const wide = Buffer.from(mark + text, "utf16le");
-      for (const form of [utf8(mark + text), wide, Buffer.from(wide).swap16()]) {
-        assert.deepEqual(readAuthority(form).fingerprint, kim.params.fingerprint);
-      }
+    const wide = Buffer.from(`\ufeff${text}`, "utf16le");
+    for (const form of [utf8(text), utf8(`\ufeff${text}`), wide, Buffer.from(wide).swap16()]) {
+      assert.deepEqual(readAuthority(form).fingerprint, kim.params.fingerprint);
     }
   });
 

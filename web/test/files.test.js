@@ -55,8 +55,13 @@ test("a form that cannot be right says what to change", async (t) => {
   await expect(app.page.locator("#to-preview .bad")).toContainText('{"id": 5}');
   await refuses("A recipient cannot be used");
 
-  await app.prepare("note", `${KIM}.`);
-  await expect(app.page.locator("#to-preview")).toContainText("Is the punctuation");
+  await app.prepare("note", "Kim Lee; Jo Park");
+  await refuses("A recipient cannot be used");
+  await app.prepare("note", `To: Lee, Kim\n <${KIM}>; '${LEE}'.`);
+  await expect(app.page.locator("#to-preview strong")).toHaveText([KIM, LEE]);
+  await app.prepare("note", `Name\tMail\nLee\t${LEE}`);
+  await expect(app.page.locator("#to-preview strong")).toHaveText([LEE]);
+  await expect(app.page.locator("#to-preview")).toContainText('the column "Mail"');
 
   await app.prepare("note", KIM);
   await app.page.getByText("Unlock time, expiry").click();

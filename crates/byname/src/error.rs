@@ -15,6 +15,10 @@ pub enum ErrorKind {
     InvalidIdentity,
     /// One identity holds a list of addresses.
     SeveralAddresses,
+    /// A list of identities is malformed, or has a row that is no identity.
+    InvalidList,
+    /// A table does not show which of its columns has the identities.
+    ColumnNeeded,
     /// A time, an epoch or a period is malformed or out of range.
     InvalidTime,
     /// An identity has no epoch, or an epoch whose length is not the authority's period.
@@ -101,6 +105,8 @@ impl ErrorKind {
         match self {
             Self::InvalidIdentity => "invalid-identity",
             Self::SeveralAddresses => "several-addresses",
+            Self::InvalidList => "invalid-list",
+            Self::ColumnNeeded => "column-needed",
             Self::InvalidTime => "invalid-time",
             Self::WrongPeriod => "wrong-period",
             Self::InvalidRecipient => "invalid-recipient",
@@ -221,7 +227,7 @@ impl Error {
     }
 
     /// Names what is at fault, where there is room to.
-    pub(crate) fn about(self, subject: &str) -> Self {
+    pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
         if cfg!(feature = "alloc") {
             Self::new(self.kind(), format_args!("{subject}: {self}"))
         } else {

@@ -8,8 +8,8 @@ use byname_schemes::SecretBytes;
 use crate::{
     ErrorKind, IdentityKey, ObjectKind, Passphrase, Result,
     embedded::IdentityKeyRef,
-    encoding::{bech32::Prefix, charset::trimmed_lines},
-    file::{mlkem768x25519::MlKem768X25519Key, x25519::X25519Key},
+    encoding::{bech32::Prefix, pasted},
+    file::{expected::stray_line, mlkem768x25519::MlKem768X25519Key, x25519::X25519Key},
 };
 
 /// The keys of any number of key files: identities' keys, and age's own, classical or post-quantum.
@@ -45,7 +45,7 @@ impl Keyring {
         Self::default()
     }
 
-    /// Reads a key file, in whatever text encoding it was saved. A file that has a passphrase must
+    /// Reads a key file, however it was saved or pasted. A file that has a passphrase must
     /// first be decrypted with [`Passphrase::unprotect`].
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
         let mut keyring = Self::new();
@@ -64,7 +64,7 @@ impl Keyring {
         let mut added = Self::new();
         // Keys for other plugins, or for a later release, may share the file.
         let (mut has_own_key, mut unsupported) = (false, None);
-        for line in trimmed_lines(&text).filter(|line| !line.starts_with('#')) {
+        for line in pasted::entries(&text) {
             let decode = |prefix: Prefix| {
                 prefix.decode(line).ok_or_else(|| {
                     error!(InvalidKey, "a key's line is damaged or cut short: its checksum fails")
@@ -89,10 +89,7 @@ impl Keyring {
                 added.mlkem768x25519.push(key);
                 has_own_key = true;
             } else if !Prefix::is_any_secret(line) {
-                return Err(error!(
-                    Malformed,
-                    "the key file has a line that is neither a key nor a comment"
-                ));
+                return Err(stray_line());
             }
         }
         if !has_own_key {

@@ -30,6 +30,7 @@
 //! | talk to another name, both sides authenticated | [`channel`] |
 //! | sign | [`sign`], [`sign_compact`], or [`Signer`] for a stream |
 //! | send a message inside its signature | [`embed`] and [`recover`], or [`embed_compact`] |
+//! | read a list of names, or a spreadsheet | [`list`] |
 //! | follow revocations and replaced keys | [`status`] |
 //! | make a signature outlive its key | [`StampRequest`] |
 //! | talk to a key server | [`transport`] and [`renewal`] |
@@ -55,6 +56,7 @@
 //! | `aws-lc` | ChaCha20-Poly1305 and ECDH from AWS-LC, which is faster |
 //! | `channel` | [`channel`], with P-256 |
 //! | `ml-kem` | what a channel needs under a post-quantum authority |
+//! | `list` | [`list`], which needs the standard library |
 //! | `cham` | [`Cipher::ChamHmacSha256`] |
 //! | `primitives` | [`primitives`], and `cham` |
 //! | `transport` | [`transport`], and `ml-kem` |
@@ -77,7 +79,7 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", feature = "list"))]
 extern crate std;
 
 #[macro_use]
@@ -95,6 +97,8 @@ mod fingerprint;
 #[cfg(feature = "fpga")]
 pub mod fpga;
 mod identity;
+#[cfg(feature = "list")]
+pub mod list;
 #[cfg(feature = "primitives")]
 pub mod primitives;
 mod printable;

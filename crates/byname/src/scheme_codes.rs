@@ -5,9 +5,7 @@ use alloc::vec::Vec;
 use crate::{
     ObjectKind, dearmor_sealed,
     embedded::PublicParamsRef,
-    encoding::{
-        armor::Armor, bech32::Prefix, charset::trimmed_lines, object::Format, wire::Reader,
-    },
+    encoding::{armor::Armor, bech32::Prefix, object::Format, pasted, wire::Reader},
 };
 
 /// The [codes](crate::SchemeInfo::code) of the schemes that a file names, whether or not this build
@@ -47,7 +45,7 @@ impl SchemeCodes {
     fn add_file(&mut self, file: &[u8]) -> Option<()> {
         // Every format begins with its tag and its version.
         let first_code = |bytes: &[u8]| bytes.get(2).copied();
-        match ObjectKind::detect(file)? {
+        match ObjectKind::find(file)? {
             ObjectKind::PublicParams => self.add_params(&Armor::PUBLIC_PARAMS.read(file).ok()?)?,
             ObjectKind::Authority => {
                 self.add_holder(Format::AUTHORITY, 0, &Armor::AUTHORITY.read(file).ok()?)?;
@@ -78,7 +76,7 @@ impl SchemeCodes {
         file: &[u8],
     ) -> Option<()> {
         let text = format.kind.read_text(file).ok()?;
-        for line in trimmed_lines(&text).filter(|line| prefix.begins(line)) {
+        for line in pasted::entries(&text).into_iter().filter(|line| prefix.begins(line)) {
             self.add_holder(format, skip, &prefix.decode(line)?);
         }
         Some(())

@@ -100,8 +100,9 @@ impl From<byname::Error> for Failure {
     fn from(error: byname::Error) -> Self {
         let hint = match error.kind() {
             ErrorKind::SeveralAddresses => {
-                "give one identity for each address: one --to, or one line of a list"
+                "give one identity for each address: one --to for each, or a list with --to-file"
             }
+            ErrorKind::ColumnNeeded => "name the column of the identities with --id-column",
             ErrorKind::Mangled => {
                 "ask the sender to write the file again with -o instead of >, or with --armor"
             }

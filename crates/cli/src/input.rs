@@ -16,6 +16,7 @@ use crate::{
     failure::{About, Failure, Result},
     pipe,
     progress::Progress,
+    terminal,
 };
 
 /// Stands for standard input or standard output.
@@ -93,7 +94,14 @@ impl Inputs {
     /// Reads a small file, such as a key or an authority.
     pub fn read_object(&self, path: &Path) -> Result<Zeroizing<Vec<u8>>> {
         let what = "a key, authority or signature file";
-        self.open(path)?.read_all(ObjectKind::MAX_TEXT_LEN, what)
+        let file = self.open(path)?.read_all(ObjectKind::MAX_TEXT_LEN, what)?;
+        let is_public = matches!(
+            ObjectKind::find(&file),
+            Some(ObjectKind::PublicParams | ObjectKind::Signature)
+        );
+        (is_public && byname::text::surrounds_armor(&file))
+            .then(|| mention_text_around(&name_of(path)));
+        Ok(file)
     }
 
     /// Reads and parses a small file. An error names the file.
@@ -104,6 +112,12 @@ impl Inputs {
     ) -> Result<T> {
         parse(&self.read_object(path)?).about(name_of(path))
     }
+}
+
+pub fn mention_text_around(name: &str) {
+    terminal::tell(format_args!(
+        "{name}: the text around the BEGIN and END lines was ignored; it is not protected, so anyone may have written it"
+    ));
 }
 
 /// As much of a file as shows what it holds.

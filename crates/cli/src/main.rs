@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod accepted;
 mod archive;
 mod authority;
 mod c_header;

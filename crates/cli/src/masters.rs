@@ -18,7 +18,7 @@ use crate::{
 pub fn load(inputs: &Inputs, passphrase: &PassphraseArgs, path: &Path) -> Result<Master> {
     let name = name_of(path);
     let file = passphrase.unprotect(inputs, &name, inputs.read_object(path)?)?;
-    let master = match ObjectKind::detect(&file) {
+    let master = match ObjectKind::find(&file) {
         Some(ObjectKind::Share) => Share::parse(&file).map(Master::Share),
         _ => Authority::parse(&file).map(Master::Whole),
     };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use byname::{Epoch, Identity, ObjectKind, PublicParams, Timestamp};
+use byname::{Epoch, Identity, PublicParams, Timestamp};
 
 use crate::{
     failure::{Failure, Result},
@@ -11,46 +11,23 @@ use crate::{
 
 pub const QUOTING_HINT: &str = r#"put JSON in single quotes: '{"id":"kim@example.org"}'"#;
 
-/// Whether `text` is meant as an `age1…` string rather than as a name, even with quotes left on.
-pub fn is_recipient_string(text: &str) -> bool {
-    let text = text.trim_start().trim_start_matches(['"', '\'']);
-    !text.contains('@') && ObjectKind::detect(text.as_bytes()) == Some(ObjectKind::Recipient)
+pub fn parse(text: &str) -> Result<Identity> {
+    check_not_split(text)?;
+    Ok(Identity::parse(text)?)
 }
 
-/// Parses an identity, and refuses likely mistakes. Any text is a valid name, so a pasted public
-/// key would otherwise be accepted as one.
-pub fn parse(text: &str) -> Result<Identity> {
-    if is_recipient_string(text) {
-        return Err(Failure::new("this is a recipient string, but an identity is needed"));
-    }
-    let is_ssh_key =
-        ["ssh-", "ecdsa-", "sk-"].iter().any(|start| text.trim_start().starts_with(start));
-    if is_ssh_key && text.contains(" AAAA") {
-        return Err(Failure::new(
-            "this is an SSH key, which is neither an identity nor a recipient",
-        ).hint(r#"to encrypt to it and to a name, run: age -r "$(byname recipient NAME)" -R SSH_KEY.pub"#));
-    }
-    // bash expands {"id":"a","b":"c"} to the words id:a and b:c.
+/// bash expands {"id":"a","b":"c"} to the words id:a and b:c.
+fn check_not_split(text: &str) -> Result<()> {
     if text.starts_with("id:") {
         return Err(Failure::new("this looks like unquoted JSON that the shell split into words")
             .hint(QUOTING_HINT));
     }
-    let identity = Identity::parse(text)?;
-
-    let id = identity.id();
-    let words: Vec<_> = id.split(|c: char| c.is_whitespace() || c == ',' || c == ';').collect();
-    let is_address = |word: &&str| word.trim_matches('@').contains('@');
-    if !text.trim_start().starts_with('{') && words.len() > 1 && words.iter().any(is_address) {
-        return Err(Failure::new("this has an email address mixed with other text").hint(
-            "write the address alone or as Name <address>; \
-             to use the exact text, write {\"id\":\"TEXT\"}",
-        ));
-    }
-    Ok(identity)
+    Ok(())
 }
 
 /// Any text is a name, so a list's file would otherwise become a recipient.
-pub fn check_not_a_file(text: &str) -> Result<()> {
+pub fn check_recipient(text: &str) -> Result<()> {
+    check_not_split(text)?;
     // A file is often called after the address that it is for.
     let is_name =
         Identity::parse(text).is_ok_and(|it| it.domain().is_some() && !it.id().contains('/'));
@@ -62,7 +39,7 @@ pub fn check_not_a_file(text: &str) -> Result<()> {
     ))
 }
 
-/// Parses a bare `id`, for commands that apply to every identity with that `id`.
+/// Parses a bare `id`, for commands that apply to every identity with that `id`, in any spelling.
 pub fn parse_id(text: &str) -> Result<String> {
     let identity = parse(text)?;
     if identity.attributes().count() > 1 {

@@ -3,8 +3,8 @@
 use byname::Identity;
 
 use crate::{
-    failure::{About, Failure, Result},
-    names,
+    accepted::{self, Groups},
+    failure::{Failure, Result},
 };
 
 #[derive(clap::Args)]
@@ -27,24 +27,19 @@ pub struct SignerArgs {
     anyone: bool,
 }
 
-/// With all three lists empty, anyone is accepted.
+/// With no identity and no group, anyone is accepted.
 #[derive(Default)]
 pub struct Signers {
     pub identities: Vec<Identity>,
-    domains: Vec<String>,
-    prefixes: Vec<String>,
+    groups: Groups,
 }
 
 impl SignerArgs {
     /// `None` if no flag was given.
     pub fn parse(&self) -> Result<Option<Signers>> {
-        let identities = self.from.iter().map(|text| names::parse(text).about("--from"));
-        let domains = self.from_domain.iter().map(|text| domain(text).about("--from-domain"));
-        let prefixes = self.from_prefix.iter().map(|text| prefix(text).about("--from-prefix"));
         let signers = Signers {
-            identities: identities.collect::<Result<_>>()?,
-            domains: domains.collect::<Result<_>>()?,
-            prefixes: prefixes.collect::<Result<_>>()?,
+            identities: accepted::identities("--from", &self.from)?,
+            groups: Groups::parse("--from", &self.from_domain, &self.from_prefix)?,
         };
         Ok((self.anyone || !signers.is_anyone()).then_some(signers))
     }
@@ -52,42 +47,21 @@ impl SignerArgs {
 
 impl Signers {
     fn is_anyone(&self) -> bool {
-        self.identities.is_empty() && self.domains.is_empty() && self.prefixes.is_empty()
+        self.identities.is_empty() && self.groups.describe().next().is_none()
     }
 
     pub fn check(&self, signer: &Identity) -> Result<()> {
-        // A prefix such as `kim` must not admit kim@ in every domain.
-        let is_in_group = match signer.domain() {
-            Some(domain) => self.domains.contains(&domain),
-            None => self.prefixes.iter().any(|prefix| signer.id().starts_with(prefix)),
-        };
-        if self.is_anyone() || is_in_group || self.identities.iter().any(|it| signer.matches(it)) {
+        if self.is_anyone()
+            || self.groups.contain(signer)
+            || self.identities.iter().any(|it| signer.matches(it))
+        {
             return Ok(());
         }
-        let expected = (self.identities.iter().map(Identity::to_string))
-            .chain(self.domains.iter().map(|domain| format!("an address of {domain}")))
-            .chain(self.prefixes.iter().map(|prefix| format!("an id that starts with {prefix}")));
+        let expected =
+            self.identities.iter().map(Identity::to_string).chain(self.groups.describe());
         Err(Failure::new(format!(
             "the signer is {signer}, not {}",
             expected.collect::<Vec<_>>().join(" or ")
         )))
-    }
-}
-
-pub fn domain(typed: &str) -> Result<String> {
-    let typed = typed.trim();
-    let address = Identity::from_id(&format!("a@{}", typed.strip_prefix('@').unwrap_or(typed)));
-    let domain = address.ok().and_then(|it| it.domain()).filter(|it| !it.contains(['*', '/']));
-    domain.ok_or_else(|| Failure::usage("give one domain, such as example.org"))
-}
-
-fn prefix(typed: &str) -> Result<String> {
-    match typed {
-        "" => {
-            Err(Failure::usage("the prefix is empty")
-                .hint("to accept every identity, use --anyone"))
-        }
-        _ if typed.ends_with('*') => Err(Failure::usage("write the prefix without *")),
-        _ => Ok(typed.into()),
     }
 }

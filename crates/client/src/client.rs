@@ -175,7 +175,7 @@ impl<D: Driver, H: Host> Client<D, H> {
         let address = token.and_then(Token::address).ok_or_else(|| {
             error!(InvalidArgument, "the credential does not show whose it is; name the identity")
         })?;
-        Ok(Identity::from_id(address)?)
+        Ok(Identity::from_id(address)?.spellings().swap_remove(0))
     }
 
     /// The first server, and the authorities that keys can be fetched of there.

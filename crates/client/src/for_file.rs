@@ -118,7 +118,7 @@ impl<D: Driver, H: Host> Client<D, H> {
         if let Credential::Renewal(key) = &server.credential {
             candidates.retain(|(_, identity)| identity.id() == key.identity().id());
         } else if let Some(token) = server.token(&self.driver, &self.host).await? {
-            candidates.retain(|(_, identity)| token.mentions(&identity.id()));
+            candidates.retain(|(_, identity)| token.mentions(identity));
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! ID tokens. Only the server verifies a token. The client reads its claims to decide where to send it.
 
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
 use core::fmt;
 
 use base64ct::{Base64UrlUnpadded, Encoding};
-use byname::Timestamp;
+use byname::{Identity, Timestamp};
 use serde_json::{Map, Value};
 use zeroize::Zeroizing;
 
@@ -53,12 +53,14 @@ impl Token {
     }
 
     /// Whether any claim has this `id`.
-    pub(crate) fn mentions(&self, id: &str) -> bool {
+    pub(crate) fn mentions(&self, identity: &Identity) -> bool {
+        let ids: Vec<_> = identity.spellings().iter().map(Identity::id).collect();
         let values = self.claims.values().flat_map(|value| match value {
             Value::Array(values) => &values[..],
             _ => core::slice::from_ref(value),
         });
-        values.filter_map(Value::as_str).any(|value| value.eq_ignore_ascii_case(id))
+        let mut texts = values.filter_map(Value::as_str);
+        texts.any(|text| ids.iter().any(|id| text.to_lowercase() == id.to_lowercase()))
     }
 }
 

@@ -114,11 +114,12 @@ impl TrustList {
         for (scope, until) in list.authorities.iter().flat_map(TrustedAuthority::scopes) {
             if let Scope::Domain(domain) = scope {
                 let address = Identity::from_id(&["a@", domain].concat()).ok();
-                let is_canonical = address.and_then(|it| it.domain()).as_ref() == Some(domain);
+                let is_canonical =
+                    address.and_then(|it| it.spellings()[0].domain()).as_ref() == Some(domain);
                 ensure!(
                     is_canonical,
                     TrustList,
-                    "the trust list has \"{domain}\", which is not a domain in lower case"
+                    "the trust list has \"{domain}\", which is not a domain in lower case and in its ASCII form"
                 );
             }
             let is_twice = until.is_none() && held.contains(&scope);
@@ -159,7 +160,11 @@ impl TrustList {
     /// The domain of `identity` if the list has ever had an authority for it, and otherwise the default.
     pub fn scope_of(&self, identity: &Identity) -> Scope {
         let is_listed = |scope: &Scope| self.authorities.iter().any(|it| it.term(scope).is_some());
-        identity.domain().map(Scope::Domain).filter(is_listed).unwrap_or(Scope::Default)
+        identity.spellings()[0]
+            .domain()
+            .map(Scope::Domain)
+            .filter(is_listed)
+            .unwrap_or(Scope::Default)
     }
 
     /// Adds an authority, or adds to its scopes. An authority that held one of the `scopes` stays in the

@@ -20,6 +20,7 @@ mod refusal;
 mod serve;
 mod server;
 mod service;
+mod spelling;
 pub mod store;
 
 pub use clock::Clock;

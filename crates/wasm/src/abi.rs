@@ -59,6 +59,8 @@ extern "C" fn close_handle(number: usize) {
 }
 
 /// JavaScript turns the trap into an error, and starts again with a new instance.
+// The reader of lists links the standard library, whose handler traps too.
+#[cfg(not(feature = "list"))]
 #[panic_handler]
 fn trap(_: &core::panic::PanicInfo<'_>) -> ! {
     core::arch::wasm32::unreachable()

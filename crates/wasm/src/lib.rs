@@ -21,6 +21,8 @@ mod client;
 mod cryptid;
 mod failure;
 mod handle;
+#[cfg(feature = "list")]
+mod list;
 mod macros;
 pub mod message;
 #[cfg(feature = "primitives")]

@@ -19,8 +19,8 @@ pub fn decode(file: &[u8]) -> String {
         String::from_utf16_lossy(&units.collect::<Vec<_>>())
     };
     let text = match file {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
+        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
         _ => String::from_utf8_lossy(file).into(),
     };
     text.strip_prefix('\u{feff}').unwrap_or(&text).into()

@@ -1,4 +1,4 @@
-// From typed text to canonical bytes: RFC 8785, over normalised text.
+// From JSON to canonical bytes: RFC 8785, over normalised text.
 //
 // This repeats crates/byname/src/identity, so that `canonicalIdentity` works before any module is
 // loaded. The tests compare the two.
@@ -15,7 +15,7 @@ const MAX_LENGTH = 4096;
 /** Spacing and escapes make the typed form longer than the canonical one, but not without end. */
 export const MAX_TYPED_LENGTH = 65536;
 
-const EXAMPLE = '{"id":"kim@example.org"}';
+export const EXAMPLE = '{"id":"kim@example.org"}';
 
 /** The last of 22 characters holds two bits, and four that must be zero. */
 const ONCE = /^[\w-]{21}[AQgw]$/;
@@ -24,18 +24,14 @@ export function checkLength(length: number, limit: number): void {
   if (length > limit) throw new BynameError("too-large", "the identity is over the limit of 4 KiB");
 }
 
-/** The canonical text of a JSON object, or of a bare `id`. */
-export function canonicalize(typed: string): string {
+export function checkTyped(typed: string): string {
   checkLength(encodeText(typed.slice(0, MAX_TYPED_LENGTH + 1)).length, MAX_TYPED_LENGTH);
-  const text = trim(checkSurrogates(typed));
-  if (/^['"]\{/.test(text)) {
-    throw invalidIdentity(
-      `the identity is JSON inside quotes; remove the outer quotes, as in ${EXAMPLE}`,
-    );
-  }
-  const members = sorted(
-    text.startsWith("{") ? parseObject(text) : [["id", { kind: "string", value: text }]],
-  );
+  return checkSurrogates(typed);
+}
+
+/** The canonical text of a JSON object. */
+export function canonicalize(typed: string): string {
+  const members = sorted(parseObject(trim(checkTyped(typed))));
   if (!members.some(([name]) => name === "id")) {
     throw invalidIdentity(`the identity has no "id"; write it as ${EXAMPLE}`);
   }
@@ -54,7 +50,7 @@ export function isGeneration(value: unknown): value is number {
 }
 
 /** NFC, which no later Unicode changes for the characters that 15.0 assigns. */
-function normalize(text: string): string {
+export function normalize(text: string): string {
   for (const character of text) {
     if (!isAssigned(character.codePointAt(0) ?? 0)) {
       throw invalidIdentity(`${codePointName(character)} is not a character of Unicode 15.0`);

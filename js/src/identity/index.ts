@@ -3,8 +3,9 @@
 import { isPlainObject, kindOf, tagOf, wrongType } from "../arguments.js";
 import { canonicalize, checkLength, MAX_TYPED_LENGTH } from "./canonical.js";
 import { checkDepth } from "./json.js";
-import { invalidIdentity, trim } from "./name.js";
+import { invalidIdentity } from "./name.js";
 import { timeOf } from "./time.js";
+import { isJson, typedId } from "./typed.js";
 
 export type JsonValue =
   string | number | boolean | null | readonly JsonValue[] | { readonly [name: string]: JsonValue };
@@ -50,40 +51,11 @@ export type IdentityInput = string | Attributes | (Attributes & Readonly<Record<
  * canonicalIdentity({ id: "lee", dept: "audit" }); // => '{"dept":"audit","id":"lee"}'
  */
 export function canonicalIdentity(identity: IdentityInput): string {
-  if (typeof identity === "string") return fromText(identity);
+  if (typeof identity === "string")
+    return canonicalize(isJson(identity) ? identity : JSON.stringify({ id: typedId(identity) }));
   if (!isPlainObject(identity))
     throw wrongType("an identity", "a string or a plain object", identity);
   return canonicalize(stringify(identity, 0, ""));
-}
-
-/** Whether text is meant as an `age1…` string rather than as a name. It may have comments or quotes. */
-export function isRecipientString(text: string): boolean {
-  const lines = text
-    .slice(0, MAX_TYPED_LENGTH)
-    .split(/[\r\n]/)
-    .map((line) => trim(line).trim());
-  const first = lines.find((line) => line !== "" && !line.startsWith("#")) ?? "";
-  return /^["']?age1(?:byname1|[a-z0-9]{28}|\S{1,31}1[a-z0-9]{32})[^@]*$/i.test(first);
-}
-
-/** Any text is a valid name, so a pasted public key or a typing mistake must be refused here. */
-function fromText(text: string): string {
-  checkLength(text.length, MAX_TYPED_LENGTH);
-  if (isRecipientString(text)) {
-    throw invalidIdentity("this is a recipient string, but an identity is needed");
-  }
-  if (/^(?:ssh|ecdsa|sk)-/.test(trim(text)) && text.includes(" AAAA")) {
-    throw invalidIdentity("this is an SSH key, which is neither an identity nor a recipient");
-  }
-  const canonical = canonicalize(text);
-  const words = identityFrom(canonical).id.split(/[\p{White_Space},;]/u);
-  const hasAddress = words.some((word) => trim(word, /@/).includes("@"));
-  if (hasAddress && words.length > 1 && !trim(text).startsWith("{")) {
-    throw invalidIdentity(
-      "this is an address with other text beside it; write it alone, or as Name <address>",
-    );
-  }
-  return canonical;
 }
 
 /** `JSON.stringify` would drop or change what is not JSON, and so name someone else. */

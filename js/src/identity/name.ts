@@ -5,7 +5,7 @@ import { encodeText, INVISIBLE } from "../text.js";
 import { canonicalIpv6 } from "./ipv6.js";
 
 const WHITE_SPACE = /\p{White_Space}/u;
-const ADDRESS = /^[^\p{White_Space}@<>()[\],;:\\"]+@[^\p{White_Space}@<>()[\],;:\\"]+$/u;
+export const ADDRESS = /^[^\p{White_Space}@<>()[\],;:\\"]+@[^\p{White_Space}@<>()[\],;:\\"]+$/u;
 const BETWEEN_WORDS = /[\p{White_Space}<>()[\],;:\\"?&]/u;
 const HARDWARE_ADDRESS =
   /^[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}(?:(?:[0-9a-f]{2}\1){2})?[0-9a-f]{2}$/i;

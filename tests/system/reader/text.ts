@@ -8,8 +8,8 @@ import { H } from "./hashes.js";
 const CHECKSUM_BYTES = 4;
 
 function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  if (first === 0xfe && second === 0xff) return "utf-16be";
   return "utf-8";
 }
 

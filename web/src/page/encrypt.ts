@@ -58,30 +58,24 @@ export function startEncrypt(): void {
 }
 
 async function previewRecipients(): Promise<void> {
-  const rows = (await engine.readRecipients(to.value)).map((recipient) =>
-    "identity" in recipient
-      ? make("li", {}, showIdentity(recipient.identity), warnOfSlip(recipient.identity))
-      : make("li", { className: "bad" }, foreign(recipient.typed), ": ", foreign(recipient.cause)),
+  const typed = to.value;
+  const { identities, faults, notes } = await engine.readRecipients(typed);
+  if (typed !== to.value) return;
+  find(HTMLElement, "#to-preview").replaceChildren(
+    ...identities.map((it) => make("li", {}, showIdentity(it))),
+    ...faults.map((it) =>
+      make("li", { className: "bad" }, foreign(it.typed), ": ", foreign(it.cause)),
+    ),
+    ...notes.map((it) => make("li", { className: "hint" }, "Note: ", foreign(it))),
   );
-  find(HTMLElement, "#to-preview").replaceChildren(...rows);
-  to.ariaInvalid = String(rows.some(({ className }) => className === "bad"));
-}
-
-/** Such an address is valid, but more likely came with a sentence's punctuation. */
-function warnOfSlip({ id }: Identity): HTMLElement | false {
-  const isOdd = id.includes("@") && /^['"(<]|[.,;:!?'")>]$/.test(id);
-  return (
-    isOdd && make("p", { className: "bad" }, "Is the punctuation really part of this address?")
-  );
+  to.ariaInvalid = String(faults.length > 0);
 }
 
 async function recipients(): Promise<Identity[]> {
-  const typed = await engine.readRecipients(to.value);
-  if (typed.length === 0) throw problem("no-recipient");
-  return typed.map((recipient) => {
-    if ("identity" in recipient) return recipient.identity;
-    throw problem("invalid-identity", recipient.cause);
-  });
+  const { identities, faults } = await engine.readRecipients(to.value);
+  if (faults[0]) throw problem("invalid-identity", faults[0].cause);
+  if (identities.length === 0) throw problem("no-recipient");
+  return identities;
 }
 
 function restrictions(): EncryptOptions {

@@ -32,8 +32,8 @@ const WORDING: Wording = {
     "Use the key of a recipient listed above. If a period is shown, the key must be for that period.",
   ),
   "invalid-armor": [
-    "The encrypted text was changed or has extra text",
-    "Paste only from -----BEGIN to the last -----, with its line breaks and without indentation.",
+    "The encrypted text is incomplete, or there is more than one",
+    "Paste one message, with all of it from -----BEGIN to the last -----.",
   ],
   forbidden: [
     "You are not allowed to get this key",
@@ -57,6 +57,8 @@ const DOUBTS: Record<string, string | undefined> = {
   "not-yet-valid": "The sender's key is not valid yet.",
   revoked: "The sender's key is revoked, and may be stolen.",
 };
+
+const BINARY_START = "age-encryption.org/";
 
 /** A file can have over a thousand recipients. */
 const MAX_LISTED = 20;
@@ -154,6 +156,7 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
   const step = task.step(isShort ? "Opening…" : "Checking the file for damage…");
   const opened = await engine.open(data, isShort, step);
   const { job, length, plain } = opened;
+  const isArmored = (await data.slice(0, BINARY_START.length).text()) !== BINARY_START;
   const name = data.name.replace(/(?<=.)\.age(\.txt)?$/i, "");
   const finishing = (await engine.isOneTime(data)) && offerToFinish(() => engine.finishFile(data));
   const onSaved = () => {
@@ -174,6 +177,12 @@ async function decrypt(data: File, task: Task): Promise<Node[]> {
         make("li", {}, foreign(name), size, button("Save", save, "main")),
       ),
       finishing,
+      isArmored &&
+        make(
+          "p",
+          { className: "hint" },
+          "Only the text between the BEGIN and END lines was protected. Anyone may have written the text around them.",
+        ),
       !opened.proof &&
         make(
           "p",

@@ -2,7 +2,7 @@ import { problem } from "../problem.js";
 import type { Proof, Verdict } from "../worker/signatures.js";
 import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
 import { engine } from "./engine.js";
-import { forEachOf, type Wording } from "./errors.js";
+import { codeOf, forEachOf, type Wording } from "./errors.js";
 import { showIdentity, showTime } from "./identity.js";
 import { Picker } from "./picker.js";
 import { saveBlob } from "./save.js";
@@ -22,6 +22,10 @@ const WORDING: Wording = {
   "bad-signature": [
     "The signature is not valid",
     "Do not trust this file. The file was changed, the signature is for another file, or the context is missing or wrong.",
+  ],
+  "white-space": [
+    "The signature is not valid, but only white space differs",
+    "Copying probably changed the line endings. Choose the original file in place of pasted text.",
   ],
   "wrong-authority": [
     "This signature is from another authority",
@@ -56,7 +60,14 @@ export function startVerify(): void {
       const context = find(HTMLInputElement, "#verify-context").value;
       const trustsClaimedTime = find(HTMLInputElement, "#claimed-time").checked;
       const claim = { data, signature, context, trustsClaimedTime };
-      return [await showVerdict(await engine.verify(claim, task.step("Verifying…")))];
+      const verdict = await engine
+        .verify(claim, task.step("Verifying…"))
+        .catch((error: unknown) => {
+          const isClose =
+            codeOf(error) === "bad-signature" && String(error).includes("white space");
+          throw isClose ? problem("white-space") : error;
+        });
+      return [await showVerdict(verdict)];
     }),
   );
 }

@@ -1,34 +1,36 @@
 // Recipients as people type and paste them.
 
-import { BynameError, type Identity, type PublicParams } from "byname";
+import { BynameError, type Identity, readList } from "byname";
 
 import { site } from "./site.js";
 
-export type Recipient = { identity: Identity } | { typed: string; cause: string };
-
-/** One on each line, or addresses as a mail program lists them. Repeats count once. */
-export async function read(text: string): Promise<Recipient[]> {
-  const { current } = await site();
-  const lines = text.split("\n").filter((line) => line.trim());
-  const found = lines
-    .flatMap((line) => addressesIn(line) ?? line)
-    .map((it) => resolve(current, it));
-  return [...new Map(found.map((it) => [JSON.stringify(it), it])).values()];
+export interface Recipients {
+  identities: Identity[];
+  /** What cannot be used, and why. */
+  faults: { typed: string; cause: string }[];
+  notes: string[];
 }
 
-/** A name can hold a comma too, so a line is split only if that leaves nothing but addresses. */
-function addressesIn(line: string): string[] | undefined {
-  const parts = line.match(/(?:"[^"]*"|[^,;"])+/g)?.filter((part) => part.trim());
-  const isList = /[,;]/.test(line) && !line.trim().startsWith("{");
-  return isList && parts?.every((part) => part.includes("@")) ? parts : undefined;
-}
-
-function resolve(params: PublicParams, typed: string): Recipient {
-  try {
-    return { identity: params.resolve(typed) };
-  } catch (error) {
-    if (!(error instanceof BynameError)) throw error;
-    const isList = error.code === "several-addresses";
-    return { typed, cause: isList ? "put each recipient on a line of its own" : error.message };
+export async function read(text: string): Promise<Recipients> {
+  const found: Recipients = { identities: [], faults: [], notes: [] };
+  if (!text.trim()) return found;
+  const [{ current }, lines] = [await site(), text.split("\n")];
+  const refuse = (typed: string, error: unknown): void => {
+    if (!(error instanceof BynameError) || error.code === "load-failed") throw error;
+    found.faults.push({ typed, cause: error.message });
+  };
+  const onBadRow = (error: BynameError, line: number): void => {
+    refuse(lines[line - 1] ?? "", error);
+  };
+  const list = await readList(text, { onBadRow }).catch((error: unknown) => {
+    refuse(lines[0] ?? "", error);
+  });
+  for (const entry of list?.entries ?? []) {
+    try {
+      found.identities.push(current.resolve(entry));
+    } catch (error) {
+      refuse(typeof entry === "string" ? entry : entry.id, error);
+    }
   }
+  return { ...found, notes: list?.notes ?? [] };
 }

@@ -1,5 +1,5 @@
 //! Base64 with a checksum between BEGIN and END lines, for authorities, signatures and sealed
-//! messages. It is read however an editor, a mail program or a shell left its white space.
+//! messages.
 
 use alloc::{string::String, vec, vec::Vec};
 
@@ -8,7 +8,7 @@ use byname_schemes::{declassify, hash};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use super::{charset::trimmed_lines, object::ObjectKind};
+use super::{object::ObjectKind, pasted::Finder};
 use crate::Result;
 
 const CHECKSUM_LEN: usize = 4;
@@ -31,12 +31,21 @@ impl Armor {
     pub(crate) const SEALED_MESSAGE: Self =
         Self { kind: ObjectKind::SealedMessage, label: "BYNAME SEALED MESSAGE" };
 
-    /// The kind of object that this line begins.
-    pub(crate) fn kind_of(line: &str) -> Option<ObjectKind> {
-        [Self::PUBLIC_PARAMS, Self::AUTHORITY, Self::SHARE, Self::SIGNATURE, Self::SEALED_MESSAGE]
-            .into_iter()
-            .find(|armor| armor.strip_marker("BEGIN", line).is_some())
-            .map(|armor| armor.kind)
+    /// Only its label is this module's: age's armor has no checksum.
+    const ENCRYPTED_FILE: Self =
+        Self { kind: ObjectKind::EncryptedFile, label: "AGE ENCRYPTED FILE" };
+
+    /// `label` has no spaces.
+    pub(crate) fn with_label(label: &str) -> Option<Self> {
+        let all = [
+            Self::PUBLIC_PARAMS,
+            Self::AUTHORITY,
+            Self::SHARE,
+            Self::SIGNATURE,
+            Self::SEALED_MESSAGE,
+            Self::ENCRYPTED_FILE,
+        ];
+        all.into_iter().find(|it| it.label.bytes().filter(|&byte| byte != b' ').eq(label.bytes()))
     }
 
     pub(crate) fn encode(self, object: &[u8]) -> String {
@@ -52,27 +61,20 @@ impl Armor {
         text
     }
 
+    /// The caller has found that `text` has this kind of armor.
     pub(crate) fn decode(self, text: &str) -> Result<Zeroizing<Vec<u8>>> {
-        let kind = self.kind;
-        // Lines may have been joined or wrapped, so no white space counts.
-        let mut dense = Zeroizing::new(String::with_capacity(text.len()));
-        let lines = trimmed_lines(text).skip_while(|line| line.starts_with('#'));
-        dense.extend(lines.flat_map(str::split_whitespace));
-        let rest = self.strip_marker("BEGIN", &dense).ok_or_else(|| kind.not_found(None))?;
-        // A search for a longer pattern would branch on the characters of a secret.
-        let (base64, rest) = rest.split_at(rest.find('-').unwrap_or(rest.len()));
-        let Some(rest) = self.strip_marker("END", rest) else {
-            return Err(error!(
-                InvalidArmor,
-                "this is {kind}, but its END line is missing or damaged"
-            ));
-        };
-        ensure!(rest.is_empty(), InvalidArmor, "this is {kind} with more text after its END line");
+        let (kind, mut finder) = (self.kind, Finder::new(text));
+        let mut base64 = Zeroizing::new(Vec::with_capacity(text.len()));
+        finder.update(text, &mut |part| {
+            base64.extend(part);
+            Ok(())
+        })?;
+        finder.finish()?;
 
         // These are padding, or bits of the checksum.
-        declassify::bytes(&base64.as_bytes()[base64.len().saturating_sub(2)..]);
+        declassify::bytes(&base64[base64.len().saturating_sub(2)..]);
         let mut bytes = Zeroizing::new(vec![0; base64.len()]);
-        let object_len = Base64::decode(base64, &mut bytes)
+        let object_len = Base64::decode(&*base64, &mut bytes)
             .ok()
             .and_then(<[u8]>::split_last_chunk::<CHECKSUM_LEN>)
             .filter(|(object, stored)| declassify::verdict(checksum(object).ct_eq(*stored)))
@@ -82,12 +84,6 @@ impl Armor {
             })?;
         bytes.truncate(object_len);
         Ok(bytes)
-    }
-
-    /// What follows the BEGIN or the END line at the start of `text`, however that is spaced.
-    fn strip_marker<'a>(self, word: &str, text: &'a str) -> Option<&'a str> {
-        let mut words = ["-----", word].into_iter().chain(self.label.split(' ')).chain(["-----"]);
-        words.try_fold(text, |rest, word| rest.trim_start().strip_prefix(word))
     }
 }
 

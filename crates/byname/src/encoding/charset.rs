@@ -1,64 +1,39 @@
-//! The character encodings in which editors and shells save text.
+//! Bytes as text: UTF-8, or the UTF-16 that a byte order mark announces.
+//!
+//! `encoding_rs` reads the mark, and `core` decodes. The crate's own `Decoder` links the tables of
+//! every legacy encoding, which would add 120 kB to each WebAssembly module.
 
 use alloc::string::String;
+use core::char::REPLACEMENT_CHARACTER;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use zeroize::Zeroizing;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Charset {
-    Utf8,
-    Utf16 { big_endian: bool },
+/// The encoding of a file, and its bytes after any byte order mark.
+pub(crate) fn split_mark(file: &[u8]) -> (&'static Encoding, &[u8]) {
+    Encoding::for_bom(file).map_or((UTF_8, file), |(encoding, len)| (encoding, &file[len..]))
 }
 
-impl Charset {
-    /// The encoding of a file, and its bytes after any byte order mark. Without a mark, UTF-16
-    /// shows in the zero byte of its first character.
-    pub(crate) fn detect(file: &[u8]) -> (Self, &[u8]) {
-        match file {
-            [0xef, 0xbb, 0xbf, rest @ ..] => (Self::Utf8, rest),
-            [0xff, 0xfe, rest @ ..] => (Self::Utf16 { big_endian: false }, rest),
-            [0xfe, 0xff, rest @ ..] => (Self::Utf16 { big_endian: true }, rest),
-            [1..=255, 0, ..] => (Self::Utf16 { big_endian: false }, file),
-            [0, 1..=255, ..] => (Self::Utf16 { big_endian: true }, file),
-            _ => (Self::Utf8, file),
-        }
+/// The text of a file, with U+FFFD for whatever does not decode.
+pub(crate) fn decode(file: &[u8]) -> Zeroizing<String> {
+    let (encoding, bytes) = split_mark(file);
+    decode_as(encoding, bytes)
+}
+
+pub(crate) fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Zeroizing<String> {
+    // Growing would leave copies of a secret behind.
+    let with_room = |len| Zeroizing::new(String::with_capacity(len));
+    if encoding == UTF_8 {
+        let parts = bytes.utf8_chunks().flat_map(|chunk| {
+            [chunk.valid(), if chunk.invalid().is_empty() { "" } else { "\u{fffd}" }]
+        });
+        let mut text = with_room(parts.clone().map(str::len).sum());
+        text.extend(parts);
+        return text;
     }
-
-    /// The text of a file, with U+FFFD for whatever does not decode.
-    pub(crate) fn decode_lossy(file: &[u8]) -> Zeroizing<String> {
-        let (charset, bytes) = Self::detect(file);
-        // Room for the worst case, since growing would leave copies of a secret behind.
-        let is_clean = charset == Self::Utf8 && core::str::from_utf8(bytes).is_ok();
-        let capacity = if is_clean { bytes.len() } else { 3 * bytes.len() };
-        let mut text = Zeroizing::new(String::with_capacity(capacity));
-        match charset {
-            Self::Utf8 => {
-                for chunk in bytes.utf8_chunks() {
-                    text.push_str(chunk.valid());
-                    text.extend(chunk.invalid().first().map(|_| char::REPLACEMENT_CHARACTER));
-                }
-            }
-            Self::Utf16 { big_endian } => {
-                let (pairs, odd_byte) = bytes.as_chunks();
-                let units = pairs.iter().map(|&pair| utf16_unit(pair, big_endian));
-                text.extend(
-                    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)),
-                );
-                text.extend(odd_byte.first().map(|_| char::REPLACEMENT_CHARACTER));
-            }
-        }
-        text
-    }
-}
-
-pub(crate) fn utf16_unit(pair: [u8; 2], big_endian: bool) -> u16 {
-    if big_endian { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) }
-}
-
-/// The lines that are not blank, trimmed. Files that were joined have a byte order mark on a later
-/// line.
-pub(crate) fn trimmed_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r'])
-        .map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'))
-        .filter(|line| !line.is_empty())
+    let unit = if encoding == UTF_16BE { u16::from_be_bytes } else { u16::from_le_bytes };
+    let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit));
+    let mut text = with_room(3 * units.len());
+    text.extend(char::decode_utf16(units).map(|it| it.unwrap_or(REPLACEMENT_CHARACTER)));
+    text
 }

@@ -1,17 +1,19 @@
 //! Telling what a file holds.
 
+use alloc::string::String;
+
+use zeroize::Zeroizing;
+
 use super::{
-    armor::Armor,
     bech32::Prefix,
-    charset::{Charset, trimmed_lines},
+    charset,
     object::{Format, ObjectKind},
+    pasted::{self, Finder},
 };
 use crate::Error;
 
 /// How a binary age file starts.
 pub(crate) const AGE_VERSION_PREFIX: &str = "age-encryption.org/";
-/// How an armored age file starts.
-pub(crate) const AGE_BEGIN_LINE: &str = "-----BEGIN AGE ENCRYPTED FILE-----";
 
 impl ObjectKind {
     /// How much of the start of a file [`detect`](Self::detect) looks at.
@@ -41,23 +43,35 @@ impl ObjectKind {
     /// assert_eq!(ObjectKind::detect(b"Dear Kim,"), None);
     /// ```
     pub fn detect(file: &[u8]) -> Option<Self> {
-        Format::kind_of(file).or_else(|| {
-            let text = Charset::decode_lossy(&file[..file.len().min(Self::DETECT_LEN)]);
-            Self::of_line(trimmed_lines(&text).find(|line| !line.starts_with('#'))?)
-        })
+        Format::kind_of(file).or_else(|| Self::of_line(pasted::entries(&start_of(file)).first()?))
+    }
+
+    /// [`detect`](Self::detect), which also finds armor that was pasted into other text.
+    ///
+    /// ```
+    /// # use byname::ObjectKind;
+    /// let mail = b"Dear Kim,\n> -----BEGIN AGE ENCRYPTED FILE-----\n";
+    /// assert_eq!((ObjectKind::detect(mail), ObjectKind::find(mail)), (None, Some(ObjectKind::EncryptedFile)));
+    /// ```
+    pub fn find(file: &[u8]) -> Option<Self> {
+        Self::detect(file).or_else(|| Finder::survey(&start_of(file)).kind())
     }
 
     fn of_line(line: &str) -> Option<Self> {
-        if line.starts_with(AGE_VERSION_PREFIX) || line.starts_with(AGE_BEGIN_LINE) {
+        if line.starts_with(AGE_VERSION_PREFIX) {
             Some(Self::EncryptedFile)
         } else if Prefix::is_any_secret(line) {
             Some(Self::Key)
         } else if Prefix::is_any_recipient(line) {
             Some(Self::Recipient)
         } else {
-            Armor::kind_of(line)
+            Finder::survey(line).kind().filter(|_| line.starts_with('-'))
         }
     }
+}
+
+fn start_of(file: &[u8]) -> Zeroizing<String> {
+    charset::decode(&file[..file.len().min(ObjectKind::DETECT_LEN)])
 }
 
 /// The error for binary data that a shell or an editor treated as text.

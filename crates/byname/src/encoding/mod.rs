@@ -9,5 +9,7 @@ pub(crate) mod charset;
 #[cfg(feature = "alloc")]
 pub(crate) mod detect;
 pub(crate) mod object;
+#[cfg(feature = "alloc")]
+pub(crate) mod pasted;
 pub(crate) mod wire;
 pub(crate) mod writer;

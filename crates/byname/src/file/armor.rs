@@ -1,12 +1,12 @@
-//! age's armor, as a stream: strict PEM (RFC 7468), since anything looser lets a file be changed
-//! without notice.
+//! age's armor, as a stream: strict PEM (RFC 7468).
 
 use alloc::vec::Vec;
 
 use base64ct::{Base64, Encoding};
 
-use crate::{Result, encoding::detect::AGE_BEGIN_LINE};
+use crate::Result;
 
+const BEGIN_LINE: &str = "-----BEGIN AGE ENCRYPTED FILE-----";
 const END_LINE: &str = "-----END AGE ENCRYPTED FILE-----";
 const LINE_LEN: usize = 64;
 const LINE_BYTES: usize = 48;
@@ -21,7 +21,7 @@ pub(super) struct Encoder {
 impl Encoder {
     pub(super) fn update(&mut self, bytes: &[u8], text: &mut Vec<u8>) {
         if !core::mem::replace(&mut self.has_begun, true) {
-            write_line(AGE_BEGIN_LINE, text);
+            write_line(BEGIN_LINE, text);
         }
         self.held.extend(bytes);
         let whole_lines = self.held.len() - self.held.len() % LINE_BYTES;
@@ -78,10 +78,33 @@ impl Decoder {
                 check_white_space(&self.line[END_LINE.len()..])?;
                 self.expects = Expects::WhiteSpace;
             } else if piece.ends_with(b"\n") || self.line.len() > LINE_LEN + 1 {
-                self.read_line(bytes)?;
-                self.line.clear();
+                self.end_line(bytes)?;
             }
         }
+        Ok(())
+    }
+
+    /// In place of `update`, for the base64 alone of pasted armor, whose lines may have any length.
+    pub(super) fn rewrap(&mut self, mut base64: &[u8], bytes: &mut Vec<u8>) -> Result<()> {
+        if self.expects == Expects::BeginLine {
+            self.expects = Expects::DataOrEndLine;
+        }
+        while !base64.is_empty() {
+            let part;
+            (part, base64) = base64.split_at(base64.len().min(LINE_LEN - self.line.len()));
+            self.line.extend(part);
+            if self.line.len() == LINE_LEN {
+                self.end_line(bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn end_line(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
+        if !self.line.is_empty() {
+            self.read_line(bytes)?;
+        }
+        self.line.clear();
         Ok(())
     }
 
@@ -100,7 +123,7 @@ impl Decoder {
             "the armored file has an empty line, or white space around one, which age forbids"
         );
         if self.expects == Expects::BeginLine {
-            let is_begin = line == AGE_BEGIN_LINE.as_bytes();
+            let is_begin = line == BEGIN_LINE.as_bytes();
             ensure!(
                 is_begin,
                 InvalidArmor,

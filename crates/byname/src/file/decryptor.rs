@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use super::{
     FileKey, Header,
-    decoder::Decoder,
+    decoder::{Decoder, TextAround},
     header::Parser,
     payload::{Chunker, PayloadKey, PayloadNonce, Run, SEALED_CHUNK_LEN, make_room},
 };
@@ -16,13 +16,17 @@ use crate::{Keys, Result, aead::TAG_LEN};
 /// Decrypts a file that is in memory, binary or armored. A signed file needs
 /// [`decrypt_signed`](crate::decrypt_signed).
 pub fn decrypt<'k>(keys: impl Into<Keys<'k>>, file: &[u8]) -> Result<Vec<u8>> {
-    Ok(mem::take(&mut *decrypt_into(keys.into(), file)?))
+    Ok(mem::take(&mut *decrypt_into(HeaderReader::new(), keys.into(), file)?))
 }
 
-pub(super) fn decrypt_into(keys: Keys<'_>, mut file: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+pub(super) fn decrypt_into(
+    reader: HeaderReader,
+    keys: Keys<'_>,
+    mut file: &[u8],
+) -> Result<Zeroizing<Vec<u8>>> {
     // Growing would leave copies of a secret behind.
     let mut plaintext = Zeroizing::new(Vec::with_capacity(file.len()));
-    let locked = LockedFile::read(&mut file)?;
+    let locked = LockedFile::read(reader, &mut file)?;
     let file_key = locked.header().file_key(keys)?;
     let mut decryptor = locked.unlock(&file_key)?;
     file.chunks(SEALED_CHUNK_LEN).try_for_each(|piece| decryptor.update(piece, &mut plaintext))?;
@@ -55,9 +59,19 @@ pub enum HeaderProgress {
 }
 
 impl HeaderReader {
-    /// Starts at the first byte of a file.
+    /// Starts at the first byte of a file. Armor must be exactly as age specifies.
     pub fn new() -> Self {
-        let (decoder, parser) = (Decoder::new(), Parser::default());
+        Self::with(Decoder::new(false))
+    }
+
+    /// [`new`](Self::new) for a file that a person supplies. Its armor may be quoted, indented or wrapped
+    /// anew, and may have other text around it, of which at most 64 KiB come first.
+    pub fn pasted() -> Self {
+        Self::with(Decoder::new(true))
+    }
+
+    fn with(decoder: Decoder) -> Self {
+        let parser = Parser::default();
         Self(Box::new(Reading { decoder, parser, header: None, pending: Vec::new() }))
     }
 
@@ -118,8 +132,7 @@ pub struct LockedFile {
 
 impl LockedFile {
     /// Takes the header, and perhaps some more, off the front of a file that is in memory.
-    pub(super) fn read(file: &mut &[u8]) -> Result<Self> {
-        let mut reader = HeaderReader::new();
+    pub(super) fn read(mut reader: HeaderReader, file: &mut &[u8]) -> Result<Self> {
         for piece in file.chunks(SEALED_CHUNK_LEN) {
             *file = &file[piece.len()..];
             match reader.update(piece)? {
@@ -137,7 +150,15 @@ impl LockedFile {
 
     /// Whether the file is armored text.
     pub fn is_armored(&self) -> bool {
-        matches!(self.decoder, Decoder::Armored { .. })
+        matches!(self.decoder, Decoder::Armored(_))
+    }
+
+    /// Tells, now or after decrypting, whether the armor has other text around it.
+    pub fn text_around(&self) -> TextAround {
+        match &self.decoder {
+            Decoder::Armored(armored) => armored.text_around.clone(),
+            _ => TextAround::default(),
+        }
     }
 
     /// Authenticates the header with the key from [`Header::file_key`]. A signed file needs

@@ -6,7 +6,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     Error, ObjectKind, Passphrase, Result,
-    encoding::{armor::Armor, charset::Charset},
+    encoding::{armor::Armor, bech32::Prefix, charset, pasted},
 };
 
 impl Armor {
@@ -24,8 +24,8 @@ impl ObjectKind {
             TooLarge,
             "this is over 16 MiB, too large for {self}"
         );
-        if Self::detect(file) == Some(self) {
-            return Ok(Charset::decode_lossy(file));
+        if Self::find(file) == Some(self) {
+            return Ok(charset::decode(file));
         }
         let is_secret = matches!(self, Self::Authority | Self::Share | Self::Key);
         ensure!(
@@ -38,6 +38,7 @@ impl ObjectKind {
 
     /// The error for a file that does not hold this kind of object.
     pub(crate) fn not_in(self, file: &[u8]) -> Error {
+        let text = charset::decode(&file[..file.len().min(Self::DETECT_LEN)]);
         if file.is_empty() {
             error!(Malformed, "this is empty, but {self} is needed")
         } else if Passphrase::protects(file) {
@@ -47,8 +48,25 @@ impl ObjectKind {
                 WrongObject,
                 "this is an SSH key, which only age reads (`age -d -i KEY`), but {self} is needed"
             )
+        } else if let Some(found) = Self::find(file) {
+            self.not_found(Some(found))
+        } else if self == Self::Key && pasted::entries(&text).into_iter().any(Prefix::is_any_secret)
+        {
+            stray_line()
+        } else if text.contains('\0') {
+            error!(
+                Malformed,
+                "this is not {self}; if it is UTF-16 with no byte order mark, save it as UTF-8"
+            )
         } else {
-            self.not_found(Self::detect(file))
+            self.not_found(None)
         }
     }
+}
+
+pub(crate) fn stray_line() -> Error {
+    error!(
+        Malformed,
+        "the key file has a line that is neither a key nor a comment; remove it, or start it with #"
+    )
 }

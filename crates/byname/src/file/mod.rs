@@ -34,7 +34,7 @@ mod decoder;
 pub(crate) mod decryptor;
 mod encoder;
 pub(crate) mod encryptor;
-mod expected;
+pub(crate) mod expected;
 mod file_key;
 mod header;
 pub(crate) mod mlkem768x25519;
@@ -52,6 +52,7 @@ pub(crate) mod stream;
 mod unlock;
 pub(crate) mod x25519;
 
+pub use decoder::TextAround;
 pub use decryptor::{Decryptor, HeaderProgress, HeaderReader, LockedFile};
 pub use encryptor::Encryptor;
 pub use file_key::FileKey;

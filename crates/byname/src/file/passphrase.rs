@@ -1,7 +1,6 @@
 //! Secret files under a passphrase: age files with one scrypt stanza.
 
 use alloc::{
-    borrow::Cow,
     string::{String, ToString},
     vec,
     vec::Vec,
@@ -12,16 +11,10 @@ use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed}
 use zeroize::Zeroizing;
 
 use super::{
-    Encryptor, FileKey, RecipientInfo, Stanza, armor, decryptor::decrypt_into, header::Parser,
-    stanza, start::FileStart,
+    Encryptor, FileKey, HeaderReader, RecipientInfo, Stanza, decoder::Decoder,
+    decryptor::decrypt_into, header::Parser, stanza, start::FileStart,
 };
-use crate::{
-    EncryptOptions, ObjectKind, RandomSource, Result,
-    encoding::{
-        charset::{Charset, trimmed_lines},
-        detect::{AGE_BEGIN_LINE, AGE_VERSION_PREFIX},
-    },
-};
+use crate::{EncryptOptions, ObjectKind, RandomSource, Result};
 
 pub(super) const TAG: &str = "scrypt";
 
@@ -59,18 +52,15 @@ impl Passphrase {
     /// Whether `file` is encrypted to a passphrase.
     pub fn protects(file: impl AsRef<[u8]>) -> bool {
         let file = file.as_ref();
-        let mut start = unindent(&file[..file.len().min(ObjectKind::DETECT_LEN)]);
-        if start.starts_with(AGE_BEGIN_LINE.as_bytes()) {
-            // The header comes first. A fault after it, such as the cut just made, does not matter.
-            let mut decoded = Vec::new();
-            _ = armor::Decoder::default().update(&start, &mut decoded);
-            start = decoded.into();
-        }
-        // The parser keeps what it reads, so it must not see a secret that has no passphrase.
-        if !start.starts_with(AGE_VERSION_PREFIX.as_bytes()) {
+        // The readers keep what they are given, so they must not see a secret that has no passphrase.
+        if ObjectKind::find(file) != Some(ObjectKind::EncryptedFile) {
             return false;
         }
-        let header = Parser::default().update(&mut &start[..]);
+        // The header comes first. A fault after it, such as this cut, does not matter.
+        let (mut decoder, mut bytes) = (Decoder::new(true), Vec::new());
+        let start = decoder.update(&file[..file.len().min(ObjectKind::DETECT_LEN)], &mut bytes);
+        _ = start.and_then(|()| decoder.finish(&mut bytes));
+        let header = Parser::default().update(&mut &bytes[..]);
         matches!(header, Ok(Some(header)) if header.recipients() == [RecipientInfo::Passphrase])
     }
 
@@ -103,9 +93,9 @@ impl Passphrase {
         Ok(encryptor.encrypt_all(secret.as_ref()).into_iter().map(char::from).collect())
     }
 
-    /// Decrypts a secret file, in whatever text encoding it was saved.
+    /// Decrypts a secret file, however it was saved or pasted.
     pub fn unprotect(&self, file: impl AsRef<[u8]>) -> Result<Zeroizing<Vec<u8>>> {
-        decrypt_into(self.into(), &unindent(file.as_ref()))
+        decrypt_into(HeaderReader::pasted(), self.into(), file.as_ref())
     }
 
     pub(super) fn unwrap(&self, stanza: &Stanza) -> Result<FileKey> {
@@ -161,14 +151,4 @@ pub(super) fn parameters(stanza: &Stanza) -> Result<(Salt, u8)> {
     };
     let log_work = work.parse::<u8>().ok().filter(|_| !work.starts_with(['0', '+']));
     stanza::decode_array(salt).zip(log_work).ok_or_else(|| stanza.malformed())
-}
-
-/// age forbids indenting its armor, but secret files get pasted into configuration files.
-fn unindent(file: &[u8]) -> Cow<'_, [u8]> {
-    let text = Charset::decode_lossy(file);
-    let mut lines = trimmed_lines(&text).skip_while(|line| line.starts_with('#')).peekable();
-    if lines.peek() != Some(&AGE_BEGIN_LINE) {
-        return file.into();
-    }
-    lines.flat_map(|line| line.bytes().chain([b'\n'])).collect()
 }

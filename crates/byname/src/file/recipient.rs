@@ -9,8 +9,8 @@ use crate::{
     Identity, ObjectKind, PublicParams, RandomSource, Result, Timestamp,
     encoding::{
         bech32::Prefix,
-        charset::trimmed_lines,
         object::Format,
+        pasted,
         wire::{self, NO_EXTENSIONS, Reader},
     },
 };
@@ -71,7 +71,7 @@ impl Recipient {
     /// Reads one recipient string, `age1byname1…` or age's own `age1…` or `age1pq1…`, alone or as a saved file.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
         let text = ObjectKind::Recipient.read_text(text.as_ref())?;
-        let mut lines = trimmed_lines(&text).filter(|line| !line.starts_with('#'));
+        let mut lines = pasted::entries(&text).into_iter();
         let line = lines.next().unwrap_or_default();
         ensure!(lines.next().is_none(), InvalidRecipient, "more text follows the recipient string");
 

@@ -97,8 +97,31 @@ pub struct FileReader<R> {
 
 impl<R: Read + Send> FileReader<R> {
     /// Reads the header.
-    pub fn new(mut file: R) -> Result<Self> {
-        let (mut reader, mut buffer) = (HeaderReader::new(), vec![0; CHUNK_LEN]);
+    pub fn new(file: R) -> Result<Self> {
+        Self::with(HeaderReader::new(), file)
+    }
+
+    /// [`new`](Self::new) for a file that a person supplies, as [`HeaderReader::pasted`] describes.
+    ///
+    /// ```
+    /// # use byname::{file::FileReader, *};
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+    /// # let (to, mut armor) = ([Recipient::new(key.public_params(), key.identity())?], Vec::new());
+    /// # encrypt_stream(&to, &b"hello"[..], &mut armor, EncryptOptions::new().armor(true))?;
+    /// let mail = [&armor[..], b"Regards, Lee"].concat();
+    /// let (reader, mut note) = (FileReader::pasted(&mail[..])?, Vec::new());
+    /// let (file_key, text_around) = (reader.header().file_key(&key)?, reader.text_around());
+    /// reader.decrypt(&file_key, &mut note)?;
+    /// assert!(note == b"hello" && text_around.is_found());
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn pasted(file: R) -> Result<Self> {
+        Self::with(HeaderReader::pasted(), file)
+    }
+
+    fn with(mut reader: HeaderReader, mut file: R) -> Result<Self> {
+        let mut buffer = vec![0; CHUNK_LEN];
         loop {
             let progress = match read_some(&mut file, &mut buffer)? {
                 0 => HeaderProgress::Done(reader.finish()?),
@@ -119,6 +142,11 @@ impl<R: Read + Send> FileReader<R> {
     /// Whether the file is armored text.
     pub fn is_armored(&self) -> bool {
         self.locked.is_armored()
+    }
+
+    /// Tells, now or after decrypting, whether the armor has other text around it.
+    pub fn text_around(&self) -> super::TextAround {
+        self.locked.text_around()
     }
 
     /// The file so far, and the reader of its rest. A [signed](Header::is_signed) file goes on with

@@ -1,4 +1,4 @@
-//! From what a user typed to canonical bytes: RFC 8785, over normalised text.
+//! From JSON to canonical bytes: RFC 8785, over normalised text.
 
 use alloc::{
     borrow::ToOwned,
@@ -24,28 +24,22 @@ const MAX_TYPED_LEN: usize = 64 * 1024;
 /// 2⁵³, up to which a double holds every integer.
 const MAX_INTEGER: f64 = 9_007_199_254_740_992.0;
 
-/// The canonical text of a JSON object or of a bare `id`. Its length and the values of `epoch`,
+/// The canonical text of a JSON object. Its length and the values of `epoch`,
 /// `once` and `$generation` are left to the reader of canonical text to check.
 pub(super) fn canonicalize(typed: &str) -> Result<String> {
-    ensure!(typed.len() <= MAX_TYPED_LEN, TooLarge, "an identity has at most 4 KiB");
-    let typed = typed.trim();
-    if !typed.starts_with('{') {
-        // The Windows command prompt passes single quotes on, and drops double ones.
-        ensure!(
-            !typed.starts_with("'{") && !typed.starts_with("\"{"),
-            InvalidIdentity,
-            "the identity is JSON inside quotes; it must arrive as {{\"id\":\"kim@example.org\"}}"
-        );
-        return Ok(format!("{{\"id\":{}}}", quote(&canonical_id(&normalize(typed)?)?)));
-    }
-
-    let members = sorted_members(Value::parse(typed)?)?;
+    check_typed_len(typed)?;
+    let members = sorted_members(Value::parse(typed.trim())?)?;
     ensure!(
         members.iter().any(|(name, _)| name == "id"),
         InvalidIdentity,
         "the identity has no \"id\"; write it as {{\"id\":\"kim@example.org\"}}"
     );
     object(&members, attribute)
+}
+
+pub(super) fn check_typed_len(typed: &str) -> Result<()> {
+    ensure!(typed.len() <= MAX_TYPED_LEN, TooLarge, "an identity has at most 4 KiB");
+    Ok(())
 }
 
 /// The value of a top-level member, where some names have a meaning.

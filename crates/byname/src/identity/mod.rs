@@ -5,12 +5,14 @@ pub(crate) mod borrowed;
 mod canonical;
 mod json;
 #[cfg(feature = "alloc")]
-mod name;
+pub(crate) mod name;
 #[cfg(feature = "alloc")]
 pub(crate) mod owned;
 #[cfg(feature = "alloc")]
 pub(crate) mod quote;
 mod rewrite;
+#[cfg(feature = "alloc")]
+pub(crate) mod typed;
 pub(crate) mod validity;
 
 /// The one reserved attribute that an identity may have.

@@ -58,7 +58,7 @@ fn email_address(id: &str) -> Result<Option<&str>> {
     Ok(is_address(address).then_some(address))
 }
 
-pub(super) fn is_address(text: &str) -> bool {
+pub(crate) fn is_address(text: &str) -> bool {
     let is_half = |half: &str| !half.is_empty() && !half.contains(ends_address);
     text.split_once('@').is_some_and(|(local, domain)| is_half(local) && is_half(domain))
 }

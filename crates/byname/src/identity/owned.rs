@@ -18,6 +18,7 @@ use super::{
     json::Value,
     name::is_address,
     quote::quote,
+    typed,
     validity::Validity,
 };
 use crate::{Epoch, Error, KeyUse, RandomSource, Result, Timestamp};
@@ -62,14 +63,23 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// Reads an identity as a user typed it.
+    /// Reads an identity as a user typed it. Plain text loses the quotes around it and an address's full
+    /// stop, an international domain takes its ASCII form, and a mistyped address is refused.
     pub fn parse(typed: &str) -> Result<Self> {
-        Self::from_canonical(canonicalize(typed)?.as_bytes())
+        if typed.trim_start().starts_with('{') {
+            Self::from_json(typed)
+        } else {
+            Self::from_id(&typed::id_of(typed)?)
+        }
     }
 
-    /// The identity with just this `id`, which is never read as JSON.
+    /// The identity with just this `id`, which means what it means in JSON.
     pub fn from_id(id: &str) -> Result<Self> {
-        Self::parse(&format!("{{\"id\":{}}}", quote(id)))
+        Self::from_json(&format!("{{\"id\":{}}}", quote(id)))
+    }
+
+    fn from_json(json: &str) -> Result<Self> {
+        Self::from_canonical(canonicalize(json)?.as_bytes())
     }
 
     pub(crate) fn from_canonical(bytes: &[u8]) -> Result<Self> {
@@ -102,6 +112,38 @@ impl Identity {
     pub fn domain(&self) -> Option<String> {
         let id = self.id();
         id.split_once('@').filter(|_| is_address(&id)).map(|(_, domain)| domain.into())
+    }
+
+    /// This identity with each usual spelling of its domain, which all name one mailbox: in ASCII, in Unicode,
+    /// and as it is. Unless the `id` is an address with an international domain, there is just one.
+    ///
+    /// ```
+    /// # use byname::Identity;
+    /// let ids: Vec<_> = Identity::parse("kim@BÜCHER.example")?.spellings().iter().map(Identity::id).collect();
+    /// assert_eq!(ids, ["kim@xn--bcher-kva.example", "kim@bücher.example"]);
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn spellings(&self) -> Vec<Self> {
+        let id = self.id();
+        let respell = |local, domain: &str| {
+            let others = self.members().filter(|(name, _)| name.text() != "\"id\"");
+            let others = others.flat_map(|(name, value)| [",", name.text(), ":", value.text()]);
+            let id = quote(&format!("{local}@{domain}"));
+            Self::from_json(&format!("{{\"id\":{id}{}}}", others.collect::<String>())).ok()
+        };
+        let mut all = Vec::new();
+        // A domain that merely looks like an ASCII one, as with a full-width letter, is no spelling of it.
+        if let Some((local, domain)) = id.split_once('@').filter(|_| is_address(&id))
+            && let Some(ascii) = typed::ascii_domain(domain).filter(|it| it.contains("xn--"))
+        {
+            let (unicode, validity) = idna::domain_to_unicode(&ascii);
+            all.extend(respell(local, &ascii));
+            all.extend(validity.ok().and_then(|()| respell(local, &unicode)));
+        }
+        if !all.contains(self) {
+            all.push(self.clone());
+        }
+        all
     }
 
     /// The validity period, if the identity has one.
@@ -203,7 +245,7 @@ impl Identity {
             );
             return Ok(self.clone());
         }
-        Self::parse(&format!("{{{}:{value},{}", quote(&name), &self.text[1..]))
+        Self::from_json(&format!("{{{}:{value},{}", quote(&name), &self.text[1..]))
     }
 
     /// Removes an attribute, if the identity has it. `id` cannot be removed.
@@ -226,7 +268,7 @@ impl Identity {
         let first = self.without_attribute(GENERATION)?;
         match generation {
             0 => Ok(first),
-            _ => Self::parse(&format!("{{\"{GENERATION}\":{generation},{}", &first.text[1..])),
+            _ => Self::from_json(&format!("{{\"{GENERATION}\":{generation},{}", &first.text[1..])),
         }
     }
 

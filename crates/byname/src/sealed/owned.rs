@@ -9,7 +9,7 @@ use crate::{
     ErrorKind, Identity, Keys, ObjectKind, PublicParams, RandomSource, Result,
     encoding::{
         armor::Armor,
-        charset::Charset,
+        charset,
         detect::mangled,
         object::{Format, VERSION},
     },
@@ -110,9 +110,9 @@ pub fn dearmor_sealed(file: &[u8]) -> Result<Vec<u8>> {
     if file.starts_with(&[Format::SEALED_MESSAGE.tag]) {
         return Ok(file.to_vec());
     }
-    let start = Charset::decode_lossy(&file[..file.len().min(16)]);
-    if ObjectKind::detect(file) == Some(KIND) {
-        Ok(Armor::SEALED_MESSAGE.decode(&Charset::decode_lossy(file))?.to_vec())
+    let start = charset::decode(&file[..file.len().min(16)]);
+    if ObjectKind::find(file) == Some(KIND) {
+        Ok(Armor::SEALED_MESSAGE.decode(&charset::decode(file))?.to_vec())
     } else if start.starts_with(|c: char| !c.is_ascii())
         && start.chars().nth(1) == Some(VERSION.into())
     {

@@ -99,8 +99,6 @@ pub fn resaved(text: &str) -> Vec<Vec<u8>> {
         text.trim_end().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
         windows.into(),
     ]
 }

@@ -56,7 +56,6 @@ fn the_wrong_object_is_named_beside_the_right_one() {
 #[test]
 fn damage_to_the_text_is_noticed() {
     for (text, _, read) in objects() {
-        assert!(read(format!("{text}more").as_bytes()).is_err());
         assert!(read(&text.as_bytes()[..text.len() - 40]).is_err());
         let mut changed = text.into_bytes();
         let place = changed.iter().rposition(u8::is_ascii_digit).unwrap();
@@ -162,7 +161,7 @@ fn a_passphrase_protects_a_secret_file_however_it_was_saved() {
     let large = passphrase.protect(data(200_000)).unwrap();
     assert!(resaved_or_pasted(&large).iter().all(Passphrase::protects));
     assert!(!Passphrase::protects(byname::encrypt(&[to("kim")], b"").unwrap()));
-    let pasted = utf16(&file.replace('\n', "\r\n  "), u16::to_le_bytes);
+    let pasted = utf16(&format!("\u{feff}{file}").replace('\n', "\r\n  "), u16::to_le_bytes);
     assert_eq!(*passphrase.unprotect(pasted).unwrap(), ACME.serialize().as_bytes());
 }
 

@@ -65,7 +65,10 @@ fn a_message_of_any_length_comes_back_in_every_form() {
 fn the_longest_survives_being_saved_and_a_longer_one_is_refused() {
     let key = sensor("tso-bls12381");
     let signature = embed(&key, &data(MAX_EMBEDDED_LEN)).unwrap();
-    let saved = utf16(&signature.serialize().replace('\n', "\r\n        "), u16::to_le_bytes);
+    let saved = utf16(
+        &format!("\u{feff}{}", signature.serialize()).replace('\n', "\r\n        "),
+        u16::to_le_bytes,
+    );
     assert!(Signature::parse(saved).unwrap() == signature);
     assert_fails(embed(&key, &data(MAX_EMBEDDED_LEN + 1)), TooLarge, "4 MiB");
     assert_fails(

@@ -40,14 +40,14 @@ impl Batch<'_> {
         mut resolve: impl FnMut(Identity) -> Result<Identity>,
     ) -> Result<()> {
         let mut remaining = HashSet::new();
-        let skipped = list.for_each(|row| {
+        let notes = list.for_each(|row| {
             let identity = resolve(row.identity()?)?;
             if remaining.insert(digest(&identity)) {
                 self.check_may_write(&self.path_for(&identity))?;
             }
             Ok(())
         })?;
-        skipped.mention();
+        notes.mention();
 
         output::create_private_folder(self.folder)?;
 

@@ -16,7 +16,7 @@ use crate::{
     authority::{self, warn_if_weak},
     client::{self, Client, ClientArgs, PinnedArgs},
     failure::{About, Failure, Result},
-    input::{Inputs, STANDARD_STREAM},
+    input::{Inputs, STANDARD_STREAM, mention_text_around},
     keys::{self, KeyArgs},
     names,
     output::{self, Content, OutputArgs},
@@ -100,8 +100,9 @@ impl Decrypt {
         let input = inputs.open_data(&self.file)?;
         let name = input.name.clone();
         let reader =
-            FileReader::new(input).map_err(|error| Failure::streaming(error, &name, ""))?;
+            FileReader::pasted(input).map_err(|error| Failure::streaming(error, &name, ""))?;
         let (header, is_signed) = (reader.header(), reader.header().is_signed());
+        let text_around = reader.text_around();
         if signers.is_some() && !is_signed {
             return Err(
                 Failure::new("the file is not signed, so anyone may have sent it").about(name)
@@ -139,6 +140,7 @@ impl Decrypt {
                     .map_err(|error| Failure::streaming(error, &name, &output.name))?
             };
             let is_stored = output.commit_lasting_if(client.is_some_and(Client::has_spent))?;
+            text_around.is_found().then(|| mention_text_around(&name));
             self.announce(is_signed, verification.zip(proof).as_ref()).map(|()| is_stored)
         });
         let Some((client, key)) = fetched else { return written.map(drop) };

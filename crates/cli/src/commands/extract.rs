@@ -43,10 +43,10 @@ pub struct Extract {
     masters: Vec<PathBuf>,
 
     /// Email address, serial number or other name, or a JSON object with an "id"
-    #[arg(required_unless_present = "batch", conflicts_with_all = ["batch", "columns"])]
+    #[arg(required_unless_present = "batch", conflicts_with_all = ["batch", "columns", "id_column"])]
     identity: Option<String>,
 
-    /// Issue a key for each line of LIST, or for each row of a CSV file with an id column
+    /// Issue a key for each line of LIST, or for each row of a CSV file
     #[arg(long, value_name = "LIST", requires = "output")]
     #[arg(conflicts_with_all = ["passphrase", "new_passphrase_file"])]
     batch: Option<PathBuf>,
@@ -128,7 +128,7 @@ impl Extract {
                 return Err(Failure::usage("--batch writes files, so -o must name a folder"));
             }
             let inputs = Inputs::default();
-            let list = List::read(&inputs, list, &self.columns)?;
+            let list = List::read(&inputs, list, &self.columns, None)?;
             let (authority, params) = self.load(&inputs)?;
             self.protection.choose(&inputs, self.master_passphrase.unused_file())?;
             let choice = self.choice;

@@ -48,7 +48,7 @@ impl Inspect {
         let is_protected = Passphrase::protects(&start);
         let report = if is_protected && self.passphrase.passphrase_file.is_none() {
             of_type("passphrase-protected")
-        } else if ObjectKind::detect(&start) == Some(ObjectKind::EncryptedFile) && !is_protected {
+        } else if ObjectKind::find(&start) == Some(ObjectKind::EncryptedFile) && !is_protected {
             encrypted_file(start.chain(input))
                 .map_err(|error| Failure::streaming(error, &name, ""))?
         } else {
@@ -63,7 +63,7 @@ impl Inspect {
 }
 
 fn describe(file: &[u8]) -> Result<Report> {
-    Ok(match ObjectKind::detect(file) {
+    Ok(match ObjectKind::find(file) {
         Some(ObjectKind::PublicParams) => {
             let params = PublicParams::parse(file)?;
             quorum(authority(of_type("authority-public"), &params), &params)?
@@ -175,7 +175,7 @@ fn sealed_message(header: &SealedHeader) -> Report {
 }
 
 fn encrypted_file(file: impl Read + Send) -> byname::Result<Report> {
-    let reader = FileReader::new(file)?;
+    let reader = FileReader::pasted(file)?;
     let recipients = reader.header().recipients().iter().map(|addressee| match addressee {
         RecipientInfo::Identity { scheme, authority, identity: name, .. } => {
             identity(of_type("identity"), name).text("authority", authority).text("scheme", scheme)

@@ -32,10 +32,10 @@ Anyone who has the code can get the key. With --batch, each output line has a co
 invited identity.")]
 pub struct Invite {
     /// Who to invite: an e-mail address, a serial number, any other name, or a JSON object with an "id"
-    #[arg(required_unless_present = "batch", conflicts_with_all = ["batch", "columns"])]
+    #[arg(required_unless_present = "batch", conflicts_with_all = ["batch", "columns", "id_column"])]
     identity: Option<String>,
 
-    /// Make a code for each line of LIST, or for each row of a CSV file with an id column
+    /// Make a code for each line of LIST, or for each row of a CSV file
     #[arg(long, value_name = "LIST")]
     batch: Option<PathBuf>,
 
@@ -117,8 +117,8 @@ impl Invite {
             return Ok(vec![checked(names::parse(self.identity.as_deref().unwrap_or_default())?)?]);
         };
         let (mut identities, mut seen) = (Vec::new(), HashSet::new());
-        let list = List::read(inputs, path, &self.columns)?;
-        let passed_over = list.for_each(|row| {
+        let list = List::read(inputs, path, &self.columns, None)?;
+        let notes = list.for_each(|row| {
             identities.extend(Some(checked(row.identity()?)?).filter(|it| seen.insert(it.clone())));
             if identities.len() > MAX_BATCH_LEN {
                 return Err(Failure::new("a batch can have at most 1,000,000 invitations")
@@ -126,7 +126,7 @@ impl Invite {
             }
             Ok(())
         })?;
-        passed_over.mention();
+        notes.mention();
         Ok(identities)
     }
 

@@ -13,13 +13,13 @@ use byname::{
 };
 
 use crate::{
+    accepted::{self, Groups},
     channel::{
         Established, Socket, StandardStreams, TimeoutArgs, addresses, decryption_keys, explain,
     },
     failure::{About, Failure, Result},
     input::Inputs,
     keys::{self, KeyArgs},
-    names,
     status::StatusArgs,
     terminal,
     trust::{Known, Trust},
@@ -50,8 +50,16 @@ pub struct Listen {
 
     /// Identities that may connect. A peer must have every attribute of one of these identities, and
     /// may have "after" only if that identity names it
-    #[arg(long, value_name = "IDENTITY", required = true, num_args = 1..)]
+    #[arg(long, value_name = "IDENTITY", required_unless_present_any = ["allow_domain", "allow_prefix"], num_args = 1..)]
     allow: Vec<String>,
+
+    /// Allow any email address of this domain, but not of its subdomains; may be repeated
+    #[arg(long, value_name = "DOMAIN")]
+    allow_domain: Vec<String>,
+
+    /// Allow any id that starts with this text and is not an email address; may be repeated
+    #[arg(long, value_name = "PREFIX")]
+    allow_prefix: Vec<String>,
 
     #[command(flatten)]
     timeouts: TimeoutArgs,
@@ -70,6 +78,7 @@ struct Acceptor {
     authority: Known,
     status: StatusArgs,
     allowed: Vec<Identity>,
+    groups: Groups,
     timeout: Duration,
 }
 
@@ -86,7 +95,9 @@ impl Listen {
             }
         };
         let addresses = addresses(typed)?;
-        let allowed = names.iter().map(|name| pattern(name)).collect::<Result<_>>()?;
+        let allowed = accepted::identities("--allow", names)?;
+        allowed.iter().try_for_each(|it| channel::check_identity(it.to_ref())).about("--allow")?;
+        let groups = Groups::parse("--allow", &self.allow_domain, &self.allow_prefix)?;
         let (streams, inputs) = StandardStreams::open()?;
         let keys = self.keys.try_each(&inputs, |_| true, usable_keys)?;
         let authority = Trust::new(&inputs, &[])?.of_key(keys[0].public_params())?;
@@ -99,6 +110,7 @@ impl Listen {
             authority,
             status: self.status.clone(),
             allowed,
+            groups,
             timeout: self.timeouts.timeout,
         };
 
@@ -183,7 +195,10 @@ impl Acceptor {
     }
 
     fn handshake(&self, socket: &Socket) -> Result<Established> {
-        let allows = |peer: &Identity| self.allowed.iter().any(|it| channel::admits(it, peer));
+        let allows = |peer: &Identity| {
+            self.allowed.iter().any(|it| channel::admits(it, peer))
+                || (self.groups.contain(peer) && peer.after().is_none())
+        };
         let options = ChannelOptions::at(when::now()?).allow_time_locks(true);
         let accepted =
             channel::accept(&self.current_keys()?, allows, options, socket.clone(), socket.clone());
@@ -205,11 +220,6 @@ fn wake_acceptor(mut own: SocketAddr) -> bool {
 
 fn with_params(keys: &[IdentityKey], params: &PublicParams) -> Result<Vec<IdentityKey>> {
     keys.iter().map(|key| Ok(key.with_params(params)?)).collect()
-}
-
-fn pattern(typed: &str) -> Result<Identity> {
-    let pattern = names::parse(typed).about("--allow")?;
-    channel::check_identity(pattern.to_ref()).about("--allow").map(|()| pattern)
 }
 
 /// Keeps keys that are not valid yet, because the wait for a peer may last until they are.

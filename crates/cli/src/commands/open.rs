@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     failure::{About, Result},
-    input::STANDARD_STREAM,
+    input::{STANDARD_STREAM, mention_text_around},
     keys::{self, KeyArgs},
     output::{Content, OutputArgs},
 };
@@ -44,6 +44,7 @@ impl Open {
         let mut input = inputs.open(&self.file)?;
         let file = input.read_all(MAX_FILE_LEN, "a sealed message file")?;
         let sealed = byname::dearmor_sealed(&file).about(&input.name)?;
+        byname::text::surrounds_armor(&file).then(|| mention_text_around(&input.name));
         let header = SealedHeader::parse(&sealed).about(&input.name)?;
 
         let aad = self.aad.as_deref().unwrap_or_default().as_bytes();

@@ -63,7 +63,7 @@ pub struct CipherArgs {
 
 impl Seal {
     pub fn run(&self) -> Result<()> {
-        names::check_not_a_file(&self.to)?;
+        names::check_recipient(&self.to)?;
         let destination = self.output.destination(Content::ciphertext(self.armor))?;
         let inputs = destination.inputs();
         let (trust, to) =

@@ -69,7 +69,7 @@ impl Stamp {
             .read_object(&self.signature)?;
         let signature =
             Signature::parse(&file).about(name_of(&self.signature)).map_err(|failure| {
-                if ObjectKind::detect(&file).is_some() {
+                if ObjectKind::find(&file).is_some() {
                     failure
                 } else {
                     failure.hint("a compact signature cannot be stamped")

@@ -7,13 +7,13 @@ use std::{
 use byname_client::{Scope, ServerUrl, TrustList, TrustedAuthority, http::Http};
 
 use crate::{
-    authority,
+    accepted, authority,
     client::server_url,
     failure::{About, Failure, Result},
     input::Inputs,
     output::{self, Content, Destination},
     report::Report,
-    runtime, signers,
+    runtime,
     staged::folder_of,
     state,
     status::StatusArgs,
@@ -97,7 +97,7 @@ impl Trust {
 impl Add {
     fn run(&self) -> Result<()> {
         let domains =
-            self.domains.iter().map(|it| signers::domain(it).map(Scope::Domain).about("--domain"));
+            self.domains.iter().map(|it| accepted::domain(it).map(Scope::Domain).about("--domain"));
         let mut scopes = domains.collect::<Result<Vec<_>>>()?;
         scopes.extend(self.default.then_some(Scope::Default));
         let is_url = self.source.contains("://");
@@ -267,7 +267,7 @@ fn describe(listed: &TrustedAuthority) -> Result<Report> {
 
 fn remove(typed: &str) -> Result<()> {
     let (prefix, url) = (typed.trim().to_ascii_lowercase(), typed.parse::<ServerUrl>().ok());
-    let domain = signers::domain(typed).ok().map(Scope::Domain);
+    let domain = accepted::domain(typed).ok().map(Scope::Domain);
     let is_meant = |listed: &&TrustedAuthority| {
         (prefix.len() >= MIN_PREFIX_LEN && listed.fingerprint().starts_with(&prefix))
             || listed.scopes().any(|(scope, _)| Some(scope) == domain.as_ref())

@@ -157,7 +157,7 @@ impl Verify {
             verification.authorities_where(|scheme| scheme.output_len == file.len())?;
         if candidates.is_empty() {
             let failure = Failure::from(error).about(name);
-            return Err(if ObjectKind::detect(file).is_some() {
+            return Err(if ObjectKind::find(file).is_some() {
                 failure
             } else {
                 hint_at_recovery(failure).hint(BINARY_HINT)
@@ -223,7 +223,7 @@ fn recover(verification: &Verification<'_>, name: &str, file: &[u8]) -> Result<(
 
 /// Only a plain file is looked at, because a pipe can be read only once.
 fn kind_of(path: &Path) -> Option<ObjectKind> {
-    ObjectKind::detect(&path.is_file().then(|| start_of(path))?.ok()?)
+    ObjectKind::find(&path.is_file().then(|| start_of(path))?.ok()?)
 }
 
 /// A signature's file can itself be signed, and a compact signature has only its length to show.
@@ -252,7 +252,7 @@ fn recover_compact(
     let outcomes: Vec<_> = claims.iter().flatten().map(attempt).collect();
     let is_bad = |error: &byname::Error| error.kind() == ErrorKind::BadSignature;
     if outcomes.iter().all(|outcome| outcome.as_ref().is_err_and(is_bad))
-        && (ObjectKind::detect(signed).is_some() || signed.is_empty())
+        && (ObjectKind::find(signed).is_some() || signed.is_empty())
     {
         return Ok(None);
     }

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, fmt::Display};
 use byname::Identity;
 
 use super::ids::is_address;
-use crate::oidc::{ClaimValue, Token};
+use crate::{
+    oidc::{ClaimValue, Token},
+    spelling::in_ascii,
+};
 
 /// A rule's checks, in their order. Of all the rules, the one that got furthest explains a refusal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,12 +32,15 @@ impl Step {
 }
 
 impl Token {
-    /// An address is compared after ASCII case folding, and anything else byte for byte. `id` is
-    /// canonical, so a claim that the canonical form would change in another way matches nothing.
+    /// An address is compared in any ASCII case and any spelling of its domain, and anything else byte for
+    /// byte. `id` is canonical, so a claim that the canonical form would change in another way matches nothing.
     pub(super) fn asserts(&self, claim: &str, id: &str) -> Result<(), Denial> {
         let is_address = is_address(id);
-        let is_id =
-            |value: &str| if is_address { value.eq_ignore_ascii_case(id) } else { value == id };
+        let is_respelled = |value: &str| {
+            let own = Identity::from_id(value).map(|it| it.id());
+            own.is_ok_and(|own| value.eq_ignore_ascii_case(&own) && in_ascii(&own) == in_ascii(id))
+        };
+        let is_id = |value: &str| value == id || (is_address && is_respelled(value));
         if !self.claims.texts(claim).any(is_id) {
             let resembles = |value| Identity::from_id(value).is_ok_and(|other| other.id() == id);
             return Step::Claim.denies(if self.claims.texts(claim).any(resembles) {

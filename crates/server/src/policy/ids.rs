@@ -3,7 +3,7 @@
 use byname::Identity;
 use serde::Deserialize;
 
-use crate::{Result, error::ensure};
+use crate::{Result, error::ensure, spelling::in_ascii};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -51,11 +51,11 @@ impl Ids {
 
     pub fn contains(&self, id: &str) -> bool {
         match self {
-            Self::Domain(domain) => {
-                id.split_once('@').is_some_and(|(_, own)| own == domain) && is_address(id)
-            }
+            Self::Domain(domain) => id.split_once('@').is_some_and(|(local, _)| {
+                in_ascii(id) == in_ascii(&format!("{local}@{domain}")) && is_address(id)
+            }),
             Self::Prefix(prefix) => id.starts_with(prefix) && !is_address(id),
-            Self::Exactly(ids) => ids.iter().any(|listed| listed == id),
+            Self::Exactly(ids) => ids.iter().any(|listed| in_ascii(listed) == in_ascii(id)),
         }
     }
 }

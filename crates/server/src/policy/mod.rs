@@ -95,7 +95,8 @@ impl Policy {
     /// Whose key a token gets if it names none: that of the first rule with a claim of one value.
     pub fn default_identity(&self, token: &Token) -> Result<Identity> {
         let of_rule = |rule: &AllowRule| {
-            let identity = Identity::from_id(token.claims.text(&rule.claim)?).ok()?;
+            let identity =
+                Identity::from_id(token.claims.text(&rule.claim)?).ok()?.spellings().swap_remove(0);
             Some((!rule.ids.contains(&identity.id()), identity))
         };
         // If no rule covers any of these identities, the first one explains the refusal.

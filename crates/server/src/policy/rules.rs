@@ -14,6 +14,7 @@ use crate::{
     Error, Result,
     error::ensure,
     oidc::{ClaimValue, ProviderConfig, Token},
+    spelling,
 };
 
 /// These only restrict a key, and the server enforces them itself.
@@ -81,6 +82,12 @@ impl AllowRule {
         if !self.key_use.0.includes(key_use) {
             let allowed = self.key_use.0.name();
             return Step::Use.denies(format_args!("the policy allows only a key to {allowed}"));
+        }
+        // A status lists only the usual spellings, so a key of another one could not be revoked.
+        let (id, usual) = (identity.id(), spelling::all_of(&spelling::in_ascii(&identity.id())));
+        if key_use.signs() && !usual.contains(&id) {
+            return Step::Use
+                .denies(format_args!("a signing key must have the spelling {}", usual[0]));
         }
         let others = identity.attributes().filter(|(name, _)| name != "id");
         for (name, json) in others.filter(|(name, _)| !RESTRICTIONS.contains(&&**name)) {

@@ -146,7 +146,10 @@ impl AuditFilter {
     fn admits(&self, record: &AuditRecord) -> bool {
         let has_id = |id: &String| {
             let names = [Identity::parse(&record.identity), Identity::from_id(&record.requester)];
-            names.into_iter().flatten().any(|name| name.id() == *id)
+            names
+                .into_iter()
+                .flatten()
+                .any(|name| crate::spelling::in_ascii(&name.id()) == crate::spelling::in_ascii(id))
         };
         self.since.is_none_or(|since| since <= record.time) && self.id.as_ref().is_none_or(has_id)
     }

@@ -10,7 +10,7 @@ use super::{
     seconds,
     standings::{digest, standings_of},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, spelling};
 
 /// What `revoke --reissue` asks for.
 #[derive(Clone, Copy)]
@@ -37,7 +37,10 @@ impl Store {
         let since = standing.revoked_at.map_or(reissue.since, |time| time.min(reissue.since));
 
         let record = AuditRecord {
-            identity: Identity::from_id(id)?.with_generation(generation)?.as_str().into(),
+            identity: Identity::from_id(&spelling::in_ascii(id))?
+                .with_generation(generation)?
+                .as_str()
+                .into(),
             ..AuditRecord::new(now, if reissue.has_new_owner { "reassigned" } else { "reissued" })
         };
         apply(&mut transaction, &record.holding_since(since), true).await?;
@@ -67,7 +70,9 @@ pub(super) async fn apply(
     let query = query.bind(seconds(record.since())).bind(seconds(record.time));
     query.bind(i64::from(record.event == "reassigned")).execute(&mut *connection).await?;
     if is_new_to_audit {
-        cancel_all_of(connection, &id, record.time).await?;
+        for id in spelling::all_of(&id) {
+            cancel_all_of(connection, &id, record.time).await?;
+        }
         audit::append(connection, std::slice::from_ref(record)).await?;
     }
     Ok(())

@@ -13,7 +13,7 @@ use super::{
     Digest, Location, Lock, SingleUse, Startup, Store, audit,
     checkpoint::{CheckpointFile, Entry, Mark, older_store},
     reissues,
-    revocations::set_revoked,
+    revocations::set_spelling_revoked,
     set, setting,
 };
 use crate::{Error, Master, Result};
@@ -218,7 +218,7 @@ async fn restore(
         }
     }
     for (id, &(since, time)) in &revoked {
-        set_revoked(connection, id, Some(since), time).await?;
+        set_spelling_revoked(connection, id, Some(since), time).await?;
     }
 
     let reason = "the store was restored from a backup";

@@ -10,7 +10,7 @@ use super::{
     standings::{STATUS_EVENTS, digest},
     timestamp,
 };
-use crate::Result;
+use crate::{Result, spelling};
 
 /// What a store has seen of an `id`.
 pub enum Acquaintance {
@@ -55,7 +55,7 @@ impl Store {
             let names: HashSet<_> = rows.iter().flat_map(|(_, whose, who)| [whose, who]).collect();
             for known in names.into_iter().filter_map(|name| Some(Identity::parse(name).ok()?.id()))
             {
-                if known == id {
+                if spelling::in_ascii(&known) == spelling::in_ascii(id) {
                     return Ok(Acquaintance::Known);
                 }
                 let candidate = (strsim::osa_distance(id, &known), known);
@@ -73,8 +73,22 @@ impl Store {
     }
 }
 
-/// An `id` that is already revoked can only be revoked as of an earlier time.
+/// Revokes `id` in its ASCII spelling, or restores it in every one.
 pub(super) async fn set_revoked(
+    connection: &mut AnyConnection,
+    id: &str,
+    since: Option<Timestamp>,
+    now: Timestamp,
+) -> Result<bool> {
+    let mut has_changed = false;
+    for id in spelling::all_of(id).iter().take(if since.is_some() { 1 } else { usize::MAX }) {
+        has_changed |= set_spelling_revoked(connection, id, since, now).await?;
+    }
+    Ok(has_changed)
+}
+
+/// An `id` that is already revoked can only be revoked as of an earlier time.
+pub(super) async fn set_spelling_revoked(
     connection: &mut AnyConnection,
     id: &str,
     since: Option<Timestamp>,

@@ -14,7 +14,7 @@ use super::{
     rows::{self, ROWS_PER_STATEMENT},
     setting, timestamp,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, spelling};
 
 /// The audit's events that change a status, as the index `audit_status_changes` has them.
 pub(super) const STATUS_EVENTS: &str = "('revoked', 'restored', 'reissued', 'reassigned')";
@@ -42,7 +42,7 @@ pub struct Standings(HashMap<String, Standing>);
 impl Standings {
     /// The standing of one of the `id`s that were asked for.
     pub fn of(&self, id: &str) -> Standing {
-        self.0.get(id).copied().unwrap_or_default()
+        self.0.get(&*spelling::in_ascii(id)).copied().unwrap_or_default()
     }
 }
 
@@ -79,13 +79,14 @@ pub(super) async fn standings_of(
     connection: &mut AnyConnection,
     ids: HashSet<String>,
 ) -> Result<Standings> {
-    let digests: Vec<_> = ids.iter().map(|id| digest(id)).collect();
+    let digests: Vec<_> =
+        ids.iter().flat_map(|id| spelling::all_of(id)).map(|id| digest(&id)).collect();
     let mut standings = HashMap::<_, Standing>::new();
     for digests in digests.chunks(ROWS_PER_STATEMENT) {
         for entry in entries(connection, Some(digests)).await? {
-            let standing = standings.entry(entry.id).or_default();
+            let standing = standings.entry(spelling::in_ascii(&entry.id).into_owned()).or_default();
             if entry.generation == 0 {
-                standing.revoked_at = Some(entry.since);
+                standing.revoked_at = standing.revoked_at.into_iter().chain([entry.since]).min();
                 continue;
             }
             standing.generation = standing.generation.max(entry.generation);
@@ -147,11 +148,13 @@ impl Store {
         // The serial comes first, so that it never claims a change which the entries lack.
         head.serial = serial(connection).await?;
         head.is_retired = is_replaced(connection, params).await?;
-        let change = |it: Entry| match it.generation {
-            0 => Change::revocation(it.id, it.since),
-            generation => Change::reissue(it.id, generation, it.since).new_owner(it.has_new_owner),
+        let changes = |it: Entry| {
+            spelling::all_of(&it.id).into_iter().map(move |id| match it.generation {
+                0 => Change::revocation(id, it.since),
+                generation => Change::reissue(id, generation, it.since).new_owner(it.has_new_owner),
+            })
         };
-        Ok((head, entries(connection, None).await?.into_iter().map(change).collect()))
+        Ok((head, entries(connection, None).await?.into_iter().flat_map(changes).collect()))
     }
 
     /// Whether the server last ran with another authority as its current one.

@@ -86,7 +86,7 @@ async fn domains_that_look_alike_or_end_alike_are_refused() {
         let email = format!("kim@{domain}");
         let token = provider.login(&email);
         server
-            .ask(&token, email)
+            .ask(&token, json!({"id": email}))
             .refused("forbidden", "no rule lets users of the provider staff")
             .await;
         server.ask(&token, KIM).refused("forbidden", "does not name").await;

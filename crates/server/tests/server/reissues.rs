@@ -197,3 +197,45 @@ async fn a_store_of_release_1_gains_a_status_and_generations() {
         [(1, Both), (0, Decrypt)]
     );
 }
+
+#[tokio::test]
+async fn the_spellings_of_an_international_domain_are_one_person() {
+    const SPELLINGS: [&str; 3] =
+        ["kim@xn--bcher-kva.example", "kim@bücher.example", "kim@bÜcher.example"];
+    let (site, _database) = new_site();
+    let provider = Provider::start(&site).await;
+    let server = site.start(&provider.policy().replace("example.org", "bücher.example")).await;
+    let ask = |claim, id: &str| server.ask(&provider.login(claim), json!({"id": id}));
+    for claim in SPELLINGS {
+        assert_eq!(
+            server.ask(&provider.login(claim), ()).key().await.identity().id(),
+            SPELLINGS[0]
+        );
+        for id in SPELLINGS {
+            assert_eq!(ask(claim, id).key().await.identity().id(), id);
+        }
+        ask(claim, SPELLINGS[2])
+            .with("use", "sign")
+            .refused("forbidden", "must have the spelling")
+            .await;
+        ask(claim, "lee@bücher.example").refused("forbidden", "does not name").await;
+    }
+
+    server.set_revoked(SPELLINGS[2], true).await;
+    for (claim, id) in SPELLINGS.into_iter().zip(SPELLINGS.into_iter().rev()) {
+        ask(claim, id).refused("revoked", "is revoked").await;
+    }
+    for id in &SPELLINGS[..2] {
+        assert!(server.published(id).await.2.is_some());
+    }
+    server.set_revoked(SPELLINGS[1], false).await;
+    assert_eq!(
+        [server.reissue(SPELLINGS[0], false).await, server.reissue(SPELLINGS[1], false).await],
+        [1, 2]
+    );
+    assert_eq!(
+        ask(SPELLINGS[0], SPELLINGS[1]).with("use", "sign").generations().await,
+        [(2, Sign)]
+    );
+    assert_eq!(server.published(SPELLINGS[1]).await.0, 2);
+}

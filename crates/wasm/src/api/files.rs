@@ -59,7 +59,7 @@ operations!(
     }
 
     fn start_decrypting() -> Handle<FileStream> {
-        Handle::new(FileStream::ReadingHeader(HeaderReader::new()))
+        Handle::new(FileStream::ReadingHeader(HeaderReader::pasted()))
     }
 
     /// Gives the header once it is complete.

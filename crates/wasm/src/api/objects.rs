@@ -84,7 +84,7 @@ operations!(
 
     /// What a file claims to be, as `inspect` names it.
     fn detect(file: &[u8]) -> Option<String> {
-        Some(String::from(match ObjectKind::detect(file) {
+        Some(String::from(match ObjectKind::find(file) {
             _ if Passphrase::protects(file) => "passphrase-protected",
             Some(ObjectKind::PublicParams) => "authority-public",
             Some(ObjectKind::Authority) => "authority-secret",

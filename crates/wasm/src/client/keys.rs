@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use byname::{
-    Identity, IdentityKey, PublicParams,
+    IdentityKey, PublicParams,
     file::{HeaderProgress, HeaderReader, LockedFile},
 };
 use byname_client::{Client, Credential, RequestedKey, Result, ServerUrl};
@@ -35,7 +35,7 @@ operations!(
         let authorities = authorities.into_iter().map(PublicParams::from_bytes);
         let authorities = authorities.collect::<byname::Result<Vec<_>>>()?;
         let requested = RequestedKey::new(
-            identity.map(Identity::parse).transpose()?,
+            identity.map(crate::api::identity).transpose()?,
             key_use.map(str::parse).transpose()?,
         );
         let file = file_start.map(read_header).transpose()?;
@@ -65,7 +65,7 @@ impl KeyServer {
 }
 
 fn read_header(file_start: &[u8]) -> byname::Result<LockedFile> {
-    match HeaderReader::new().update(file_start)? {
+    match HeaderReader::pasted().update(file_start)? {
         HeaderProgress::Done(file) => Ok(file),
         HeaderProgress::NeedsMore(reader) => reader.finish(),
     }

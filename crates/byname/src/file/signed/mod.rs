@@ -16,7 +16,7 @@ use core::mem;
 use decryptor::{SignedDecryptor, Unverified};
 use zeroize::Zeroizing;
 
-use super::{LockedFile, payload::SEALED_CHUNK_LEN};
+use super::{HeaderReader, LockedFile, payload::SEALED_CHUNK_LEN};
 use crate::{Identity, Keys, PublicParams, Recovered, Result, VerifyOptions};
 
 /// Signs and encrypts data that is in memory, giving a binary file with no stamps. For stamps, use
@@ -59,7 +59,7 @@ pub fn decrypt_signed<'k>(
     mut file: &[u8],
     options: VerifyOptions<'_>,
 ) -> Result<Recovered> {
-    let start = unlock(keys.into(), LockedFile::read(&mut file)?)?;
+    let start = unlock(keys.into(), LockedFile::read(HeaderReader::new(), &mut file)?)?;
     let signer = start.signature().claimed_signer().clone();
     let decryptor = start.verify(params, from, options)?;
     let message = decrypt_rest(decryptor, file, |last| last.verify(params, from, options))?;
@@ -69,7 +69,7 @@ pub fn decrypt_signed<'k>(
 /// Decrypts a signed file that is in memory, and **proves no sender**. This saves the content when the
 /// sender's authority is unknown, or its key has expired or was revoked.
 pub fn decrypt_unverified<'k>(keys: impl Into<Keys<'k>>, mut file: &[u8]) -> Result<Vec<u8>> {
-    let start = unlock(keys.into(), LockedFile::read(&mut file)?)?;
+    let start = unlock(keys.into(), LockedFile::read(HeaderReader::new(), &mut file)?)?;
     decrypt_rest(start.skip_verification(), file, |last| Ok(last.skip_verification()))
 }
 

@@ -1,13 +1,17 @@
 //! Checking signatures.
 
+use alloc::vec::Vec;
+
 use byname_schemes::Digest;
 
 use super::{Signature, recover::message_of, stamp::StampRequest};
 use crate::{
-    Identity, PublicParams, Result, VerifyOptions,
+    Error, Identity, PublicParams, Result, VerifyOptions,
     registry::Purpose,
     signature::statement::{Statement, bad_signature},
 };
+
+const MAX_PASTED_LEN: usize = 64 * 1024;
 
 /// Checks a detached signature, and returns the signer's whole identity.
 ///
@@ -49,6 +53,8 @@ pub struct Verifier<'a> {
     claim: Claim<'a>,
     options: VerifyOptions<'a>,
     statement: Statement<'a>,
+    /// The message, while it is short enough to have been pasted.
+    copy: Option<Vec<u8>>,
 }
 
 enum Claim<'a> {
@@ -79,12 +85,15 @@ impl<'a> Verifier<'a> {
     }
 
     fn start(params: &'a PublicParams, claim: Claim<'a>, options: VerifyOptions<'a>) -> Self {
-        Self { params, claim, options, statement: Statement::of(options.context, &[]) }
+        let copy = matches!(claim, Claim::Detached { .. }).then(Vec::new);
+        Self { params, claim, options, statement: Statement::of(options.context, &[]), copy }
     }
 
     /// Adds the next piece of the message.
     pub fn update(&mut self, piece: &[u8]) {
         self.statement.update(piece);
+        self.copy.take_if(|copy| copy.len() + piece.len() > MAX_PASTED_LEN);
+        self.copy.iter_mut().for_each(|copy| copy.extend(piece));
     }
 
     /// Finishes the check, and returns the signer's whole identity.
@@ -124,9 +133,15 @@ impl<'a> Verifier<'a> {
                     );
                     statement
                 } else {
-                    let statement = self.statement.detached(*signed_at, extensions);
-                    check(signer, Purpose::DETACHED_SIGNATURE, &*statement, value)?;
-                    statement
+                    let check = |message: Statement<'_>| {
+                        let statement = message.detached(*signed_at, extensions);
+                        check(signer, Purpose::DETACHED_SIGNATURE, &*statement, value)
+                            .map(|()| statement)
+                    };
+                    let fits =
+                        |text: &[u8]| check(Statement::of(self.options.context, text)).is_ok();
+                    check(self.statement)
+                        .map_err(|error| explain(error, self.copy.as_deref(), &fits))?
                 };
                 let stamped = signature.stamp_hash(&statement);
                 Ok((signature.check_signer(params, &stamped, from, self.options)?, statement))
@@ -139,6 +154,29 @@ impl<'a> Verifier<'a> {
             }
         }
     }
+}
+
+/// Tells a text that pasting has changed from one that was never signed. It is refused all the same.
+fn explain(error: Error, message: Option<&[u8]>, was_signed: &dyn Fn(&[u8]) -> bool) -> Error {
+    let Some(text) = message.and_then(|it| str::from_utf8(it).ok()) else { return error };
+    let unmarked = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let mut tried = Vec::from([Vec::from(text)]);
+    for body in [unmarked, unmarked.trim_end()] {
+        for (ending, is_ended) in [("\n", true), ("\n", false), ("\r\n", true), ("\r\n", false)] {
+            let mut form = Vec::new();
+            body.lines().for_each(|line| form.extend(line.bytes().chain(ending.bytes())));
+            form.truncate(form.len().saturating_sub(if is_ended { 0 } else { ending.len() }));
+            if !tried.contains(&form) && was_signed(&form) {
+                return error!(
+                    BadSignature,
+                    "the signature is not valid, but only white space differs from the text that was signed, \
+                     such as its line endings; get the original file"
+                );
+            }
+            tried.push(form);
+        }
+    }
+    error
 }
 
 opaque_debug!(Verifier<'a>);

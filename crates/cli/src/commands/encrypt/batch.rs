@@ -58,11 +58,11 @@ impl<'a> Batch<'a> {
         if folder == STANDARD_STREAM || folder.is_file() {
             return Err(Failure::usage("with --batch, -o must name a folder"));
         }
-        let list = List::read(inputs, path, &command.columns)?.with_file_column(column)?;
+        let list = List::read(inputs, path, &command.columns, Some(column))?;
         let (mut jobs, mut base, mut readers) = (Vec::new(), None, HashMap::new());
-        let skipped = list.for_each(|row| {
+        let notes = list.for_each(|row| {
             recipients.add(&row)?;
-            let (recipients, input) = (recipients.take()?, locate(&row.file, path, &mut base)?);
+            let (recipients, input) = (recipients.take()?, locate(&row.extra, path, &mut base)?);
             let name = recipients[0].identity().map_or(row.text.clone(), |(_, it)| it.to_string());
             let readers: &mut HashSet<_> = readers.entry(check_readable(&input)?).or_default();
             // A row that is there twice is done once. `--once` would make its names differ.
@@ -73,7 +73,7 @@ impl<'a> Batch<'a> {
             }
             Ok(())
         })?;
-        skipped.mention();
+        notes.mention();
         recipients.finish()?;
         if let Some((file, names)) =
             readers.iter().filter(|(_, it)| it.len() > 1).min_by_key(|it| it.0)

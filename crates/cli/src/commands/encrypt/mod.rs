@@ -5,7 +5,7 @@ mod recipients;
 use std::path::PathBuf;
 
 use batch::Batch;
-use byname::{EncryptOptions, Recipient, Timestamp};
+use byname::{EncryptOptions, Recipient, Timestamp, list::Row};
 use encryption::{Encryption, Sender};
 use recipients::RecipientList;
 
@@ -15,7 +15,7 @@ use crate::{
     client::server_url,
     failure::{About, Failure, Result},
     input::{Inputs, STANDARD_STREAM},
-    list::{ColumnArgs, List, Row},
+    list::{ColumnArgs, List},
     names::{self, EpochArgs},
     output::{Content, Destination, OutputArgs},
     passphrase::PassphraseArgs,
@@ -55,11 +55,11 @@ pub struct Encrypt {
     #[arg(short, long, value_name = "IDENTITY", required_unless_present_any = ["to_file", "batch"])]
     to: Vec<String>,
 
-    /// File with one recipient on each line, or a CSV file with an id column; may be repeated
+    /// File with one recipient on each line, a mail's To line, or CSV with a header row; may be repeated
     #[arg(long, value_name = "LIST")]
     to_file: Vec<PathBuf>,
 
-    /// CSV file with an id column: encrypt each row's file to that row's name, into the folder of -o
+    /// CSV file with a header row: encrypt each row's file to that row's name, into the folder of -o
     #[arg(long, value_name = "LIST", requires_all = ["file_column", "output"], conflicts_with_all = ["to", "to_file", "files"])]
     batch: Option<PathBuf>,
 
@@ -131,10 +131,11 @@ pub struct Encrypt {
 
 impl Encrypt {
     pub fn run(&self) -> Result<()> {
-        if self.to_file.is_empty() && self.batch.is_none() && !self.columns.columns.is_empty() {
-            return Err(Failure::usage("--columns needs --to-file or --batch"));
+        let has_columns = self.columns.id_column.is_some() || !self.columns.columns.is_empty();
+        if self.to_file.is_empty() && self.batch.is_none() && has_columns {
+            return Err(Failure::usage("--id-column and --columns need --to-file or --batch"));
         }
-        self.to.iter().chain(&self.backup).try_for_each(|text| names::check_not_a_file(text))?;
+        self.to.iter().chain(&self.backup).try_for_each(|text| names::check_recipient(text))?;
         let content = Content::ciphertext(self.armor);
         let destination =
             self.batch.is_none().then(|| self.output.destination(content)).transpose()?;
@@ -195,7 +196,9 @@ impl Encrypt {
             }?;
         }
         for path in &self.to_file {
-            List::read(inputs, path, &self.columns)?.for_each(|row| list.add(&row))?.mention();
+            List::read(inputs, path, &self.columns, None)?
+                .for_each(|row| list.add(&row))?
+                .mention();
         }
         list.take()
     }

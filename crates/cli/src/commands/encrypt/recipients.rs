@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use byname::{EncryptOptions, Identity, PublicParams, Recipient, Timestamp};
+use byname::{EncryptOptions, Identity, PublicParams, Recipient, Timestamp, list::Row};
 
 use super::Encrypt;
 use crate::{
     failure::{About, Failure, Result},
-    list::Row,
-    names::{self, EpochResolver},
+    names::EpochResolver,
     status::Statuses,
     terminal,
     trust::Trust,
@@ -113,7 +112,7 @@ impl<'a> RecipientList<'a> {
     }
 
     fn add_within(&mut self, row: &Row, limits: Limits) -> Result<()> {
-        if !names::is_recipient_string(&row.text) {
+        if !row.is_recipient_string() {
             let identity = row.identity()?;
             let params = self.statuses.follow(&self.trust.for_recipient(&identity)?)?;
             return self.add_identity(&params, identity, false, limits);

@@ -6,7 +6,7 @@ mod plan;
 
 use std::path::PathBuf;
 
-use byname::Keyring;
+use byname::{Keyring, list::Row};
 use clap::ArgGroup;
 use folder::Job;
 use moves::Moves;
@@ -105,7 +105,7 @@ pub struct Rekey {
 
 impl Rekey {
     pub fn run(&self) -> Result<()> {
-        self.add.iter().chain(&self.backup).try_for_each(|text| names::check_not_a_file(text))?;
+        self.add.iter().chain(&self.backup).try_for_each(|text| names::check_recipient(text))?;
         let inputs = Inputs::default();
         let trust = Trust::new(&inputs, self.authority.as_slice())?;
         if !self.masters.is_empty() {
@@ -158,7 +158,7 @@ impl Rekey {
         trust.chosen.iter().try_for_each(|target| statuses.follow(target).map(drop))?;
 
         let addition = |text: &String| {
-            if names::is_recipient_string(text) {
+            if Row::new(text).is_recipient_string() {
                 statuses.parse_recipient(trust, text).map(Addition::String)
             } else {
                 names::parse(text).map(Addition::Name)
@@ -167,7 +167,7 @@ impl Rekey {
         let removal = |text: &String| {
             let removal = |pattern| Removal { pattern, has_matched: false.into() };
             names::parse(text).map(removal).map_err(|failure| {
-                if names::is_recipient_string(text) {
+                if Row::new(text).is_recipient_string() {
                     failure.hint("a file does not show which age keys open it: use --drop-recipients, and --add those to keep")
                 } else {
                     failure

@@ -113,7 +113,10 @@ impl Planner<'_> {
     }
 
     fn removes(&self, name: &Identity) -> bool {
-        let matching = self.removals.iter().filter(|it| name.matches(&it.pattern));
+        let matching = self
+            .removals
+            .iter()
+            .filter(|it| name.spellings().iter().any(|name| name.matches(&it.pattern)));
         matching.inspect(|it| it.has_matched.store(true, Ordering::Relaxed)).count() > 0
     }
 
