@@ -8,8 +8,11 @@ use byname::{
     transport::{TransportKey, TransportPublicKey},
 };
 use byname_client::{
-    InvitationCode,
-    protocol::{Base64, Credential, KeyRequest, StampRequest, Use, parse_request},
+    InvitationCode, MailCode, MailSession, ServerUrl,
+    protocol::{
+        Base64, CodeConfirmation, CodeRequest, Credential, KeyRequest, StampRequest, Use,
+        parse_request,
+    },
 };
 use byname_test_support::Seeded;
 use serde::{Serialize, de::DeserializeOwned};
@@ -64,8 +67,13 @@ fn seeds() -> Vec<Vec<u8>> {
     };
     let with_nulls =
         br#"{"credential":{"token":""},"fingerprint":"","transport_key":"","use":null}"#;
+    let for_session = br#"{"session":"bym-00","code":"01234-56789-abcde"}"#;
     let for_stamp = br#"{"fingerprint":"00","hash":"AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8"}"#;
-    requests.map(encode).into_iter().chain([with_nulls.into(), for_stamp.into()]).collect()
+    requests
+        .map(encode)
+        .into_iter()
+        .chain([with_nulls.into(), for_stamp.into(), for_session.into()])
+        .collect()
 }
 
 fn read<T: Serialize + DeserializeOwned>(body: &[u8]) -> Option<T> {
@@ -80,7 +88,10 @@ fn read<T: Serialize + DeserializeOwned>(body: &[u8]) -> Option<T> {
 
 fn check(body: &[u8]) -> Outcome {
     let Some(request) = read::<KeyRequest>(body) else {
-        return read::<StampRequest>(body).map(drop);
+        let confirmation = read::<CodeConfirmation>(body).map(|it| check_mail_code(&it.code));
+        return confirmation
+            .or(read::<CodeRequest>(body).map(drop))
+            .or(read::<StampRequest>(body).map(drop));
     };
     if let Some(Ok(identity)) = request.identity.as_deref().map(Identity::parse) {
         assert_eq!(Identity::parse(identity.as_str()).unwrap(), identity);
@@ -92,8 +103,13 @@ fn check(body: &[u8]) -> Outcome {
         Credential::Renewal { signer, nonce, signature } => {
             check_renewal(signer, &nonce.0, transport_key, &signature.0);
         }
-        // The crate `jsonwebtoken` parses these.
-        Credential::Token(_) => {}
+        Credential::Session(typed) => {
+            let again =
+                MailSession::parse(typed).map(|it| (MailSession::parse(&it.text()).unwrap(), it));
+            assert!(again.ok().is_none_or(|(read, session)| read == session));
+        }
+        // These are base64 and JSON, which libraries parse.
+        Credential::Token(_) | Credential::Tokens { .. } => {}
     }
     Some(())
 }
@@ -111,6 +127,16 @@ fn check_invitation(typed: &str) {
     assert!(InvitationCode::parse(&code.text()).unwrap() == code);
     let dense = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "").to_ascii_lowercase();
     assert!(dense(typed).ends_with(&dense(&code.text())));
+}
+
+fn check_mail_code(typed: &str) {
+    let server = ServerUrl::from_normalized("https://keys.example.org").unwrap();
+    if let Ok(code) = MailCode::parse(typed, &server) {
+        assert_eq!(
+            typed.replace(|c: char| !c.is_alphanumeric(), "").to_ascii_lowercase(),
+            code.text().replace('-', "")
+        );
+    }
 }
 
 fn check_renewal(signer: &str, nonce: &[u8], transport_key: &[u8], signature: &[u8]) {

@@ -40,8 +40,10 @@ impl Groups {
 
     /// A prefix such as `kim` must not admit kim@ in every domain.
     pub fn contain(&self, name: &Identity) -> bool {
-        match name.spellings()[0].domain() {
-            Some(domain) => self.domains.contains(&domain),
+        // A status lists only the usual spellings of a domain.
+        let ascii = &name.spellings()[0];
+        match ascii.domain() {
+            Some(domain) => self.domains.contains(&domain) && ascii.spellings().contains(name),
             None => self.prefixes.iter().any(|prefix| name.id().starts_with(prefix)),
         }
     }

@@ -229,7 +229,7 @@ fn list_tree(
 fn check_not_secret(file: &mut Input) -> Result<()> {
     let start = file.read_up_to(4096)?;
     // Secrets are saved as text, and any binary file might start like one.
-    let kind = ObjectKind::detect(&start).filter(|_| !(0x80..0xc0).contains(&start[0]));
+    let kind = ObjectKind::find(&start).filter(|_| !(0x80..0xc0).contains(&start[0]));
     let Some(kind @ (ObjectKind::Key | ObjectKind::Authority | ObjectKind::Share)) = kind else {
         return Ok(());
     };

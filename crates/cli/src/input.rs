@@ -40,6 +40,10 @@ impl Inputs {
         Self { shows_progress: true, ..self }
     }
 
+    pub fn has_taken_stdin(&self) -> bool {
+        self.has_taken_stdin.get()
+    }
+
     pub fn open(&self, path: &Path) -> Result<Input> {
         let is_stdin = path == Path::new(STANDARD_STREAM);
         if is_stdin && self.has_taken_stdin.replace(true) {
@@ -133,6 +137,9 @@ pub fn path_in_variable(name: &str) -> Option<PathBuf> {
 pub fn name_of(path: &Path) -> String {
     if path == Path::new(STANDARD_STREAM) {
         "standard input".into()
+    } else if path.iter().any(|part| part.len() > 255) || path.as_os_str().len() > 1000 {
+        // It may be a secret's content, from a variable.
+        "a name that is too long for a file".into()
     } else {
         path.display().to_string()
     }

@@ -17,6 +17,7 @@ mod keys;
 mod list;
 mod masters;
 mod names;
+mod operator;
 mod output;
 mod passphrase;
 mod pipe;
@@ -38,6 +39,7 @@ mod workers;
 
 use std::process::ExitCode;
 
+use byname::ObjectKind;
 use clap::Parser;
 use commands::Command;
 use failure::Failure;
@@ -65,6 +67,9 @@ Whoever has authority.key can decrypt for, and sign as, any identity of that aut
 Exit status: 0 on success, 1 on failure, 2 on wrong usage.";
 
 fn main() -> ExitCode {
+    if let Err(failure) = check_no_secret_is_an_argument() {
+        return failure.report();
+    }
     let outcome = match Cli::try_parse() {
         Ok(cli) => {
             terminal::set_quiet(cli.quiet);
@@ -80,4 +85,16 @@ fn main() -> ExitCode {
         Err(help) => help.print().map_err(|error| Failure::writing("standard output", &error)),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Any error about such an argument would print the secret, perhaps into a CI log.
+fn check_no_secret_is_an_argument() -> failure::Result<()> {
+    let mut kinds =
+        std::env::args_os().filter_map(|word| ObjectKind::find(word.as_encoded_bytes()));
+    let Some(kind) = kinds.find(|kind| matches!(kind, ObjectKind::Authority | ObjectKind::Share))
+    else {
+        return Ok(());
+    };
+    Err(Failure::usage(format!("an argument is {kind} itself, but a file's name is needed"))
+        .hint("save it in a file, or give it on standard input with -m -"))
 }

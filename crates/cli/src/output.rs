@@ -253,7 +253,7 @@ fn check_replaceable(path: &Path, content: Content) -> Result<()> {
         return refuse("is write-protected");
     }
     let start = start_of(path)?;
-    match ObjectKind::detect(&start) {
+    match ObjectKind::find(&start) {
         Some(
             kind @ (ObjectKind::Key
             | ObjectKind::Authority

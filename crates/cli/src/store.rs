@@ -12,7 +12,6 @@ use byname_server::{
 };
 
 use crate::{
-    authority,
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
     runtime, state, terminal,
@@ -24,7 +23,7 @@ const VARIABLE: &str = "BYNAME_DATABASE_URL";
 pub struct StoreArgs {
     /// The server's configuration file, in TOML
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
 
     // Not parsed by clap, whose errors and help would show a password.
     #[arg(long, value_name = "URL", help = format!(
@@ -59,16 +58,10 @@ impl StoreArgs {
         params: &PublicParams,
         work: impl AsyncFnOnce(&Store) -> Result<T>,
     ) -> Result<T> {
-        let (_, named) = self.load(inputs)?;
-        runtime::block_on(async {
-            let store =
-                Store::for_operator(named, file, params, state::folder().ok().as_deref()).await?;
-            terminal::note(format_args!("using the store {}", store.location()));
-            work_and_close(store, work).await
-        })
+        runtime::block_on(work_on(self.load(inputs)?.1, file, params, work))
     }
 
-    /// The same, only to read its status. An authority need not have a store beside it.
+    /// Reads the status of the store that is named, or else of that beside the authority's `file`, if there is one.
     pub fn with_store_if_any<T>(
         &self,
         inputs: &Inputs,
@@ -80,47 +73,29 @@ impl StoreArgs {
         runtime::block_on(async {
             let store = Store::for_status(named, file, params, state.as_deref()).await?;
             let Some(store) = store else { return Ok(None) };
-            terminal::note(format_args!("using the store {}", store.location()));
             work_and_close(store, work).await.map(Some)
         })
     }
 }
 
+pub async fn work_on<T>(
+    named: Option<Location>,
+    file: &Path,
+    params: &PublicParams,
+    work: impl AsyncFnOnce(&Store) -> Result<T>,
+) -> Result<T> {
+    work_and_close(
+        Store::for_operator(named, file, params, state::folder().ok().as_deref()).await?,
+        work,
+    )
+    .await
+}
+
 async fn work_and_close<T>(store: Store, work: impl AsyncFnOnce(&Store) -> Result<T>) -> Result<T> {
+    terminal::note(format_args!("using the store {}", store.location()));
     let outcome = work(&store).await;
     if let Err(error) = store.close().await {
         Failure::from(error).about("no checkpoint was saved").warn();
     }
     outcome
-}
-
-/// For the commands that need no master secret.
-#[derive(clap::Args)]
-pub struct OperatorArgs {
-    #[arg(short, long, value_name = "FILE", help = format!(
-        "The authority's public file, authority.pub [default: {}]", authority::VARIABLE
-    ))]
-    authority: Option<PathBuf>,
-
-    #[command(flatten)]
-    store: StoreArgs,
-}
-
-impl OperatorArgs {
-    pub fn file(&self) -> Result<PathBuf> {
-        self.authority
-            .clone()
-            .or_else(authority::from_environment)
-            .ok_or_else(authority::none_given)
-    }
-
-    pub fn with_store<T>(
-        &self,
-        inputs: &Inputs,
-        work: impl AsyncFnOnce(&Store, &PublicParams) -> Result<T>,
-    ) -> Result<T> {
-        let file = self.file()?;
-        let params = authority::load(inputs, &file)?;
-        self.store.with_store(inputs, &file, &params, async |store| work(store, &params).await)
-    }
 }

@@ -4,10 +4,12 @@ use alloc::vec::Vec;
 use core::{cmp::Reverse, fmt};
 
 use byname::{Identity, IdentityKey, KeyUse, PublicParams};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Credential, Driver, Error, Host, Result, ServerUrl, Token,
-    error::{ensure, error},
+    Credential, Driver, Error, Host, Result, ServerUrl,
+    error::ensure,
+    protocol::{ADMIN_PATH, AdminRequest},
     quorum,
     server::Server,
     trust::Trust,
@@ -135,8 +137,10 @@ impl<D: Driver, H: Host> Client<D, H> {
             key.with_params(params)
                 .map_err(|_| Error::wrong_answer("it sent a key of another authority"))
         };
+        let is_post_quantum = |it: &&PublicParams| it.encryption_scheme().post_quantum;
+        let strongest = self.trust.served.iter().find(is_post_quantum).unwrap_or(params);
         let server = &mut self.servers[0];
-        let answer = server.ask(&self.driver, &self.host, params, requested).await;
+        let answer = server.ask(&self.driver, &self.host, [params, strongest], requested).await;
         let keys = answer.and_then(|answer| {
             let first = read(&answer.key)?;
             requested.check(&server.credential, first.identity(), first.key_use())?;
@@ -164,18 +168,26 @@ impl<D: Driver, H: Host> Client<D, H> {
         keys.map_err(|error| error.about(&server.url))
     }
 
-    /// Whose key the credential is likely to get, without an epoch: the owner of the key to renew, or a
-    /// token's e-mail address. This may start a login.
+    /// Whose key the credential is likely to get, without an epoch. This may start a login, and spends nothing.
     pub async fn own_identity(&mut self) -> Result<Identity> {
         let server = &mut self.servers[0];
-        if let Credential::Renewal(key) = &server.credential {
-            return Ok(key.identity().without_attribute("epoch")?);
-        }
-        let token = server.token(&self.driver, &self.host).await?;
-        let address = token.and_then(Token::address).ok_or_else(|| {
-            error!(InvalidArgument, "the credential does not show whose it is; name the identity")
-        })?;
-        Ok(Identity::from_id(address)?.spellings().swap_remove(0))
+        server.holder(&self.driver, &self.host).await.map_err(|error| error.about(&server.url))
+    }
+
+    /// Has the first server carry out one of the actions of `POST /v1/admin`.
+    pub async fn administer<A: DeserializeOwned>(&mut self, action: &impl Serialize) -> Result<A> {
+        let (server, request) =
+            (&mut self.servers[0], |credential| AdminRequest { credential, action });
+        server
+            .post(&self.driver, &self.host, ADMIN_PATH, request)
+            .await
+            .map_err(|error| error.about(&server.url))
+    }
+
+    /// Whether the credential is an invitation that gets only one key, as far as the server has said.
+    pub fn is_single_use(&self) -> bool {
+        matches!(self.servers[0].credential, Credential::Invitation(_))
+            && !self.servers[0].is_enrolled
     }
 
     /// The first server, and the authorities that keys can be fetched of there.
@@ -186,13 +198,13 @@ impl<D: Driver, H: Host> Client<D, H> {
     /// Whether an invitation or a one-time key may have been spent. Until [`finish`](Self::finish), the
     /// same request gets the same key again for 24 hours.
     pub fn has_spent(&self) -> bool {
-        self.servers.iter().any(|server| !server.pending.is_empty())
+        self.servers.iter().any(|server| !server.is_enrolled && !server.pending.is_empty())
     }
 
     /// Removes the saved transport keys, so that nobody can repeat the requests. Call this only once the
-    /// keys, or the files that they opened, are safely stored.
+    /// keys, or the files that they opened, are safely stored. An enrolment keeps its transport key.
     pub async fn finish(self) {
-        for server in &self.servers {
+        for server in self.servers.iter().filter(|it| !it.is_enrolled) {
             for (slot, _) in &server.pending {
                 self.host.remove(slot).await;
             }

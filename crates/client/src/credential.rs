@@ -3,32 +3,49 @@
 use byname::{Epoch, Identity, IdentityKey, KeyUse};
 
 use crate::{
-    Hint, InvitationCode, LoginOptions, Result, Token,
+    Hint, InvitationCode, LoginOptions, MailSession, Result, Token,
     error::{ensure, error},
+    protocol,
 };
 
 /// What to show one server.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Credential {
-    /// An invitation, which gets one key.
+    /// An invitation. It gets one key, or enrols this client for a time.
     Invitation(InvitationCode),
     /// An ID token that you already have.
     Token(Token),
     /// A login through [`Host::log_in`](crate::Host::log_in), which is called only once a token is needed.
     Login(LoginOptions),
+    /// A login as this e-mail address, through [`Host::ask_for_code`](crate::Host::ask_for_code).
+    Mail(Identity),
+    /// A login by e-mail that is already confirmed.
+    Session(MailSession),
     /// A signing key, which gets the key of a later epoch. That decrypts only if this key does.
     Renewal(IdentityKey),
 }
 
 impl Credential {
-    /// Reads an invitation, an invitation's link, or an ID token.
+    /// Reads an invitation, an invitation's link, an ID token or a mail session.
     pub fn parse(text: &str) -> Result<Self> {
         match InvitationCode::parse(text) {
             Err(_) if text.contains('.') && !text.contains('#') => {
                 Token::parse(text.trim()).map(Self::Token)
             }
-            code => code.map(Self::Invitation),
+            code => code
+                .map(Self::Invitation)
+                .or_else(|error| MailSession::parse(text).map(Self::Session).or(Err(error))),
+        }
+    }
+
+    /// The credential as it is sent, if it is a secret that is simply shown.
+    pub(crate) fn as_bearer(&self) -> Result<protocol::Credential> {
+        match self {
+            Self::Invitation(code) => Ok(protocol::Credential::Invitation(code.text())),
+            Self::Token(token) => Ok(token.to_credential()),
+            Self::Session(session) => Ok(protocol::Credential::Session(session.text())),
+            _ => Err(error!(InvalidArgument, "a key to renew serves only for a renewal")),
         }
     }
 
@@ -73,7 +90,7 @@ impl Credential {
 
     fn audience(&self) -> Option<&str> {
         match self {
-            Self::Token(token) => token.only_audience(),
+            Self::Token(token) => token.audience(),
             Self::Login(options) => options.audience.as_deref(),
             _ => None,
         }

@@ -42,7 +42,7 @@ pub enum ErrorKind {
     TooFewServers,
     /// Too few servers sent a good part of the key.
     TooFewShares,
-    /// One server of a split authority could use its token at another.
+    /// One server could use the token at another.
     SharedToken,
     /// The file does not show which recipient's key to fetch.
     RecipientNeeded,
@@ -121,6 +121,10 @@ pub enum Hint {
     ChooseLogin(Vec<Login>),
     /// Give the issuer and an audience for each server, from a source other than the servers.
     PinLogins,
+    /// If both servers are yours, give the issuer and the audience.
+    ConfirmLogin,
+    /// Log in by e-mail.
+    UseMail,
     /// Say which of the file's recipients you are.
     NameRecipient,
     /// Say whose key to recover, if a rule lets you. Otherwise use another credential.

@@ -4,10 +4,11 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::{Duration, SystemTime, UNIX_EPOCH},
     vec::Vec,
 };
 
+use byname::Timestamp;
 use zeroize::Zeroizing;
 
 use crate::{Error, Host, Result, Slot, error::error};
@@ -42,12 +43,15 @@ impl Host for Folder {
         remove_stale_beside(&path);
         // The file is never replaced, so two programs at once agree on its content.
         let written = write(&path, bytes, false);
-        _ = File::options()
-            .append(true)
-            .open(&path)
-            .and_then(|it| it.set_modified(SystemTime::now()));
+        _ = mark_in_use(&path, SystemTime::now());
         let saved = fs::read(&path).map_err(|error| written.err().unwrap_or(error));
         saved.map(Zeroizing::new).map_err(failed("write", &path))
+    }
+
+    async fn keep_until(&self, slot: &Slot, end: Timestamp) -> Result<()> {
+        let path = self.path_of(slot);
+        mark_in_use(&path, UNIX_EPOCH + Duration::from_secs(end.to_unix()))
+            .map_err(failed("write", &path))
     }
 
     async fn remove(&self, slot: &Slot) {
@@ -72,6 +76,12 @@ fn write(path: &Path, bytes: &[u8], replace: bool) -> io::Result<()> {
     // Not every system can sync a folder.
     _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
+}
+
+/// A file's time of modification stands for its last use, which may lie in the future.
+fn mark_in_use(path: &Path, time: SystemTime) -> io::Result<()> {
+    let file = File::options().append(true).open(path)?;
+    file.set_modified(time.max(file.metadata()?.modified()?))
 }
 
 fn remove_stale_beside(path: &Path) {

@@ -86,7 +86,7 @@ impl<D: Driver, H: Host> Client<D, H> {
                         return Ok((keys, place));
                     }
                     match keys[0].identity() {
-                        _ if self.has_invitation() => return Ok((keys, 0)),
+                        _ if self.is_single_use() => return Ok((keys, 0)),
                         name if name.is_once() => spent = Some(keys),
                         name if keys.iter().all(|key| key.identity().generation() > needed) => errors.push(error!(
                             Forbidden,
@@ -112,14 +112,22 @@ impl<D: Driver, H: Host> Client<D, H> {
         Err(last)
     }
 
-    /// An invitation does not show whom it is for, so it keeps every candidate.
+    /// An invitation may try a few candidates, because a refusal does not spend it.
     async fn keep_own(&mut self, candidates: &mut Vec<Candidate>) -> Result<()> {
-        let server = &mut self.servers[0];
-        if let Credential::Renewal(key) = &server.credential {
-            candidates.retain(|(_, identity)| identity.id() == key.identity().id());
-        } else if let Some(token) = server.token(&self.driver, &self.host).await? {
-            candidates.retain(|(_, identity)| token.mentions(identity));
-        }
+        let (server, driver, host) = (&mut self.servers[0], &self.driver, &self.host);
+        let token = match server.logged_in(driver, host).await? {
+            Credential::Invitation(_) if candidates.len() <= MAX_GUESSES => return Ok(()),
+            Credential::Token(token) => Some(token.clone()),
+            _ => None,
+        };
+        let is_whole =
+            token.as_ref().is_some_and(|it| it.address().is_some() || it.access_token.is_none());
+        let holder = if is_whole { None } else { Some(server.holder(driver, host).await?) };
+        let ids: Vec<_> = holder.iter().flat_map(Identity::spellings).map(|it| it.id()).collect();
+        candidates.retain(|(_, name)| {
+            name.spellings().iter().any(|it| ids.contains(&it.id()))
+                || token.as_ref().is_some_and(|it| it.mentions(name))
+        });
         Ok(())
     }
 

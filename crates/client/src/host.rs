@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use byname::{Fingerprint, Identity};
+use byname::{Fingerprint, Identity, Timestamp};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
@@ -41,15 +41,30 @@ pub trait Host {
         }
     }
 
+    /// Says that a transport key is now an enrolment's, and must last until `end`.
+    fn keep_until(&self, slot: &Slot, end: Timestamp) -> impl Future<Output = Result<()>> {
+        async { Ok(()) }
+    }
+
     /// Empties a slot.
     fn remove(&self, slot: &Slot) -> impl Future<Output = ()> {
         async {}
     }
 
     /// Lets the user log in at a provider, and gives the ID token. The module `http::oidc` has both of
-    /// the flows for a terminal.
+    /// the flows for a terminal. A flow of your own must send [`login_nonce`](crate::login_nonce).
     fn log_in(&self, server: &ServerUrl, login: &Login) -> impl Future<Output = Result<Token>> {
         async { Err(error!(Login, "this application has no way to log in")) }
+    }
+
+    /// Asks the user for the code that `server` has mailed. `refusal` says what was wrong with the last one.
+    fn ask_for_code(
+        &self,
+        server: &ServerUrl,
+        address: &Identity,
+        refusal: Option<&Error>,
+    ) -> impl Future<Output = Result<Zeroizing<String>>> {
+        async { Err(error!(Login, "this application has no way to ask for a code")) }
     }
 
     /// Tells the user something that does not stop the work.
@@ -62,8 +77,8 @@ impl Host for () {}
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Slot {
-    /// `servers` and `authorities` for pins, `logins`, `statuses` or `transport-keys`. A transport key may be
-    /// deleted two days after its last use.
+    /// `servers`, `authorities` and `audiences` for pins, `logins`, `statuses` or `transport-keys`. A transport
+    /// key may be deleted two days after its last use, unless it is [kept](Host::keep_until).
     pub kind: &'static str,
     /// 32 hexadecimal digits.
     pub name: String,
@@ -88,6 +103,8 @@ pub enum Notice<'a> {
     Replaced(&'a Fingerprint),
     /// This server has recorded the request as a recovery of someone else's key.
     Recovery(&'a ServerUrl),
+    /// The invitation gets this client further keys from this server, until this time.
+    Enrolled(&'a ServerUrl, Timestamp),
     /// This server of a split authority failed or lied. The other servers may be enough.
     ServerFailed(&'a ServerUrl, &'a Error),
     /// The file was encrypted to this identity, whose key has since been replaced.

@@ -6,7 +6,7 @@ use core::fmt;
 use byname::RandomSource;
 use zeroize::Zeroizing;
 
-use crate::{Result, ServerUrl, error::error};
+use crate::{Result, ServerUrl, code, error::error};
 
 const PREFIX: &str = "byn";
 /// A browser sends what follows `#` to no server.
@@ -28,28 +28,14 @@ impl InvitationCode {
     /// Reads a code or its link. Case, dashes and spaces do not matter.
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.rsplit(IN_LINK).next().unwrap_or(typed);
-        let mut dense = Zeroizing::new(String::with_capacity(typed.len()));
-        dense.extend(typed.chars().filter(|c| c.is_alphanumeric()));
-        let mut code = Self(Zeroizing::default());
-        let digits = dense.split_at_checked(PREFIX.len()).filter(|(prefix, digits)| {
-            prefix.eq_ignore_ascii_case(PREFIX) && digits.len() == 2 * LEN
-        });
-        match digits.map(|(_, digits)| base16ct::mixed::decode(digits, &mut *code.0).is_ok()) {
-            Some(true) => Ok(code),
-            _ => {
-                Err(error!(Unauthenticated, "an invitation is byn- and then 32 hexadecimal digits"))
-            }
-        }
+        let malformed =
+            || error!(Unauthenticated, "an invitation is byn- and then 32 hexadecimal digits");
+        code::parse(PREFIX, typed).map(Self).ok_or_else(malformed)
     }
 
     /// The code as it is handed out.
     pub fn text(&self) -> Zeroizing<String> {
-        let mut text = Zeroizing::new(String::with_capacity(PREFIX.len() + 2 * LEN + 4));
-        text.push_str(PREFIX);
-        for group in self.0.chunks(4) {
-            text.extend(["-", &Zeroizing::new(base16ct::lower::encode_string(group))]);
-        }
-        text
+        code::format(PREFIX, &*self.0, 8)
     }
 
     /// A link that opens the browser app at `url` with this code.

@@ -39,7 +39,9 @@ extern crate alloc;
 #[cfg(feature = "http")]
 extern crate std;
 
+mod binding;
 mod client;
+mod code;
 mod credential;
 mod driver;
 mod error;
@@ -51,6 +53,7 @@ mod host;
 pub mod http;
 mod invitation;
 mod login;
+mod mail;
 pub mod protocol;
 mod quorum;
 mod routes;
@@ -62,6 +65,7 @@ mod token;
 mod trust;
 mod trust_list;
 
+pub use binding::{is_nonce_for_others, login_nonce};
 pub use client::{Client, RequestedKey};
 pub use credential::Credential;
 pub use driver::{Driver, Request, Response};
@@ -71,6 +75,7 @@ pub use folder::Folder;
 pub use host::{Host, Notice, Slot};
 pub use invitation::InvitationCode;
 pub use login::LoginOptions;
+pub use mail::{MailCode, MailSession};
 pub use server_url::ServerUrl;
 pub use stamp::fetch_stamp;
 pub use status::{StatusSources, fetch_status, follow_status};

@@ -23,6 +23,10 @@ pub const KEYS_PATH: &str = "/v1/keys";
 pub const NONCES_PATH: &str = "/v1/nonces";
 pub const STATUS_PATH: &str = "/v1/status";
 pub const STAMPS_PATH: &str = "/v1/stamps";
+pub const HOLDER_PATH: &str = "/v1/holder";
+pub const MAIL_CODES_PATH: &str = "/v1/mail/codes";
+pub const MAIL_SESSIONS_PATH: &str = "/v1/mail/sessions";
+pub const ADMIN_PATH: &str = "/v1/admin";
 
 #[derive(Serialize, Deserialize)]
 pub struct Description {
@@ -31,6 +35,8 @@ pub struct Description {
     pub logins: Vec<Login>,
     pub app_logins: Vec<Login>,
     pub renewal: bool,
+    #[serde(default)]
+    pub mail: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +56,8 @@ pub struct Login {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub public_client_secret: Option<String>,
     pub scopes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub redirect_uri: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +83,17 @@ pub fn parse_request<T: DeserializeOwned>(body: &[u8]) -> serde_json::Result<T> 
 pub enum Credential {
     Invitation(Zeroizing<String>),
     Token(Zeroizing<String>),
-    Renewal { signer: String, nonce: Base64, signature: Base64 },
+    /// An ID token that lacks the e-mail address, and the access token with which to ask for that.
+    Tokens {
+        id_token: Zeroizing<String>,
+        access_token: Zeroizing<String>,
+    },
+    Session(Zeroizing<String>),
+    Renewal {
+        signer: String,
+        nonce: Base64,
+        signature: Base64,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,7 +109,48 @@ pub struct KeyReply {
     /// Of an id that was reissued.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current_generation: Option<u16>,
+    /// Until when the invitation gets further keys, for the same transport key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enrolled_until: Option<Time>,
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HolderRequest {
+    pub credential: Credential,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct HolderReply {
+    pub id: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CodeRequest {
+    pub address: String,
+    /// Of the server, as the client reaches it.
+    pub origin: String,
+    pub session: Zeroizing<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CodeConfirmation {
+    pub session: Zeroizing<String>,
+    pub code: Zeroizing<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AdminRequest<Action> {
+    pub credential: Credential,
+    pub action: Action,
+}
+
+/// A reply that only says yes.
+#[derive(Serialize, Deserialize)]
+pub struct Nothing {}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

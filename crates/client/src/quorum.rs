@@ -121,13 +121,14 @@ impl<D: Driver, H: Host> Client<D, H> {
         for (place, server) in self.servers.iter_mut().enumerate() {
             answers.push(None);
             questions.push(async move {
-                let part = server.ask(driver, host, params, requested).await.and_then(|answer| {
-                    let part =
-                        PartialKey::from_bytes(params, &answer.key).map_err(Error::wrong_answer)?;
-                    requested
-                        .check(&server.credential, part.identity(), part.key_use())
-                        .map(|()| part)
-                });
+                let part =
+                    server.ask(driver, host, [params; 2], requested).await.and_then(|answer| {
+                        let part = PartialKey::from_bytes(params, &answer.key)
+                            .map_err(Error::wrong_answer)?;
+                        requested
+                            .check(&server.credential, part.identity(), part.key_use())
+                            .map(|()| part)
+                    });
                 (place, part)
             });
         }

@@ -16,8 +16,8 @@ use crate::{
     driver::{MAX_JSON_LEN, timeout},
     error::error,
     protocol::{
-        Base64, DESCRIPTION_PATH, Description, ErrorReply, KEYS_PATH, KeyReply, KeyRequest,
-        NONCES_PATH, NonceReply, STAMPS_PATH, STATUS_PATH, StampReply, StampRequest,
+        ADMIN_PATH, Base64, DESCRIPTION_PATH, Description, ErrorReply, KEYS_PATH, KeyReply,
+        KeyRequest, NONCES_PATH, NonceReply, STAMPS_PATH, STATUS_PATH, StampReply, StampRequest,
     },
 };
 
@@ -27,6 +27,8 @@ const SHORT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The longest wait in all for a server that limits the rate.
 const RATE_PATIENCE: Duration = Duration::from_secs(30);
 const RATE_PAUSE: Duration = Duration::from_secs(1);
+/// Room for a list of a million invitations.
+const MAX_ADMIN_LEN: usize = 256 << 20;
 const MAX_MESSAGE_CHARS: usize = 600;
 
 /// A failed request, and how long the server asks to wait before the next.
@@ -58,8 +60,16 @@ impl<E: Into<Error>> From<E> for RequestError {
 
 impl ServerUrl {
     pub(crate) async fn describe(&self, driver: &impl Driver) -> Result<Description> {
-        let reply = self.call(driver, DESCRIPTION_PATH, None, SHORT_TIMEOUT).await;
-        reply.map_err(|failed| failed.error)
+        patiently(driver, || self.call(driver, DESCRIPTION_PATH, None, SHORT_TIMEOUT)).await
+    }
+
+    pub(crate) async fn post<T: DeserializeOwned>(
+        &self,
+        driver: &impl Driver,
+        path: &str,
+        request: &impl Serialize,
+    ) -> Result<T> {
+        patiently(driver, || self.call(driver, path, Some(json(request)), TIMEOUT)).await
     }
 
     pub(crate) async fn nonce(&self, driver: &impl Driver) -> Reply<NonceReply> {
@@ -75,10 +85,11 @@ impl ServerUrl {
         driver: &impl Driver,
         params: &PublicParams,
         hash: &[u8; 32],
-    ) -> Reply<StampReply> {
+    ) -> Result<StampReply> {
         let fingerprint = Some(params.fingerprint().to_string());
-        let request = json(&StampRequest { fingerprint, hash: Base64(hash.into()) });
-        self.call(driver, STAMPS_PATH, Some(request), SHORT_TIMEOUT).await
+        let request = StampRequest { fingerprint, hash: Base64(hash.into()) };
+        patiently(driver, || self.call(driver, STAMPS_PATH, Some(json(&request)), SHORT_TIMEOUT))
+            .await
     }
 
     /// The status is not verified yet.
@@ -113,12 +124,26 @@ impl ServerUrl {
         json: Option<Zeroizing<Vec<u8>>>,
         limit: Duration,
     ) -> Reply<T> {
-        let request =
-            Request { url: [self.as_str(), path].concat(), json, max_reply_len: MAX_JSON_LEN };
+        let max_reply_len = if path == ADMIN_PATH { MAX_ADMIN_LEN } else { MAX_JSON_LEN };
+        let request = Request { url: [self.as_str(), path].concat(), json, max_reply_len };
         let response = send(driver, request, limit).await?;
         match (response.status, serde_json::from_slice(&response.body)) {
             (200..300, Ok(reply)) => Ok(reply),
             _ => Err(RequestError { error: refusal(&response), retry_after: response.retry_after }),
+        }
+    }
+}
+
+/// Repeats `call` for as long as a rate limit is worth waiting for.
+async fn patiently<T, F: Future<Output = Reply<T>>>(
+    driver: &impl Driver,
+    call: impl Fn() -> F,
+) -> Result<T> {
+    let mut waited = Duration::ZERO;
+    loop {
+        match call().await {
+            Ok(reply) => return Ok(reply),
+            Err(failed) => failed.wait_out(driver, &mut waited).await?,
         }
     }
 }
@@ -128,7 +153,7 @@ async fn send(driver: &impl Driver, request: Request, limit: Duration) -> Result
 }
 
 fn json(request: &impl Serialize) -> Zeroizing<Vec<u8>> {
-    serde_json::to_vec(request).expect("a request holds only strings").into()
+    serde_json::to_vec(request).expect("a request is plain JSON").into()
 }
 
 pub fn no_answer_in_time() -> Error {

@@ -1,21 +1,26 @@
 //! Asking one server for a key or for a part of one, and trying again where that can help.
 
-use alloc::{string::ToString, vec::Vec};
+use alloc::{
+    string::{String, ToString},
+    vec::Vec,
+};
 use core::time::Duration;
 
 use byname::{
-    PublicParams,
+    Identity, PublicParams,
     renewal::{self, Challenge},
     transport::TransportKey,
 };
+use serde::{Serialize, de::DeserializeOwned};
 use zeroize::Zeroizing;
 
 use crate::{
-    Credential, Driver, Error, ErrorKind, Hint, Host, Notice, RequestedKey, Result, ServerUrl,
-    Slot, Token,
+    Credential, Driver, Error, ErrorKind, Hint, Host, LoginOptions, MailSession, Notice,
+    RequestedKey, Result, ServerUrl, Slot,
     error::not_own,
-    login::LoggedIn,
-    protocol::{self, Base64, KeyRequest, Login, Use},
+    protocol::{
+        self, Base64, Description, HOLDER_PATH, HolderReply, HolderRequest, KeyRequest, Time, Use,
+    },
     routes::{Reply, RequestError},
 };
 
@@ -28,10 +33,14 @@ pub struct Server {
     pub url: ServerUrl,
     pub credential: Credential,
     /// Known once the server has described itself.
-    pub logins: Option<Vec<Login>>,
-    logged_in: Option<LoggedIn>,
+    pub description: Option<Description>,
+    /// The token or the session of a login, and whether that came from storage.
+    logged_in: Option<(Credential, bool)>,
+    needs_fresh_login: bool,
     /// The transport keys with which an invitation or a one-time key may have been spent.
     pub pending: Vec<(Slot, Zeroizing<Vec<u8>>)>,
+    /// Whether the server has said that the invitation gets further keys.
+    pub is_enrolled: bool,
 }
 
 /// Keys, or a part of one, in binary form and not yet checked.
@@ -43,41 +52,100 @@ pub struct Answer {
 
 impl Server {
     pub fn new((url, credential): (ServerUrl, Credential)) -> Self {
-        Self { url, credential, logins: None, logged_in: None, pending: Vec::new() }
+        let (description, logged_in, pending) = Default::default();
+        Self {
+            url,
+            credential,
+            description,
+            logged_in,
+            needs_fresh_login: false,
+            pending,
+            is_enrolled: false,
+        }
     }
 
     pub fn needs_login(&self) -> bool {
-        matches!(self.credential, Credential::Login(_))
+        matches!(self.credential, Credential::Login(_) | Credential::Mail(_))
     }
 
-    /// The ID token, if the credential is a token or a login.
-    pub async fn token(
+    /// The credential, or for a login its result.
+    pub async fn logged_in(
         &mut self,
         driver: &impl Driver,
         host: &impl Host,
-    ) -> Result<Option<&Token>> {
-        if let (Credential::Login(options), None) = (&self.credential, &self.logged_in) {
-            let offered = match &mut self.logins {
-                Some(known) => known,
-                unknown => unknown.insert(self.url.describe(driver).await?.logins),
-            };
-            self.logged_in = Some(options.log_in(host, &self.url, offered, driver.now()?).await?);
+    ) -> Result<&Credential> {
+        let (url, fresh) = (&self.url, self.needs_fresh_login);
+        match (&self.credential, &self.logged_in) {
+            (Credential::Login(options), None) => {
+                let offered = match &mut self.description {
+                    Some(known) => known,
+                    unknown => unknown.insert(url.describe(driver).await?),
+                };
+                let options = LoginOptions { fresh: fresh || options.fresh, ..options.clone() };
+                let (token, was_saved) = options.log_in(host, url, offered, driver.now()?).await?;
+                self.logged_in = Some((Credential::Token(token), was_saved));
+            }
+            (Credential::Mail(address), None) => {
+                let (session, was_saved) =
+                    MailSession::log_in(driver, host, url, address, fresh).await?;
+                self.logged_in = Some((Credential::Session(session), was_saved));
+            }
+            _ => {}
         }
-        Ok(match &self.credential {
-            Credential::Token(token) => Some(token),
-            _ => self.logged_in.as_ref().map(|login| &login.token),
-        })
+        Ok(self.logged_in.as_ref().map_or(&self.credential, |(result, _)| result))
     }
 
-    /// Every try has the same transport key, for which the server repeats even a one-time key.
+    /// Posts what `request` makes of the credential, and logs in again if a saved login has ended.
+    pub async fn post<Q: Serialize, A: DeserializeOwned>(
+        &mut self,
+        driver: &impl Driver,
+        host: &impl Host,
+        path: &str,
+        request: impl Fn(protocol::Credential) -> Q,
+    ) -> Result<A> {
+        loop {
+            let request = request(self.logged_in(driver, host).await?.as_bearer()?);
+            match self.url.post(driver, path, &request).await {
+                Err(error)
+                    if error.kind() == ErrorKind::Unauthenticated && self.forget_saved_login() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Whose the credential is. The server is asked only if the credential does not show that.
+    pub async fn holder(&mut self, driver: &impl Driver, host: &impl Host) -> Result<Identity> {
+        if let Credential::Mail(address) = &self.credential {
+            return Ok(address.clone());
+        }
+        let id = match self.logged_in(driver, host).await? {
+            Credential::Renewal(key) => return Ok(key.identity().without_attribute("epoch")?),
+            Credential::Token(token) => token.address().map(String::from),
+            _ => None,
+        };
+        let id = match id {
+            Some(id) => id,
+            None => {
+                self.post::<_, HolderReply>(driver, host, HOLDER_PATH, |credential| HolderRequest {
+                    credential,
+                })
+                .await?
+                .id
+            }
+        };
+        Ok(Identity::from_id(&id)?.spellings().swap_remove(0))
+    }
+
+    /// Every try has the same transport key, for which the server repeats even a one-time key. An
+    /// invitation keeps its transport key, so that one suits the `strongest` of the server's authorities.
     pub async fn ask(
         &mut self,
         driver: &impl Driver,
         host: &impl Host,
-        params: &PublicParams,
+        [params, strongest]: [&PublicParams; 2],
         requested: &RequestedKey,
     ) -> Result<Answer> {
-        let transport = self.transport_key(driver, host, params, requested).await?;
+        let transport = self.transport_key(driver, host, [params, strongest], requested).await?;
         let (mut outages, mut slowed_for) = (0, Duration::ZERO);
         let started = driver.now()?.to_unix();
         loop {
@@ -108,7 +176,8 @@ impl Server {
                 }
                 ErrorKind::Unauthenticated if self.forget_saved_login() => {}
                 ErrorKind::Forbidden | ErrorKind::Revoked
-                    if self.needs_login() && error.hint().is_none() =>
+                    if matches!(self.credential, Credential::Login(_))
+                        && error.hint().is_none() =>
                 {
                     return Err(error.with_hint(Hint::NewLogin));
                 }
@@ -127,7 +196,6 @@ impl Server {
     ) -> Reply<Answer> {
         let proved = self.credential.decryption_proof(requested.key_use).cloned();
         let credential = match &self.credential {
-            Credential::Invitation(code) => protocol::Credential::Invitation(code.text()),
             // A nonce serves once, so each try signs a new one.
             Credential::Renewal(key) => {
                 let nonce = self.url.nonce(driver).await?.nonce;
@@ -138,10 +206,7 @@ impl Server {
                 let signer = key.identity().as_str().into();
                 protocol::Credential::Renewal { signer, nonce, signature }
             }
-            Credential::Token(_) | Credential::Login(_) => {
-                let token = self.token(driver, host).await?;
-                protocol::Credential::Token(token.map(|it| it.text.clone()).unwrap_or_default())
-            }
+            _ => self.logged_in(driver, host).await?.as_bearer()?,
         };
         let request = KeyRequest {
             credential,
@@ -151,6 +216,17 @@ impl Server {
             transport_key: Base64(transport.public_key().into()),
         };
         let reply = self.url.key(driver, &request).await?;
+        if let (Some(Time(end)), Some((slot, _)), false) =
+            (reply.enrolled_until, self.pending.first(), self.is_enrolled)
+        {
+            self.is_enrolled = true;
+            match host.keep_until(slot, end).await {
+                Ok(()) => host.notify(Notice::Enrolled(&self.url, end)),
+                Err(error) => {
+                    host.notify(Notice::Warning(&error.about("the enrolment was not saved")));
+                }
+            }
+        }
         if reply.recovery {
             if !requested.may_recover {
                 return Err(not_own().into());
@@ -174,19 +250,17 @@ impl Server {
         &mut self,
         driver: &impl Driver,
         host: &impl Host,
-        params: &PublicParams,
+        [params, strongest]: [&PublicParams; 2],
         requested: &RequestedKey,
     ) -> Result<TransportKey> {
-        let fresh = TransportKey::generate_with_rng(params, &mut driver.random())?;
-        let slot = |spent| Slot::new("transport-keys", &[&params.fingerprint().to_string(), spent]);
-        let code;
-        let slot = match (&self.credential, &requested.identity) {
-            (Credential::Invitation(invitation), _) => {
-                code = invitation.text();
-                slot(&code)
+        let generate = |params| TransportKey::generate_with_rng(params, &mut driver.random());
+        let slot = |subject: &[&str]| Slot::new("transport-keys", subject);
+        let (slot, fresh) = match (&self.credential, &requested.identity) {
+            (Credential::Invitation(code), _) => (slot(&[&code.text()]), generate(strongest)?),
+            (_, Some(identity)) if identity.is_once() => {
+                (slot(&[&params.fingerprint().to_string(), identity.as_str()]), generate(params)?)
             }
-            (_, Some(identity)) if identity.is_once() => slot(identity.as_str()),
-            _ => return Ok(fresh),
+            _ => return Ok(generate(params)?),
         };
         if let Some((_, secret)) = self.pending.iter().find(|(known, _)| *known == slot) {
             return Ok(TransportKey::from_bytes(secret)?);
@@ -202,8 +276,7 @@ impl Server {
 
     /// Gives whether a saved login was in use, so that a new one is worth trying.
     fn forget_saved_login(&mut self) -> bool {
-        let Credential::Login(options) = &mut self.credential else { return false };
-        options.fresh = true;
-        self.logged_in.take_if(|login| login.was_saved).is_some()
+        self.needs_fresh_login = true;
+        self.logged_in.take_if(|(_, was_saved)| *was_saved).is_some()
     }
 }

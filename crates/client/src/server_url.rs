@@ -26,6 +26,11 @@ impl ServerUrl {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The scheme, the host and the port, to which logins are bound.
+    pub fn origin(&self) -> &str {
+        self.0.match_indices('/').nth(2).map_or(&self.0, |(end, _)| &self.0[..end])
+    }
 }
 
 impl fmt::Display for ServerUrl {

@@ -1,7 +1,5 @@
 //! Having a signature stamped.
 
-use core::time::Duration;
-
 use byname::{PublicParams, Signature, Stamp, StampRequest};
 
 use crate::{Driver, Error, Result, ServerUrl};
@@ -15,13 +13,7 @@ pub async fn fetch_stamp(
     request: &StampRequest,
 ) -> Result<Signature> {
     let fetch = async {
-        let mut waited = Duration::ZERO;
-        let reply = loop {
-            match server.stamp(driver, params, request.hash()).await {
-                Ok(reply) => break reply,
-                Err(failed) => failed.wait_out(driver, &mut waited).await?,
-            }
-        };
+        let reply = server.stamp(driver, params, request.hash()).await?;
         request.finish(params, Stamp::new(reply.time.0, reply.signature.0)).map_err(|error| {
             if error.kind() == byname::ErrorKind::BadSignature {
                 Error::wrong_answer(error)

@@ -8,13 +8,15 @@ use byname::{Identity, Timestamp};
 use serde_json::{Map, Value};
 use zeroize::Zeroizing;
 
-use crate::{Result, error::error};
+use crate::{Result, error::error, protocol};
 
 /// An OpenID Connect ID token.
 #[derive(Clone)]
+#[expect(clippy::struct_field_names, reason = "it is the name that OAuth has")]
 pub struct Token {
     pub(crate) text: Zeroizing<String>,
     claims: Map<String, Value>,
+    pub(crate) access_token: Option<Zeroizing<String>>,
 }
 
 impl Token {
@@ -28,13 +30,25 @@ impl Token {
                 "not an ID token: a token is three parts with dots between them"
             )
         })?;
-        Ok(Self { text: String::from(text).into(), claims })
+        Ok(Self { text: String::from(text).into(), claims, access_token: None })
     }
 
-    /// The audience, if the token has exactly one.
-    pub fn only_audience(&self) -> Option<&str> {
+    /// Adds the access token of the same login. It is kept only if the ID token does not say whose verified
+    /// address it is, so that the server must ask the provider's `UserInfo` endpoint.
+    #[must_use]
+    pub fn with_access_token(self, access_token: &str) -> Self {
+        let has = |name| self.claims.contains_key(name);
+        let is_complete = has("email") && (has("email_verified") || has("xms_edov"));
+        Self { access_token: (!is_complete).then(|| String::from(access_token).into()), ..self }
+    }
+
+    /// The one audience, or among several the one that the token was issued to.
+    pub fn audience(&self) -> Option<&str> {
         match self.claims.get("aud")? {
             Value::Array(all) if all.len() == 1 => all[0].as_str(),
+            Value::Array(all) => {
+                self.text_claim("azp").filter(|&party| all.iter().any(|it| it == party))
+            }
             other => other.as_str(),
         }
     }
@@ -42,6 +56,28 @@ impl Token {
     /// The e-mail address that the token claims. Only a server verifies it.
     pub fn address(&self) -> Option<&str> {
         self.text_claim("email")
+    }
+
+    pub(crate) fn to_credential(&self) -> protocol::Credential {
+        match self.access_token.clone() {
+            Some(access_token) => {
+                protocol::Credential::Tokens { id_token: self.text.clone(), access_token }
+            }
+            None => protocol::Credential::Token(self.text.clone()),
+        }
+    }
+
+    /// The tokens, one on each line.
+    pub(crate) fn to_saved(&self) -> Zeroizing<String> {
+        let lines: Vec<_> =
+            [&self.text].into_iter().chain(&self.access_token).map(|it| it.as_str()).collect();
+        lines.join("\n").into()
+    }
+
+    pub(crate) fn from_saved(saved: &[u8]) -> Option<Self> {
+        let mut lines = str::from_utf8(saved).ok()?.lines();
+        let token = Self::parse(lines.next()?).ok()?;
+        Some(lines.fold(token, Self::with_access_token))
     }
 
     pub(crate) fn text_claim(&self, name: &str) -> Option<&str> {

@@ -164,23 +164,22 @@ impl<D: Driver, H: Host> Client<D, H> {
         let descriptions = join_all(questions).await;
         for (server, description) in self.servers.iter_mut().zip(descriptions) {
             let url = &server.url;
-            let logins = match description {
-                Ok(it) if self.is_split => Ok(it.logins),
-                Ok(it) => {
-                    self.trust.learn(&self.host, url, &it.authorities).await.map(|()| it.logins)
+            let description = match description {
+                Ok(it) if !self.is_split => {
+                    self.trust.learn(&self.host, url, &it.authorities).await.map(|()| it)
                 }
-                Err(error) => Err(error),
+                other => other,
             };
-            match logins.map_err(|error| error.about(url)) {
-                Ok(logins) => server.logins = Some(logins),
+            match description.map_err(|error| error.about(url)) {
+                Ok(description) => server.description = Some(description),
                 Err(error) if self.is_split => self.host.notify(Notice::ServerFailed(url, &error)),
                 Err(error) => return Err(error),
             }
         }
-        if self.servers.iter().all(|server| server.logins.is_none()) {
+        if self.servers.iter().all(|server| server.description.is_none()) {
             return Err(error!(Unavailable, "no server answers"));
         }
-        self.servers.retain(|server| server.logins.is_some());
+        self.servers.retain(|server| server.description.is_some());
         Ok(())
     }
 

@@ -5,7 +5,10 @@ use std::{
     io::ErrorKind,
 };
 
-use crate::store::TLS_HINT;
+use crate::{
+    refusal::Code,
+    store::{POOLER_HINT, TLS_HINT},
+};
 
 /// By default, the result of something that an operator does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,11 +18,21 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     message: String,
     hint: Option<&'static str>,
+    /// Only a failure that has one is shown to a client.
+    pub(crate) code: Option<Code>,
 }
 
 impl Error {
     pub(crate) fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), hint: None }
+        Self { message: message.to_string(), hint: None, code: None }
+    }
+
+    pub(crate) fn refusing(code: Code, message: impl Display) -> Self {
+        Self::new(message).shown_as(code)
+    }
+
+    pub(crate) fn shown_as(self, code: Code) -> Self {
+        Self { code: Some(code), ..self }
     }
 
     pub(crate) fn with_hint(self, hint: &'static str) -> Self {
@@ -64,6 +77,10 @@ impl From<sqlx::Error> for Error {
             // This is how rustls reports a certificate that it refuses.
             sqlx::Error::Io(ref cause) if cause.kind() == ErrorKind::InvalidData => {
                 Self::new(error).with_hint(TLS_HINT)
+            }
+            // PgBouncer's words. sqlx always sends this parameter.
+            sqlx::Error::Database(ref cause) if cause.message().contains("extra_float_digits") => {
+                Self::new(error).with_hint(POOLER_HINT)
             }
             _ => Self::new(error),
         }

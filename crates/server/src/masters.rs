@@ -1,5 +1,7 @@
 //! The secrets that a server holds.
 
+use std::collections::HashSet;
+
 use byname::{Authority, Identity, KeyUse, PublicParams, split::Share};
 use byname_client::ServerUrl;
 use zeroize::Zeroizing;
@@ -74,12 +76,11 @@ impl Master {
     }
 }
 
-pub(crate) fn check(masters: &[Master]) -> Result<()> {
-    ensure!(!masters.is_empty(), "a server needs an authority");
-    for (index, master) in masters.iter().enumerate() {
-        let fingerprint = master.fingerprint();
+pub(crate) fn check_apart<'a>(masters: impl IntoIterator<Item = &'a Master>) -> Result<()> {
+    let mut seen = HashSet::new();
+    for fingerprint in masters.into_iter().map(Master::fingerprint) {
         ensure!(
-            masters[..index].iter().all(|other| other.fingerprint() != fingerprint),
+            seen.insert(fingerprint.clone()),
             "the authority {fingerprint} is given twice; each share needs a server of its own"
         );
     }

@@ -19,6 +19,7 @@ pub struct Metrics {
     pub keys: Counters<[Label<String>; 2]>,
     pub refusals: Counters<[Label<&'static str>; 1]>,
     pub provider_failures: Counters<[Label<String>; 1]>,
+    pub mail_failures: Counter,
 }
 
 impl Metrics {
@@ -30,6 +31,7 @@ impl Metrics {
             keys: Family::default(),
             refusals: Family::default(),
             provider_failures: Family::default(),
+            mail_failures: Counter::default(),
         };
         let registry = &mut new.registry;
         registry.register("requests", "Requests, by route and status", new.requests.clone());
@@ -44,6 +46,11 @@ impl Metrics {
             "provider_failures",
             "Failures to get a provider's signing keys",
             new.provider_failures.clone(),
+        );
+        registry.register(
+            "mail_failures",
+            "Failures to send a code by e-mail",
+            new.mail_failures.clone(),
         );
         new
     }

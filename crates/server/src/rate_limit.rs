@@ -1,4 +1,4 @@
-//! Limits on requests per minute. A whole minute's allowance may be used at once.
+//! Limits on requests in a minute or an hour. The whole allowance may be used at once.
 
 use std::{hash::Hash, num::NonZeroU32, sync::Arc, time::Instant};
 
@@ -22,24 +22,39 @@ impl governor::clock::Clock for LimiterClock {
 /// Each key of type `K` has its own allowance.
 pub struct RateLimit<K: Clone + Eq + Hash> {
     limiter: RateLimiter<K, HashMapStateStore<K>, LimiterClock, NoOpMiddleware<Instant>>,
-    per_minute: NonZeroU32,
-    /// What a refusal calls a key.
-    noun: &'static str,
+    /// How a refusal states the limit.
+    description: String,
 }
 
 impl<K: Clone + Eq + Hash> RateLimit<K> {
-    pub fn new(per_minute: NonZeroU32, noun: &'static str, clock: &Arc<dyn Clock>) -> Self {
-        let (quota, clock) = (Quota::per_minute(per_minute), LimiterClock(Arc::clone(clock)));
-        Self { limiter: RateLimiter::hashmap_with_clock(quota, clock), per_minute, noun }
+    /// `what` is counted, such as "requests from this address".
+    pub fn per_minute(count: NonZeroU32, what: &str, clock: &Arc<dyn Clock>) -> Self {
+        Self::new(
+            Quota::per_minute(count),
+            format!("too many {what}: at most {count} a minute"),
+            clock,
+        )
+    }
+
+    pub fn per_hour(count: NonZeroU32, what: &str, clock: &Arc<dyn Clock>) -> Self {
+        Self::new(
+            Quota::per_hour(count),
+            format!("too many {what}: at most {count} an hour"),
+            clock,
+        )
+    }
+
+    fn new(quota: Quota, description: String, clock: &Arc<dyn Clock>) -> Self {
+        Self {
+            limiter: RateLimiter::hashmap_with_clock(quota, LimiterClock(Arc::clone(clock))),
+            description,
+        }
     }
 
     pub fn admit(&self, key: &K) -> Result<()> {
         self.limiter.check_key(key).map_err(|not_until| {
             let seconds = not_until.wait_time_from(self.limiter.clock().0.instant()).as_secs() + 1;
-            let message = format!(
-                "too many requests from this {}: at most {} a minute; wait {seconds} s",
-                self.noun, self.per_minute
-            );
+            let message = format!("{}; wait {seconds} s", self.description);
             Refusal { retry_after_seconds: Some(seconds), ..Code::RateLimited.because(message) }
         })
     }

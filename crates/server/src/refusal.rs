@@ -87,9 +87,18 @@ impl From<byname::Error> for Refusal {
     }
 }
 
-/// The cause is for the operator's log, and not for the client.
+/// The cause is for the operator's log, unless it lies in the request.
 impl From<crate::Error> for Refusal {
     fn from(error: crate::Error) -> Self {
+        if let Some(code) = error.code {
+            return code.because(
+                [&*error.to_string()]
+                    .into_iter()
+                    .chain(error.hint())
+                    .collect::<Vec<_>>()
+                    .join("; "),
+            );
+        }
         tracing::error!(cause = %Printable(error), "cannot serve a request");
         Code::Unavailable
             .because("the server cannot issue keys or statuses at the moment; try again later")

@@ -1,24 +1,33 @@
 //! A key server without its sockets: `serve` gives it connections, and tests call it directly.
 
-use std::{net::SocketAddr, path::PathBuf, sync::Arc};
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    path::PathBuf,
+    sync::Arc,
+};
 
-use axum::Router;
+use axum::{Router, extract::Request};
 use byname_client::{
     ServerUrl,
     protocol::{AuthorityDescription, Description},
 };
+use tokio::sync::watch;
+use tower::{ServiceExt, service_fn};
 
 use crate::{
-    Clock, Config, Master, Result,
+    Clock, Config, Error, Master, Result,
+    error::ensure,
     http::{self, App, WebApp},
+    mail::Mailer,
     masters,
     metrics::Metrics,
     oidc::{ProviderConfig, Providers},
-    policy::Policy,
-    rate_limit::RateLimit,
+    rules::Rules,
     service::{KeyService, Nonces},
     store::{GroupCommit, Location, Startup, Store},
 };
+
+const DEFAULT_ADDRESS: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, 8470);
 
 /// The arguments of `byname serve`.
 pub struct ServeOptions {
@@ -38,22 +47,75 @@ pub struct ServeOptions {
     pub state_folder: Option<PathBuf>,
 }
 
+impl ServeOptions {
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.listen.or(self.config.listen).unwrap_or(DEFAULT_ADDRESS.into())
+    }
+}
+
+/// Where the server is, apart from what its configuration says.
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub(crate) address: SocketAddr,
+    /// The URL that was given to `setup --server`.
+    set_up_url: Option<String>,
+}
+
+impl Place {
+    pub(crate) fn of(options: &ServeOptions) -> Self {
+        let set_up_url =
+            options.masters.first().and_then(|(it, _)| it.public_params().server().map(Into::into));
+        Self { address: options.address(), set_up_url }
+    }
+
+    /// Checks what parsing a configuration cannot, and gives the URLs to which logins are bound.
+    pub(crate) fn check(&self, config: &Config) -> Result<Vec<ServerUrl>> {
+        Providers::check(&config.providers)?;
+        config.mail.as_ref().map(Mailer::new).transpose()?;
+        if !config.public_urls.is_empty() {
+            return Ok(config.public_urls.clone());
+        }
+        let (address, scheme) = (self.address, if config.tls.is_some() { "https" } else { "http" });
+        let on_loopback =
+            [format!("{scheme}://{address}"), format!("{scheme}://localhost:{}", address.port())];
+        let urls =
+            self.set_up_url.iter().chain(on_loopback.iter().filter(|_| address.ip().is_loopback()));
+        let urls = urls.map(|url| url.parse()).collect::<Result<Vec<_>, _>>()?;
+        if urls.is_empty()
+            && (config.mail.is_some() || config.providers.iter().any(ProviderConfig::is_for_people))
+        {
+            return Err(Error::new(
+                "a server with logins must know its own URL, because logins are bound to it",
+            )
+            .with_hint("set public_url, or add --public-url"));
+        }
+        Ok(urls)
+    }
+}
+
 /// One instance of the key server.
 #[derive(Clone)]
-pub struct Server(Arc<App>);
+pub struct Server {
+    current: watch::Sender<(Arc<App>, Router)>,
+    place: Place,
+    store: Store,
+}
 
 impl Server {
     /// Opens the store, and starts to fetch the providers' signing keys.
     pub async fn start(options: ServeOptions, clock: Arc<dyn Clock>) -> Result<Self> {
-        let ServeOptions { masters, config, database, init, restored, state_folder, .. } = options;
+        let place = Place::of(&options);
+        let ServeOptions { masters, mut config, database, init, restored, state_folder, .. } =
+            options;
+        let (own_urls, public_url) = (place.check(&config)?, config.public_urls.first());
         let (masters, files): (Vec<_>, Vec<_>) = masters.into_iter().unzip();
-        masters::check(&masters)?;
+        ensure!(!masters.is_empty(), "a server needs an authority");
+        masters::check_apart(&masters)?;
         if matches!(&masters[0], Master::Whole(it) if it.public_params().server().is_none()) {
-            explain_publishing(config.public_url.as_ref());
+            explain_publishing(public_url);
         }
-        let with_url = |master: Master| master.with_server(config.public_url.as_ref());
-        let masters = masters.into_iter().map(with_url).collect::<Result<Vec<_>>>()?;
-        let description = describe(&masters, &config);
+        let masters =
+            masters.into_iter().map(|it| it.with_server(public_url)).collect::<Result<Vec<_>>>()?;
         let startup = Startup {
             files: &files,
             state_folder: state_folder.as_deref(),
@@ -61,62 +123,90 @@ impl Server {
             is_restored: restored,
             now: clock.now()?,
         };
-        let store = Store::for_server(database, config.database, &masters, &startup).await?;
+        let store = Store::for_server(database, config.database.take(), &masters, &startup).await?;
 
-        let (limits, metrics) = (config.limits, Metrics::new());
-        Ok(Self(Arc::new(App {
-            description,
-            pages: WebApp::built_in(masters.iter().any(|master| master.share_number().is_some())),
-            allowed_origins: config.allowed_origins,
-            trusted_proxies: config.trusted_proxies,
-            metrics_clients: config.metrics_clients,
-            client_limit: RateLimit::new(limits.client_per_minute, "address", &clock),
-            health: None.into(),
-            service: KeyService {
-                statuses: masters.iter().map(|_| None.into()).collect(),
-                masters: masters.into_iter().map(Arc::new).collect(),
-                providers: Providers::start(config.providers, &metrics, &clock),
-                policy: Policy {
-                    allow: config.allow,
-                    recover: config.recover,
-                    renew: config.renew,
-                },
-                nonces: Nonces::new(&store.nonce_key().await?)?,
-                commits: GroupCommit::start(store.clone(), Arc::clone(&clock)),
-                store,
-                requester_limit: RateLimit::new(limits.identity_per_minute, "identity", &clock),
-                unknown_limit: RateLimit::new(
-                    limits.audited_strangers_per_minute,
-                    "caller",
-                    &clock,
-                ),
-                metrics,
-                clock,
-            },
-        })))
+        let metrics = Arc::new(Metrics::new());
+        let unconfigured = KeyService {
+            statuses: masters.iter().map(|_| None.into()).collect(),
+            masters: masters.into_iter().map(Arc::new).collect(),
+            rules: Rules::new(
+                Config::default(),
+                Vec::new(),
+                &Providers::default(),
+                &metrics,
+                &clock,
+            )?
+            .into(),
+            nonces: Nonces::new(&store.nonce_key().await?)?,
+            commits: GroupCommit::start(store.clone(), Arc::clone(&clock)),
+            store: store.clone(),
+            metrics,
+            clock,
+        };
+        Ok(Self {
+            current: watch::Sender::new(configured(&unconfigured, config, own_urls)?),
+            place,
+            store,
+        })
+    }
+
+    /// Follows another configuration from the next request on. On failure nothing changes.
+    pub fn reload(&self, config: Config) -> Result<()> {
+        let own_urls = self.place.check(&config)?;
+        _ = self.current.send_replace(configured(&self.app().service, config, own_urls)?);
+        Ok(())
     }
 
     /// All routes. Each request needs its peer's [`SocketAddr`] as an extension.
     pub fn router(&self) -> Router {
-        http::router(&self.0)
+        let current = self.current.subscribe();
+        Router::new().fallback_service(service_fn(move |request: Request| {
+            current.borrow().1.clone().oneshot(request)
+        }))
     }
 
     /// The open store.
     pub fn store(&self) -> &Store {
-        &self.0.service.store
+        &self.store
     }
 
-    /// Forgets idle clients and old nonces. Call it about once a minute.
+    /// Forgets idle clients, old nonces and old logins by e-mail. Call it about once a minute.
     pub async fn clean_up(&self) -> Result<()> {
-        let App { client_limit, service, .. } = &*self.0;
-        client_limit.forget_idle();
-        service.requester_limit.forget_idle();
-        service.store.forget_old_nonces(service.clock.now()?).await
+        let KeyService { rules, clock, .. } = &self.app().service;
+        rules.forget_idle_clients();
+        self.store.forget_old_nonces(clock.now()?).await?;
+        self.store.forget_old_mail_logins(clock.now()?).await
     }
 
     pub(crate) fn current_fingerprint(&self) -> String {
-        self.0.service.masters[0].fingerprint()
+        self.app().service.masters[0].fingerprint()
     }
+
+    fn app(&self) -> Arc<App> {
+        Arc::clone(&self.current.borrow().0)
+    }
+}
+
+fn configured(
+    earlier: &KeyService,
+    config: Config,
+    own_urls: Vec<ServerUrl>,
+) -> Result<(Arc<App>, Router)> {
+    let KeyService { masters, rules, metrics, clock, .. } = earlier;
+    let app = Arc::new(App {
+        description: describe(masters, &config),
+        pages: WebApp::built_in(masters.iter().any(|master| master.share_number().is_some())),
+        allowed_origins: config.allowed_origins.clone(),
+        trusted_proxies: config.trusted_proxies.clone(),
+        metrics_clients: config.metrics_clients.clone(),
+        health: None.into(),
+        service: KeyService {
+            rules: Rules::new(config, own_urls, &rules.providers, metrics, clock)?.into(),
+            ..earlier.clone()
+        },
+    });
+    let router = http::router(&app);
+    Ok((app, router))
 }
 
 fn explain_publishing(public_url: Option<&ServerUrl>) {
@@ -129,8 +219,8 @@ fn explain_publishing(public_url: Option<&ServerUrl>) {
     );
 }
 
-fn describe(masters: &[Master], config: &Config) -> Description {
-    let authority = |master: &Master| AuthorityDescription {
+fn describe(masters: &[Arc<Master>], config: &Config) -> Description {
+    let authority = |master: &Arc<Master>| AuthorityDescription {
         fingerprint: master.fingerprint(),
         public_file: master.public_params().serialize(),
         share: master.share_number(),
@@ -143,5 +233,6 @@ fn describe(masters: &[Master], config: &Config) -> Description {
         logins: logins(|provider| provider.login),
         app_logins: logins(ProviderConfig::is_for_app),
         renewal: !config.renew.is_empty(),
+        mail: config.mail.is_some() && config.allow.iter().any(|rule| rule.provider == "mail"),
     }
 }

@@ -17,6 +17,6 @@ pub fn in_ascii(id: &str) -> Cow<'_, str> {
     if id.is_ascii() { id.into() } else { all_of(id).swap_remove(0).into() }
 }
 
-fn is_international(id: &str) -> bool {
+pub fn is_international(id: &str) -> bool {
     !id.is_ascii() || id.contains("xn--")
 }

@@ -6,6 +6,9 @@ import { ADDRESS, canonicalId, invalidIdentity, trim } from "./name.js";
 
 const QUOTE = /['"`‘’‚“”„«»「」]/;
 
+/** What editors put in place of ASCII: curly quotes, dashes, bullets, ligatures and full-width forms. */
+const TYPOGRAPHIC = /[«»\u2010-\u2027\u3001\u3003-\u301f\ufb00-\ufb06\uff01-\uff65]/;
+
 export const isJson = (typed: string): boolean => /^\p{White_Space}*\{/u.test(typed);
 
 export function typedId(typed: string): string {
@@ -14,9 +17,15 @@ export function typedId(typed: string): string {
   const id = canonicalId(normalize(text));
   const [local = "", typedDomain = ""] = id.split("@");
   if (ADDRESS.test(id)) {
-    const domain = withoutFullStops(asciiDomain(typedDomain));
-    const isWhole = !domain.split(".").includes("") && !/['`!?]/.test(domain);
-    if (isWhole && !QUOTE.test(local.charAt(0))) return `${local}@${domain}`;
+    const domain = asciiDomain(typedDomain).replace(/\.$/, "");
+    const isWhole =
+      !domain.split(".").includes("") &&
+      !/['`!*]|\/$/.test(domain) &&
+      !QUOTE.test(local.charAt(0)) &&
+      !local.includes("..") &&
+      !TYPOGRAPHIC.test(id) &&
+      !/[?|{]/.test(id);
+    if (isWhole) return `${local}@${domain}`;
   } else if (!isBrokenAddress(id)) {
     return id;
   }
@@ -38,27 +47,26 @@ export function isRecipientString(text: string): boolean {
 /** Names such as `@kim`, `sip:kim@example.org` and `Room 4 @ HQ` are not. */
 function isBrokenAddress(id: string): boolean {
   const isProse = id.includes(" @ ") && !id.includes(".");
-  const hasStrays = id.includes("@") && !isProse && /^\[|[\p{White_Space},;<>()"]/u.test(id);
-  return hasStrays || /@@|＠|@$/.test(id);
+  const hasStrays = id.includes("@") && !isProse && /^\[|[\p{White_Space},;<>(){"]/u.test(id);
+  const hasLabel = id.includes("@") && /^(?:to|b?cc|smtp):|:$/i.test(id);
+  return hasStrays || hasLabel || /@@|＠|@$/.test(id);
 }
 
 /** A domain as DNS has it (UTS 46), or nothing if it has no such form. */
 function asciiDomain(domain: string): string {
   if (!/\P{ASCII}/u.test(domain)) return domain;
   // In a URL these marks would end the host or be decoded, and a last label of digits would be IPv4.
+  // Older engines map ẞ to ss, which is another domain.
+  const url = `http://${domain.replaceAll("ẞ", "ß")}.x`;
   try {
-    return /[/?#%]/.test(domain) ? "" : new URL(`http://${domain}.x`).hostname.slice(0, -2);
+    return /[/?#%]/.test(domain) ? "" : new URL(url).hostname.slice(0, -2);
   } catch {
     return "";
   }
 }
 
-function withoutFullStops(text: string): string {
-  return trim(`@${text}`, /\./).slice(1);
-}
-
 function unquoted(typed: string): string {
-  const text = typed.includes("@") ? withoutFullStops(trim(typed)) : trim(typed);
+  const text = typed.includes("@") ? trim(typed).replace(/(?<!\.)\.$/, "") : trim(typed);
   const isQuoted = text.length > 1 && QUOTE.test(text.charAt(0)) && QUOTE.test(text.slice(-1));
   return isQuoted ? trim(text.slice(1, -1)) : text;
 }
@@ -69,7 +77,7 @@ function checkIsAName(text: string): void {
       `the identity is JSON inside quotes; remove the outer quotes, as in ${EXAMPLE}`,
     );
   }
-  if (isRecipientString(text)) {
+  if (text.split(" ").some(isRecipientString)) {
     throw invalidIdentity("this is a recipient string, but an identity is needed");
   }
   if (/^(?:ssh|ecdsa|sk)-/.test(text) && text.includes(" AAAA")) {

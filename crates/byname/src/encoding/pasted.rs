@@ -15,6 +15,9 @@ use crate::Result;
 /// More than any BEGIN or END line has between its dashes.
 const MAX_MARKER_LEN: usize = 40;
 
+/// Anything shorter only mentions a key's prefix.
+const MIN_KEY_LEN: usize = 64;
+
 /// Finds the one block of armor in a text, piece by piece.
 ///
 /// Dashes cut the text into fields. A block is three of them: `BEGIN label`, base64, and `END label`.
@@ -218,10 +221,11 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn entries(text: &str) -> Vec<&str> {
     let is_comment = |line: &str| line.starts_with(|it| is_among(it, "#"));
     let mut all = lines(text);
-    match (all.next(), all.next()) {
-        (Some(only), None) if is_comment(only) || Prefix::is_any_secret(only) => keys_in(only),
-        _ => lines(text).filter(|line| !is_comment(line)).collect(),
-    }
+    let keys = match (all.next(), all.next()) {
+        (Some(only), None) => keys_in(only),
+        _ => Vec::new(),
+    };
+    if keys.is_empty() { lines(text).filter(|line| !is_comment(line)).collect() } else { keys }
 }
 
 /// The keys in a key file that has lost its line breaks. The search for a prefix ends before the
@@ -230,7 +234,7 @@ fn keys_in(line: &str) -> Vec<&str> {
     let words = line.split(|it: char| it.is_whitespace() || is_among(it, "#\\"));
     let keys = words.filter_map(|word| {
         let mut tails = word.char_indices().map(|(start, _)| &word[start..]);
-        tails.find(|tail| Prefix::is_any_secret(tail))
+        tails.find(|tail| Prefix::is_any_secret(tail)).filter(|key| key.len() >= MIN_KEY_LEN)
     });
     keys.collect()
 }

@@ -23,12 +23,21 @@ pub(crate) fn id_of(typed: &str) -> Result<String> {
     let Some((local, domain)) = id.split_once('@').filter(|_| is_address(&id)) else {
         return check_no_broken_address(&id).map(|()| id);
     };
-    let domain = ascii_domain(domain).unwrap_or_default();
-    let domain = domain.trim_end_matches('.');
+    let ascii = ascii_domain(domain).unwrap_or_default();
+    let domain = ascii.strip_suffix('.').unwrap_or(&ascii);
     let is_whole = !domain.split('.').any(str::is_empty)
-        && !domain.contains(['\'', '`', '!', '?'])
-        && !local.starts_with(QUOTES);
+        && !domain.contains(['\'', '`', '!', '*'])
+        && !domain.ends_with('/')
+        && !local.starts_with(QUOTES)
+        && !local.contains("..")
+        && !id.contains(|it| it != '。' && is_typographic(it))
+        && !id.contains(['?', '|', '{']);
     if is_whole { Ok(format!("{local}@{domain}")) } else { Err(broken_address(&id)) }
+}
+
+/// What editors put in place of ASCII: curly quotes, dashes, bullets, ligatures and full-width forms.
+fn is_typographic(character: char) -> bool {
+    matches!(character, '«' | '»' | '\u{2010}'..='\u{2027}' | '\u{3001}'..='\u{301f}' | '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ff65}')
 }
 
 /// A domain as DNS has it (UTS 46).
@@ -42,7 +51,11 @@ pub(super) fn ascii_domain(domain: &str) -> Option<Cow<'_, str>> {
 /// Without the quotes that a shell or a document left around it, and an address without a full stop.
 pub(crate) fn unquoted(typed: &str) -> &str {
     let text = typed.trim();
-    let text = if text.contains('@') { text.trim_end_matches('.') } else { text };
+    let text = if text.contains('@') {
+        text.strip_suffix('.').filter(|it| !it.ends_with('.')).unwrap_or(text)
+    } else {
+        text
+    };
     let inside = text.strip_prefix(QUOTES).and_then(|rest| rest.strip_suffix(QUOTES));
     inside.map_or(text, str::trim)
 }
@@ -59,7 +72,7 @@ fn check_is_a_name(text: &str) -> Result<()> {
         "the identity is JSON inside quotes; it must arrive as {{\"id\":\"kim@example.org\"}}"
     );
     ensure!(
-        !is_recipient_string(text),
+        !text.split(' ').any(is_recipient_string),
         InvalidIdentity,
         "this is a recipient string, but an identity is needed"
     );
@@ -80,12 +93,18 @@ fn check_is_a_name(text: &str) -> Result<()> {
 
 /// Names such as `@kim`, `sip:kim@example.org` and `Room 4 @ HQ` pass.
 fn check_no_broken_address(id: &str) -> Result<()> {
-    let is_stray = |it: char| it.is_whitespace() || ",;<>()\"".contains(it);
+    let is_stray = |it: char| it.is_whitespace() || ",;<>(){\"".contains(it);
     let is_prose = id.contains(" @ ") && !id.contains('.');
     let has_strays =
         id.contains('@') && !is_prose && (id.contains(is_stray) || id.starts_with('['));
     let is_broken = has_strays || id.contains("@@") || id.contains('＠') || id.ends_with('@');
-    if is_broken { Err(broken_address(id)) } else { Ok(()) }
+    let start = id
+        .split_once(':')
+        .filter(|_| id.contains('@'))
+        .map(|(start, _)| start.to_ascii_lowercase());
+    let has_label =
+        start.is_some_and(|it| id.ends_with(':') || matches!(&*it, "to" | "cc" | "bcc" | "smtp"));
+    if is_broken || has_label { Err(broken_address(id)) } else { Ok(()) }
 }
 
 fn broken_address(id: &str) -> crate::Error {

@@ -4,19 +4,37 @@ use alloc::{format, string::String, vec::Vec};
 
 use mail_parser::parsers::MessageStream;
 
-use super::cell::{SEPARATORS, is_comment, quoted, unpadded};
+use super::{
+    Line, Row,
+    cell::{SEPARATORS, is_comment, quoted, unpadded},
+};
 use crate::Result;
 
-/// Whether a line has an address, and more than that address with its name.
+/// Any other label may be that of the sender.
+const RECIPIENT_LABELS: &str =
+    "to cc bcc an à a para aan till til do komu kopie copie кому копия 宛先 收件人 抄送";
+const WIDE_SEPARATORS: [char; 3] = ['，', '；', '、'];
+
+/// Whether a line has more than one address with its name.
 pub(super) fn is_list(line: &str) -> bool {
-    let has_label = line.split_once(':').is_some_and(|(label, rest)| is_label(label, rest));
-    line.contains('@') && (has_label || line.contains(SEPARATORS))
+    let has_more =
+        line.contains(SEPARATORS) || line.contains(WIDE_SEPARATORS) || line.ends_with(">>");
+    split_label(line).is_some_and(|(label, _)| names_recipients(label) || line.contains('@'))
+        || (line.contains('@') && has_more)
 }
 
-/// `To:` in any language. No space follows the colon of `mailto:` or `sip:`.
-fn is_label(label: &str, rest: &str) -> bool {
-    let is_word = label.trim_end().chars().all(|it| it.is_alphabetic() || it == '-');
-    is_word && (rest.starts_with(char::is_whitespace) || label.eq_ignore_ascii_case("to"))
+/// `To:` in any language, and the rest. No space follows the colon of `mailto:` or `sip:`.
+pub(super) fn split_label(line: &str) -> Option<(&str, &str)> {
+    let (label, rest) = line.split_once([':', '：'])?;
+    let is_words = label.chars().all(|it| it.is_alphabetic() || it == '-' || it.is_whitespace());
+    let is_label =
+        rest.starts_with(char::is_whitespace) || !label.is_ascii() || names_recipients(label);
+    (is_words && is_label).then_some((label.trim(), rest))
+}
+
+fn names_recipients(label: &str) -> bool {
+    let label = label.trim().to_lowercase();
+    RECIPIENT_LABELS.split(' ').any(|it| it == label)
 }
 
 /// Whether a line break has cut a name from its address.
@@ -26,29 +44,28 @@ pub(super) fn continues(line: &str, next: &str) -> bool {
     let is_cut =
         !line.is_empty() && !last.contains('@') && !is_comment(line) && !line.starts_with('{');
     // Only these signs tell a cut name from an entry of its own.
-    let is_mail = line.contains('<')
-        || line.matches('"').count() % 2 == 1
-        || line.split_once(':').is_some_and(|(label, rest)| is_label(label, rest))
-        || (line.contains('@') && start.len() < next.len());
-    is_cut && start.contains('<') && (is_mail || start.starts_with('<'))
+    is_cut
+        && start.contains('<')
+        && (line.contains('<')
+            || line.matches('"').count() % 2 == 1
+            || split_label(line).is_some()
+            || (line.contains('@') && start.len() < next.len())
+            || (line.contains(' ') && start.starts_with('<')))
 }
 
-/// Each address, with its name if that has an @: the reader of names refuses a second address there.
-pub(super) fn split(line: &str) -> Result<Vec<String>> {
-    let (label, line) =
-        line.split_once(':').filter(|(label, rest)| is_label(label, rest)).unwrap_or(("", line));
+/// An entry keeps its name if that has an @, because the reader of names refuses a second address there.
+pub(super) fn split(line: &str, is_among_labels: bool) -> Result<Vec<Line>> {
+    let (label, line) = split_label(line).unwrap_or(("to", line));
     ensure!(
-        !["from", "sender", "reply-to", "von", "de"]
-            .iter()
-            .any(|it| label.trim().eq_ignore_ascii_case(it)),
+        names_recipients(label) || !is_among_labels,
         InvalidList,
-        "this line names a mail's sender, and not its recipients; remove the line"
+        "{} may name a mail's sender; keep only the lines of its recipients, without their labels",
+        quoted(label)
     );
-    let mut addresses = Vec::new();
-    let header = format!("{}\n", line.replace('\t', ";"));
-    let parsed = MessageStream::new(header.as_bytes()).parse_address();
+    let line = without_links(line).replace(['\t', '；'], ";").replace(WIDE_SEPARATORS, ",") + "\n";
+    let parsed = MessageStream::new(line.as_bytes()).parse_address();
     let mut entries = parsed.as_address().into_iter().flat_map(mail_parser::Address::iter);
-    let mut rest = line;
+    let (mut found, mut rest, mut unread) = (Vec::new(), &*line, line.matches('@').count());
     while let Some(entry) = entries.next() {
         let name = entry.name().unwrap_or_default();
         let (name, address) = match entry.address() {
@@ -56,16 +73,16 @@ pub(super) fn split(line: &str) -> Result<Vec<String>> {
             None if name.contains('@') => ("", name),
             // Outlook writes `Last, First <address>` with no quotes.
             None => {
-                let given = entries.next().and_then(|it| it.name().zip(it.address()));
                 let has_comma =
                     rest.split_once(name).is_some_and(|(_, after)| after.starts_with(','));
                 let is_one_name = |(first, _): &(&str, &str)| {
                     has_comma && (!name.contains(' ') || !first.contains(' ') || line.contains(';'))
                 };
-                given.filter(is_one_name).ok_or_else(|| {
+                found.push(Line::Surname(name.into()));
+                entries.next().and_then(|it| it.name().zip(it.address())).filter(is_one_name).ok_or_else(|| {
                     error!(
-                        ColumnNeeded,
-                        "this line has several fields, and {} has no address; put one identity on each line, or \
+                        InvalidList,
+                        "this line has several fields, and {} has no address; give one, or, if this is a table, \
                          add a header row",
                         quoted(name)
                     )
@@ -73,18 +90,29 @@ pub(super) fn split(line: &str) -> Result<Vec<String>> {
             }
         };
         rest = rest.split_once(address).map_or("", |(_, after)| after);
-        addresses.push(if name.contains('@') {
-            format!("{name} <{address}>")
-        } else {
-            address.into()
-        });
+        let text = if name.contains('@') { format!("{name} <{address}>") } else { address.into() };
+        unread = unread.wrapping_sub(text.matches('@').count());
+        found.push(Line::Entry(Row::new(text)));
     }
     // The parser is lenient, and takes whatever precedes a colon for the name of a group.
-    let count = |text: &str| text.matches('@').count();
     ensure!(
-        addresses.iter().map(|it| count(it)).sum::<usize>() == count(line),
+        unread == 0,
         InvalidList,
         "not every address of this line can be read; put one address on each line"
     );
-    Ok(addresses)
+    ensure!(!found.is_empty(), InvalidList, "this line has no address");
+    Ok(found)
+}
+
+/// Outlook repeats an address as a link: `kim@example.org<mailto:kim@example.org>`.
+fn without_links(line: &str) -> String {
+    let mut parts = line.split("<mailto:");
+    let mut text = String::from(parts.next().unwrap_or_default());
+    for part in parts {
+        match part.split_once('>').filter(|(target, _)| text.ends_with(target)) {
+            Some((_, after)) => text.push_str(after),
+            None => text.extend(["<mailto:", part]),
+        }
+    }
+    text
 }

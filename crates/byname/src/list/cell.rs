@@ -9,6 +9,9 @@ pub(super) const SEPARATORS: [char; 3] = [',', ';', '\t'];
 /// What a spreadsheet puts in the first cell of a row of sums.
 const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
 
+/// What programs write for a missing value.
+const PLACEHOLDERS: [&str; 5] = ["null", "n/a", "nan", "(blank)", "-"];
+
 /// Entries of one list are alike, and a heading is unlike them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -72,17 +75,20 @@ pub(super) fn name(cell: &str) -> Result<&str> {
         "{} is a spreadsheet's formula; save its value",
         quoted(text)
     );
-    let word = text.trim_end_matches(':');
-    if TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word)) {
+    if is_total(text) || PLACEHOLDERS.iter().any(|it| it.eq_ignore_ascii_case(text)) {
         return Err(not_a_name(text));
     }
     Ok(text)
 }
 
+pub(super) fn is_total(text: &str) -> bool {
+    TOTALS.iter().any(|total| total.eq_ignore_ascii_case(text.trim_end_matches(':')))
+}
+
 pub(super) fn not_a_name(text: &str) -> crate::Error {
     error!(
         InvalidList,
-        "{} looks like a total or a note, not an identity; remove the row, or write the identity as JSON",
+        "{} looks like a total, a note or a gap, not an identity; remove the row, or write the identity as JSON",
         quoted(text)
     )
 }
@@ -97,7 +103,9 @@ pub(super) fn rounded(cell: &str) -> String {
 /// Such as `#N/A`, `#REF!` and `#NAME?`, in any language. It would pass for a comment.
 pub(super) fn is_spreadsheet_error(cell: &str) -> bool {
     let is_code = cell.len() < 24 && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
-    is_code && (cell.starts_with("#N") || (cell.starts_with('#') && cell.ends_with(['!', '?'])))
+    cell.strip_prefix("Err:").is_some_and(is_digits)
+        || (is_code
+            && (cell.starts_with("#N") || (cell.starts_with('#') && cell.ends_with(['!', '?']))))
 }
 
 /// Such as `3.56938E+14` and `3,57E14`. Without a sign or a point, it may be hexadecimal.

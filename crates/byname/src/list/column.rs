@@ -7,15 +7,15 @@ use csv::StringRecord;
 
 use super::{
     cell::{Shape, trimmed},
-    header::{Header, is_id_heading},
+    header::{Header, is_id_heading, is_mail_heading},
     table::for_each_record,
 };
 use crate::Result;
 
-/// A column qualifies by its heading, or because most of its cells are addresses. One that does both comes
-/// first. Any that qualify equally must agree in every row.
+/// A column qualifies by a heading such as `id`, or by addresses, which its cells have or its heading promises.
+/// One that does both comes first. Any that qualify equally must agree in every row.
 ///
-/// Also returns whether only the content spoke for the column. `taken` are in use for something else.
+/// Also returns whether the column must hold addresses. `taken` are in use for something else.
 pub(super) fn choose(text: &str, header: &Header, taken: &[usize]) -> Result<(usize, bool)> {
     let width = header.cells.len();
     // For each column: how many cells are filled, and how many are addresses.
@@ -30,7 +30,8 @@ pub(super) fn choose(text: &str, header: &Header, taken: &[usize]) -> Result<(us
     let score = |column: usize| {
         let (filled, addresses) = counts[column];
         let has_addresses = addresses > 0 && 2 * addresses >= filled;
-        usize::from(is_named(column)) + usize::from(has_addresses)
+        usize::from(is_named(column))
+            + usize::from(has_addresses || is_mail_heading(header.heading(column)))
     };
     let free = (0..width).filter(|it| !taken.contains(it));
     let best = free.clone().map(score).max().unwrap_or_default();
@@ -43,7 +44,8 @@ pub(super) fn choose(text: &str, header: &Header, taken: &[usize]) -> Result<(us
         ));
     };
 
-    let mut all_agree = true;
+    // A limit, because each row is compared in every one of them.
+    let mut all_agree = others.len() < 20;
     if !others.is_empty() {
         each_row(text, header, |record| {
             let cell = |column| record.get(column).map_or("", trimmed);

@@ -13,11 +13,11 @@ use super::{
 use crate::Result;
 
 /// The headings of a column of identities, whatever those look like.
-const ID_HEADINGS: &str = "id identity recipient serial serialnumber serialno sn deviceid imei";
+const ID_HEADINGS: &str = "id identity recipient servicetag sn deviceid imei";
 
 /// The words of the headings that stand over a single column.
 const HEADING_WORDS: &str = "addresses address adressen adresse correo courriel device email emails identities \
-    identity ids id mails mail names name number no primary principal recipients recipient serials serial smtp \
+    identity ids id mails mail names name number no primary principal recipients recipient smtp \
     upn users user work";
 
 #[derive(Debug)]
@@ -65,16 +65,17 @@ impl Header {
                 _ => width > 1 && line.filled().any(is_id_heading),
             };
             let heads_addresses = first_address.is_some_and(|first| {
-                let below = split(top[first].whole, line.separator).len();
-                place < first && width > 1 && (2..=line.cells.len()).contains(&below)
+                let below = split(top[first].whole, line.separator);
+                let fits = below.iter().skip(line.cells.len()).all(|it| trimmed(it).is_empty());
+                place < first && width > 1 && below.len() > 1 && fits
             });
             let is_guess =
                 (is_known || heads_addresses) && first_address.is_none_or(|it| place < it);
-            (is_named || (is_guess && !is_comment(line.text))).then_some((
-                is_named,
-                width,
-                Reverse(place),
-            ))
+            // A column of row numbers is often called #.
+            let is_guess =
+                is_guess && (!is_comment(line.text) || line.filled().next() == Some("#"));
+            ((is_named || is_guess) && !line.filled().any(|it| it.trim_matches('@').contains('@')))
+                .then_some((is_named, width, Reverse(place)))
         };
         let candidates = top.iter().enumerate().take(Self::MAX_TITLES + 1).filter_map(rank);
         // A header row may be repeated with other columns, and then the first one counts.
@@ -92,14 +93,14 @@ impl Header {
         );
         Ok(Some(Self {
             separator: line.separator,
-            cells: line.cells.clone(),
+            cells: line.cells.iter().map(trimmed).collect(),
             titles: titles.iter().map(|it| it.text.into()).collect(),
             body: (line.end, line.number + 1),
         }))
     }
 
     pub(super) fn heading(&self, column: usize) -> &str {
-        trimmed(&self.cells[column])
+        &self.cells[column]
     }
 
     pub(super) fn column(&self, name: &str) -> Result<usize> {
@@ -120,8 +121,8 @@ impl Header {
         let cells = || record.iter().map(trimmed);
         cells().all(str::is_empty)
             || (is_comment(raw.trim()) && (record.len() < self.cells.len() || !raw.contains('#')))
-            || (0..self.cells.len())
-                .all(|it| is_same(self.heading(it), record.get(it).map_or("", trimmed)))
+            || (record.len() >= self.cells.len()
+                && self.cells.iter().zip(cells()).all(|(own, it)| is_same(own, it)))
     }
 
     pub(super) fn describe(&self, columns: impl Iterator<Item = usize>) -> String {
@@ -184,6 +185,13 @@ pub(super) fn is_same(heading: &str, name: &str) -> bool {
 pub(super) fn is_id_heading(text: &str) -> bool {
     let letters = letters_of(text);
     ID_HEADINGS.split(' ').any(|heading| heading == letters)
+        || (!letters.contains(char::is_numeric)
+            && ["serial", "seriennummer", "serienummer"].iter().any(|it| letters.contains(it)))
+}
+
+/// Such as `E-mail Address` and `Primary Email`.
+pub(super) fn is_mail_heading(text: &str) -> bool {
+    is_heading(text) && letters_of(text).contains("mail")
 }
 
 /// Such as `E-mail`, `Serial no.` and `UserPrincipalName`.

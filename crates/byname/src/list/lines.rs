@@ -21,7 +21,12 @@ pub(super) fn for_each(text: &str, header: Option<&Header>, take: Visitor<'_>) -
         .clone()
         .fold((0, 0), |(all, certain), it| (all + 1, certain + usize::from(it.is_certain())));
 
-    let mut may_be_heading = header.is_none();
+    let labels = text[start..]
+        .lines()
+        .filter(|it| !is_comment(it) && addresses::split_label(it).is_some())
+        .count();
+
+    let (mut may_be_heading, mut rows) = (header.is_none(), 0);
     let mut lines = (first_number..).zip(text[start..].lines()).peekable();
     while let Some((number, line)) = lines.next() {
         let (mut whole, mut last) = (Cow::from(line), line);
@@ -44,10 +49,23 @@ pub(super) fn for_each(text: &str, header: Option<&Header>, take: Visitor<'_>) -
                 quoted(text)
             );
             let is_note =
-                Shape::of(text) == Shape::Phrase && !text.contains('@') && 2 * certain > all;
+                Shape::of(text) == Shape::Phrase && !text.contains('@') && 2 * certain >= all;
             if is_note { Err(cell::not_a_name(text)) } else { Ok(line) }
         };
-        match read(&whole) {
+        let found = read(&whole, labels > 1).and_then(|found| {
+            // A mail program puts a space after each address, and ends a wrapped line with a separator.
+            let is_row = found.len() > 1
+                && !whole.trim().contains(' ')
+                && !whole.trim_end().ends_with(SEPARATORS);
+            rows += usize::from(is_row);
+            ensure!(
+                !is_row || rows == 1,
+                InvalidList,
+                "this is a table of addresses, but it has no header row"
+            );
+            Ok(found)
+        });
+        match found {
             Ok(found) => found.into_iter().map(judge).try_for_each(|line| take(number, line))?,
             Err(fault) => take(number, Err(fault))?,
         }
@@ -55,7 +73,7 @@ pub(super) fn for_each(text: &str, header: Option<&Header>, take: Visitor<'_>) -
     ControlFlow::Continue(())
 }
 
-fn read(line: &str) -> Result<Vec<Line>> {
+fn read(line: &str, is_among_labels: bool) -> Result<Vec<Line>> {
     check_row_len(line.len())?;
     let line = unpadded(line);
     let text = unquoted(line);
@@ -63,6 +81,11 @@ fn read(line: &str) -> Result<Vec<Line>> {
     if text.is_empty() {
         return Ok(vec![Line::Blank]);
     } else if is_comment(line) {
+        ensure!(
+            !(line.starts_with("--") && line.contains("- ") && !line.contains('|')),
+            InvalidList,
+            "this table's columns are lined up with spaces; export it as CSV"
+        );
         return Ok(vec![Line::Skipped(line.into())]);
     }
     ensure!(
@@ -71,10 +94,7 @@ fn read(line: &str) -> Result<Vec<Line>> {
         "this is a JSON array, not a list of lines; put one identity on each line"
     );
     if !text.starts_with('{') && addresses::is_list(&text) {
-        return Ok(addresses::split(&text)?
-            .into_iter()
-            .map(|it| Line::Entry(Row::new(it)))
-            .collect());
+        return addresses::split(&text, is_among_labels);
     }
     ensure!(
         is_one_cell || !text.contains(SEPARATORS),

@@ -64,6 +64,8 @@ enum Line {
     Entry(Row),
     /// A title, a comment, or a repeated header row.
     Skipped(String),
+    /// Text before a comma, which was read as the surname of the next address.
+    Surname(String),
     Blank,
 }
 
@@ -149,7 +151,12 @@ impl List {
         if let Some((number, fault)) = tally.rounding() {
             visit(number, Err(fault))?;
         }
-        Ok(self.table.iter().filter_map(Table::note).chain(tally.finish()?).collect())
+        Ok(self
+            .table
+            .iter()
+            .filter_map(Table::note)
+            .chain(tally.finish(self.table.is_some())?)
+            .collect())
     }
 }
 

@@ -81,8 +81,15 @@ impl Table {
                 rest.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")))
                     .map(|(_, after)| after)
             });
+        // Two stray quotes, as in ditto marks, make a proper cell of the rows between them.
+        let is_row = |line: &str| {
+            let id = line.split(char::from(self.header.separator)).nth(self.id_column).map(trimmed);
+            id != record.get(self.id_column).map(trimmed)
+                && line.split(char::from(self.header.separator)).count() == record.len()
+                && id.is_some_and(|it| Shape::of(it) == Shape::Address)
+        };
         ensure!(
-            after_quoted.is_some(),
+            after_quoted.is_some() && !raw.lines().skip(1).any(is_row),
             InvalidList,
             "a quoted cell starts here, but its closing quote is missing or misplaced"
         );
@@ -92,8 +99,15 @@ impl Table {
             return Ok(Line::Blank);
         }
         let id = cell::name(cell(self.id_column))?;
-        if header.is_no_row(raw, record) || (self.id_column == 0 && is_comment(id)) {
+        // What a spreadsheet writes for an error, in any language, or for a cell that is too narrow.
+        let is_error = id.starts_with('#')
+            && !id.contains(|it: char| it.is_lowercase() || it.is_numeric() || it == ' ');
+        if header.is_no_row(raw, record) || (self.id_column == 0 && is_comment(id) && !is_error) {
             return Ok(Line::Skipped(raw.into()));
+        }
+        ensure!(!is_error, InvalidList, "{} is a spreadsheet's error, not a value", quoted(id));
+        if cell::is_total(cell(0)) {
+            return Err(cell::not_a_name(cell(0)));
         }
         let heading = header.heading(self.id_column);
         ensure!(

@@ -16,11 +16,14 @@ pub(super) struct Tally {
     entries: usize,
     addresses: usize,
     skipped: Examples,
+    surnames: Examples,
+    /// Entries that are words, as a heading or a note is.
+    words: Examples,
     /// Entries that are no address, no JSON and no recipient string.
     others: Examples,
-    long_numbers: Examples,
-    /// The digits of those numbers after the kept ones: how many are zeros, and how many there are.
-    tails: (usize, usize),
+    long_numbers: usize,
+    /// Those with only zeros after the kept digits, and the count of these zeros.
+    round_numbers: (Examples, usize),
 }
 
 /// How many lines there are of some kind, and the first with its number.
@@ -48,6 +51,10 @@ impl Tally {
                 self.skipped.add(number, &text);
                 return None;
             }
+            Ok(Line::Surname(text)) => {
+                self.surnames.add(number, &text);
+                return None;
+            }
             Ok(Line::Blank) => return None,
             Err(fault) => Err(fault),
         };
@@ -56,33 +63,48 @@ impl Tally {
             match Shape::of(text) {
                 Shape::Address => self.addresses += 1,
                 Shape::Exact => {}
-                _ => self.others.add(number, text),
+                Shape::Numbered => self.others.add(number, text),
+                Shape::Word | Shape::Phrase => [&mut self.others, &mut self.words]
+                    .into_iter()
+                    .for_each(|it| it.add(number, text)),
             }
             if text.len() > KEPT_DIGITS && cell::is_digits(text) {
-                let tail = &text[KEPT_DIGITS..];
-                self.tails = (self.tails.0 + tail.matches('0').count(), self.tails.1 + tail.len());
-                self.long_numbers.add(number, text);
+                self.long_numbers += 1;
+                if text[KEPT_DIGITS..].bytes().all(|digit| digit == b'0') {
+                    self.round_numbers.0.add(number, text);
+                    self.round_numbers.1 += text.len() - KEPT_DIGITS;
+                }
             }
         }
         Some(row)
     }
 
-    /// One or two zeros may be chance.
+    /// One zero, or a few such numbers among many, may be chance.
     pub(super) fn rounding(&self) -> Option<(usize, Error)> {
-        let (number, first) = self.long_numbers.1.as_ref()?;
-        let (zeros, digits) = self.tails;
-        (zeros == digits && zeros > 2)
-            .then(|| (*number, error!(InvalidList, "{}", cell::rounded(first))))
+        let (Examples(count, first), zeros) = &self.round_numbers;
+        let (number, first) =
+            first.as_ref().filter(|_| 2 * count > self.long_numbers && *zeros > 1)?;
+        Some((*number, error!(InvalidList, "{}", cell::rounded(first))))
     }
 
     /// The notes for the user.
-    pub(super) fn finish(self) -> Result<Vec<String>> {
+    pub(super) fn finish(self, has_header: bool) -> Result<Vec<String>> {
         ensure!(self.entries > 0, InvalidList, "the list has no identities");
-        let skipped =
-            self.skipped.describe().map(|it| format!("skipped the title or comment {it}"));
-        let others = self.others.describe().filter(|_| self.addresses >= self.others.0);
-        let others =
-            others.map(|it| format!("took as a name, although it is no email address: {it}"));
-        Ok(skipped.into_iter().chain(others).collect())
+        let (odd, why) = if self.addresses >= self.others.0 {
+            (self.others.describe(), "although it is no email address")
+        } else if 2 * self.words.0 < self.entries {
+            (self.words.describe(), "although it is unlike the others")
+        } else {
+            let first = self.words.1.filter(|_| !has_header && self.entries > 1);
+            (first.map(|(_, text)| quoted(&text)), "and not as a heading")
+        };
+        let notes = [
+            self.skipped.describe().map(|it| format!("skipped the title or comment {it}")),
+            self.surnames
+                .describe()
+                .map(|it| format!("took as the surname of the address after it: {it}")),
+            odd.map(|it| format!("took as a name, {why}: {it}")),
+        ];
+        Ok(notes.into_iter().flatten().collect())
     }
 }

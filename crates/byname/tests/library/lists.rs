@@ -74,6 +74,9 @@ fn every_layout_gives_the_same_identities() {
         "Park, Kim <kim@x.org>; Rao,\nLee <lee@x.org>\n",
         "Park, Kim\n<kim@x.org>; 'lee@x.org' <lee@x.org>.\n",
         "kim@x.org (Kim; HR), =?UTF-8?Q?L=C3=A9e?= <lee@x.org>",
+        "Kim <kim@x.org<mailto:kim@x.org>>\nCc:lee@x.org",
+        "收件人：kim@x.org、lee@x.org",
+        "#,Name,Email\n1,Kim,kim@x.org,\n2,Lee,lee@x.org,\n",
         "mailto:kim@x.org\n‘lee@x.org’\n",
     ] {
         for file in resaved(&text.replace("\r\n", "\n").replace('\u{feff}', ""))
@@ -97,6 +100,9 @@ fn what_was_chosen_or_skipped_is_told() {
         notes("Staff list\n# 2027\nE-mail\nkim@x.org\n"),
         r#"took the identities from the column "E-mail"; skipped the title or comment "Staff list", and 1 more"#
     );
+    assert_eq!(notes("Login\nklee\njpark\n"), r#"took as a name, and not as a heading: "Login""#);
+    assert!(notes("id\nSN-1\nSN-2\nSumme\n").ends_with(r#"unlike the others: "Summe""#));
+    assert!(notes("kim, Jo <jo@x.org>").ends_with(r#"the address after it: "kim""#));
     assert!(notes("kim@x.org\nlee.x.org\n").ends_with(r#"no email address: "lee.x.org""#));
 }
 
@@ -134,6 +140,12 @@ fn only_the_cells_that_are_used_must_decode() {
         let fault = fault.unwrap_err();
         assert!(fault.starts_with("line 2") && fault.contains("UTF-8"), "{fault}");
     }
+}
+
+#[test]
+fn a_long_header_row_is_not_read_again_for_each_row() {
+    let padded = format!("{}id,n\n{}", " ".repeat(900_000), "a,b\n".repeat(100_000));
+    assert_eq!(identities(&padded, &[]).unwrap().len(), 100_000);
 }
 
 #[test]
@@ -192,7 +204,23 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("a@x.org (Ann, b@x.org", &[], "list of them"),
         ("a@x.org: b@x.org, c@x.org", &[], "not every address"),
         ("A <a@x.org> B <b@x.org>; c@x.org", &[], "list of them"),
-        ("From: max@x.org\nTo: kim@x.org\n", &[], "line 1: this line names a mail's sender"),
+        ("From: max@x.org\nTo: kim@x.org\n", &[], "may name a mail's sender"),
+        ("Van: max@x.org\nAan: kim@x.org\n", &[], "\"Van\" may name a mail's sender"),
+        ("To: undisclosed-recipients:;", &[], "line 1: this line has"),
+        ("kim@x.org,max@x.org\nlee@x.org,max@x.org\n", &[], "line 2: this is a table of addresses"),
+        ("Kim Lee,kim @x.org\nJo Park,jo@x.org\n", &[], "line 1: this line has several fields"),
+        ("Name,Email,Manager\nKim,,max@x.org\n", &[], r#"any of the columns "Email", "Manager""#),
+        ("Device Serial Number,Assigned User\nSN-1,kim@x.org\n", &[], "any of the columns"),
+        ("id,note\nkim@x.org,\"\nlee@x.org,\"\n", &[], "line 2: a quoted cell starts here"),
+        ("site,serial\nUlm,SN-1\nTotal,1\n", &[], "line 3: \"Total\" looks like a total"),
+        ("id,site\nSN-1,a\nNULL,b\n", &[], "line 3: \"NULL\" looks like"),
+        ("id,site\nSN-1,a\n#Н/Д,b\n", &[], "spreadsheet's error"),
+        (
+            "Name   Serial\n----   ------\nPC-1   SN-1\n",
+            &[],
+            "line 2: this table's columns are lined up",
+        ),
+        ("8901234567890120\n8901234567890130\n8901234567890131\n", &[], "has rounded"),
         ("Mitarbeiter\nkim@x.org\n", &[], r#"line 1: "Mitarbeiter" may be a title or a heading"#),
         ("Seriennummer\nSN-1\nSN-2\n", &[], r#"line 1: "Seriennummer" may be"#),
         ("Name\nkim\nlee\n", &[], r#"line 1: "Name" may be"#),

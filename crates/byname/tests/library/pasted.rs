@@ -194,6 +194,11 @@ fn plain_text_is_cleaned_and_json_is_not() {
         "kim@example.org>",
         "(kim@example.org)",
         "kim@bü%cher.example",
+        "o’neil@example.org",
+        "kim@example.org”",
+        "kim@subsidiary.exam...",
+        "j?rgen@example.org",
+        "SMTP:kim@example.org",
     ] {
         assert_fails(Identity::parse(typed), InvalidIdentity, "mistyped email address");
         assert_eq!(id(&format!(r#"{{"id":"{typed}"}}"#)).id(), typed);

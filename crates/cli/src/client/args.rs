@@ -3,15 +3,12 @@
 use std::path::PathBuf;
 
 use byname::{Identity, IdentityKey, PublicParams};
-use byname_client::{Credential, InvitationCode, LoginOptions, ServerUrl, Token, http::Http};
-use clap::{
-    ArgGroup,
-    builder::{OsStringValueParser, TypedValueParser},
-};
+use byname_client::{Credential, InvitationCode, ServerUrl, Token, http::Http};
+use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::{
-    Client,
-    credentials::{key_to_renew, read_invitation, read_token},
+    Client, LoginArgs,
+    credentials::{key_to_renew, read_invitation},
     host::Terminal,
     server_url,
 };
@@ -19,12 +16,13 @@ use crate::{
     authority::{self, warn_if_weak},
     failure::{About, Failure, Result},
     input::Inputs,
+    names,
     passphrase::PassphraseArgs,
     trust::Trust,
 };
 
-pub const PIN_LOGINS_HINT: &str = "give --issuer, and a different --audience for each --server; \
-    get these with authority.pub, not from the servers";
+/// clap waives `requires` for a flag that conflicts with one which was given.
+const NOT_A_LOGIN: [&str; 2] = ["login_choices", "audiences"];
 
 /// Accepts an empty path, which stands for no authority at all.
 fn any_path() -> impl TypedValueParser<Value = PathBuf> {
@@ -41,9 +39,6 @@ pub struct PinnedArgs {
 }
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("credential")))]
-#[command(group(ArgGroup::new("login_choices").multiple(true).requires("login")
-    .conflicts_with_all(["invite", "invite_file", "token_file", "renew"])))]
 pub struct ClientArgs {
     /// URL of the key server. For a split authority, give one server and one credential for each share
     /// [default: the server that your authority names, or has in the trust list]
@@ -51,45 +46,23 @@ pub struct ClientArgs {
     pub servers: Vec<String>,
 
     /// Invitation code. Other users of this machine can see it, so prefer --invite-file
-    #[arg(long, value_name = "CODE", group = "credential")]
+    #[arg(long, value_name = "CODE", group = "credential", conflicts_with_all = NOT_A_LOGIN)]
     invite: Vec<String>,
 
     /// File that holds an invitation code
-    #[arg(long, value_name = "FILE", group = "credential")]
+    #[arg(long, value_name = "FILE", group = "credential", conflicts_with_all = NOT_A_LOGIN)]
     invite_file: Vec<PathBuf>,
 
-    /// File that holds an OpenID Connect ID token
-    #[arg(long, value_name = "FILE", group = "credential")]
-    token_file: Vec<PathBuf>,
-
     /// Prove who you are with your current key, to get the key of the next epoch
-    #[arg(long, value_name = "KEY|DIR", group = "credential")]
+    #[arg(long, value_name = "KEY|DIR", group = "credential", conflicts_with_all = NOT_A_LOGIN)]
     pub renew: Option<PathBuf>,
 
-    /// Log in with a browser. The login is saved until it expires
-    #[arg(long, group = "credential")]
-    login: bool,
+    /// Log in with a code that the server sends to this email address
+    #[arg(long, value_name = "ADDRESS", group = "credential", conflicts_with_all = NOT_A_LOGIN)]
+    email: Option<String>,
 
-    /// Log in by typing a code on another device
-    #[arg(long, group = "login_choices")]
-    device: bool,
-
-    /// Ignore the saved login, and log in again
-    #[arg(long, group = "login_choices")]
-    new_login: bool,
-
-    /// Name of the login provider to use [default: the server's first]
-    #[arg(long, value_name = "NAME", group = "login_choices")]
-    provider: Option<String>,
-
-    /// Log in only at this issuer; give one for all servers, or one for each. Required for a split authority
-    #[arg(long = "issuer", value_name = "URL", group = "login_choices")]
-    issuers: Vec<String>,
-
-    /// Use only a token with this audience; give one for each server. Required to log in to a split
-    /// authority
-    #[arg(long = "audience", value_name = "CLIENT_ID", conflicts_with_all = ["invite", "invite_file", "renew"])]
-    audiences: Vec<String>,
+    #[command(flatten)]
+    login: LoginArgs,
 }
 
 impl ClientArgs {
@@ -105,17 +78,23 @@ impl ClientArgs {
         let renewed =
             self.renew.as_deref().map(|path| key_to_renew(inputs, passphrase, path, name));
         let renewed = renewed.transpose()?;
-        let tokens = self.tokens(inputs)?;
-        let holder =
-            tokens.first().and_then(Token::address).and_then(|it| Identity::from_id(it).ok());
+        let (tokens, address) = (
+            self.login.tokens(inputs)?,
+            self.email.as_deref().map(names::parse).transpose().about("--email")?,
+        );
+        let holder = tokens
+            .first()
+            .and_then(Token::address)
+            .and_then(|it| Identity::from_id(it).ok())
+            .or(address.clone());
         // A token goes only to its holder's server, whoever's key it asks for.
         let urls = self.urls(trust, renewed.as_ref(), holder.as_ref().or(name))?;
         let authorities = pinned(trust, &urls[0])?;
 
         let credentials = if let Some(key) = renewed {
             vec![Credential::Renewal(key); urls.len()]
-        } else if self.login {
-            self.logins(urls.len())?
+        } else if let Some(address) = address {
+            vec![Credential::Mail(address); urls.len()]
         } else if self.has_invitation() {
             let typed =
                 self.invite.iter().map(|code| InvitationCode::parse(code).about("--invite"));
@@ -125,24 +104,27 @@ impl ClientArgs {
                 .map(|code| code.map(Credential::Invitation))
                 .collect::<Result<_>>()?
         } else {
-            tokens.into_iter().map(Credential::Token).collect()
+            self.login.credentials(tokens, urls.len())?
         };
         if credentials.is_empty() {
             return Err(Failure::usage(
-                "say who you are: --login, --invite, --token-file or --renew",
+                "say who you are: --login, --email, --invite, --token-file or --renew",
             ));
         }
         if credentials.len() != urls.len() {
             return Err(Failure::usage("give one credential for each --server, in the same order")
                 .hint("a dishonest server could use a shared credential at the others"));
         }
-        let host = Terminal { uses_device_flow: self.device };
+        let host = Terminal {
+            uses_device_flow: self.login.device,
+            has_taken_stdin: inputs.has_taken_stdin(),
+        };
         Ok(Client::new(Http::default(), host, urls.into_iter().zip(credentials), &authorities)?)
     }
 
     /// Whether the credential can get any number of keys.
     pub fn is_login(&self) -> bool {
-        self.login || !self.token_file.is_empty()
+        self.login.is_used() || self.email.is_some()
     }
 
     pub fn is_used(&self) -> bool {
@@ -171,38 +153,6 @@ impl ClientArgs {
 
     pub fn has_invitation(&self) -> bool {
         !(self.invite.is_empty() && self.invite_file.is_empty())
-    }
-
-    fn tokens(&self, inputs: &Inputs) -> Result<Vec<Token>> {
-        let tokens = self.token_file.iter().map(|path| read_token(inputs, path));
-        let tokens = tokens.collect::<Result<Vec<_>>>()?;
-        let expected = self.audiences.iter().map(|audience| Some(&**audience));
-        if !self.audiences.is_empty()
-            && !self.login
-            && !tokens.iter().map(Token::only_audience).eq(expected)
-        {
-            return Err(Failure::new(
-                "the tokens' audiences do not match --audience, in order; none was sent",
-            ));
-        }
-        Ok(tokens)
-    }
-
-    fn logins(&self, count: usize) -> Result<Vec<Credential>> {
-        let (issuers, audiences) = (&self.issuers, &self.audiences);
-        if ![0, 1, count].contains(&issuers.len()) || audiences.len() > count {
-            return Err(Failure::usage("the number of --issuer or --audience flags is wrong")
-                .hint(PIN_LOGINS_HINT));
-        }
-        let login = |index| {
-            let mut options = LoginOptions::default();
-            options.provider.clone_from(&self.provider);
-            options.issuer = issuers.get(index).or(issuers.first()).cloned();
-            options.audience = audiences.get(index).cloned();
-            options.fresh = self.new_login;
-            Credential::Login(options)
-        };
-        Ok((0..count).map(login).collect())
     }
 }
 

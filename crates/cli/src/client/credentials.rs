@@ -46,7 +46,8 @@ pub fn read_token(inputs: &Inputs, path: &Path) -> Result<Token> {
     let json: Value = serde_json::from_str(&text).unwrap_or_default();
     let inner = [&json, &json["id_token"], &json["value"]].into_iter().find_map(Value::as_str);
     let text = inner.unwrap_or(&text);
-    Token::parse(text.strip_prefix("Bearer ").unwrap_or(text)).about(name_of(path))
+    let token = Token::parse(text.strip_prefix("Bearer ").unwrap_or(text)).about(name_of(path))?;
+    Ok(json["access_token"].as_str().into_iter().fold(token, Token::with_access_token))
 }
 
 /// The newest signing key whose epoch has begun, with its decryption key if that is there too.

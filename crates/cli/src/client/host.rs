@@ -1,7 +1,11 @@
 //! The client's host: files in the user's state folder, and logins and messages on the terminal.
 
-use std::io::{self, IsTerminal};
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, IsTerminal, Read},
+};
 
+use byname::{Identity, Timestamp};
 use byname_client::{
     Error, ErrorKind, Folder, Host, Notice, Result, ServerUrl, Slot, Token, http::oidc,
     protocol::Login,
@@ -10,9 +14,12 @@ use zeroize::Zeroizing;
 
 use crate::{failure::Failure, keys, state, terminal};
 
+const MAX_LINE_LEN: usize = 1024;
+
 #[derive(Default)]
 pub struct Terminal {
     pub uses_device_flow: bool,
+    pub has_taken_stdin: bool,
 }
 
 impl Host for Terminal {
@@ -27,6 +34,10 @@ impl Host for Terminal {
 
     async fn load_or_save(&self, slot: &Slot, bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
         folder()?.load_or_save(slot, bytes).await
+    }
+
+    async fn keep_until(&self, slot: &Slot, end: Timestamp) -> Result<()> {
+        folder()?.keep_until(slot, end).await
     }
 
     async fn remove(&self, slot: &Slot) {
@@ -51,7 +62,37 @@ impl Host for Terminal {
                 _ = open::that_detached(url);
             }
         };
-        oidc::log_in_with_browser(login, show).await
+        oidc::log_in_with_browser(server, login, show).await
+    }
+
+    async fn ask_for_code(
+        &self,
+        server: &ServerUrl,
+        address: &Identity,
+        refusal: Option<&Error>,
+    ) -> Result<Zeroizing<String>> {
+        match refusal {
+            Some(error) => terminal::warn(error),
+            None => terminal::tell(format_args!(
+                "if {} may log in at {server}, a code is on its way there",
+                address.id()
+            )),
+        }
+        terminal::tell("enter the code:");
+        let failed =
+            |cause| Error::new(ErrorKind::Login, format_args!("cannot read the code: {cause}"));
+        let mut line = Zeroizing::new(String::with_capacity(MAX_LINE_LEN));
+        let read = if self.has_taken_stdin {
+            File::open("/dev/tty")
+                .and_then(|it| BufReader::new(it.take(MAX_LINE_LEN as u64)).read_line(&mut line))
+        } else {
+            io::stdin().lock().take(MAX_LINE_LEN as u64).read_line(&mut line)
+        };
+        match read {
+            Ok(0) => Err(refusal.cloned().unwrap_or_else(|| failed("the input has ended".into()))),
+            Ok(_) => Ok(line),
+            Err(cause) => Err(failed(cause.to_string())),
+        }
     }
 
     fn notify(&self, notice: Notice<'_>) {
@@ -64,6 +105,9 @@ impl Host for Terminal {
             )),
             Notice::Recovery(url) => terminal::tell(format_args!(
                 "{url} has recorded this as a recovery of someone else's key"
+            )),
+            Notice::Enrolled(url, end) => terminal::note(format_args!(
+                "the invitation gets further keys from {url} until {end}, but only on this machine"
             )),
             Notice::EndedGeneration(identity) => keys::warn_of_ended_generation(identity),
             Notice::ServerFailed(_, error) | Notice::Warning(error) => {

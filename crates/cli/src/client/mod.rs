@@ -3,10 +3,12 @@
 mod args;
 mod credentials;
 mod host;
+mod login;
 
 pub use args::{ClientArgs, PinnedArgs};
 use byname_client::{ErrorKind, Hint, ServerUrl, http::Http};
 pub use host::Terminal;
+pub use login::LoginArgs;
 
 use crate::{
     failure::{About, Failure, Result},
@@ -64,7 +66,11 @@ impl From<byname_client::Error> for Failure {
             }
             Some(Hint::Repeat) => REPEAT_HINT,
             Some(Hint::NewLogin) => "to log in as someone else, add --new-login",
-            Some(Hint::PinLogins) => args::PIN_LOGINS_HINT,
+            Some(Hint::PinLogins) => login::PIN_LOGINS_HINT,
+            Some(Hint::ConfirmLogin) => {
+                "only if both servers are your organisation's, confirm that login with --issuer and --audience"
+            }
+            Some(Hint::UseMail) => "use --email ADDRESS in place of --login",
             Some(Hint::NameRecipient) => {
                 "choose a recipient with --as IDENTITY; `byname inspect` lists them"
             }

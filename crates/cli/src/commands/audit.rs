@@ -1,12 +1,14 @@
 use byname::text::Printable;
-use byname_server::store::{AuditFilter, AuditRecord};
+use byname_client::protocol::Time;
+use byname_server::{operator::Action, store::AuditRecord};
 
 use crate::{
     failure::{About, Result},
     input::Inputs,
-    names, output,
+    names,
+    operator::OperatorArgs,
+    output,
     report::Report,
-    store::OperatorArgs,
     when::{self, When},
 };
 
@@ -15,7 +17,8 @@ use crate::{
 #[command(after_help = "\
 Examples:
   byname audit -a acme/authority.pub
-  byname audit -a acme/authority.pub --id kim@example.org --since 2027-01-01 --json")]
+  byname audit -a acme/authority.pub --id kim@example.org --since 2027-01-01 --json
+  byname audit --server https://keys.example.org --login --since 1d")]
 pub struct Audit {
     /// Print every field, with one JSON object per line
     #[arg(long)]
@@ -38,9 +41,14 @@ impl Audit {
         let id = self.id.as_deref().map(names::parse_id).transpose()?;
         let now = when::now()?;
         let since = self.since.map(|it| it.resolve_backwards(now)).transpose().about("--since")?;
-        let (filter, mut position) = (AuditFilter { id, since }, 0);
-        self.operator.with_store(&Inputs::default(), async |store, _| {
-            while let Some(records) = store.audit(&filter, &mut position).await? {
+        self.operator.with_target(&Inputs::default(), false, async |mut target| {
+            let mut next = Some(0);
+            while let Some(position) = next {
+                let page = target
+                    .perform(&Action::Audit { id: id.clone(), since: since.map(Time), position })
+                    .await?;
+                let records = page.records;
+                next = page.position.filter(|&it| it > position);
                 let lines: Vec<_> =
                     records.iter().map(if self.json { as_json } else { as_line }).collect();
                 if !lines.is_empty() {

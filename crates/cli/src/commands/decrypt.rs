@@ -145,7 +145,7 @@ impl Decrypt {
         });
         let Some((client, key)) = fetched else { return written.map(drop) };
         let written = written.map_err(|failure| client::with_repeat_hint(&client, failure));
-        if self.client.has_invitation() && !key.identity().is_once() {
+        if client.is_single_use() && !key.identity().is_once() {
             terminal::warn(format_args!(
                 "the invitation is spent, and its key is not stored. To keep the key, run `byname fetch \
                  --use decrypt -o KEY` on this machine within 24 hours, with the same --server and \

@@ -30,6 +30,7 @@ use crate::{
 Examples:
   byname fetch --server https://keys.example.org --invite-file code -o kim.key
   byname fetch --server https://keys.example.org --login --use both -o kim.key
+  byname fetch --server https://keys.example.org --email sam@example.net -o sam.key
   byname fetch --server https://keys.example.org --login --since 2026-01 -o archive.key
   byname fetch --server https://keys.example.org --renew sensor.key -o sensor.key
 
@@ -55,8 +56,8 @@ pub struct Fetch {
     epoch: Option<Epoch>,
 
     /// Also fetch the decryption key of every epoch since this one, from earlier authorities too.
-    /// Needs --login or --token-file
-    #[arg(long, value_name = "EPOCH", conflicts_with_all = ["epoch", "invite", "invite_file", "renew"])]
+    /// Needs a login, or an invitation that lasts
+    #[arg(long, value_name = "EPOCH", conflicts_with_all = ["epoch", "renew"])]
     since: Option<Epoch>,
 
     /// Key file to write. If it is the --renew file, the new key is appended [default: standard output]
@@ -155,6 +156,10 @@ impl Fetch {
         let mut keys = client.fetch_generations(&authorities[0], &requested).await?;
         let first = keys[0].clone();
         let Some(since) = self.since else { return Ok(keys) };
+        if client.is_single_use() {
+            terminal::warn("this invitation gets only one key, so --since got no others");
+            return Ok(keys);
+        }
 
         let name = first.identity().without_attribute("epoch")?.with_generation(0)?;
         for earlier in authorities[1..].iter().map(PublicParams::fingerprint) {

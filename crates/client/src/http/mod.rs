@@ -5,15 +5,17 @@ mod redirect;
 
 use std::{
     collections::HashMap,
+    env,
     error::Error as _,
-    iter,
+    format, iter,
     str::FromStr,
-    string::ToString,
+    string::{String, ToString},
     sync::{Mutex, PoisonError},
     time::{Duration, SystemTime},
 };
 
 use byname::{OsRandom, RandomSource, Timestamp};
+pub use redirect::redirect_address;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use serde::de::DeserializeOwned;
 use url::{Origin, Url};
@@ -95,12 +97,14 @@ pub fn secure_url(text: &str) -> Result<Url> {
 }
 
 /// Reads a provider's JSON document from a [`secure_url`], within 5 seconds and 1 MiB.
-pub async fn get_json<T: DeserializeOwned>(url: &str) -> Result<T> {
+pub async fn get_json<T: DeserializeOwned>(url: &str, access_token: Option<&str>) -> Result<T> {
     let get = async {
         let url = secure_url(url)?;
         let request = Http::default().client_for(&url)?.get(url).timeout(Duration::from_secs(5));
+        let request = access_token.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth);
         let Response { status, body, .. } =
             read(request.send().await.map_err(no_answer)?, MAX_JSON_LEN).await?;
+        ensure!(!matches!(status, 401 | 403), Unauthenticated, "the reply has status {status}");
         ensure!((200..300).contains(&status), Unavailable, "the reply has status {status}");
         serde_json::from_slice(&body)
             .map_err(|cause| error!(WrongAnswer, "the reply is not the expected JSON: {cause}"))
@@ -131,18 +135,30 @@ const CERTIFICATE_FAULTS: [(&str, &str); 2] = [
     ),
 ];
 
+/// The variables that reqwest follows for `https://`.
+const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"];
+
 /// Only the innermost cause says anything useful.
 fn no_answer(error: reqwest::Error) -> Error {
-    match iter::successors(error.source(), |&cause| cause.source()).last() {
-        _ if error.is_timeout() => crate::routes::no_answer_in_time(),
-        Some(cause) => {
-            let cause = cause.to_string();
-            let known = CERTIFICATE_FAULTS.iter().find(|(name, _)| cause.contains(name));
-            known.map_or_else(
-                || error!(Unavailable, "no answer: {cause}"),
-                |(_, it)| error!(Unavailable, "{it}"),
-            )
+    let is_remote =
+        error.is_connect() && error.url().is_some_and(|url| !is_loopback(url.authority()));
+    let proxy = match PROXY_VARIABLES
+        .iter()
+        .find(|name| env::var_os(name).is_some_and(|it| !it.is_empty()))
+    {
+        _ if !is_remote => String::new(),
+        Some(name) => format!("; check the proxy in {name}, and the exceptions in NO_PROXY"),
+        None => "; if this network needs a proxy, name it in HTTPS_PROXY".into(),
+    };
+    let cause = match iter::successors(error.source(), |&cause| cause.source()).last() {
+        _ if error.is_timeout() => {
+            return error!(Unavailable, "{}{proxy}", crate::routes::no_answer_in_time());
         }
-        None => error!(Unavailable, "no answer: {}", error.without_url()),
+        Some(cause) => cause.to_string(),
+        None => error.without_url().to_string(),
+    };
+    match CERTIFICATE_FAULTS.iter().find(|(name, _)| cause.contains(name)) {
+        Some((_, explanation)) => error!(Unavailable, "{explanation}"),
+        None => error!(Unavailable, "no answer: {cause}{proxy}"),
     }
 }

@@ -2,11 +2,13 @@
 
 use std::{format, string::String, time::Duration};
 
+use byname::OsRandom;
 use oauth2::{
     AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
     DeviceAuthorizationUrl, EndpointNotSet, EndpointSet, ErrorResponse, ExtraTokenFields,
     HttpRequest, HttpResponse, PkceCodeChallenge, RedirectUrl, RequestTokenError, Scope,
-    StandardDeviceAuthorizationResponse, StandardRevocableToken, StandardTokenResponse, TokenUrl,
+    StandardDeviceAuthorizationResponse, StandardRevocableToken, StandardTokenResponse,
+    TokenResponse, TokenUrl,
     basic::{
         BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
         BasicTokenType,
@@ -17,8 +19,9 @@ use url::Url;
 
 use super::{Http, get_json, no_answer, read, redirect::Redirect, secure_url};
 use crate::{
-    Error, Result, Token,
+    Error, Result, ServerUrl, Token,
     error::{ensure, error},
+    login_nonce,
     protocol::Login,
 };
 
@@ -34,6 +37,7 @@ pub struct Discovery {
     pub jwks_uri: String,
     pub authorization_endpoint: Option<String>,
     pub token_endpoint: Option<String>,
+    pub userinfo_endpoint: Option<String>,
     pub device_authorization_endpoint: Option<String>,
 }
 
@@ -41,7 +45,7 @@ impl Discovery {
     /// Asks the provider.
     pub async fn of(issuer: &str) -> Result<Self> {
         let url = format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
-        let found: Self = get_json(&url).await?;
+        let found: Self = get_json(&url, None).await?;
         ensure!(
             found.issuer == issuer,
             Login,
@@ -52,18 +56,25 @@ impl Discovery {
     }
 }
 
-/// The authorization code flow with PKCE. `show` gets the URL to open in a browser on this machine.
-pub async fn log_in_with_browser(login: &Login, show: impl FnOnce(&str)) -> Result<Token> {
+/// The authorization code flow with PKCE, for a token that only `server` accepts. `show` gets the URL to open
+/// in a browser on this machine.
+pub async fn log_in_with_browser(
+    server: &ServerUrl,
+    login: &Login,
+    show: impl FnOnce(&str),
+) -> Result<Token> {
     let discovery = Discovery::of(&login.issuer).await?;
     let endpoint = endpoint(discovery.authorization_endpoint.as_deref(), "browsers")?;
-    let redirect = Redirect::listen().await?;
+    let redirect = Redirect::listen(login.redirect_uri.as_deref()).await?;
     let client = (oauth_client(login, &discovery)?.set_auth_uri(AuthUrl::from_url(endpoint)))
-        .set_redirect_uri(RedirectUrl::from_url(secure_url(&redirect.url)?));
+        .set_redirect_uri(
+            RedirectUrl::new(redirect.url.clone()).map_err(|cause| error!(Login, "{cause}"))?,
+        );
     let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
-    let nonce = CsrfToken::new_random();
+    let nonce = login_nonce(server, &mut OsRandom)?;
     let (url, state) = (client.authorize_url(CsrfToken::new_random))
         .add_scopes(login.scopes.iter().cloned().map(Scope::new))
-        .add_extra_param("nonce", nonce.secret())
+        .add_extra_param("nonce", &nonce)
         .set_pkce_challenge(challenge)
         .url();
 
@@ -71,7 +82,7 @@ pub async fn log_in_with_browser(login: &Login, show: impl FnOnce(&str)) -> Resu
     let code = AuthorizationCode::new(redirect.code(state.secret(), &login.issuer).await?);
     let tokens = client.exchange_code(code).set_pkce_verifier(verifier).request_async(&send).await;
     let token = id_token(&tokens.map_err(explain)?)?;
-    let is_ours = token.text_claim("nonce") == Some(nonce.secret());
+    let is_ours = token.text_claim("nonce") == Some(&nonce);
     ensure!(is_ours, Login, "the provider gave a token of another login");
     Ok(token)
 }
@@ -83,7 +94,11 @@ pub async fn log_in_on_device(login: &Login, show: impl FnOnce(&str, &str)) -> R
     let client = oauth_client(login, &discovery)?
         .set_device_authorization_url(DeviceAuthorizationUrl::from_url(endpoint));
     let scopes = login.scopes.iter().cloned().map(Scope::new);
-    let request = client.exchange_device_code().add_scopes(scopes);
+    // No standard has PKCE in this flow, but Keycloak demands it of a client that must use PKCE.
+    let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+    let request = (client.exchange_device_code().add_scopes(scopes))
+        .add_extra_param("code_challenge", challenge.as_str())
+        .add_extra_param("code_challenge_method", "S256");
     let details: StandardDeviceAuthorizationResponse =
         request.request_async(&send).await.map_err(explain)?;
 
@@ -92,7 +107,9 @@ pub async fn log_in_on_device(login: &Login, show: impl FnOnce(&str, &str)) -> R
     let (interval, lifetime) = (details.interval(), details.expires_in().min(MAX_DEVICE_WAIT));
     ensure!(interval <= MAX_DEVICE_WAIT, Login, "the provider asks to wait for more than an hour");
     let pause = |span: Duration| tokio::time::sleep(span.max(Duration::from_secs(1)));
-    let request = client.exchange_device_access_token(&details);
+    let request = client
+        .exchange_device_access_token(&details)
+        .add_extra_param("code_verifier", verifier.secret());
     id_token(&request.request_async(&send, pause, Some(lifetime)).await.map_err(explain)?)
 }
 
@@ -133,7 +150,8 @@ fn endpoint(url: Option<&str>, purpose: &str) -> Result<Url> {
 
 fn id_token(tokens: &Tokens) -> Result<Token> {
     let text = tokens.extra_fields().id_token.as_deref();
-    Token::parse(text.ok_or_else(|| error!(Login, "the provider gave no ID token"))?)
+    let token = Token::parse(text.ok_or_else(|| error!(Login, "the provider gave no ID token"))?)?;
+    Ok(token.with_access_token(tokens.access_token().secret()))
 }
 
 async fn send(request: HttpRequest) -> Result<HttpResponse> {

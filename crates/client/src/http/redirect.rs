@@ -1,13 +1,36 @@
 //! The page on loopback to which a browser brings the result of a login (RFC 8252).
 
-use std::{collections::HashMap, format, net::Ipv4Addr, string::String, time::Duration};
+use std::{
+    collections::HashMap,
+    format,
+    net::{Ipv4Addr, SocketAddr},
+    string::String,
+    time::Duration,
+};
 
 use axum::{Router, extract::RawQuery, http::StatusCode, routing::get};
 use tokio::{net::TcpListener, sync::watch, time::timeout};
 
+use super::secure_url;
 use crate::{Result, error::error};
 
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
+
+/// Where to listen for a login's `redirect_uri`. Any but loopback would send the login to someone else.
+pub fn redirect_address(uri: &str) -> Result<SocketAddr> {
+    let url = secure_url(uri).ok().filter(|url| url.scheme() == "http");
+    let address = url.and_then(|url| {
+        let host =
+            url.host_str()?.trim_matches(['[', ']']).parse().unwrap_or(Ipv4Addr::LOCALHOST.into());
+        Some(SocketAddr::new(host, url.port()?))
+    });
+    address.ok_or_else(|| {
+        error!(
+            InvalidArgument,
+            "redirect_uri must be on loopback and have a port, as in http://127.0.0.1:8471/callback"
+        )
+    })
+}
 
 pub struct Redirect {
     listener: TcpListener,
@@ -15,11 +38,18 @@ pub struct Redirect {
 }
 
 impl Redirect {
-    pub async fn listen() -> Result<Self> {
-        let failed = |cause| error!(Login, "cannot listen on loopback: {cause}");
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
-        let url = format!("http://{}/callback", listener.local_addr().map_err(failed)?);
-        Ok(Self { listener, url })
+    /// Without an `exact` URL, it takes any free port.
+    pub async fn listen(exact: Option<&str>) -> Result<Self> {
+        let address = exact.map_or(Ok((Ipv4Addr::LOCALHOST, 0).into()), redirect_address)?;
+        let failed = |cause| {
+            error!(
+                Login,
+                "cannot listen on {address}, to which the provider sends the browser: {cause}"
+            )
+        };
+        let listener = TcpListener::bind(address).await.map_err(failed)?;
+        let any = format!("http://{}/callback", listener.local_addr().map_err(failed)?);
+        Ok(Self { listener, url: exact.map_or(any, String::from) })
     }
 
     /// Any page or program can call here, so only a request that has `state` ends the wait.
@@ -39,7 +69,7 @@ impl Redirect {
             (StatusCode::OK, "You can close this page, and go back to the terminal.\n")
         };
         let mut is_done = result.clone();
-        let server = axum::serve(self.listener, Router::new().route("/callback", get(callback)))
+        let server = axum::serve(self.listener, Router::new().fallback(get(callback)))
             .with_graceful_shutdown(async move { _ = is_done.changed().await });
         let server = tokio::spawn(server.into_future());
         if timeout(PATIENCE, result.changed()).await.is_err() {

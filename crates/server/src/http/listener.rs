@@ -1,6 +1,12 @@
-//! Connections: TLS, their limits, and letting them finish.
+//! Connections: their limits, and letting them finish.
 
-use std::{fs::File, io::Read, net::SocketAddr, path::Path, pin::pin, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    net::{IpAddr, SocketAddr},
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::Router;
 use hyper::{
@@ -17,21 +23,15 @@ use tokio::{
     sync::{Semaphore, watch},
     time::{sleep, timeout},
 };
-use tokio_rustls::{
-    TlsAcceptor,
-    rustls::{
-        ServerConfig,
-        crypto::aws_lc_rs,
-        pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
-    },
-};
-use zeroize::Zeroizing;
+use tokio_rustls::TlsAcceptor;
 
-use crate::{Error, Result, config::Tls, error::ensure};
+use super::{clients::rate_limit_key, tls};
+use crate::{Config, Error, Result, config::Network};
 
 const MAX_CONNECTIONS: u32 = 4096;
+/// For the store, the log, the providers and the mail server.
+const OTHER_FILES: u32 = 128;
 const MAX_HEAD_LEN: usize = 32 * 1024;
-const MAX_PEM_LEN: usize = 1 << 20;
 /// For a TLS handshake, for a request's head, and between requests.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 /// Ends a connection whose client never reads.
@@ -39,26 +39,72 @@ const LIFETIME: Duration = Duration::from_secs(300);
 /// For the request that is under way when a connection is to end.
 const GRACE: Duration = Duration::from_secs(30);
 
+/// What the configuration says about connections.
+pub struct Terms {
+    tls: Option<TlsAcceptor>,
+    /// Each stands for many clients, and so has no limit of its own.
+    proxies: Vec<Network>,
+    per_client: usize,
+}
+
+impl Terms {
+    pub fn new(address: SocketAddr, config: &Config) -> Result<Self> {
+        if !address.ip().is_loopback() && config.tls.is_none() && config.trusted_proxies.is_empty()
+        {
+            return Err(Error::new(format_args!("credentials would reach {address} unencrypted"))
+                .with_hint("configure [tls], or set trusted_proxies if a proxy handles TLS"));
+        }
+        Ok(Self {
+            tls: config.tls.as_ref().map(tls::acceptor).transpose()?,
+            proxies: config.trusted_proxies.clone(),
+            per_client: config.limits.connections_per_client.get() as usize,
+        })
+    }
+}
+
+/// Each open connection holds a clone of its client's `Arc`.
+#[derive(Default)]
+struct Clients(HashMap<IpAddr, Arc<()>>);
+
+impl Clients {
+    fn admit(&mut self, peer: IpAddr, terms: &Terms) -> Option<Arc<()>> {
+        if self.0.len() >= 2 * MAX_CONNECTIONS as usize {
+            self.0.retain(|_, held| Arc::strong_count(held) > 1);
+        }
+        let held = self.0.entry(rate_limit_key(peer)).or_default();
+        let is_proxy = terms.proxies.iter().any(|network| network.0.contains(&peer));
+        (is_proxy || Arc::strong_count(held) <= terms.per_client).then(|| Arc::clone(held))
+    }
+}
+
 pub struct Listener {
     socket: TcpListener,
-    tls: Option<TlsAcceptor>,
-    /// Where it listens, with the port that the system chose.
-    pub url: String,
+    terms: watch::Receiver<Terms>,
+    /// With the port that the system chose.
+    pub address: SocketAddr,
 }
 
 impl Listener {
-    pub async fn bind(address: SocketAddr, tls: Option<&Tls>) -> Result<Self> {
-        let tls = tls.map(acceptor).transpose()?;
+    pub async fn bind(address: SocketAddr, terms: watch::Receiver<Terms>) -> Result<Self> {
         let failed = |error| Error::new(format_args!("cannot listen on {address}: {error}"));
         let socket = TcpListener::bind(address).await.map_err(failed)?;
-        let scheme = if tls.is_some() { "https" } else { "http" };
-        let url = format!("{scheme}://{}", socket.local_addr().map_err(failed)?);
-        Ok(Self { socket, tls, url })
+        Ok(Self { address: socket.local_addr().map_err(failed)?, socket, terms })
+    }
+
+    pub fn url(&self) -> String {
+        format!(
+            "{}://{}",
+            if self.terms.borrow().tls.is_some() { "https" } else { "http" },
+            self.address
+        )
     }
 
     /// Serves until `stop`, and then until the requests that are under way have their answers.
     pub async fn serve(self, router: Router, stop: impl Future<Output = ()>) {
-        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+        let max_connections =
+            raise_file_limit().saturating_sub(OTHER_FILES).clamp(16, MAX_CONNECTIONS);
+        let (permits, mut clients) =
+            (Arc::new(Semaphore::new(max_connections as usize)), Clients::default());
         let (stopping, is_stopping) = watch::channel(false);
         let accept = async {
             while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
@@ -71,9 +117,11 @@ impl Listener {
                         continue;
                     }
                 };
+                let terms = self.terms.borrow();
+                let Some(share) = clients.admit(peer.ip().to_canonical(), &terms) else { continue };
                 _ = stream.set_nodelay(true);
                 let (tls, router, is_stopping) =
-                    (self.tls.clone(), router.clone(), is_stopping.clone());
+                    (terms.tls.clone(), router.clone(), is_stopping.clone());
                 tokio::spawn(async move {
                     if let Some(tls) = tls {
                         if let Ok(Ok(stream)) = timeout(HEAD_TIMEOUT, tls.accept(stream)).await {
@@ -82,7 +130,7 @@ impl Listener {
                     } else {
                         serve_connection(stream, peer, router, is_stopping).await;
                     }
-                    drop(permit);
+                    drop((permit, share));
                 });
             }
         };
@@ -90,8 +138,28 @@ impl Listener {
 
         drop(self.socket);
         stopping.send_replace(true);
-        _ = permits.acquire_many(MAX_CONNECTIONS).await;
+        _ = permits.acquire_many(max_connections).await;
     }
+}
+
+/// Gives how many files the process may have open. The usual soft limit is only 1,024.
+#[cfg(unix)]
+fn raise_file_limit() -> u32 {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    let (limit, wanted) = (getrlimit(Resource::Nofile), u64::from(2 * MAX_CONNECTIONS));
+    if limit.current.is_some_and(|current| current < wanted) {
+        _ = setrlimit(
+            Resource::Nofile,
+            Rlimit { current: Some(limit.maximum.unwrap_or(wanted).min(wanted)), ..limit },
+        );
+    }
+    getrlimit(Resource::Nofile).current.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX)
+}
+
+#[cfg(not(unix))]
+fn raise_file_limit() -> u32 {
+    u32::MAX
 }
 
 async fn serve_connection(
@@ -117,33 +185,4 @@ async fn serve_connection(
     }
     connection.as_mut().graceful_shutdown();
     _ = timeout(GRACE, connection).await;
-}
-
-fn acceptor(Tls { certificate, key }: &Tls) -> Result<TlsAcceptor> {
-    let read = |path: &Path| read_pem(path).map_err(|error| error.about(path.display()));
-    let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&read(certificate)?).collect();
-    let chain = chain.map_err(|error| Error::new(error).about(certificate.display()))?;
-    if chain.is_empty() {
-        return Err(Error::new("the file has no PEM certificate").about(certificate.display()));
-    }
-    // The library's message could quote a line of the key.
-    let secret = PrivateKeyDer::from_pem_slice(&read(key)?).map_err(|_| {
-        Error::new("the file has no unencrypted PEM private key").about(key.display())
-    })?;
-    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
-        .with_safe_default_protocol_versions()
-        .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret));
-    let mut config = config
-        .map_err(|error| Error::new(error).about("cannot use the TLS certificate with its key"))?;
-    config.alpn_protocols = vec![b"http/1.1".into()];
-    Ok(Arc::new(config).into())
-}
-
-fn read_pem(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-    // Growing would leave copies of a key behind.
-    let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_PEM_LEN + 1));
-    let file = File::open(path).map_err(Error::new)?;
-    file.take(MAX_PEM_LEN as u64 + 1).read_to_end(&mut bytes).map_err(Error::new)?;
-    ensure!(bytes.len() <= MAX_PEM_LEN, "a certificate file or key file must be at most 1 MiB");
-    Ok(bytes)
 }

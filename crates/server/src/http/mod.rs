@@ -3,10 +3,11 @@
 mod clients;
 mod listener;
 mod routes;
+mod tls;
 mod web_app;
 
 use std::{
-    net::{IpAddr, SocketAddr},
+    net::SocketAddr,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -19,14 +20,13 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use byname_client::protocol::{Description, ErrorReply, KEYS_PATH};
-pub use listener::Listener;
+pub use listener::{Listener, Terms};
 use tokio::sync::Mutex;
 use tower_http::cors::CorsLayer;
 pub use web_app::WebApp;
 
 use crate::{
     config::Network,
-    rate_limit::RateLimit,
     refusal::{Code, Refusal},
     service::KeyService,
 };
@@ -40,7 +40,6 @@ pub struct App {
     pub allowed_origins: Vec<String>,
     pub trusted_proxies: Vec<Network>,
     pub metrics_clients: Vec<Network>,
-    pub client_limit: RateLimit<IpAddr>,
     /// When the store was last checked, and whether it accepted the write.
     pub health: Mutex<Option<(Instant, bool)>>,
 }
@@ -71,7 +70,7 @@ async fn limit_and_log(
     let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
     request.extensions_mut().insert(client);
 
-    let admission = app.client_limit.admit(&clients::rate_limit_key(client));
+    let admission = app.service.rules.client_limit.admit(&clients::rate_limit_key(client));
     let is_admitted = admission.is_ok();
     let mut response = match admission {
         Ok(()) => {
@@ -81,7 +80,8 @@ async fn limit_and_log(
                     .into_response()
             })
         }
-        Err(refusal) => refusal.into_response(),
+        // A client that waits must not use up its connections meanwhile.
+        Err(refusal) => ([(header::CONNECTION, "close")], refusal).into_response(),
     };
     let headers = response.headers_mut();
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));

@@ -1,6 +1,7 @@
 //! What each route answers.
 
 use std::{
+    fmt::Display,
     net::{IpAddr, SocketAddr},
     sync::Arc,
     time::Duration,
@@ -8,7 +9,7 @@ use std::{
 
 use axum::{
     Extension, Json, Router,
-    body::{HttpBody, to_bytes},
+    body::{Bytes, HttpBody, to_bytes},
     extract::{Query, Request, State, rejection::QueryRejection},
     http::{header::CONTENT_TYPE, request::Parts},
     response::{IntoResponse, Response},
@@ -16,18 +17,21 @@ use axum::{
 };
 use byname::text::Printable;
 use byname_client::protocol::{
-    Base64, DESCRIPTION_PATH, KEYS_PATH, KeyReply, NONCES_PATH, NonceReply, STAMPS_PATH,
+    ADMIN_PATH, Base64, DESCRIPTION_PATH, HOLDER_PATH, HolderReply, KEYS_PATH, KeyReply,
+    MAIL_CODES_PATH, MAIL_SESSIONS_PATH, NONCES_PATH, NonceReply, Nothing, STAMPS_PATH,
     STATUS_PATH, StampReply, parse_request,
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{App, clients};
 use crate::{
-    refusal::{Code, Result, require},
+    operator::Outcome,
+    refusal::{Code, Refusal, Result, require},
     service::KeyService,
 };
 
 const MAX_BODY_LEN: usize = 64 * 1024;
+const MAX_ADMIN_BODY_LEN: usize = 1024 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 /// Anyone may ask for a health check, and each check writes to the store.
 const HEALTH_INTERVAL: Duration = Duration::from_secs(1);
@@ -56,6 +60,10 @@ pub fn all() -> Router<Arc<App>> {
         .route(NONCES_PATH, post(nonce))
         .route(STATUS_PATH, get(status))
         .route(STAMPS_PATH, post(stamp))
+        .route(HOLDER_PATH, post(holder))
+        .route(MAIL_CODES_PATH, post(mail_code))
+        .route(MAIL_SESSIONS_PATH, post(mail_session))
+        .route(ADMIN_PATH, post(admin))
         .route("/authority.pub", get(public_file))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
@@ -69,7 +77,7 @@ pub fn all() -> Router<Arc<App>> {
 }
 
 async fn home(State(app): Shared) -> Response {
-    app.pages.home(&app.service.providers.app_origins())
+    app.pages.home(&app.service.rules.providers.app_origins())
 }
 
 async fn file(State(app): Shared, request: Request) -> Result<Response> {
@@ -106,22 +114,62 @@ async fn stamp(State(app): Shared, request: Request) -> Result<Json<StampReply>>
     app.service.stamp(read_json(request).await?).await.map(Json)
 }
 
+async fn holder(State(app): Shared, request: Request) -> Result<Json<HolderReply>> {
+    app.service.holder(read_json(request).await?).await.map(|id| Json(HolderReply { id }))
+}
+
+async fn mail_code(
+    State(app): Shared,
+    Extension(client): Extension<IpAddr>,
+    request: Request,
+) -> Result<Json<Nothing>> {
+    app.service
+        .mail_code(read_json(request).await?, clients::rate_limit_key(client))
+        .await
+        .map(|()| Json(Nothing {}))
+}
+
+async fn mail_session(State(app): Shared, request: Request) -> Result<Json<Nothing>> {
+    app.service.confirm_code(read_json(request).await?).await.map(|()| Json(Nothing {}))
+}
+
+async fn admin(
+    State(app): Shared,
+    Extension(client): Extension<IpAddr>,
+    request: Request,
+) -> Result<Json<Outcome>> {
+    let body = read_body(request, MAX_ADMIN_BODY_LEN).await?;
+    app.service
+        .administer(serde_json::from_slice(&body).map_err(malformed)?, client)
+        .await
+        .map(Json)
+}
+
 async fn read_json<T: DeserializeOwned>(request: Request) -> Result<T> {
+    parse_request(&read_body(request, MAX_BODY_LEN).await?).map_err(malformed)
+}
+
+fn malformed(error: impl Display) -> Refusal {
+    Code::Malformed.because(format_args!("the request is malformed: {error}"))
+}
+
+async fn read_body(request: Request, max_len: usize) -> Result<Bytes> {
     // A page of another origin cannot send this type without the browser asking first.
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let essence = content_type.and_then(|value| value.split(';').next()).unwrap_or_default();
     let is_json = essence.trim().eq_ignore_ascii_case("application/json");
     require!(is_json, NotJson, "the Content-Type must be application/json");
 
-    let too_large = || Code::TooLarge.because("the request body is over 64 KiB, or was cut off");
-    if request.body().size_hint().lower() > MAX_BODY_LEN as u64 {
+    let too_large = || {
+        Code::TooLarge
+            .because(format_args!("the request body is over {} KiB, or was cut off", max_len >> 10))
+    };
+    if request.body().size_hint().lower() > max_len as u64 {
         return Err(too_large());
     }
-    let body =
-        tokio::time::timeout(BODY_TIMEOUT, to_bytes(request.into_body(), MAX_BODY_LEN)).await;
+    let body = tokio::time::timeout(BODY_TIMEOUT, to_bytes(request.into_body(), max_len)).await;
     let body = body.map_err(|_| Code::Timeout.because("the request took too long to arrive"))?;
-    parse_request(&body.map_err(|_| too_large())?)
-        .map_err(|error| Code::Malformed.because(format_args!("the request is malformed: {error}")))
+    body.map_err(|_| too_large())
 }
 
 async fn nonce(State(app): Shared) -> Result<Json<NonceReply>> {

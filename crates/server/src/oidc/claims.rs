@@ -19,6 +19,25 @@ pub enum ClaimValue {
 }
 
 impl Claims {
+    pub fn of_verified_address(address: &str) -> Self {
+        Self(Map::from_iter([
+            ("email".into(), address.into()),
+            ("email_verified".into(), true.into()),
+        ]))
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// Takes the address from `UserInfo`. Whether it is verified must come from the same source.
+    pub fn take_address(&mut self, mut user_info: Self, verified_claim: &str) {
+        for name in ["email", verified_claim] {
+            self.0.remove(name);
+            self.0.extend(user_info.0.remove_entry(name));
+        }
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         self.0.get(name)?.as_str()
     }
@@ -38,9 +57,9 @@ impl Claims {
         self.0.get(name)?.as_f64()
     }
 
-    /// Some providers put the truth value in quotes.
+    /// Some providers put the truth value in quotes, and Entra may write it as "1".
     pub fn is_true(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(|value| value == true || value == "true")
+        self.0.get(name).is_some_and(|value| value == true || value == "true" || value == "1")
     }
 
     pub fn has(&self, name: &str, required: &ClaimValue) -> bool {
@@ -50,12 +69,7 @@ impl Claims {
         }
     }
 
-    /// A token that is also for someone else could have been passed on by them.
-    pub fn only_audience(&self) -> Option<&str> {
-        if let [audience] = self.values("aud") { audience.as_str() } else { None }
-    }
-
-    fn values(&self, name: &str) -> &[Value] {
+    pub fn values(&self, name: &str) -> &[Value] {
         match self.0.get(name) {
             Some(Value::Array(values)) => values,
             other => other.map_or(&[], std::slice::from_ref),

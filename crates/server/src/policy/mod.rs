@@ -5,7 +5,8 @@ mod ids;
 mod rules;
 
 use byname::{Identity, KeyUse};
-pub use rules::{AllowRule, RESTRICTIONS, RecoverRule, RenewRule};
+pub use ids::Ids;
+pub use rules::{AllowRule, RESTRICTIONS, RenewRule, StaffRule};
 
 use crate::{
     oidc::Token,
@@ -13,9 +14,10 @@ use crate::{
 };
 
 pub struct Policy {
-    pub allow: Vec<AllowRule>,
-    pub recover: Vec<RecoverRule>,
-    pub renew: Vec<RenewRule>,
+    allow: Vec<AllowRule>,
+    recover: Vec<StaffRule>,
+    admin: Vec<StaffRule>,
+    renew: Vec<RenewRule>,
 }
 
 /// Why someone may have a key.
@@ -28,20 +30,55 @@ pub enum AccessBasis {
 }
 
 impl Policy {
+    /// A rule for any address yields to every other, or a code by e-mail would bypass a stronger login.
+    pub fn new(
+        mut allow: Vec<AllowRule>,
+        recover: Vec<StaffRule>,
+        admin: Vec<StaffRule>,
+        renew: Vec<RenewRule>,
+    ) -> Self {
+        let staff = recover
+            .iter()
+            .chain(&admin)
+            .flat_map(|it| [it.ids.clone(), Ids::Exactly(it.people.clone())]);
+        let others = allow.iter().map(|it| &it.ids).chain(renew.iter().map(|it| &it.ids)).cloned();
+        let others: Vec<_> = others.chain(staff).filter(|ids| !ids.is_any_address()).collect();
+        for rule in &mut allow {
+            if let Ids::AnyAddress { named, .. } = &mut rule.ids {
+                named.clone_from(&others);
+            }
+        }
+        Self { allow, recover, admin, renew }
+    }
+
+    /// Whether a rule for any address gives `token` its keys.
+    pub fn admits_as_outsider(&self, token: &Token) -> bool {
+        self.rules_for(token).any(|rule| rule.ids.is_any_address() && rule.knows(token))
+    }
+
+    /// The `id`s that the holder of `token` may administer.
+    pub fn admin_scope(&self, token: &Token) -> Vec<&Ids> {
+        self.admin.iter().filter(|rule| rule.knows(token)).map(|rule| &rule.ids).collect()
+    }
+
     fn rules_for(&self, token: &Token) -> impl Iterator<Item = &AllowRule> {
         self.allow.iter().filter(|rule| rule.provider == token.provider.name)
     }
 
     /// The claims from which its provider's rules take names.
     fn naming_claims(&self, token: &Token) -> impl Iterator<Item = &str> {
-        let recovering = self.recover.iter().filter(|rule| rule.provider == token.provider.name);
-        self.rules_for(token).map(|rule| &*rule.claim).chain(recovering.map(|rule| &*rule.claim))
+        let staff = self
+            .recover
+            .iter()
+            .chain(&self.admin)
+            .filter(|rule| rule.provider == token.provider.name);
+        self.rules_for(token).map(|rule| &*rule.claim).chain(staff.map(|rule| &*rule.claim))
     }
 
     /// Whether any rule is about the holder of a token.
     pub fn knows(&self, token: &Token) -> bool {
         self.rules_for(token).any(|rule| rule.knows(token))
-            || self.recover.iter().any(|rule| rule.knows(token))
+            || self.recover.iter().chain(&self.admin).any(|rule| rule.knows(token))
     }
 
     pub fn authorize(
@@ -51,7 +88,11 @@ impl Policy {
         key_use: KeyUse,
     ) -> Result<AccessBasis> {
         let basis = self.access_basis(token, identity, key_use)?;
-        // Otherwise someone whose address is revoked would leave it out, and get their team's key.
+        self.check_revocable(token).map(|()| basis)
+    }
+
+    /// Otherwise someone whose address is revoked would leave it out, and get their team's key.
+    pub fn check_revocable(&self, token: &Token) -> Result<()> {
         if self.naming_claims(token).any(|claim| claim == "email") {
             let has_address = token.claims.text("email").is_some();
             require!(
@@ -61,7 +102,7 @@ impl Policy {
             );
             token.check_verified().map_err(|denial| Code::Forbidden.because(denial.reason))?;
         }
-        Ok(basis)
+        Ok(())
     }
 
     fn access_basis(

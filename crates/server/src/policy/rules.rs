@@ -1,4 +1,4 @@
-//! The three kinds of rule.
+//! The kinds of rule.
 
 use std::collections::BTreeMap;
 
@@ -25,6 +25,7 @@ pub const RESTRICTIONS: [&str; 5] = ["epoch", "after", "until", "once", "$genera
 #[serde(deny_unknown_fields)]
 pub struct AllowRule {
     pub provider: String,
+    #[serde(default = "email")]
     pub claim: String,
     pub ids: Ids,
     #[serde(rename = "use")]
@@ -38,9 +39,23 @@ pub struct AllowRule {
     free: Vec<String>,
 }
 
+fn email() -> String {
+    "email".into()
+}
+
 impl AllowRule {
-    pub fn check(&self, providers: &[ProviderConfig]) -> Result<()> {
+    pub fn check(&self, providers: &[&ProviderConfig]) -> Result<()> {
         self.ids.check()?;
+        let provider = named(providers, &self.provider)?;
+        ensure!(
+            provider.is_mail() || !self.ids.is_any_address(),
+            "any_address is only for provider = \"mail\": another provider could claim anyone's address"
+        );
+        ensure!(
+            !provider.is_mail()
+                || (self.claim == "email" && self.require.is_empty() && self.attributes.is_empty()),
+            "a code by e-mail proves only the address, so this rule can have no other claim, require or attributes"
+        );
         let is_prefix = matches!(self.ids, Ids::Prefix(_));
         ensure!(
             !(is_prefix && self.claim == "email"),
@@ -59,10 +74,10 @@ impl AllowRule {
         }
         let addresses = match &self.ids {
             Ids::Domain(domain) => vec![format!("a@{domain}")],
-            Ids::Prefix(_) => Vec::new(),
+            Ids::Prefix(_) | Ids::AnyAddress { .. } => Vec::new(),
             Ids::Exactly(ids) => ids.clone(),
         };
-        check_safe(named(providers, &self.provider)?, &self.claim, &self.require, &addresses)
+        check_safe(provider, &self.claim, &self.require, &addresses)
     }
 
     pub(super) fn knows(&self, token: &Token) -> bool {
@@ -113,24 +128,27 @@ impl AllowRule {
     }
 }
 
-/// Who may have the decryption keys of others.
+/// Some people, and the `id`s whose decryption keys they may have, or that they may administer.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct RecoverRule {
+pub struct StaffRule {
     pub provider: String,
+    #[serde(default = "email")]
     pub claim: String,
-    people: Vec<String>,
-    ids: Ids,
+    pub people: Vec<String>,
+    pub ids: Ids,
     #[serde(default)]
     require: BTreeMap<String, ClaimValue>,
 }
 
-impl RecoverRule {
-    pub fn check(&self, providers: &[ProviderConfig]) -> Result<()> {
+impl StaffRule {
+    pub fn check(&self, providers: &[&ProviderConfig]) -> Result<()> {
         self.ids.check()?;
+        let provider = named(providers, &self.provider)?;
+        ensure!(!provider.is_mail(), "a code by e-mail never grants recovery or administration");
         ensure!(!self.people.is_empty(), "people must not be empty");
         self.people.iter().try_for_each(|person| check_canonical(person))?;
-        check_safe(named(providers, &self.provider)?, &self.claim, &self.require, &self.people)
+        check_safe(provider, &self.claim, &self.require, &self.people)
     }
 
     pub(super) fn admits(&self, token: &Token, id: &str) -> bool {
@@ -153,8 +171,9 @@ pub struct RenewRule {
     pub missed_epochs: u16,
 }
 
-fn named<'a>(providers: &'a [ProviderConfig], name: &str) -> Result<&'a ProviderConfig> {
-    let found = providers.iter().find(|provider| provider.name == name);
+fn named<'a>(providers: &[&'a ProviderConfig], name: &str) -> Result<&'a ProviderConfig> {
+    let found = providers.iter().copied().find(|provider| provider.name == name);
+    ensure!(found.is_some() || name != "mail", "provider = \"mail\" needs a [mail] section");
     found.ok_or_else(|| Error::new(format_args!("no [[provider]] is called {name}")))
 }
 

@@ -1,5 +1,7 @@
 //! Requests that bring an invitation.
 
+use std::sync::Arc;
+
 use byname::Identity;
 use byname_client::InvitationCode;
 
@@ -16,54 +18,69 @@ impl KeyService {
         request: &Request,
         code: &str,
     ) -> Result<PendingRequest> {
-        let code =
-            InvitationCode::parse(code).map_err(|error| Code::Unauthenticated.because(error))?;
-        let invitation = self.store.invitation(&code).await?.ok_or_else(|| {
-            Code::Unauthenticated.because("this server has no such invitation: it was mistyped, or cancelled; check the code, or ask for a new one")
-        })?;
-
+        let invitation = self.invitation(code).await?;
         let requester = Requester {
             credential: "invitation",
             name: invitation.identity.id(),
             subject: invitation.digest.prefix().into(),
             ids: vec![invitation.identity.id()],
             age: CredentialAge::Stored,
-            is_known: invitation.spent_on.is_none() && request.now <= invitation.expires_at,
+            is_known: invitation.works_until().is_some_and(|end| request.now <= end),
         };
+        // An enrolment also gets the keys of the authorities that its own has replaced.
+        let reach = if invitation.span.is_some() { self.masters.len() } else { 1 };
+        let masters =
+            self.masters.iter().skip_while(|it| it.fingerprint() != invitation.fingerprint);
+        let is_in_reach = masters.take(reach).any(|it| Arc::ptr_eq(it, &request.master));
         let key = requested_key(request, &invitation);
-        let grant = key.clone().and_then(|key| grant(request, &invitation, key));
+        let grant = key.clone().and_then(|key| grant(request, &invitation, key, is_in_reach));
         Ok(request.pending(requester, key.ok(), grant))
+    }
+
+    pub(super) async fn invitation(&self, code: &str) -> Result<Invitation> {
+        let code =
+            InvitationCode::parse(code).map_err(|error| Code::Unauthenticated.because(error))?;
+        self.store.invitation(&code).await?.ok_or_else(|| {
+            Code::Unauthenticated.because("this server has no such invitation: it was mistyped, or cancelled; check the code, or ask for a new one")
+        })
     }
 }
 
 fn requested_key(request: &Request, invitation: &Invitation) -> Result<RequestedKey> {
     let asked = request.identity.as_ref().unwrap_or(&invitation.identity);
-    let identity = match &invitation.spent_on {
+    let identity = match invitation.spent.as_ref().filter(|_| invitation.span.is_none()) {
         // A new epoch may have begun since the reply was lost.
-        Some(issued) if issued.without_attribute("epoch")? == *asked => issued.clone(),
+        Some((issued, _)) if issued.without_attribute("epoch")? == *asked => issued.clone(),
         _ => request.resolve(asked)?,
     };
     Ok(RequestedKey { identity, key_use: request.key_use.unwrap_or(invitation.key_use) })
 }
 
-fn grant(request: &Request, invitation: &Invitation, key: RequestedKey) -> Result<Grant> {
-    let Invitation { fingerprint, identity: invited, key_use, expires_at, .. } = invitation;
-    let is_same = *fingerprint == request.master.fingerprint();
+fn grant(
+    request: &Request,
+    invitation: &Invitation,
+    key: RequestedKey,
+    is_in_reach: bool,
+) -> Result<Grant> {
+    let Invitation { fingerprint, identity: invited, key_use, .. } = invitation;
     require!(
-        is_same,
+        is_in_reach,
         Forbidden,
         "this invitation is for the authority {fingerprint}, and gets no key of another authority"
     );
     require!(covers(invited, &key.identity), Forbidden, "this invitation is for {invited}");
     let (is_enough, key_use) = (key_use.includes(key.key_use), key_use.name());
     require!(is_enough, Forbidden, "this invitation is only for a key to {key_use}");
-    // For a spent invitation, the store allows only a retry of the request that passed these checks.
-    if invitation.spent_on.is_none() {
-        require!(request.now <= *expires_at, Expired, "this invitation expired at {expires_at}");
+    // For an invitation that is used up, the store allows only a retry of the request that passed these checks.
+    if let Some(end) = invitation.works_until() {
+        require!(request.now <= end, Expired, "this invitation expired at {end}");
         request.check_epoch(&key)?;
     }
     request.check(&key)?;
-    Ok(key.grant(Some(SingleUse::Invitation(invitation.digest.clone()))))
+    Ok(Grant {
+        enrols_for: invitation.span,
+        ..key.grant(Some(SingleUse::Invitation(invitation.digest.clone())))
+    })
 }
 
 /// A sender may have added an epoch, a time lock or `once` to the name that was invited.

@@ -1,6 +1,8 @@
 //! Authenticates a request, authorizes it, records it and makes the key.
 
+mod admin;
 mod invitation;
+mod mail;
 mod nonces;
 mod published;
 mod renewal;
@@ -15,7 +17,7 @@ use std::{
 };
 
 use byname::{KeyUse, OsRandom, transport::TransportPublicKey};
-use byname_client::protocol::{Base64, Credential, KeyReply, KeyRequest, Use};
+use byname_client::protocol::{Base64, Credential, HolderRequest, KeyReply, KeyRequest, Time, Use};
 pub use nonces::Nonces;
 pub use published::SignedStatus;
 use request::{Request, RequestedKey, Requester};
@@ -24,27 +26,22 @@ use tokio::sync::Semaphore;
 use crate::{
     Clock, Error, Master, Result,
     metrics::Metrics,
-    oidc::Providers,
-    policy::Policy,
-    rate_limit::RateLimit,
     refusal::Refusal,
+    rules::Rules,
     store::{Decision, Digest, Grant, GroupCommit, Issuance, Store},
 };
 
+#[derive(Clone)]
 pub struct KeyService {
     /// The current one comes first.
     pub masters: Vec<Arc<Master>>,
     /// The last status of each master.
-    pub statuses: Vec<SignedStatus>,
-    pub providers: Providers,
-    pub policy: Policy,
+    pub statuses: Arc<[SignedStatus]>,
+    pub rules: Arc<Rules>,
     pub nonces: Nonces,
     pub store: Store,
     pub commits: GroupCommit,
-    pub requester_limit: RateLimit<Digest>,
-    /// Limits the audited refusals of all unknown callers together.
-    pub unknown_limit: RateLimit<()>,
-    pub metrics: Metrics,
+    pub metrics: Arc<Metrics>,
     pub clock: Arc<dyn Clock>,
 }
 
@@ -52,20 +49,23 @@ impl KeyService {
     pub async fn issue(&self, sent: KeyRequest, client: IpAddr) -> Result<KeyReply, Refusal> {
         let request = Request::new(&sent, &self.masters, client, self.clock.now()?)?;
         let mut pending = match sent.credential {
-            Credential::Token(token) => self.check_token(&request, &token).await,
             Credential::Invitation(code) => self.check_invitation(&request, &code).await,
             Credential::Renewal { signer, nonce, signature } => {
                 self.check_renewal(&request, &signer, [nonce.0, signature.0]).await
             }
+            login => Ok(self.check_login(&request, self.log_in(&login, request.now).await?)),
         }?;
         // Counted by requester, so that nobody can use up another's allowance. This also bounds the
         // audit's growth.
-        self.requester_limit.admit(&Digest::of("subject", &[pending.record.subject.as_bytes()]))?;
+        self.rules
+            .requester_limit
+            .admit(&Digest::of("subject", &[pending.record.subject.as_bytes()]))?;
         // Unknown callers are unlimited, so their audit records are rate-limited.
-        pending.records_refusal = pending.records_refusal || self.unknown_limit.admit(&()).is_ok();
+        pending.records_refusal =
+            pending.records_refusal || self.rules.unknown_limit.admit(&()).is_ok();
 
         let (credential, grant) = (pending.record.credential.clone(), pending.grant.clone());
-        let Decision { issuance, identity, others, current_generation } =
+        let Decision { issuance, identity, others, current_generation, enrolment } =
             self.commits.submit(pending).await?;
         let Grant { key_use, reader, .. } = grant?;
         let reply = compute(move || -> Result<KeyReply> {
@@ -85,6 +85,7 @@ impl KeyService {
             Ok(KeyReply {
                 other_wrapped_keys: others.into_iter().map(wrap_other).collect::<Result<_>>()?,
                 current_generation: (current_generation > 0).then_some(current_generation),
+                enrolled_until: enrolment.map(|it| Time(it.end)),
                 identity: identity.as_str().into(),
                 key_use: Use(key_use),
                 recovery: issuance == Issuance::Recovered,
@@ -95,6 +96,19 @@ impl KeyService {
         let labels = [("credential", credential), ("event", issuance.name().into())];
         self.metrics.keys.get_or_create(&labels).inc();
         Ok(reply)
+    }
+
+    /// Whose a credential is. This spends nothing, and shows only what its holder has a right to know.
+    pub async fn holder(
+        &self,
+        HolderRequest { credential }: HolderRequest,
+    ) -> Result<String, Refusal> {
+        if let Credential::Invitation(code) = &credential {
+            return Ok(self.invitation(code).await?.identity.id());
+        }
+        let (token, _) = self.log_in(&credential, self.clock.now()?).await?;
+        let address = token.claims.text("email").map(String::from);
+        address.map_or_else(|| Ok(self.rules.policy.default_identity(&token)?.id()), Ok)
     }
 }
 

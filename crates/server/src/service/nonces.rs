@@ -15,6 +15,7 @@ const TIME_LEN: usize = 8;
 const BODY_LEN: usize = TIME_LEN + 16;
 const TAG_LEN: usize = 16;
 
+#[derive(Clone)]
 pub struct Nonces(Hmac<Sha256>);
 
 impl Nonces {

@@ -57,7 +57,7 @@ impl KeyService {
         claims_to_decrypt: bool,
         spends: SingleUse,
     ) -> Result<Grant> {
-        let rule = self.policy.renewal_rule(&signer.id()).ok_or_else(|| {
+        let rule = self.rules.policy.renewal_rule(&signer.id()).ok_or_else(|| {
             Code::Forbidden.because(format_args!("no rule lets {} renew its key", signer.id()))
         })?;
         require!(

@@ -33,7 +33,7 @@ pub struct RequestedKey {
 impl RequestedKey {
     pub fn grant(self, spends: Option<SingleUse>) -> Grant {
         let (Self { identity, key_use }, basis) = (self, AccessBasis::Owner);
-        Grant { identity, key_use, basis, spends, reader: None }
+        Grant { identity, key_use, basis, spends, reader: None, enrols_for: None }
     }
 }
 

@@ -1,12 +1,12 @@
 //! The record of each key that was issued or refused, and of what operators did.
 
-use byname::{Identity, Timestamp, text::Printable};
+use byname::{Timestamp, text::Printable};
 use byname_client::protocol::Time;
 use sea_query::Value;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
-use super::{Digest, Store, rows::insert, seconds, timestamp};
+use super::{Digest, Lock, Store, rows::insert, seconds, timestamp};
 use crate::Result;
 
 const COLUMNS: &str = "recorded_at event identity key_use fingerprint credential requester subject \
@@ -19,7 +19,7 @@ pub struct AuditRecord {
     #[serde(serialize_with = "write_time", deserialize_with = "read_time")]
     pub time: Timestamp,
     /// `issued`, `repeated`, `recovered`, `refused`, `invited`, `cancelled`, `revoked`, `restored`,
-    /// `reissued` or `reassigned`.
+    /// `reissued`, `reassigned` or `inspected`.
     pub event: String,
     /// Whose key, in canonical form.
     pub identity: String,
@@ -27,7 +27,7 @@ pub struct AuditRecord {
     pub key_use: String,
     /// The authority's fingerprint.
     pub fingerprint: String,
-    /// `invitation`, `token` or `renewal`.
+    /// `invitation`, `enrolment`, `token`, `mail`, `renewal` or `admin`.
     pub credential: String,
     /// Who asked, by a name that people know.
     pub requester: String,
@@ -116,59 +116,56 @@ pub(super) async fn append(connection: &mut AnyConnection, records: &[AuditRecor
     insert(connection, "audit", &COLUMNS.split(' ').collect::<Vec<_>>(), &rows).await
 }
 
-/// Appends a record for each invitation that `source` selects. `source` is SQL that follows `FROM`.
+/// Appends a record like `like` for each invitation that `source` selects. `source` is SQL that follows `FROM`.
 pub(super) async fn append_for_each(
     connection: &mut AnyConnection,
     source: &str,
-    now: Timestamp,
-    event: &str,
-    reason: &str,
+    like: &AuditRecord,
 ) -> Result<u64> {
     let (columns, prefix_len) = (COLUMNS.replace(' ', ", "), Digest::PREFIX_LEN);
     let sql = format!(
-        "INSERT INTO audit ({columns}) SELECT $1, $2, identity, key_use, fingerprint, '', '', \
-         substr(digest, 1, {prefix_len}), '', '', $3 FROM {source}"
+        "INSERT INTO audit ({columns}) SELECT $1, $2, identity, key_use, fingerprint, $3, $4, \
+         substr(digest, 1, {prefix_len}), $5, '', $6 FROM {source}"
     );
-    let query = sqlx::query(&sql).bind(seconds(now)).bind(event).bind(reason);
+    let query =
+        sqlx::query(&sql).bind(seconds(like.time)).bind(&*like.event).bind(&*like.credential);
+    let query =
+        query.bind(Printable(&like.requester).to_string()).bind(&*like.client).bind(&*like.reason);
     Ok(query.execute(connection).await?.rows_affected())
 }
 
-/// Which records to read.
-#[derive(Default)]
-pub struct AuditFilter {
-    /// Only records in which this `id` asked or was asked for.
-    pub id: Option<String>,
-    /// Only records from this time on.
-    pub since: Option<Timestamp>,
-}
-
-impl AuditFilter {
-    fn admits(&self, record: &AuditRecord) -> bool {
-        let has_id = |id: &String| {
-            let names = [Identity::parse(&record.identity), Identity::from_id(&record.requester)];
-            names
-                .into_iter()
-                .flatten()
-                .any(|name| crate::spelling::in_ascii(&name.id()) == crate::spelling::in_ascii(id))
-        };
-        self.since.is_none_or(|since| since <= record.time) && self.id.as_ref().is_none_or(has_id)
-    }
+/// An administrator on another machine.
+pub struct Actor {
+    pub name: String,
+    pub subject: String,
+    pub client: String,
 }
 
 impl Store {
-    /// Some of the records after `position`, which starts at 0 and is advanced. None means that there
-    /// are no more. No transaction stays open while the caller is slow.
-    pub async fn audit(
+    pub(crate) fn acting_for(&self, actor: Actor) -> Self {
+        Self { actor: Some(actor.into()), ..self.clone() }
+    }
+
+    /// The record of an operator's act.
+    pub(super) fn record(&self, time: Timestamp, event: &str) -> AuditRecord {
+        let record = AuditRecord::new(time, event);
+        let Some(Actor { name, subject, client }) = self.actor.as_deref() else { return record };
+        let (requester, subject, client) = (name.clone(), subject.clone(), client.clone());
+        AuditRecord { credential: "admin".into(), requester, subject, client, ..record }
+    }
+
+    /// Records an operator's act that changes nothing.
+    pub(crate) async fn note(
         &self,
-        filter: &AuditFilter,
-        position: &mut i64,
-    ) -> Result<Option<Vec<AuditRecord>>> {
-        let sql = "SELECT * FROM audit WHERE number > $1 ORDER BY number LIMIT 1000";
-        let rows = sqlx::query(sql).bind(*position).fetch_all(&self.pool).await?;
-        let Some(last) = rows.last() else { return Ok(None) };
-        *position = last.try_get("number")?;
-        let mut records = rows.iter().map(AuditRecord::from_row).collect::<Result<Vec<_>>>()?;
-        records.retain(|record| filter.admits(record));
-        Ok(Some(records))
+        time: Timestamp,
+        event: &str,
+        error: &str,
+        reason: &str,
+    ) -> Result<()> {
+        let record =
+            AuditRecord { error: error.into(), reason: reason.into(), ..self.record(time, event) };
+        let mut transaction = self.begin(Lock::Shared).await?;
+        append(&mut transaction, &[record]).await?;
+        Ok(transaction.commit().await?)
     }
 }

@@ -25,6 +25,7 @@ const UNHEALTHY_FOR: Duration = Duration::from_secs(3);
 type Outcome = Result<Decision, Refusal>;
 type Entry = (PendingRequest, oneshot::Sender<Outcome>);
 
+#[derive(Clone)]
 pub struct GroupCommit {
     queue: mpsc::Sender<Entry>,
     /// When the latest commit failed, if it did.

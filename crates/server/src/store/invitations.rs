@@ -6,11 +6,11 @@ use sea_query::Value;
 use sqlx::{Any, AnyConnection, Connection, Executor, Transaction};
 
 use super::{
-    AuditRecord, Digest, Location, Lock, Store, audit,
+    AuditRecord, Digest, Lock, Store, audit,
     rows::{ROWS_PER_STATEMENT, insert},
     seconds, timestamp,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, refusal::Code};
 
 /// What some invitations have in common.
 pub struct InvitationTerms<'a> {
@@ -20,6 +20,8 @@ pub struct InvitationTerms<'a> {
     pub key_use: KeyUse,
     /// The last second at which one can be spent.
     pub expires_at: Timestamp,
+    /// For how many seconds after its first use one gets further keys, if it does.
+    pub span: Option<u32>,
 }
 
 pub(crate) struct Invitation {
@@ -28,8 +30,42 @@ pub(crate) struct Invitation {
     pub(crate) identity: Identity,
     pub(crate) key_use: KeyUse,
     pub(crate) expires_at: Timestamp,
-    /// Whose key it got, if it is spent.
-    pub(crate) spent_on: Option<Identity>,
+    pub(crate) span: Option<u32>,
+    /// Whose key it first got and when, if it was used.
+    pub(crate) spent: Option<(Identity, Timestamp)>,
+}
+
+const SELECT: &str = "SELECT digest, fingerprint, invitations.identity, key_use, expires_at, span,
+    COALESCE(spent.identity, ''), COALESCE(spent_at, 0) FROM invitations LEFT JOIN spent USING (digest)";
+
+type Selected = (String, String, String, String, i64, i64, String, i64);
+
+impl Invitation {
+    fn from_row(
+        (digest, fingerprint, identity, key_use, expires_at, span, spent_on, spent_at): Selected,
+    ) -> Result<Self> {
+        Ok(Self {
+            digest: Digest(digest),
+            fingerprint,
+            identity: identity.parse()?,
+            key_use: key_use.parse()?,
+            expires_at: timestamp(expires_at)?,
+            span: span.try_into().ok().filter(|&it| it > 0),
+            spent: if spent_on.is_empty() {
+                None
+            } else {
+                Some((spent_on.parse()?, timestamp(spent_at)?))
+            },
+        })
+    }
+
+    /// The last second at which it gets a new key, unless it is used up.
+    pub(crate) fn works_until(&self) -> Option<Timestamp> {
+        match &self.spent {
+            None => Some(self.expires_at),
+            Some((_, time)) => timestamp(seconds(*time) + i64::from(self.span?)).ok(),
+        }
+    }
 }
 
 /// Codes that do not work yet. If this is dropped, they never will.
@@ -58,14 +94,16 @@ impl NewInvitations {
         let mut transaction = self.connection.begin_with(self.store.begin_statement()).await?;
         self.store.take(Lock::Exclusive, &mut transaction).await?;
         self.store.check_current(&mut transaction).await?;
-        if matches!(self.store.location, Location::Postgres(_)) {
-            transaction.execute("SET LOCAL statement_timeout = 0").await?;
-        }
+        self.store.lift_time_limit(&mut transaction).await?;
         transaction
             .execute("INSERT INTO invitations SELECT * FROM new_invitations ORDER BY digest")
             .await?;
-        audit::append_for_each(&mut transaction, "new_invitations", self.now, "invited", "")
-            .await?;
+        audit::append_for_each(
+            &mut transaction,
+            "new_invitations",
+            &self.store.record(self.now, "invited"),
+        )
+        .await?;
         Ok(transaction)
     }
 }
@@ -90,61 +128,65 @@ impl Store {
             for identity in identities.iter().map(Identity::as_str) {
                 let code = InvitationCode::generate(&mut byname::OsRandom)?;
                 let texts = [&digest_of(&code).0, &fingerprint, identity, key_use].map(Value::from);
-                rows.push([&texts[..], &[seconds(terms.expires_at).into()]].concat());
+                rows.push(
+                    [
+                        &texts[..],
+                        &[seconds(terms.expires_at), terms.span.unwrap_or(0).into()]
+                            .map(Value::from),
+                    ]
+                    .concat(),
+                );
                 codes.push(code);
             }
-            let columns = ["digest", "fingerprint", "identity", "key_use", "expires_at"];
+            let columns = ["digest", "fingerprint", "identity", "key_use", "expires_at", "span"];
             insert(&mut connection, "new_invitations", &columns, &rows).await?;
         }
         Ok(NewInvitations { codes, store: self.clone(), connection, now })
     }
 
-    /// Cancels a code, and returns the invited identity. An unknown or spent code is an error.
-    pub async fn cancel(&self, code: &InvitationCode, now: Timestamp) -> Result<Identity> {
-        let invitation = self.invitation(code).await?;
-        let Invitation { digest, fingerprint, identity, key_use, .. } =
-            invitation.ok_or_else(|| Error::new("this store has no such invitation"))?;
-
+    /// Cancels an open invitation, or ends an enrolment.
+    pub(crate) async fn cancel(
+        &self,
+        invitation: &Invitation,
+        reason: &str,
+        now: Timestamp,
+    ) -> Result<()> {
+        let Invitation { digest: Digest(digest), identity, .. } = invitation;
+        // A digest is hexadecimal.
+        let source = format!(
+            "invitations WHERE digest = '{digest}' AND (span > 0 OR NOT EXISTS (SELECT 1 FROM spent WHERE digest = '{digest}'))"
+        );
         let mut transaction = self.begin(Lock::Exclusive).await?;
-        let sql = "DELETE FROM invitations
-            WHERE digest = $1 AND NOT EXISTS (SELECT 1 FROM spent WHERE digest = $1)";
-        let deleted = sqlx::query(sql).bind(&*digest.0).execute(&mut *transaction).await?;
-        if deleted.rows_affected() == 0 {
-            return Err(Error::new(format_args!(
-                "this invitation was already used, by {identity}"
-            ))
+        let like = AuditRecord { reason: reason.into(), ..self.record(now, "cancelled") };
+        if audit::append_for_each(&mut transaction, &source, &like).await? == 0 {
+            return Err(Error::refusing(
+                Code::Spent,
+                format_args!("this invitation was already used, by {identity}"),
+            )
             .with_hint("to stop further keys, revoke the id"));
         }
-        let record = AuditRecord {
-            identity: identity.as_str().into(),
-            key_use: key_use.name().into(),
-            fingerprint,
-            subject: digest.prefix().into(),
-            ..AuditRecord::new(now, "cancelled")
-        };
-        audit::append(&mut transaction, &[record]).await?;
-        transaction.commit().await?;
-        Ok(identity)
+        transaction.execute(&*format!("DELETE FROM {source}")).await?;
+        Ok(transaction.commit().await?)
     }
 
     pub(crate) async fn invitation(&self, code: &InvitationCode) -> Result<Option<Invitation>> {
-        let sql = "
-            SELECT fingerprint, invitations.identity, key_use, expires_at, COALESCE(spent.identity, '')
-            FROM invitations LEFT JOIN spent USING (digest) WHERE digest = $1";
-        let digest = digest_of(code);
-        let row: Option<(String, String, String, i64, String)> =
-            sqlx::query_as(sql).bind(&*digest.0).fetch_optional(&self.pool).await?;
-        let Some((fingerprint, identity, key_use, expires_at, spent_on)) = row else {
-            return Ok(None);
-        };
-        Ok(Some(Invitation {
-            digest,
-            fingerprint,
-            identity: identity.parse()?,
-            key_use: key_use.parse()?,
-            expires_at: timestamp(expires_at)?,
-            spent_on: (!spent_on.is_empty()).then(|| spent_on.parse()).transpose()?,
-        }))
+        let sql = format!("{SELECT} WHERE digest = $1");
+        sqlx::query_as(&sql)
+            .bind(digest_of(code).0)
+            .fetch_optional(&self.pool)
+            .await?
+            .map(Invitation::from_row)
+            .transpose()
+    }
+
+    /// Those that still get a key.
+    pub(crate) async fn open_invitations(&self, now: Timestamp) -> Result<Vec<Invitation>> {
+        let sql = format!(
+            "{SELECT} WHERE (spent_at IS NULL AND expires_at >= $1) OR (span > 0 AND spent_at + span >= $1)
+            ORDER BY invitations.identity, expires_at"
+        );
+        let rows = sqlx::query_as(&sql).bind(seconds(now)).fetch_all(&self.pool).await?;
+        rows.into_iter().map(Invitation::from_row).collect()
     }
 }
 
@@ -152,7 +194,7 @@ impl Store {
 pub(super) async fn cancel_all_of(
     connection: &mut AnyConnection,
     id: &str,
-    now: Timestamp,
+    reissue: &AuditRecord,
 ) -> Result<()> {
     // `LIKE` only narrows the search, so its wildcards do no harm.
     let plain = Identity::from_id(id)?;
@@ -163,8 +205,12 @@ pub(super) async fn cancel_all_of(
         if Identity::parse(&identity)?.id() == id {
             // A digest is hexadecimal.
             let source = format!("invitations WHERE digest = '{digest}'");
-            audit::append_for_each(connection, &source, now, "cancelled", "the id was reissued")
-                .await?;
+            let like = AuditRecord {
+                event: "cancelled".into(),
+                reason: "the id was reissued".into(),
+                ..reissue.clone()
+            };
+            audit::append_for_each(connection, &source, &like).await?;
             connection.execute(&*format!("DELETE FROM {source}")).await?;
         }
     }

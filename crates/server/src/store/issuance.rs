@@ -62,6 +62,15 @@ pub struct Decision {
     /// The generations whose decryption keys go with that of `identity`.
     pub others: Vec<u16>,
     pub current_generation: u16,
+    pub enrolment: Option<Enrolment>,
+}
+
+/// An invitation's further keys, for the transport key of its first use. Each reply is encrypted to that key, so
+/// nobody else gains by showing the code.
+#[derive(Clone, Copy)]
+pub struct Enrolment {
+    pub end: Timestamp,
+    is_new: bool,
 }
 
 #[derive(Clone)]
@@ -73,6 +82,8 @@ pub struct Grant {
     pub spends: Option<SingleUse>,
     /// For a renewal, the identity whose decryption key must open the reply.
     pub reader: Option<Identity>,
+    /// The seconds of an invitation's enrolment.
+    pub enrols_for: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -177,6 +188,7 @@ impl Grant {
             identity: identity.with_generation(generation)?,
             others: all.filter(|&it| has_others && it != generation).collect(),
             current_generation: current,
+            enrolment: None,
         })
     }
 }
@@ -217,20 +229,35 @@ impl PendingRequest {
         let once = grant.is_once().then(|| SingleUse::once(fingerprint, identity));
         let mut fresh = Vec::new();
         for item in grant.spends.iter().chain(&once) {
+            let span = grant.enrols_for.filter(|_| matches!(item, SingleUse::Invitation(_)));
+            let claim = if span.is_some() { &self.transport_key.0 } else { &claim };
             // In schema 1, a one-time key was spent for all authorities at once.
             let for_all = matches!(item, SingleUse::Once(_))
                 .then(|| Digest::of("once", &[identity.as_bytes()]).0);
             let query =
                 sqlx::query_as("SELECT claim, spent_at FROM spent WHERE digest IN ($1, $2)");
             let query = query.bind(item.kind_and_digest().1).bind(for_all.unwrap_or_default());
-            let Some::<(String, i64)>((first, spent_at)) =
-                query.fetch_optional(&mut *connection).await?
-            else {
-                fresh.push(item);
+            let spent: Option<(String, i64)> = query.fetch_optional(&mut *connection).await?;
+            if let Some(span) = span {
+                let end = timestamp(spent.as_ref().map_or(now, |it| it.1) + i64::from(span))?;
+                decision.enrolment = Some(Enrolment { end, is_new: spent.is_none() });
+            }
+            let Some((first, spent_at)) = spent else {
+                fresh.push((item, claim));
                 continue;
             };
+            if span.is_some() {
+                if first == *claim {
+                    continue;
+                }
+                let message = format!(
+                    "this invitation belongs to the device that first used it, at {}",
+                    timestamp(spent_at)?
+                );
+                return Ok(Err(Code::Spent.because(message)));
+            }
             let may_retry = !matches!(item, SingleUse::Nonce(_));
-            if !(may_retry && first == claim && now - spent_at <= RETRY_SECONDS) {
+            if !(may_retry && first == *claim && now - spent_at <= RETRY_SECONDS) {
                 let message = format!("{} at {}", item.describe(), timestamp(spent_at)?);
                 return Ok(Err(Code::Spent.because(message)));
             }
@@ -239,9 +266,9 @@ impl PendingRequest {
             }
         }
 
-        for item in fresh {
+        for (item, claim) in fresh {
             // The primary key is the last guard, should a writer ever lack the lock.
-            if !item.spend(connection, &claim, &self.record).await? {
+            if !item.spend(connection, claim, &self.record).await? {
                 return Err(Error::new("two requests spent one credential at the same time"));
             }
         }
@@ -250,7 +277,11 @@ impl PendingRequest {
 
     pub(super) fn record_of(&self, outcome: &Result<Decision, Refusal>) -> Option<AuditRecord> {
         match outcome {
-            Ok(Decision { issuance, identity, others, .. }) => Some(AuditRecord {
+            Ok(Decision { issuance, identity, others, enrolment, .. }) => Some(AuditRecord {
+                credential: match enrolment {
+                    Some(Enrolment { is_new: false, .. }) => "enrolment".into(),
+                    _ => self.record.credential.clone(),
+                },
                 event: issuance.name().into(),
                 identity: identity.as_str().into(),
                 reason: match others[..] {
@@ -286,7 +317,7 @@ impl PendingRequest {
 
 impl CredentialAge {
     /// `id` is one of the holder's.
-    fn check(self, id: &str, standing: Standing) -> Result<(), Refusal> {
+    pub fn check(self, id: &str, standing: Standing) -> Result<(), Refusal> {
         require!(standing.revoked_at.is_none(), Revoked, "{id} is revoked");
         match (self, standing.reissued_at) {
             (Self::IssuedAt(issued_at), Some(time)) => require!(

@@ -56,7 +56,7 @@ impl FromStr for Location {
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
         if text.starts_with("postgres://") || text.starts_with("postgresql://") {
-            let url = Url::parse(text).map_err(|error| {
+            let url = postgres_url::parse(text).map_err(|error| {
                 Error::new(format_args!("the database's URL is malformed: {error}"))
                     .with_hint("in a password, write # as %23, / as %2F and ? as %3F")
             })?;
@@ -87,7 +87,9 @@ impl fmt::Display for Location {
             Self::File(path) => path.display().fmt(f),
             Self::Postgres(url) => {
                 let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-                write!(f, "postgres://{}{port}{}", url.host_str().unwrap_or_default(), url.path())
+                write!(f, "postgres://{}{port}{}", url.host_str().unwrap_or_default(), url.path())?;
+                let socket = url.query_pairs().find(|(name, _)| name == "host" && !url.has_host());
+                socket.map_or(Ok(()), |(_, folder)| write!(f, "?host={folder}"))
             }
         }
     }

@@ -2,12 +2,14 @@
 //! generations and the audit.
 
 mod audit;
+mod audit_search;
 mod checkpoint;
 mod digest;
 mod group_commit;
 mod invitations;
 mod issuance;
 mod location;
+mod mail_logins;
 mod open;
 mod postgres_url;
 mod reissues;
@@ -20,7 +22,9 @@ mod transfer;
 
 use std::{sync::Arc, time::Duration};
 
-pub use audit::{AuditFilter, AuditRecord};
+pub(crate) use audit::Actor;
+pub use audit::AuditRecord;
+pub use audit_search::AuditFilter;
 use byname::Timestamp;
 use checkpoint::Checkpoint;
 pub(crate) use digest::Digest;
@@ -32,11 +36,11 @@ pub(crate) use issuance::{
 };
 pub use location::Location;
 pub(crate) use open::Startup;
-pub(crate) use postgres_url::TLS_HINT;
+pub use open::beside;
+pub(crate) use postgres_url::{POOLER_HINT, TLS_HINT};
 pub use reissues::Reissue;
-pub use revocations::Acquaintance;
 use sqlx::{
-    Any, AnyConnection, AnyPool, Connection, Executor, Transaction, any::AnyPoolOptions,
+    Any, AnyConnection, AnyPool, Connection, Executor, Row, Transaction, any::AnyPoolOptions,
     error::DatabaseError,
 };
 pub use standings::{Standing, Standings};
@@ -72,31 +76,35 @@ pub struct Store {
     location: Location,
     /// What is kept outside the store, to notice that a backup has replaced it.
     checkpoint: Arc<Checkpoint>,
+    /// Whom the audit names for an operator's acts.
+    actor: Option<Arc<Actor>>,
 }
 
 impl Store {
     async fn connect(location: Location) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let session = match location {
-            Location::File(_) => SQLITE_SESSION,
-            Location::Postgres(_) => POSTGRES_SESSION,
-        };
+        let is_postgres = matches!(location, Location::Postgres(_));
+        let session = if is_postgres { POSTGRES_SESSION } else { SQLITE_SESSION };
         // A pool would keep trying, and then hide the cause behind its timeout.
         let url = location.url()?;
         let probe = tokio::time::timeout(Duration::from_secs(10), async {
             let mut probe = AnyConnection::connect(&url).await?;
+            if is_postgres && is_behind_transaction_pooler(&mut probe, &url).await? {
+                return Err(Error::new("a connection pooler shares this database's sessions")
+                    .with_hint(POOLER_HINT));
+            }
             // SQLite does not wait for the lock that it needs to turn a new file to WAL mode.
             while let Err(error) = probe.execute(session).await {
                 if error.as_database_error().and_then(DatabaseError::code).as_deref()
                     != Some(SQLITE_BUSY)
                 {
-                    return Err(error);
+                    return Err(error.into());
                 }
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }
-            probe.close().await
+            Ok(probe.close().await?)
         });
-        probe.await.unwrap_or(Err(sqlx::Error::PoolTimedOut))?;
+        probe.await.unwrap_or_else(|_| Err(sqlx::Error::PoolTimedOut.into()))?;
 
         let pool = AnyPoolOptions::new()
             .max_connections(4)
@@ -104,11 +112,24 @@ impl Store {
             .after_connect(move |connection, _| {
                 Box::pin(async move { connection.execute(session).await.map(drop) })
             })
+            // This takes the place of sqlx's ping. After a failover, the old primary still answers.
+            .test_before_acquire(false)
+            .before_acquire(move |connection, _| {
+                Box::pin(async move {
+                    let sql = "SELECT 1 WHERE current_setting('transaction_read_only') = 'off'";
+                    Ok(!is_postgres || connection.fetch_optional(sql).await?.is_some())
+                })
+            })
             // A full disk makes SQLite roll back by itself, after which sqlx never begins again.
             .after_release(|connection, _| {
                 Box::pin(async move { Ok(!connection.is_in_transaction()) })
             });
-        Ok(Self { pool: pool.connect_lazy(&url)?, location, checkpoint: Arc::default() })
+        Ok(Self {
+            pool: pool.connect_lazy(&url)?,
+            location,
+            checkpoint: Arc::default(),
+            actor: None,
+        })
     }
 
     /// Where the store is.
@@ -149,6 +170,14 @@ impl Store {
         Ok(())
     }
 
+    /// For the rest of a transaction.
+    async fn lift_time_limit(&self, transaction: &mut AnyConnection) -> Result<()> {
+        if matches!(self.location, Location::Postgres(_)) {
+            transaction.execute("SET LOCAL statement_timeout = 0").await?;
+        }
+        Ok(())
+    }
+
     /// Checks that this store is still the one to use: the server has not left it, and no backup has
     /// replaced it.
     async fn check_current(&self, connection: &mut AnyConnection) -> Result<()> {
@@ -169,6 +198,18 @@ impl Store {
         set(&mut transaction, "checked_at", &now.to_string()).await?;
         Ok(transaction.commit().await?)
     }
+}
+
+/// The store needs settings and temporary tables that last for a session. Such a pooler gives two connections
+/// one session, or one connection two.
+async fn is_behind_transaction_pooler(first: &mut AnyConnection, url: &str) -> Result<bool> {
+    async fn session(connection: &mut AnyConnection) -> Result<i32> {
+        Ok(connection.fetch_one("SELECT pg_backend_pid()").await?.try_get(0)?)
+    }
+    let mut second = AnyConnection::connect(url).await?;
+    let sessions = [session(first).await?, session(&mut second).await?, session(first).await?];
+    second.close().await?;
+    Ok(sessions[0] == sessions[1] || sessions[0] != sessions[2])
 }
 
 async fn setting(connection: &mut AnyConnection, name: &str) -> Result<Option<String>> {

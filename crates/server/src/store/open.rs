@@ -10,7 +10,7 @@ use byname::{PublicParams, Timestamp, text::Printable};
 use sqlx::Executor;
 
 use super::{
-    Location, Lock, Store, set,
+    Location, Lock, Store, set, setting,
     transfer::{FORGET_MOVE, both_in_use, check_not_moved},
 };
 use crate::{Error, Master, Result};
@@ -30,7 +30,7 @@ pub struct Startup<'a> {
 }
 
 /// The store beside an authority's file.
-fn beside(file: &Path) -> PathBuf {
+pub fn beside(file: &Path) -> PathBuf {
     file.with_file_name(DEFAULT_NAME)
 }
 
@@ -46,6 +46,23 @@ impl Store {
         let open =
             async { Self::join(Self::open(&location).await?, file, params, state_folder).await? };
         open.await.map_err(|error| error.about(&location))
+    }
+
+    /// The authority that the server of a store last had as its current one.
+    pub async fn authority_at(location: &Location) -> Result<PublicParams> {
+        let read = async {
+            let store = Self::open_as_it_is(location).await?;
+            let store = store
+                .ok_or_else(|| Error::new("there is no store here").with_hint(NAME_THE_STORE))?;
+            let file = setting(&mut *store.pool.acquire().await?, "public_file").await?;
+            store.pool.close().await;
+            let unknown = || {
+                Error::new("the store does not have its authority yet")
+                    .with_hint("give authority.pub with -a")
+            };
+            Ok(PublicParams::parse(file.ok_or_else(unknown)?)?)
+        };
+        read.await.map_err(|error: Error| error.about(location))
     }
 
     /// For the commands that only need its [`status`](Self::status), and so must not migrate it under a
@@ -184,6 +201,7 @@ impl Store {
         let mut transaction = self.begin(Lock::Exclusive).await?;
         transaction.execute(FORGET_MOVE).await?;
         set(&mut transaction, "current_authority", &masters[0].fingerprint()).await?;
+        set(&mut transaction, "public_file", &masters[0].public_params().serialize()).await?;
         for master in masters {
             let sql = "INSERT INTO authorities VALUES ($1, $2) ON CONFLICT DO NOTHING";
             let query = sqlx::query(sql).bind(master.fingerprint()).bind(share_column(master));

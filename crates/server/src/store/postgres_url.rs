@@ -79,3 +79,25 @@ fn is_local(options: &PgConnectOptions) -> bool {
         || host.eq_ignore_ascii_case("localhost")
         || host.parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback())
 }
+
+pub const POOLER_HINT: &str = "PgBouncer works with pool_mode = session and ignore_startup_parameters = \
+    extra_float_digits; or connect to PostgreSQL itself";
+
+/// psql takes `postgres://user@/name?host=/socket`, but a URL with a user needs a host. So the user moves to
+/// the parameters.
+pub fn parse(text: &str) -> Result<Url, url::ParseError> {
+    let (Err(url::ParseError::EmptyHost), Some((start, rest))) =
+        (Url::parse(text), text.split_once("@/"))
+    else {
+        return Url::parse(text);
+    };
+    let (login, mut url) =
+        (Url::parse(&format!("{start}@host"))?, Url::parse(&format!("postgres:///{rest}"))?);
+    let escaped = |text: &str| text.replace('&', "%26").replace('+', "%2B");
+    let password =
+        login.password().map(|it| format!("&password={}", escaped(it))).unwrap_or_default();
+    let query =
+        format!("user={}{password}&{}", escaped(login.username()), url.query().unwrap_or_default());
+    url.set_query(Some(&query));
+    Ok(url)
+}

@@ -41,11 +41,11 @@ impl Store {
                 .with_generation(generation)?
                 .as_str()
                 .into(),
-            ..AuditRecord::new(now, if reissue.has_new_owner { "reassigned" } else { "reissued" })
+            ..self.record(now, if reissue.has_new_owner { "reassigned" } else { "reissued" })
         };
         apply(&mut transaction, &record.holding_since(since), true).await?;
         if reissue.lifts_revocation {
-            set_revoked(&mut transaction, id, None, now).await?;
+            set_revoked(&mut transaction, id, None, &self.record(now, "")).await?;
         }
         transaction.commit().await?;
         Ok(generation)
@@ -71,7 +71,7 @@ pub(super) async fn apply(
     query.bind(i64::from(record.event == "reassigned")).execute(&mut *connection).await?;
     if is_new_to_audit {
         for id in spelling::all_of(&id) {
-            cancel_all_of(connection, &id, record.time).await?;
+            cancel_all_of(connection, &id, record).await?;
         }
         audit::append(connection, std::slice::from_ref(record)).await?;
     }

@@ -10,7 +10,7 @@ use byname::{Identity, Timestamp};
 use sqlx::{AnyConnection, Executor};
 
 use super::{
-    Digest, Location, Lock, SingleUse, Startup, Store, audit,
+    AuditRecord, Digest, Location, Lock, SingleUse, Startup, Store, audit,
     checkpoint::{CheckpointFile, Entry, Mark, older_store},
     reissues,
     revocations::set_spelling_revoked,
@@ -20,8 +20,7 @@ use crate::{Error, Master, Result};
 
 /// Hidden, so that a copy of `byname.db*` leaves it out.
 const FOLDER_NAME: &str = ".store-checkpoints";
-const OPEN_INVITATIONS: &str =
-    "invitations WHERE NOT EXISTS (SELECT 1 FROM spent WHERE spent.digest = invitations.digest)";
+const OPEN_INVITATIONS: &str = "invitations WHERE span > 0 OR NOT EXISTS (SELECT 1 FROM spent WHERE spent.digest = invitations.digest)";
 
 impl Store {
     /// A folder beside each of the authority's `files` and beside an `SQLite` store. Each has a twin in
@@ -179,7 +178,7 @@ fn checkpoints_in(folders: &BTreeSet<PathBuf>) -> impl Iterator<Item = (Name, Ch
     })
 }
 
-/// Does again what the checkpoints have and the store lacks, and cancels the open invitations: any of
+/// Does again what the checkpoints have and the store lacks, and cancels the open invitations and the enrolments: any of
 /// them may have been used or cancelled since the backup.
 async fn restore(
     connection: &mut AnyConnection,
@@ -218,13 +217,17 @@ async fn restore(
         }
     }
     for (id, &(since, time)) in &revoked {
-        set_spelling_revoked(connection, id, Some(since), time).await?;
+        set_spelling_revoked(connection, id, Some(since), &AuditRecord::new(time, "")).await?;
     }
 
-    let reason = "the store was restored from a backup";
-    let cancelled =
-        audit::append_for_each(connection, OPEN_INVITATIONS, now, "cancelled", reason).await?;
-    connection.execute(&*format!("DELETE FROM {OPEN_INVITATIONS}")).await?;
+    let like = AuditRecord {
+        reason: "the store was restored from a backup".into(),
+        ..AuditRecord::new(now, "cancelled")
+    };
+    let cancelled = audit::append_for_each(connection, OPEN_INVITATIONS, &like).await?;
+    connection
+        .execute(&*format!("DELETE FROM {OPEN_INVITATIONS}; DELETE FROM mail_logins"))
+        .await?;
     tracing::info!(revocations_kept = revoked.len(), invitations_cancelled = cancelled, "restored");
     Ok(())
 }

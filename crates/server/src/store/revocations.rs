@@ -5,23 +5,8 @@ use std::collections::HashSet;
 use byname::{Identity, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{
-    AuditRecord, Lock, Store, audit, seconds,
-    standings::{STATUS_EVENTS, digest},
-    timestamp,
-};
+use super::{AuditRecord, Lock, Store, audit, seconds, standings::digest, timestamp};
 use crate::{Result, spelling};
-
-/// What a store has seen of an `id`.
-pub enum Acquaintance {
-    /// The `id` is in its records.
-    Known,
-    /// The `id` is not in its records.
-    Unknown {
-        /// The known `id` with the most similar spelling.
-        nearest: Option<String>,
-    },
-}
 
 impl Store {
     /// Revokes a canonical `id` as of `since`, or without a time restores it. Returns whether that changed
@@ -33,56 +18,59 @@ impl Store {
         now: Timestamp,
     ) -> Result<bool> {
         let mut transaction = self.begin(Lock::Exclusive).await?;
-        let has_changed = set_revoked(&mut transaction, id, since, now).await?;
+        let has_changed = set_revoked(&mut transaction, id, since, &self.record(now, "")).await?;
         transaction.commit().await?;
         Ok(has_changed)
     }
 
-    /// Whether this `id` has been invited, has got a key or has asked for one.
-    pub async fn acquaintance(&self, id: &str) -> Result<Acquaintance> {
-        // A refused request can name any identity, and an earlier revocation can have the same typo.
-        let sql = format!(
-            "SELECT number, CASE WHEN event = 'refused' THEN '' ELSE identity END, requester
-            FROM audit WHERE number < $1 AND event NOT IN {STATUS_EVENTS}
-            ORDER BY number DESC LIMIT 10000"
-        );
-        let (mut before, mut nearest) = (i64::MAX, None);
-        loop {
-            let rows: Vec<(i64, String, String)> =
-                sqlx::query_as(&sql).bind(before).fetch_all(&self.pool).await?;
-            let Some((last, ..)) = rows.last() else { break };
-            before = *last;
-            let names: HashSet<_> = rows.iter().flat_map(|(_, whose, who)| [whose, who]).collect();
-            for known in names.into_iter().filter_map(|name| Some(Identity::parse(name).ok()?.id()))
-            {
-                if spelling::in_ascii(&known) == spelling::in_ascii(id) {
-                    return Ok(Acquaintance::Known);
-                }
-                let candidate = (strsim::osa_distance(id, &known), known);
-                nearest = nearest.into_iter().chain([candidate]).min();
-            }
-        }
-        Ok(Acquaintance::Unknown { nearest: nearest.map(|(_, known)| known) })
+    /// The first of `ids` that is revoked. There may be a million of them, so all revocations are read at once.
+    pub(crate) async fn first_revoked(
+        &self,
+        mut ids: impl Iterator<Item = String>,
+    ) -> Result<Option<String>> {
+        let revoked = self.revocations().await?;
+        let revoked: HashSet<_> = revoked.iter().map(|(id, _)| spelling::in_ascii(id)).collect();
+        Ok(ids.find(|id| revoked.contains(&spelling::in_ascii(id))))
     }
 
     /// Each `id` that is revoked, and since when.
     pub async fn revocations(&self) -> Result<Vec<(String, Timestamp)>> {
-        let sql = "SELECT id, revoked_at FROM revocations ORDER BY revoked_at, id";
-        let rows: Vec<(String, i64)> = sqlx::query_as(sql).fetch_all(&self.pool).await?;
-        rows.into_iter().map(|(id, time)| Ok((id, timestamp(time)?))).collect()
+        revocations(&mut *self.pool.acquire().await?).await
     }
 }
 
-/// Revokes `id` in its ASCII spelling, or restores it in every one.
+async fn revocations(connection: &mut AnyConnection) -> Result<Vec<(String, Timestamp)>> {
+    let sql = "SELECT id, revoked_at FROM revocations ORDER BY revoked_at, id";
+    let rows: Vec<(String, i64)> = sqlx::query_as(sql).fetch_all(connection).await?;
+    rows.into_iter().map(|(id, time)| Ok((id, timestamp(time)?))).collect()
+}
+
+/// A migration: release 1 stored an international domain as it was typed.
+pub(super) async fn add_ascii_spellings(connection: &mut AnyConnection) -> Result<()> {
+    for (id, since) in revocations(connection).await?.into_iter().filter(|(id, _)| !id.is_ascii()) {
+        set_revoked(connection, &id, Some(since), &AuditRecord::new(since, "")).await?;
+    }
+    Ok(())
+}
+
+/// Revokes `id` in its ASCII spelling and in any unusual one that it has, or restores it in every one. The records are `like` this one.
 pub(super) async fn set_revoked(
     connection: &mut AnyConnection,
     id: &str,
     since: Option<Timestamp>,
-    now: Timestamp,
+    like: &AuditRecord,
 ) -> Result<bool> {
-    let mut has_changed = false;
-    for id in spelling::all_of(id).iter().take(if since.is_some() { 1 } else { usize::MAX }) {
-        has_changed |= set_spelling_revoked(connection, id, since, now).await?;
+    let (ascii, mut has_changed) = (spelling::in_ascii(id), false);
+    let mut spellings = vec![ascii.to_string()];
+    if spelling::is_international(id) {
+        let unusual = Some(id.to_owned()).filter(|id| !spelling::all_of(&ascii).contains(id));
+        let stored = revocations(connection).await?.into_iter().map(|(id, _)| id);
+        spellings.extend(
+            stored.filter(|it| since.is_none() && spelling::in_ascii(it) == ascii).chain(unusual),
+        );
+    }
+    for id in spellings {
+        has_changed |= set_spelling_revoked(connection, &id, since, like).await?;
     }
     Ok(has_changed)
 }
@@ -92,12 +80,13 @@ pub(super) async fn set_spelling_revoked(
     connection: &mut AnyConnection,
     id: &str,
     since: Option<Timestamp>,
-    now: Timestamp,
+    like: &AuditRecord,
 ) -> Result<bool> {
     let record = |event| -> Result<_> {
         Ok(AuditRecord {
             identity: Identity::from_id(id)?.as_str().into(),
-            ..AuditRecord::new(now, event)
+            event: String::from(event),
+            ..like.clone()
         })
     };
     let sql = "DELETE FROM revocations WHERE digest = $1 AND revoked_at > $2";

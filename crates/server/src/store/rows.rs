@@ -1,6 +1,6 @@
 //! Statements for many rows at once.
 
-use sea_query::{Expr, PostgresQueryBuilder, Query, Value};
+use sea_query::{Expr, PostgresQueryBuilder, Query, SqliteQueryBuilder, Value};
 use sea_query_sqlx::SqlxBinder;
 use sqlx::{AnyConnection, any::AnyRow};
 
@@ -9,10 +9,14 @@ use crate::{Error, Result};
 /// Keeps a statement far below either database's limit on parameters.
 pub const ROWS_PER_STATEMENT: usize = 256;
 
-/// `SQLite` also understands `PostgreSQL`'s placeholders. The statement is not kept prepared, since its
-/// length varies.
+/// `SQLite` understands `PostgreSQL`'s placeholders too, but takes quadratic time to look them up. The
+/// statement is not kept prepared, since its length varies.
 pub async fn run(connection: &mut AnyConnection, query: &impl SqlxBinder) -> Result<Vec<AnyRow>> {
-    let (sql, values) = query.build_sqlx(PostgresQueryBuilder);
+    let (sql, values) = if connection.backend_name() == "SQLite" {
+        query.build_sqlx(SqliteQueryBuilder)
+    } else {
+        query.build_sqlx(PostgresQueryBuilder)
+    };
     Ok(sqlx::query_with(&sql, values).persistent(false).fetch_all(connection).await?)
 }
 

@@ -8,7 +8,7 @@ use sqlx::{
     migrate::{Migration, MigrationSource, MigrationType, Migrator},
 };
 
-use super::{Location, Lock, Store, set, setting};
+use super::{Location, Lock, Store, revocations::add_ascii_spellings, set, setting};
 use crate::{Error, Result, error::ensure};
 
 /// Each has the version that it takes a store to. A released one never changes: sqlx compares checksums.
@@ -16,10 +16,11 @@ const MIGRATIONS: &[(i64, &str)] = &[
     (1, include_str!("migrations/1_tables.sql")),
     (2, include_str!("migrations/2_no_signing_keys.sql")),
     (3, include_str!("migrations/3_generations.sql")),
+    (4, include_str!("migrations/4_logins.sql")),
 ];
 const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
 
-/// What a move to another store copies: every table but `settings`.
+/// What a move to another store copies: every table but `settings` and the short-lived `mail_logins`.
 pub const TABLES: &[&str] =
     &["authorities", "invitations", "spent", "revocations", "reissues", "audit"];
 
@@ -28,12 +29,14 @@ pub const TABLES: &[&str] =
 struct Migrations {
     /// Replaces `{serial}`, the type of a primary key that counts up.
     serial: &'static str,
+    /// Replaces `{id}`.
+    id: &'static str,
 }
 
 impl MigrationSource<'static> for Migrations {
     fn resolve(self) -> Pin<Box<dyn Future<Output = Result<Vec<Migration>, BoxDynError>> + Send>> {
         let migration = |&(version, sql): &(i64, &str)| {
-            let sql = sql.replace("{serial}", self.serial);
+            let sql = sql.replace("{serial}", self.serial).replace("{id}", self.id);
             Migration::new(version, "byname".into(), MigrationType::Simple, sql.into(), false)
         };
         Box::pin(std::future::ready(Ok(MIGRATIONS.iter().map(migration).collect())))
@@ -41,12 +44,23 @@ impl MigrationSource<'static> for Migrations {
 }
 
 impl Store {
+    /// The start of an audit record's `id`, as it is indexed.
+    pub(super) fn id_expression(&self) -> &'static str {
+        match self.location {
+            Location::File(_) => "substr(json_extract(NULLIF(identity, ''), '$.id'), 1, 200)",
+            // A NUL in any attribute would make the extraction fail.
+            Location::Postgres(_) => {
+                r"substr(replace(NULLIF(identity, ''), '\u0000', '\u0001')::json ->> 'id', 1, 200)"
+            }
+        }
+    }
+
     /// The schema's version, or `None` if the database holds no store. Every release reads this setting,
     /// and so refuses the store of a later one.
     pub(super) async fn version(&self, connection: &mut AnyConnection) -> Result<Option<i64>> {
         if !self.has_table(connection, "settings").await? {
             // The first migration would adopt another program's table of the same name.
-            for table in TABLES.iter().chain(&["signing_keys", "_sqlx_migrations"]) {
+            for table in TABLES.iter().chain(&["signing_keys", "mail_logins", "_sqlx_migrations"]) {
                 ensure!(
                     !self.has_table(connection, table).await?,
                     "this database has another program's table {table}; give Byname a database of its own"
@@ -84,8 +98,13 @@ impl Store {
             Location::File(_) => "INTEGER PRIMARY KEY",
             Location::Postgres(_) => "BIGSERIAL PRIMARY KEY",
         };
-        let mut migrator = Migrator::new(Migrations { serial }).await.map_err(Error::new)?;
+        // A long audit takes its time to be indexed.
+        self.lift_time_limit(connection).await?;
+        let mut migrator = Migrator::new(Migrations { serial, id: self.id_expression() })
+            .await
+            .map_err(Error::new)?;
         migrator.set_locking(false).run(&mut *connection).await.map_err(Error::new)?;
+        add_ascii_spellings(connection).await?;
         set(connection, "version", &LATEST_VERSION.to_string()).await
     }
 }
@@ -104,7 +123,8 @@ mod tests {
             [
                 "f189c5034c473529a7b488100095b5a3f18a866b9a4f5c7e222f39d25844cc14",
                 "48c8d607e36814133d0cd9180cb9e7d54a7132ed525f514c5a1cba3682c08668",
-                "12c13e4626522f3551a4e4dae903abdba683549aba9067dafe3ca746f4260b02"
+                "12c13e4626522f3551a4e4dae903abdba683549aba9067dafe3ca746f4260b02",
+                "a90ed8ecab8e7c72f33fab36c4d56c0d2192c7150a36a6682b4ee529e60752b4"
             ]
         );
     }

@@ -3,8 +3,7 @@
 use std::{fs, time::Duration};
 
 use byname::{Identity, KeyUse, SetupOptions};
-use byname_client::InvitationCode;
-use byname_server::store::{Acquaintance, AuditRecord, InvitationTerms, Location};
+use byname_server::store::{AuditRecord, InvitationTerms, Location};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use sqlx::Executor;
@@ -141,16 +140,17 @@ async fn a_misspelt_id_is_unknown_even_after_it_was_asked_for_and_revoked() {
     let provider = Provider::start(&site).await;
     let server = site.start(&provider.policy()).await;
     let (store, typo) = (server.server.store(), "kim@exmaple.org");
-    assert!(matches!(store.acquaintance(typo).await, Ok(Acquaintance::Unknown { nearest: None })));
+    assert_eq!(store.nearest(typo, |_| true).await.unwrap(), None);
 
     server.invite(LEE, KeyUse::Both).await;
     server.ask(&provider.login(KIM), typo).refused("forbidden", "").await;
     server.set_revoked(typo, true).await;
     for id in [KIM, LEE] {
-        assert!(matches!(store.acquaintance(id).await, Ok(Acquaintance::Known)));
+        assert!(store.knows(id).await.unwrap());
     }
-    let Ok(Acquaintance::Unknown { nearest }) = store.acquaintance(typo).await else { panic!() };
-    assert_eq!(nearest.as_deref(), Some(KIM));
+    assert!(!store.knows(typo).await.unwrap());
+    assert_eq!(store.nearest(typo, |_| true).await.unwrap().as_deref(), Some(KIM));
+    assert_eq!(store.nearest(typo, |it| it != KIM).await.unwrap().as_deref(), Some(LEE));
 }
 
 #[tokio::test]
@@ -183,10 +183,12 @@ async fn only_an_unused_invitation_can_be_cancelled() {
     let [leaked, kept] =
         [server.invite(KIM, KeyUse::Both).await, server.invite(KIM, KeyUse::Both).await];
     let cancel = async |credential: &Value| {
-        let code = InvitationCode::parse(credential["invitation"].as_str().unwrap()).unwrap();
-        server.server.store().cancel(&code, site.clock.time()).await
+        server.operate(json!({"cancel": {"code": credential["invitation"]}})).await
     };
-    assert_eq!(cancel(&leaked).await.unwrap().id(), KIM);
+    assert_eq!(
+        cancel(&leaked).await.unwrap()["invitations"][0]["identity"],
+        json!({"id": KIM}).to_string()
+    );
     server.ask(&leaked, ()).refused("unauthenticated", "no such invitation").await;
     server.ask(&kept, ()).granted().await;
     assert_fails(cancel(&leaked).await, "no such invitation");
@@ -227,6 +229,7 @@ async fn long_lists_are_invited_and_checked_for_revocations() {
         params: authority.public_params(),
         key_use: KeyUse::Sign,
         expires_at: site.clock.in_seconds(1),
+        span: None,
     };
     let prepare =
         async || store.prepare_invitations(&identities, &terms, site.clock.time()).await.unwrap();

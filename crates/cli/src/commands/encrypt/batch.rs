@@ -188,7 +188,11 @@ fn locate<'a>(cell: &str, list: &'a Path, base: &mut Option<&'a Path>) -> Result
 
 /// Gives the file's one true path.
 fn check_readable(path: &Path) -> Result<PathBuf> {
-    let found = path.canonicalize().map_err(|error| Failure::reading(path.display(), &error))?;
+    let found = path.canonicalize().map_err(|error| {
+        let hint =
+            path.to_string_lossy().contains('\\').then_some("write / between folders, and not \\");
+        hint.into_iter().fold(Failure::reading(path.display(), &error), Failure::hint)
+    })?;
     if !found.is_file() {
         return Err(Failure::new(format!("{} is not a plain file", path.display())));
     }

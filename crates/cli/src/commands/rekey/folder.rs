@@ -107,7 +107,13 @@ impl Job<'_> {
         let reader = match FileReader::new(Counted { file, unread: before.len(), tally }) {
             Ok(reader) => reader,
             Err(error) => {
-                return match ObjectKind::detect(&start_of(path)?) {
+                return match ObjectKind::find(&start_of(path)?) {
+                    Some(ObjectKind::EncryptedFile)
+                        if error.kind() == byname::ErrorKind::InvalidArmor =>
+                    {
+                        Err(Failure::streaming(error, "its armor", "")
+                            .hint("save pasted armor by itself, as it was written"))
+                    }
                     Some(ObjectKind::EncryptedFile) => {
                         Err(Failure::streaming(error, "its header", ""))
                     }

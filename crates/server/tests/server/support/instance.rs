@@ -10,7 +10,8 @@ use byname::{
     transport::TransportKey,
 };
 use byname_server::{
-    Server,
+    Config, Server,
+    operator::Operator,
     store::{AuditFilter, AuditRecord, InvitationTerms, Reissue},
 };
 use serde_json::{Value, json};
@@ -76,9 +77,30 @@ impl Instance {
 
     /// The credential of a new invitation, which lasts a week.
     pub async fn invite(&self, identity: impl Into<Value>, key_use: KeyUse) -> Value {
+        self.invite_for(identity, key_use, None).await
+    }
+
+    /// What someone gets who acts on the store itself, by the system's clock.
+    pub async fn operate(&self, action: Value) -> byname_server::Result<Value> {
+        let operator = Operator::local(
+            self.server.store(),
+            self.authority.public_params(),
+            &Config::default(),
+            false,
+        )?;
+        operator.perform(&serde_json::from_value(action).unwrap()).await.map(|it| json!(it))
+    }
+
+    pub async fn invite_for(
+        &self,
+        identity: impl Into<Value>,
+        key_use: KeyUse,
+        span: Option<u32>,
+    ) -> Value {
         let identity = Identity::parse(&identity_text(identity).unwrap()).unwrap();
         let expires_at = self.clock.in_seconds(7 * DAY.cast_signed());
-        let terms = InvitationTerms { params: self.authority.public_params(), key_use, expires_at };
+        let terms =
+            InvitationTerms { params: self.authority.public_params(), key_use, expires_at, span };
         let new = self
             .server
             .store()
