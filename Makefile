@@ -13,7 +13,7 @@ WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown \
 CORTEX_M := thumbv6m-none-eabi thumbv7em-none-eabi
 FIRMWARE_TOOLS := cc c++ cargo pkg-config qemu-system-arm arm-none-eabi-gcc libnewlib-arm-none-eabi $(CORTEX_M)
 RTL_TOOLS := cc c++ cargo verilator $(if $(FULL),yosys)
-SERVER_TOOLS := postgresql openssl prlimit
+SERVER_TOOLS := postgresql pgbouncer mailpit openssl prlimit systemd-analyze
 BROWSERS := chromium firefox-esr
 
 .DELETE_ON_ERROR:
@@ -106,7 +106,7 @@ compilers:
 	@scripts/require.sh $(RUST_TOOLS) node npm wasm32-unknown-unknown wasm32-wasip1 $(CORTEX_M)
 tools: | compilers
 	@scripts/require.sh $(NATIVE_TEST_TOOLS) $(WASM_TOOLS) $(FIRMWARE_TOOLS) $(RTL_TOOLS) $(SERVER_TOOLS) \
-		$(BROWSERS) shellcheck cargo-deny
+		$(BROWSERS) keycloak shellcheck cargo-deny
 node_modules lint-rust lint-docs test-constant-time test-no-std: | compilers
 js/dist/NOTICES.txt lint-cross lint-scripts lint-rtl lint-dependencies: | tools
 
@@ -198,7 +198,7 @@ test-js: js
 	$(call NODE_TEST,js/test)
 
 test-system: js programs
-	@scripts/require.sh $(NATIVE_TEST_TOOLS)
+	@scripts/require.sh $(NATIVE_TEST_TOOLS) mailpit
 	$(call NODE_TEST,tests/system)
 
 test-server: js programs
@@ -207,7 +207,7 @@ test-server: js programs
 	$(call NODE_TEST,tests/system/server)
 
 test-web: web programs
-	@scripts/require.sh chromium
+	@scripts/require.sh chromium mailpit keycloak
 	$(call NODE_TEST,web/test)
 
 test-firmware: programs
@@ -267,7 +267,7 @@ fuzz:
 bench: bench-rust bench-js bench-web bench-firmware bench-rtl
 
 bench-rust: build js
-	@scripts/require.sh newest-age minisign gp libgmp-dev pkg-config libssl-dev time
+	@scripts/require.sh newest-age minisign gp libgmp-dev pkg-config libssl-dev sqlite3 time
 	PATH="$(CURDIR)/target/newest-age/bin:$$PATH" BYNAME="$(TARGET)/release/byname" cargo bench --locked -p byname-bench
 
 bench-js: js

@@ -3,7 +3,8 @@
 #
 # Programs come from Debian's packages. Rust comes from rustup, or else from conda-forge into
 # target/toolchain, which the Makefile puts on the PATH, or else from Debian's newer -web packages.
-# Debian's Node is too old and it has no cargo-deny, so those come from conda-forge too.
+# Debian's Node is too old and it has no cargo-deny or Mailpit, so those come from conda-forge too.
+# Keycloak comes from Maven Central.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -23,6 +24,8 @@ has() {
     libc6-dev-arm64-cross) [[ -f $(aarch64-linux-gnu-gcc -print-file-name=crt1.o 2>/dev/null) ]] ;;
     libc6-dev-armhf-cross) [[ -f $(arm-linux-gnueabihf-gcc -print-file-name=crt1.o 2>/dev/null) ]] ;;
     libnewlib-arm-none-eabi) [[ -f $(arm-none-eabi-gcc -print-file-name=libc.a 2>/dev/null) ]] ;;
+    keycloak) has java && compgen -G "$root/target/keycloak/*.tar.gz" >/dev/null ;;
+    pgbouncer) [[ -x /usr/sbin/pgbouncer ]] ;;
     libgmp-dev) cc -E -include gmp.h - </dev/null >/dev/null 2>&1 ;;
     libssl-dev) pkg-config --exists openssl 2>/dev/null ;;
     newest-age) [[ -x $root/target/newest-age/bin/age ]] ;;
@@ -42,6 +45,7 @@ debian_package() {
     cc | c++) echo build-essential ;;
     *-gcc) echo "gcc-${1%-gcc}" ;;
     gp) echo pari-gp ;;
+    systemd-analyze) echo systemd ;;
     llvm-ar-*) echo "llvm-${1##*-}" ;;
     qemu-aarch64 | qemu-arm) echo qemu-user ;;
     script) echo bsdutils ;;
@@ -113,6 +117,12 @@ install_cargo_deny() {
     fi
 }
 
+install_keycloak() {
+    has_all java mvn || install_from_debian default-jre-headless maven
+    mvn --batch-mode --quiet dependency:copy -DoutputDirectory="$root/target/keycloak" \
+        -Dartifact=org.keycloak:keycloak-quarkus-dist:26.4.7:tar.gz
+}
+
 has_all() {
     local program
     for program in "$@"; do
@@ -130,6 +140,11 @@ fi
 
 packages=()
 for program in "$@"; do
+    if [[ $program == mailpit ]] && ! has mailpit; then
+        has micromamba || fail "install Mailpit or micromamba, and try again"
+        install_from_conda mailpit
+    fi
+    if [[ $program == keycloak ]] && ! has keycloak; then install_keycloak; fi
     if [[ $program == node ]] && ! has node; then
         has micromamba || fail "install Node 20.19 or later, or micromamba, and try again"
         install_from_conda nodejs

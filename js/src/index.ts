@@ -35,6 +35,13 @@ export {
   fetchKeys,
   finishFetch,
 } from "./fetch/keys.js";
+export {
+  confirmMailCode,
+  fetchHolder,
+  loginNonce,
+  type LoginOptions,
+  requestMailCode,
+} from "./fetch/login.js";
 export { fetchStamp, fetchStampedSignature, type StampOptions } from "./fetch/stamp.js";
 export { fetchStampedFile, type StampedFileOptions } from "./fetch/stamped-file.js";
 export { fetchStatus, type FetchStatusOptions } from "./fetch/status.js";

@@ -20,6 +20,16 @@ test("the link of `make serve` works at once, and its server ends with it", asyn
   await app.choose(message);
   await app.button("Use my invitation").click();
   await expect(app.page.getByLabel("Decrypted text")).toHaveValue(/^It works/);
+
+  await app.prepare("For a stranger", "guest@example.com");
+  await app.button("Encrypt").last().click();
+  await app.open(await app.save("Download"));
+  await app.panel.getByLabel("Your email address", { exact: true }).fill("guest@example.com");
+  await app.button("Send me a code").click();
+  const [, code] = await eventually(() => /To: guest@example.com.* {4}(\S{17})/s.exec(printed));
+  await app.panel.getByLabel("The code in the email").fill(code);
+  await app.button("Get my key").click();
+  await expect(app.page.getByLabel("Decrypted text")).toHaveValue("For a stranger");
   await once((child.kill(), child), "exit");
   await assert.rejects(fetch(link));
 });

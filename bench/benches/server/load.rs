@@ -13,9 +13,9 @@ pub const CONNECTIONS: usize = 64;
 pub struct Latencies(Vec<Duration>);
 
 impl Latencies {
-    pub fn percentile_ms(mut self, percent: usize) -> f64 {
+    pub fn percentile_ms(&mut self, percent: usize) -> f64 {
         self.0.sort();
-        1e3 * self.0[self.0.len() * percent / 100].as_secs_f64()
+        1e3 * self.0[(self.0.len() - 1) * percent / 100].as_secs_f64()
     }
 }
 
@@ -37,7 +37,9 @@ pub fn run(
     };
     let start = Instant::now();
     let mut replies: Vec<_> = thread::scope(|scope| {
-        let all: Vec<_> = (0..CONNECTIONS).map(|it| scope.spawn(move || converse(it))).collect();
+        let all: Vec<_> = (0..CONNECTIONS.min(bodies.len()))
+            .map(|it| scope.spawn(move || converse(it)))
+            .collect();
         all.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     });
     let seconds = start.elapsed().as_secs_f64();

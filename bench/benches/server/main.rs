@@ -2,6 +2,7 @@
 //! `BYNAME` names the program.
 
 mod load;
+mod operator;
 mod provider;
 mod site;
 
@@ -44,22 +45,25 @@ fn main() {
     };
     let people: Vec<_> = (0..PEOPLE).map(|n| person(format!("user{n}@example.org"))).collect();
     let [new, old] = [(); 2].map(|()| Site::start(&authority, &provider.issuer));
+    let fingerprint = authority.public_params().fingerprint().to_string();
+    let body = |person: &Person, credential| {
+        let key = Base64::encode_string(person.transport.public_key());
+        json!({ "credential": credential, "fingerprint": fingerprint, "transport_key": key })
+            .to_string()
+    };
     // Each invitation is also a row of the audit.
-    let codes = old.invite(
-        (0..1_000_000)
-            .map(|n| json!({ "id": people[n % PEOPLE].address, "serial": n }).to_string()),
+    let mut callers = people.iter().cycle().map(|it| body(it, json!({ "token": it.token })));
+    let codes = operator::invite_a_million(
+        &old,
+        |n| json!({ "id": people[n % PEOPLE].address, "serial": n }).to_string(),
+        |seen| _ = load::run(&old.address, "/v1/keys", &[callers.next().unwrap()], seen),
     );
-    assert_eq!(old.audit_rows(), 1_000_000);
+    operator::search_audit(&old, &people[17].address);
 
     let round = |site: &Site,
                  credentials: &mut dyn Iterator<Item = Value>,
                  seen: &mut Latencies| {
-        let fingerprint = authority.public_params().fingerprint().to_string();
-        let bodies = people.iter().zip(credentials).map(|(person, credential)| {
-            let key = Base64::encode_string(person.transport.public_key());
-            json!({ "credential": credential, "fingerprint": fingerprint, "transport_key": key })
-        });
-        let bodies: Vec<_> = bodies.map(|body| body.to_string()).collect();
+        let bodies: Vec<_> = people.iter().zip(credentials).map(|(it, by)| body(it, by)).collect();
         let (seconds, replies) = load::run(&site.address, "/v1/keys", &bodies, seen);
         people.iter().zip(&replies).step_by(100).for_each(|(person, reply)| check(person, reply));
         seconds
@@ -82,14 +86,14 @@ fn main() {
     println!("\nThe key server, at {} connections", load::CONNECTIONS);
     show("bare cryptography of a login, on every core", rate(bare), "keys/s");
     show("appending 4 KiB durably to the store's disk", 1e6 * durable_write(&new), "µs");
-    for (title, seconds, seen, site) in [
+    for (title, seconds, mut seen, site) in [
         ("Logins, from an empty store", with_new, of_new, &new),
         ("Logins, with a million audit rows", with_old, of_old, &old),
         ("Invitations for both uses, among a million", invited, of_invited, &old),
     ] {
         println!("{title}");
         judge("keys a second", rate(seconds), AtLeast(1000.0));
-        show("share of that bare rate", 100.0 * bare / seconds, "%");
+        judge("share of that bare rate, %", 100.0 * bare / seconds, AtLeast(45.0));
         judge("99th percentile, ms", seen.percentile_ms(99), AtMost(100.0));
         judge("peak MiB", site.peak_mib(), AtMost(100.0));
     }

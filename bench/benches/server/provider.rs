@@ -4,6 +4,7 @@ use std::{
     io::{BufReader, Write},
     net::TcpListener,
     thread,
+    time::UNIX_EPOCH,
 };
 
 use aws_lc_rs::{
@@ -47,8 +48,9 @@ impl Provider {
     }
 
     pub fn token(&self, address: &str) -> String {
+        let now = UNIX_EPOCH.elapsed().unwrap().as_secs();
         let claims = json!({
-            "iss": self.issuer, "aud": "keys", "exp": u32::MAX,
+            "iss": self.issuer, "aud": "keys", "iat": now, "exp": now + 86_400,
             "sub": address, "email": address, "email_verified": true,
         });
         let parts = [json!({ "alg": "RS256" }), claims];

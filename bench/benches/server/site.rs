@@ -45,7 +45,7 @@ impl Site {
         Self { address: url.replace("http://", ""), folder, server }
     }
 
-    fn output_of(&self, arguments: &str) -> String {
+    pub fn output_of(&self, arguments: &str) -> String {
         let output = byname(&self.folder, arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
@@ -60,6 +60,14 @@ impl Site {
 
     pub fn audit_rows(&self) -> usize {
         self.output_of("audit -a authority.pub").lines().count()
+    }
+
+    /// What the `sqlite3` program prints for a query of the store.
+    pub fn sql(&self, query: &str) -> String {
+        let mut command = Command::new("sqlite3");
+        let output = command.args(["byname.db", query]).current_dir(&self.folder).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     /// The processor time of all the server's threads so far, in the kernel too.

@@ -186,8 +186,8 @@ impl<D: Driver, H: Host> Client<D, H> {
 
     /// Whether the credential is an invitation that gets only one key, as far as the server has said.
     pub fn is_single_use(&self) -> bool {
-        matches!(self.servers[0].credential, Credential::Invitation(_))
-            && !self.servers[0].is_enrolled
+        let Server { credential, is_enrolled, will_enrol, .. } = &self.servers[0];
+        matches!(credential, Credential::Invitation(_)) && !is_enrolled && !will_enrol
     }
 
     /// The first server, and the authorities that keys can be fetched of there.

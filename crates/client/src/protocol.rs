@@ -123,6 +123,8 @@ pub struct HolderRequest {
 #[derive(Serialize, Deserialize)]
 pub struct HolderReply {
     pub id: String,
+    /// Whether it is an invitation that gets more than one key.
+    pub enrols: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -41,6 +41,8 @@ pub struct Server {
     pub pending: Vec<(Slot, Zeroizing<Vec<u8>>)>,
     /// Whether the server has said that the invitation gets further keys.
     pub is_enrolled: bool,
+    /// The same, before its first use.
+    pub will_enrol: bool,
 }
 
 /// Keys, or a part of one, in binary form and not yet checked.
@@ -61,6 +63,7 @@ impl Server {
             needs_fresh_login: false,
             pending,
             is_enrolled: false,
+            will_enrol: false,
         }
     }
 
@@ -118,22 +121,18 @@ impl Server {
         if let Credential::Mail(address) = &self.credential {
             return Ok(address.clone());
         }
-        let id = match self.logged_in(driver, host).await? {
+        let own = |id: &str| Ok(Identity::from_id(id)?.spellings().swap_remove(0));
+        match self.logged_in(driver, host).await? {
             Credential::Renewal(key) => return Ok(key.identity().without_attribute("epoch")?),
-            Credential::Token(token) => token.address().map(String::from),
-            _ => None,
-        };
-        let id = match id {
-            Some(id) => id,
-            None => {
-                self.post::<_, HolderReply>(driver, host, HOLDER_PATH, |credential| HolderRequest {
-                    credential,
-                })
-                .await?
-                .id
+            Credential::Token(token) if token.address().is_some() => {
+                return own(token.address().unwrap_or_default());
             }
-        };
-        Ok(Identity::from_id(&id)?.spellings().swap_remove(0))
+            _ => {}
+        }
+        let request = |credential| HolderRequest { credential };
+        let HolderReply { id, enrols } = self.post(driver, host, HOLDER_PATH, request).await?;
+        self.will_enrol = enrols;
+        own(&id)
     }
 
     /// Every try has the same transport key, for which the server repeats even a one-time key. An

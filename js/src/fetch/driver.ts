@@ -15,7 +15,7 @@ interface Host {
   /** Only the methods that this fetch uses. */
   storage?: Partial<
     Record<"load" | "save" | "loadOrSave", (name: string, bytes: Uint8Array) => unknown>
-  >;
+  > & { keep?: (name: string, until: Date) => unknown };
   onServerError?: OnServerError;
   onWarning?: (warning: BynameError) => void;
   signal: AbortSignal | undefined;
@@ -105,11 +105,12 @@ async function perform(
 /** The client can go on without saving. Any other failure of the storage is the caller's. */
 async function callStorage(
   storage: NonNullable<Host["storage"]>,
-  { method, name, bytes }: operations.StorageCall,
+  { method, name, bytes, until }: operations.StorageCall,
 ): Promise<Partial<operations.Outcome>> {
-  if (method === "save") {
+  if (method === "save" || method === "keep") {
     try {
-      await storage.save?.(name, bytes);
+      if (method === "save") await storage.save?.(name, bytes);
+      else await storage.keep?.(name, new Date(1000 * until));
       return {};
     } catch (error) {
       return { lost: String(error) };

@@ -22,8 +22,11 @@ import { drive, type OnServerError, warn } from "./driver.js";
 import { clientFor, urlOf } from "./server.js";
 import { storageWith, TRANSPORT_KEYS, type TransportKeyStorage } from "./storage.js";
 
-/** An ID token, an invitation code, or a key to renew. */
-export type Credential = string | IdentityKey;
+/**
+ * An ID token, an invitation, a session from `requestMailCode`, or a key to renew. Give both of a login's
+ * tokens if you have them: some providers tell the address only to whoever shows the access token.
+ */
+export type Credential = string | { idToken: string; accessToken: string } | IdentityKey;
 
 export interface FetchKeyOptions {
   /**
@@ -52,6 +55,8 @@ export interface FetchKeyOptions {
   credential: Credential | ((server: string) => Credential | Promise<Credential>);
   /** Called for each server of a split authority that fails or lies. The default is `console.warn`. */
   onServerError?: OnServerError | undefined;
+  /** Called if the invitation gets this device further keys, until this time. */
+  onEnrolled?: ((until: Date) => void) | undefined;
   /** Where transport keys wait for `finishFetch`. The default is IndexedDB, or files in Node. */
   storage?: TransportKeyStorage | undefined;
   signal?: AbortSignal | undefined;
@@ -101,6 +106,7 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
     use: oneOf("decrypt", "sign", "both"),
     credential: anyOf,
     onServerError: functionOf,
+    onEnrolled: functionOf,
     storage: storageWith<TransportKeyStorage>("loadOrSave", "remove"),
     signal: STREAM_OPTIONS.signal,
   });
@@ -113,6 +119,12 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
   const loadOrSave = (name: string, secret: Uint8Array) => {
     names.add(name);
     return storage.loadOrSave(name, secret);
+  };
+  let enrolledUntil: Date | undefined;
+  const keep = (name: string, until: Date) => {
+    names.delete(name);
+    enrolledUntil = until;
+    return storage.keep?.(name, until);
   };
   const onServerError: OnServerError =
     given.onServerError ??
@@ -138,7 +150,7 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
       allGenerations,
     };
     const handle = instance.call(operations.startFetchingKeys, request);
-    return drive(handle, { storage: { loadOrSave }, onServerError, signal });
+    return drive(handle, { storage: { loadOrSave, keep }, onServerError, onWarning: warn, signal });
   });
   try {
     const keys: IdentityKey[] = [];
@@ -146,6 +158,7 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
       keys.push(keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary }))));
     const finish = () => Promise.all([...names].map((name) => storage.remove(name)));
     for (const key of keys) finishers.set(key, finish);
+    if (enrolledUntil) (given.onEnrolled as FetchKeyOptions["onEnrolled"])?.(enrolledUntil);
     return keys as [IdentityKey, ...IdentityKey[]];
   } finally {
     for (const binary of binaries) binary.fill(0);
@@ -154,7 +167,7 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
 
 /**
  * Says that a key from `fetchKey` or `fetchKeys`, or the file that it opened, is safely stored. From then on, nobody can
- * repeat the call that spent an invitation or a one-time key on it.
+ * repeat the call that spent an invitation or a one-time key on it. An enrolment goes on.
  *
  * @example
  * const request = { servers: "https://keys.example.org", params, credential: invitation };
@@ -168,11 +181,16 @@ export async function finishFetch(key: IdentityKey): Promise<void> {
   await finish();
 }
 
-function keyServer(url: string, credential: unknown): KeyServer {
-  if (typeof credential === "string") return { url, credential, keyToRenew: undefined };
+export function keyServer(url: string, credential: unknown): KeyServer {
+  const server = { url, credential: "", accessToken: undefined, keyToRenew: undefined };
+  if (typeof credential === "string") return { ...server, credential };
+  const { idToken, accessToken } = Object(credential) as Record<string, unknown>;
+  if (typeof idToken === "string" && typeof accessToken === "string")
+    return { ...server, credential: idToken, accessToken };
   const key = KEYS.find(credential);
-  if (!key) throw wrongType("a credential", "a token, an invitation or an IdentityKey", credential);
-  return { url, credential: "", keyToRenew: key.secret.bytes };
+  const expected = "a token, { idToken, accessToken }, an invitation or an IdentityKey";
+  if (!key) throw wrongType("a credential", expected, credential);
+  return { ...server, keyToRenew: key.secret.bytes };
 }
 
 /** Enough of a file to hold its header. */

@@ -5,6 +5,7 @@ import type { StatusStorage, TransportKeyStorage } from "./storage.js";
 
 interface Saved {
   secret: Uint8Array;
+  /** For an enrolment, this lies in the future. */
   usedAt: number;
 }
 
@@ -43,20 +44,28 @@ async function inDatabase<T>(
 
 export const IN_BROWSER: TransportKeyStorage & StatusStorage = {
   async loadOrSave(name, fresh) {
-    const saved: Saved = { secret: fresh.slice(), usedAt: Date.now() };
+    const now = Date.now();
+    let saved: Saved = { secret: fresh.slice(), usedAt: now };
     await inDatabase(TRANSPORT_KEYS, (store) => {
       const walking = store.openCursor();
       walking.onsuccess = () => {
         const cursor = walking.result;
         if (!cursor) return store.put(saved, name);
         const { secret, usedAt } = cursor.value as Saved;
-        if (saved.usedAt - usedAt > LIFETIME) cursor.delete();
-        else if (cursor.key === name) saved.secret = secret;
+        if (now - usedAt > LIFETIME) cursor.delete();
+        else if (cursor.key === name) saved = { secret, usedAt: Math.max(now, usedAt) };
         cursor.continue();
       };
     });
     return saved.secret;
   },
+  keep: (name, until) =>
+    inDatabase(TRANSPORT_KEYS, (store) => {
+      const reading = store.get(name);
+      reading.onsuccess = () => {
+        if (reading.result) store.put({ ...reading.result, usedAt: until.getTime() }, name);
+      };
+    }),
   remove: (name) => inDatabase(TRANSPORT_KEYS, (store) => store.delete(name)),
   load: async (name) =>
     (await inDatabase(STATUSES, (store) => store.get(name))).result as Uint8Array | undefined,

@@ -34,14 +34,18 @@ export function inFiles(process: Process): TransportKeyStorage & StatusStorage {
   const remove = (name: string): void => {
     fs.rmSync(pathOf(name), { force: true });
   };
+  // A file's time of modification stands for its last use, which may lie in the future.
+  const usedAt = (name: string): number =>
+    fs.statSync(pathOf(name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const keep = (name: string, until: Date): void => {
+    fs.utimesSync(pathOf(name), until, until);
+  };
   return {
     loadOrSave(name, secret) {
       const [now, draft] = [new Date(), `${name}.${crypto.randomUUID()}`];
       fs.mkdirSync(pathOf(""), { recursive: true, mode: 0o700 });
-      for (const other of fs.readdirSync(pathOf(""))) {
-        const usedAt = fs.statSync(pathOf(other), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-        if (now.getTime() - usedAt > LIFETIME) remove(other);
-      }
+      for (const other of fs.readdirSync(pathOf("")))
+        if (now.getTime() - usedAt(other) > LIFETIME) remove(other);
       try {
         fs.writeFileSync(pathOf(draft), secret, { mode: 0o600, flush: true });
         // A link never replaces a file, so two processes agree.
@@ -51,7 +55,7 @@ export function inFiles(process: Process): TransportKeyStorage & StatusStorage {
       } finally {
         remove(draft);
       }
-      fs.utimesSync(pathOf(name), now, now);
+      if (usedAt(name) < now.getTime()) keep(name, now);
       if (process.platform !== "win32") {
         const folder = fs.openSync(pathOf(""), "r");
         fs.fsyncSync(folder);
@@ -59,6 +63,7 @@ export function inFiles(process: Process): TransportKeyStorage & StatusStorage {
       }
       return fs.readFileSync(pathOf(name));
     },
+    keep,
     remove,
     load: (name) =>
       fs.existsSync(statusPath(name)) ? fs.readFileSync(statusPath(name)) : undefined,

@@ -12,6 +12,7 @@ import { inFiles, type Process } from "./storage-node.js";
  * const saved = new Map();
  * const storage = {};
  * storage.loadOrSave = (name, secret) => saved.set(name, saved.get(name) ?? secret).get(name);
+ * storage.keep = (name, until) => {};
  * storage.remove = (name) => saved.delete(name);
  * await fetchKey({ servers: "https://keys.example.org", params, credential: invitation, storage });
  * saved.size; // => 1
@@ -19,9 +20,11 @@ import { inFiles, type Process } from "./storage-node.js";
 export interface TransportKeyStorage {
   /**
    * Saves `secret` unless `name` already has one, and gives whichever is then saved. A secret may be
-   * deleted two days after its last use.
+   * deleted two days after its last use, unless it is kept.
    */
   loadOrSave(name: string, secret: Uint8Array): Uint8Array | Promise<Uint8Array>;
+  /** This secret is an enrolment's, and must last until then. Leave this out if nothing is ever deleted. */
+  keep?(name: string, until: Date): unknown;
   remove(name: string): unknown;
 }
 
@@ -70,6 +73,7 @@ export const TRANSPORT_KEYS: TransportKeyStorage = {
       return this.loadOrSave(name, secret);
     }
   },
+  keep: (name, until) => inMemory.has(name) || lasting().keep?.(name, until),
   remove: (name) => inMemory.delete(name) || lasting().remove(name),
 };
 

@@ -1,7 +1,6 @@
 // The routes over real connections: their description, TLS and shutting down.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -14,6 +13,7 @@ import { fetchKey } from "byname";
 
 import { failure } from "../support/index.js";
 import { deployment, eventually, KIM } from "./support/deployment.js";
+import { BY_MAIL, startMailpit } from "./support/mailpit.js";
 import { post, transportKey } from "./support/protocol.js";
 import { startProvider } from "./support/provider.js";
 
@@ -51,7 +51,9 @@ test("a request that is too long is not waited for", async (t) => {
 });
 
 test("the OpenAPI description is valid, and true of each route", async (t) => {
-  const { site, url } = await serving(t, (await startProvider(t)).policy());
+  const [provider, mailpit] = [await startProvider(t), await startMailpit(t)];
+  const admin = `[[admin]]\nprovider = "staff"\npeople = ["${KIM}"]\nids.domain = "example.org"`;
+  const { site, url } = await serving(t, provider.policy() + mailpit.config() + BY_MAIL + admin);
   const description = await (await fetch(`${url}/openapi.json`)).json();
   assert.deepEqual(await new Validator().validate(description), { valid: true });
   const ajv = new Ajv({ strict: false, validateFormats: false });
@@ -62,18 +64,27 @@ test("the OpenAPI description is valid, and true of each route", async (t) => {
     );
 
   const request = await requestFor(site, KIM);
+  const [credential, session] = [{ token: await provider.token(KIM) }, `bym-${"0".repeat(64)}`];
+  const bodies = {
+    "/v1/keys": () => request,
+    "/v1/stamps": () => ({ hash: "A".repeat(43) }),
+    "/v1/holder": () => ({ credential }),
+    "/v1/mail/codes": () => ({ address: "a@b.test", origin: url, session }),
+    "/v1/mail/sessions": async () => ({ session, code: await mailpit.codeFor("a@b.test") }),
+    "/v1/admin": () => ({ credential, action: { revoke: { ids: ["lee@example.org"] } } }),
+  };
   for (const [path, methods] of Object.entries(description.paths)) {
     for (const [method, { requestBody, responses }] of Object.entries(methods)) {
-      const sent = path === "/v1/stamps" ? { hash: "A".repeat(43) } : request;
+      const sent = await bodies[path]?.();
       if (requestBody) conforms(requestBody.content["application/json"], sent);
       const [body, headers] = [JSON.stringify(sent), { "content-type": "application/json" }];
       const response = await fetch(url + path, { method, headers, ...(requestBody && { body }) });
       const type = response.headers.get("content-type").split(";")[0];
       const value = await (type === "application/json" ? response.json() : response.text());
-      conforms(responses[response.status].content[type], value);
+      conforms(responses[200].content[type], value);
     }
   }
-  assert.equal(Object.keys(description.paths).length, 10);
+  assert.equal(Object.keys(description.paths).length, 14);
   const spent = await post(`${url}/v1/keys`, { ...request, transport_key: transportKey().text });
   conforms(description.components.responses.Refusal.content["application/json"], spent.body);
 
@@ -85,15 +96,9 @@ test("the OpenAPI description is valid, and true of each route", async (t) => {
 
 test("it serves TLS, and clients check the certificate", async (t) => {
   const site = deployment(t);
-  const certify = (name, ...flags) => {
-    const common = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split(" ");
-    const names = ["-subj", `/CN=${name}`, "-keyout", `${name}.key`, "-out", `${name}.pem`];
-    execFileSync("openssl", [...common, ...names, ...flags], { cwd: site.folder, stdio: "pipe" });
-  };
-  certify("root");
-  const leaf = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"];
-  certify("leaf", "-CA", "root.pem", "-CAkey", "root.key", ...leaf);
-  certify("stranger");
+  site.certify("root");
+  site.certify("leaf", "root");
+  site.certify("stranger");
   await site.byname`setup acme`;
   site.write("acme/server.toml", 'tls = { certificate = "../leaf.pem", key = "../leaf.key" }');
   const { url } = await site.serve`-m acme/authority.key --config acme/server.toml --init`;
@@ -109,7 +114,7 @@ test("it serves TLS, and clients check the certificate", async (t) => {
   site.env.SSL_CERT_FILE = join(site.folder, "root.pem");
   await site.byname`fetch --server ${url} --invite ${credential}`;
 
-  certify("own", ...leaf);
+  site.certify("own", "own");
   for (const [name, refusal] of [["root", /self-signed as a CA/], ["own"]]) {
     site.write(
       "acme/server.toml",

@@ -115,7 +115,10 @@ function* endless(start) {
 }
 
 test("4,096 connections are served, and more wait their turn", async (t) => {
-  const server = await serving(await withAuthority(t), "limits.client_per_minute = 9999");
+  const server = await serving(
+    await withAuthority(t),
+    "limits = { client_per_minute = 9999, connections_per_client = 9999 }",
+  );
   const sockets = [];
   t.after(() => sockets.forEach((socket) => socket.destroy()));
   const ask = async () => {

@@ -77,8 +77,10 @@ test("decrypt --server reads from a file which key it needs", async (t) => {
   await site.fails(/does not name lee/)`decrypt ${client} --as ${LEE} file`;
 
   await site.byname`encrypt --to ${KIM} --hide-recipients -o file note`;
-  await site.fails(/hides its recipients[^]*--as/)`decrypt ${client} file`;
+  await opens();
   await opens("--as", KIM);
+  await site.byname`encrypt --to ${LEE} --hide-recipients -o file note`;
+  await site.fails(/hides its recipients[^]*--as/)`decrypt ${client} file`;
   await site.byname`encrypt --to ${KIM} --after 2999-03-01 -o file note`;
   await site.fails(/unlocks at 2999-03-01T00:00:00Z/)`decrypt ${client} file`;
   await assert.rejects(decrypt(find, site.read("file")), failure("not-yet-valid"));

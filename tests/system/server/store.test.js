@@ -115,14 +115,8 @@ test("a backup is noticed even under the write-ahead log that a crash has left",
 test("PostgreSQL on another host needs TLS, under the roots that are named and no others", async (t) => {
   const site = deployment(t);
   await site.byname`setup acme`;
-  const openssl = (line) =>
-    execFileSync("openssl", line.split(" "), { cwd: site.folder, stdio: "pipe" });
-  const create = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
-  for (const name of ["ca", "other"])
-    openssl(`${create} -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`);
-  openssl(
-    `${create} -subj /CN=db -keyout db.key -out db.pem -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:0.0.0.0 -addext basicConstraints=CA:FALSE`,
-  );
+  for (const name of ["ca", "other"]) site.certify(name);
+  site.certify("db", "ca", "0.0.0.0");
   const tls = { "server.crt": site.read("db.pem"), "server.key": site.read("db.key") };
   const [plain, secure] = [await listeningPostgres(t), await listeningPostgres(t, tls)];
   const at = (port, query = "", host = "0.0.0.0") =>

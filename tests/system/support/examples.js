@@ -9,6 +9,7 @@ import { zip } from "byname/zip";
 import { transformSync } from "esbuild";
 
 import { deployment, KIM } from "../server/support/deployment.js";
+import { BY_MAIL, startMailpit } from "../server/support/mailpit.js";
 import { kim } from "./index.js";
 
 const CLAIM = /^(.+); \/\/ => (.+)$/gm;
@@ -19,26 +20,31 @@ const { getInstance, SecurityLevel } = cryptid;
 const EXPORTS = { ...byname, ...primitives, getInstance, SecurityLevel, zip };
 const NAMES = Object.entries(EXPORTS).filter(([name]) => name !== "default");
 
-async function serve(t, authority) {
+async function serve(t, authority, usesMail) {
   const site = deployment(t);
   site.write("authority.key", authority.serialize());
   site.write("authority.pub", authority.publicParams.serialize());
-  const { url } = await site.serve`-m authority.key --init`;
+  const mailpit = usesMail && (await startMailpit(t));
+  site.write("server.toml", mailpit ? mailpit.config() + BY_MAIL : "");
+  const { url } = await site.serve`-m authority.key --config server.toml --init`;
+  if (mailpit) return { url, readCodeFromMail: () => mailpit.codeFor(KIM) };
   return { url, invitation: await site.invite(KIM, "-a", "authority.pub") };
 }
 
 /**
  * The code sees the package's exports, `given`, and a fresh `authority`, `params` and `key`. If it names
- * the key server, one is started, with an `invitation` for Kim.
+ * the key server, one is started, with an `invitation` for Kim, or with `readCodeFromMail`.
  *
  * A line `actual; // => expected` is checked, and there must be one.
  */
 export async function runExample(t, code, given = {}) {
   const { authority, params, key } = await kim();
-  const { url, invitation } = code.includes(SERVER) ? await serve(t, authority) : {};
+  const { url, ...ways } = code.includes(SERVER)
+    ? await serve(t, authority, /MailCode/.test(code))
+    : {};
   let claims = 0;
   const check = (actual, expected) => (claims++, assert.deepEqual(actual, expected));
-  const scope = { ...Object.fromEntries(NAMES), authority, params, key, invitation, ...given };
+  const scope = { ...Object.fromEntries(NAMES), authority, params, key, ...ways, ...given };
 
   const body = code
     .replace(/^import (.+) from (".+");$/gm, "const $1 = await load($2);")

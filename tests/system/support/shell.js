@@ -14,6 +14,7 @@ import {
   month,
   NO_LIMITS,
 } from "../server/support/deployment.js";
+import { startMailpit } from "../server/support/mailpit.js";
 import { attend, startProvider } from "../server/support/provider.js";
 import { BUILD, textOf, workspace } from "./index.js";
 
@@ -35,7 +36,8 @@ async function offlineStock(t) {
   write("payroll.csv", `id,payslip\n${KIM},${join(folder, "report.pdf")}\n`);
   write("devices.csv", "id,site\nsensor-17,Oslo\n");
   write("team.csv", `id\n${KIM}\n`);
-  write("server.toml", "");
+  const mail = (await startMailpit(t)).config();
+  write("server.toml", `public_url = "http://127.0.0.1:8470"\n${mail}`);
   write("passphrase", PASSPHRASE);
 
   await byname`setup acme --signature tso-bls12381`;
@@ -66,7 +68,9 @@ async function offlineStock(t) {
 async function onlineStock(t) {
   const [site, provider] = [deployment(t), await startProvider(t)];
   const renewals = '[[renew]]\nids = { prefix = "sensor-" }';
-  site.write("server.toml", `${NO_LIMITS}${provider.policy()}${renewals}`);
+  const admin = `[[admin]]\nprovider = "staff"\npeople = ["${KIM}"]\nids = { prefix = "sensor-" }`;
+  site.write("server.toml", `${NO_LIMITS}${provider.policy()}${renewals}\n${admin}`);
+  for (const name of ["devices.csv", "leavers.csv"]) site.write(name, "id\nsensor-1\n");
   site.write("report.pdf", REPORT);
   const address = await freeAddress();
   await site.byname`setup acme --period month --server ${`http://${address}`}`;

@@ -1,5 +1,6 @@
 // Each failure in plain words: what happened, and what to do next.
 
+import { problem } from "../problem.js";
 import { foreign, make } from "./dom.js";
 
 /** Messages by error code. A screen's own message overrides the common one. */
@@ -59,6 +60,8 @@ const COMMON: Wording = {
     "The login did not succeed",
     "Try again. If it fails again, tell your administrator.",
   ],
+  "wrong-code": ["This is not the code", "Copy the code from the newest email, and try again."],
+  "old-code": ["This code no longer works", "Press Send me a code, and enter the new code."],
   "not-an-invitation": [
     "This is not an invitation",
     "Paste the whole link, or the code that starts with byn-.",
@@ -101,6 +104,14 @@ const UNKNOWN = [
 
 export function codeOf(error: unknown): string {
   return error instanceof Error ? error.name : "";
+}
+
+/** For `catch`: gives errors of these codes another. */
+export function rename(codes: Record<string, string | undefined>): (error: unknown) => never {
+  return (error) => {
+    const code = codes[codeOf(error)];
+    throw code ? problem(code) : error;
+  };
 }
 
 export function explain(error: unknown, wording: Wording): HTMLElement {

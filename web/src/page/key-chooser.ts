@@ -8,6 +8,7 @@ import { engine } from "./engine.js";
 import { codeOf } from "./errors.js";
 import { offerToFinish } from "./finish.js";
 import { showIdentity } from "./identity.js";
+import { addMailLogin } from "./mail.js";
 import { linkedInvitation, withInvitation, withLogin } from "./proofs.js";
 import { saveBlob } from "./save.js";
 import { type Task, unsaved } from "./task.js";
@@ -46,6 +47,7 @@ export function addKeyChooser(root: HTMLElement, site: SiteDescription, request:
     return button(label, () => request.run((task) => withLogin(login, task, fetch(task))), "main");
   });
   find(HTMLElement, ".actions", root).prepend(linked, ...logins);
+  if (site.hasMail) addMailLogin(find(HTMLElement, ".mail", root), request);
 
   const code = find(HTMLInputElement, "[name=invitation]", root);
   find(HTMLElement, "details", root).hidden = !site.hasServer;

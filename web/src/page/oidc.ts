@@ -4,9 +4,10 @@ import * as oauth from "oauth4webapi";
 
 import { problem } from "../problem.js";
 import type { Login } from "../worker/site.js";
+import { engine } from "./engine.js";
 
 export interface LoggedIn {
-  token: string;
+  login: { idToken: string; accessToken: string };
   email: string | undefined;
   expiresAt: number;
 }
@@ -25,7 +26,7 @@ export async function logIn(
   const discovery = await oauth.discoveryRequest(issuer, options);
   const provider = await oauth.processDiscoveryResponse(issuer, discovery);
 
-  const [state, nonce] = [oauth.generateRandomState(), oauth.generateRandomNonce()];
+  const [state, nonce] = [oauth.generateRandomState(), await engine.loginNonce()];
   const verifier = oauth.generateRandomCodeVerifier();
   const redirect = new URL("login.html", location.href).href;
   const request = {
@@ -64,7 +65,7 @@ export async function logIn(
   });
   const claims = oauth.getValidatedIdTokenClaims(tokens);
   return {
-    token: tokens.id_token ?? "",
+    login: { idToken: tokens.id_token ?? "", accessToken: tokens.access_token },
     email: typeof claims?.email === "string" ? claims.email : undefined,
     expiresAt: 1000 * (claims?.exp ?? 0),
   };

@@ -105,7 +105,7 @@ export function startOpen(site: SiteDescription): void {
   addKeyChooser(keyStep, site, {
     async fetch(proof) {
       const hides = recipients.some(({ type }) => type === "hidden");
-      const loginName = hides && "token" in proof ? proof.email : undefined;
+      const loginName = hides && "login" in proof ? proof.email : undefined;
       const name = (!ownName.hidden && typedName.value.trim()) || loginName;
       const { once } = await engine.fetchToOpen(proof, file, name);
       if (once) unsaved.add("one-time file");

@@ -2,6 +2,7 @@
 // again until its result is saved.
 
 import {
+  type Credential,
   decrypt,
   type FetchKeyOptions,
   fetchKeys,
@@ -13,8 +14,8 @@ import {
 
 import { site } from "./site.js";
 
-/** An invitation, or an ID token with the address that it names. */
-export type Proof = { invitation: string } | { token: string; email: string | undefined };
+/** An invitation, or a login's result with its address, if that is known. */
+export type Proof = { invitation: string } | { login: Credential; email: string | undefined };
 
 type RequestedKey = Pick<FetchKeyOptions, "params" | "file" | "identity" | "use">;
 
@@ -54,7 +55,7 @@ export function invitedKeys(): { file: Blob; keys: Pick<IdentityKey, "identity" 
 
 export async function fetchToSign(proof: Proof): Promise<void> {
   const { current: params } = await site();
-  await fetchWith(proof, { params, use: "token" in proof ? "sign" : undefined });
+  await fetchWith(proof, { params, use: "login" in proof ? "sign" : undefined });
 }
 
 /** `identity` says who asks, for a file that hides its recipients or has many. Gives whose key it got. */
@@ -93,7 +94,7 @@ async function opens(key: IdentityKey, file: Blob): Promise<boolean> {
 /** Gives the newest of the keys that came. Nothing cancels this: a one-time key must not be dropped on its way. */
 async function fetchWith(proof: Proof, requested: RequestedKey): Promise<IdentityKey> {
   const { server: servers = [] } = await site();
-  const credential = "token" in proof ? proof.token : proof.invitation;
+  const credential = "login" in proof ? proof.login : proof.invitation;
   const keys = await fetchKeys({ servers, credential, ...requested });
   held.push(...keys);
   if (keys[0].identity.once) oneTime.push(...keys);

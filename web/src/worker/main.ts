@@ -6,6 +6,7 @@ import { expose, transferHandlers } from "comlink";
 import { problem } from "../problem.js";
 import * as files from "./files.js";
 import * as keys from "./keys.js";
+import * as logins from "./logins.js";
 import * as recipients from "./recipients.js";
 import * as signatures from "./signatures.js";
 import * as site from "./site.js";
@@ -27,6 +28,7 @@ const engine = {
   armoredCopy: files.armoredCopy,
   open: files.open,
   pour: files.pour,
+  ...logins,
   addKeyFile: keys.addFile,
   fetchToOpen: keys.fetchToOpen,
   fetchToSign: keys.fetchToSign,

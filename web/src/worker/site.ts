@@ -21,6 +21,7 @@ export interface Site {
   /** A split authority has no status. */
   isSplit: boolean;
   logins: Login[];
+  hasMail: boolean;
 }
 
 export interface SiteDescription {
@@ -28,14 +29,16 @@ export interface SiteDescription {
   scheme: string;
   hasServer: boolean;
   logins: Login[];
+  hasMail: boolean;
 }
 
 interface ServerDescription {
   authorities: { public_file: string; share?: number }[];
   app_logins: Login[];
+  mail: boolean;
 }
 
-const base = new URL(".", location.href);
+export const BASE = new URL(".", location.href);
 let loading: Promise<Site> | undefined;
 
 export function site(): Promise<Site> {
@@ -43,9 +46,9 @@ export function site(): Promise<Site> {
 }
 
 export async function describe(): Promise<SiteDescription> {
-  const { current, server, logins } = await site();
+  const { current, server, logins, hasMail } = await site();
   const { fingerprint, encryption } = current;
-  return { fingerprint, scheme: encryption, hasServer: server !== undefined, logins };
+  return { fingerprint, scheme: encryption, hasServer: server !== undefined, logins, hasMail };
 }
 
 /** One of the site's authorities, following its status. A page stays open for long, so ask for each use. */
@@ -61,7 +64,7 @@ export async function withStatus(params: PublicParams): Promise<PublicParams> {
 
 /** A host that is failing must not look as if it lacked the file. */
 async function get(path: string): Promise<Response> {
-  const response = await fetch(new URL(path, base), { cache: "no-cache" });
+  const response = await fetch(new URL(path, BASE), { cache: "no-cache" });
   if (response.status === 429 || response.status >= 500) throw problem("unavailable");
   return response;
 }
@@ -70,13 +73,17 @@ async function load(): Promise<Site> {
   const response = await get(".well-known/byname");
   // Some hosts answer every path with a page.
   const reply: unknown = await response.json().catch(() => ({}));
-  const { authorities = [], app_logins: logins = [] } = reply as Partial<ServerDescription>;
+  const {
+    authorities = [],
+    app_logins: logins = [],
+    mail = false,
+  } = reply as Partial<ServerDescription>;
   const all = await Promise.all(authorities.map((it) => PublicParams.parse(it.public_file)));
   const isSplit = authorities.some(({ share }) => share !== undefined);
-  if (all[0]) return { current: all[0], all, server: base.href, isSplit, logins };
+  if (all[0]) return { current: all[0], all, server: BASE.href, isSplit, logins, hasMail: mail };
 
   const file = await get("authority.pub");
   if (!file.ok) throw problem("no-authority", `authority.pub: status ${String(file.status)}`);
   const current = await PublicParams.parse(await file.arrayBuffer());
-  return { current, all: [current], server: undefined, isSplit, logins: [] };
+  return { current, all: [current], server: undefined, isSplit, logins: [], hasMail: false };
 }

@@ -190,7 +190,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
             &[],
             r#"line 3: this row has nothing in the column "mail""#,
         ),
-        ("name,mail\nKim,kim@x.org\nLee,n/a\n", &[], r#"line 3: "n/a" is not an email address"#),
+        ("name,mail\nKim,kim@x.org\nLee,lee\n", &[], r#"line 3: "lee" is not an email address"#),
         ("name,mail\nKim,kim@x.org\nLee,lee @x.org\n", &[], "line 3: \"lee @x.org\" is a mistyped"),
         ("Gerät;Ort\nSN-1;Ulm\n", &[], "line 1: this line has several fields"),
         (

@@ -78,7 +78,7 @@ impl From<byname_client::Error> for Failure {
                 "to recover someone else's key, name them with --as IDENTITY; with --login, --new-login changes your account"
             }
             Some(Hint::NameHiddenRecipient) => {
-                "give your whole identity with --as; include its epoch unless that is the current one"
+                "give the recipient's whole identity with --as, including its epoch and any time lock"
             }
             Some(Hint::GetNewAuthority) => {
                 "if the authority or its shares were replaced, get the new authority.pub and give it with -a or `byname trust add`"

@@ -19,7 +19,7 @@ use crate::{
 Examples:
   byname serve -m acme/authority.key --init
   byname serve -m acme/authority.key --config server.toml
-  byname serve --config server.toml --check
+  byname serve -m acme/authority.key --config server.toml --check
   byname serve -m new/authority.key -m old/authority.key --config server.toml
 
 The server prints its URL when it is ready, and logs JSON to standard error. Without --config, it

@@ -74,9 +74,10 @@ fn a_hidden_recipient_is_tried_under_each_authority_of_its_scheme() {
     let world = World::new([authority(), lattice, authority()]);
     let oldest = world.authorities.borrow()[2].public_params().clone();
     let hidden = [Recipient::new(&oldest, &id(KIM)).unwrap().hidden(true)];
-    assert_eq!(open(&world, kim(), &hidden, None).unwrap_err().kind(), ErrorKind::RecipientNeeded);
-    open(&world, kim(), &hidden, Some(KIM)).unwrap();
-    assert_eq!(world.requests.borrow().len(), 2);
+    for name in [None, Some(KIM)] {
+        open(&world, kim(), &hidden, name).unwrap();
+        assert_eq!(world.requests.borrow().len(), 2);
+    }
 
     let once = id(KIM).with_once().unwrap();
     let hidden = [Recipient::new(&oldest, &once).unwrap().hidden(true)];

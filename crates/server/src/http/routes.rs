@@ -115,7 +115,7 @@ async fn stamp(State(app): Shared, request: Request) -> Result<Json<StampReply>>
 }
 
 async fn holder(State(app): Shared, request: Request) -> Result<Json<HolderReply>> {
-    app.service.holder(read_json(request).await?).await.map(|id| Json(HolderReply { id }))
+    app.service.holder(read_json(request).await?).await.map(Json)
 }
 
 async fn mail_code(

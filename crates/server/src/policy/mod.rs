@@ -145,7 +145,7 @@ impl Policy {
             self.rules_for(token).filter_map(of_rule).min_by_key(|(is_uncovered, _)| *is_uncovered);
         first.map(|(_, identity)| identity).ok_or_else(|| {
             Code::Forbidden.because(
-                "no rule takes an identity from this token; name the identity that you want",
+                "no rule takes an identity from this token: it lacks a claim such as email, or has several names; name the identity that you want",
             )
         })
     }

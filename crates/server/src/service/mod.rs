@@ -17,7 +17,9 @@ use std::{
 };
 
 use byname::{KeyUse, OsRandom, transport::TransportPublicKey};
-use byname_client::protocol::{Base64, Credential, HolderRequest, KeyReply, KeyRequest, Time, Use};
+use byname_client::protocol::{
+    Base64, Credential, HolderReply, HolderRequest, KeyReply, KeyRequest, Time, Use,
+};
 pub use nonces::Nonces;
 pub use published::SignedStatus;
 use request::{Request, RequestedKey, Requester};
@@ -102,13 +104,20 @@ impl KeyService {
     pub async fn holder(
         &self,
         HolderRequest { credential }: HolderRequest,
-    ) -> Result<String, Refusal> {
+    ) -> Result<HolderReply, Refusal> {
         if let Credential::Invitation(code) = &credential {
-            return Ok(self.invitation(code).await?.identity.id());
+            let invitation = self.invitation(code).await?;
+            return Ok(HolderReply {
+                id: invitation.identity.id(),
+                enrols: invitation.span.is_some(),
+            });
         }
         let (token, _) = self.log_in(&credential, self.clock.now()?).await?;
-        let address = token.claims.text("email").map(String::from);
-        address.map_or_else(|| Ok(self.rules.policy.default_identity(&token)?.id()), Ok)
+        let id = match token.claims.text("email") {
+            Some(address) => address.into(),
+            None => self.rules.policy.default_identity(&token)?.id(),
+        };
+        Ok(HolderReply { id, enrols: false })
     }
 }
 

@@ -1,8 +1,10 @@
 //! The key server on `SQLite`, called in process. The tests sign the tokens and move the clock.
 
 mod backups;
+mod enrolment;
 mod http;
 mod invitations;
+mod mail;
 mod opening;
 mod policy;
 mod published;

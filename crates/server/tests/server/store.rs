@@ -361,3 +361,13 @@ async fn instances_that_start_at_once_migrate_the_store_of_release_1_once() {
     let applied: i64 = applied.fetch_one(&mut site.connect().await).await.unwrap();
     assert_eq!(applied, 1);
 }
+
+#[tokio::test]
+async fn a_revocation_of_release_1_covers_the_ascii_spelling_of_its_domain() {
+    let (site, _database) = release_1();
+    site.sql("UPDATE revocations SET id = 'lee@bücher.example'").await;
+    let server = site.try_start(Flags::default()).await.unwrap();
+    for id in ["lee@bücher.example", "lee@xn--bcher-kva.example"] {
+        assert!(server.published(id).await.2.is_some(), "{id}");
+    }
+}

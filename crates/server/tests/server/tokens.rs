@@ -1,8 +1,10 @@
 //! Which ID tokens are accepted.
 
+use byname::OsRandom;
+use byname_client::login_nonce;
 use serde_json::{Value, json};
 
-use crate::support::{Instance, KIM, Provider, SigningKey, Site};
+use crate::support::{DAY, Instance, KIM, Provider, SigningKey, Site};
 
 async fn start() -> (Site, Provider, Instance) {
     let site = Site::new();
@@ -99,4 +101,66 @@ async fn unknown_key_ids_cause_one_fetch_in_five_seconds() {
         assert_eq!(provider.published().fetches, 1 + second / 5);
         site.clock.advance(1);
     }
+}
+
+#[tokio::test]
+async fn other_audiences_need_this_server_as_the_authorized_party() {
+    let site = Site::new();
+    let provider = Provider::start(&site).await;
+    let server = site.start(&provider.policy_with("other_audiences = ['project']")).await;
+    let ask = |claims| server.ask(&provider.token(KIM, &claims), ());
+    ask(json!({"aud": ["project", "keys"], "azp": "keys"})).granted().await;
+    for claims in [
+        json!({"aud": ["project", "keys"]}),
+        json!({"aud": ["project", "keys"], "azp": "project"}),
+        json!({"aud": ["keys", "third"], "azp": "keys"}),
+        json!({"aud": "project", "azp": "keys"}),
+    ] {
+        ask(claims).refused("unauthenticated", "audience").await;
+    }
+    ask(json!({"azp": "another"})).refused("unauthenticated", "another application").await;
+}
+
+#[tokio::test]
+async fn a_token_is_at_most_a_day_old_and_so_are_the_keys() {
+    let (site, provider, server) = start().await;
+    let now = site.clock.time().to_unix();
+    let ask = |claims| server.ask(&provider.token(KIM, &claims), ());
+    ask(json!({"iat": now - DAY})).granted().await;
+    for claims in [json!({"iat": now - DAY - 61}), json!({"iat": null, "exp": 4_000_000_000_u32})] {
+        ask(claims).refused("unauthenticated", "more than 24 hours old").await;
+    }
+
+    provider.published().keys = None;
+    site.clock.advance(DAY - 1);
+    ask(json!({})).granted().await;
+    site.clock.advance(1);
+    ask(json!({})).refused("unavailable", "provider's signing keys").await;
+}
+
+#[tokio::test]
+async fn a_bound_token_works_only_at_a_public_url() {
+    let site = Site::new();
+    let provider = Provider::start(&site).await;
+    let urls = "public_url = ['https://keys.test', 'https://old.test/keys']";
+    let server = site.start(&[urls, &provider.policy()].concat()).await;
+    let ask = |nonce: &str| server.ask(&provider.token(KIM, &json!({"nonce": nonce})), ());
+    let bound = |url: &str| login_nonce(&url.parse().unwrap(), &mut OsRandom).unwrap();
+    for nonce in [bound("https://keys.test"), bound("https://old.test"), "of a job".into()] {
+        ask(&nonce).granted().await;
+    }
+    for url in ["https://other.test", "https://keys.test:444", "http://127.0.0.1:8470"] {
+        let relayed = ask(&bound(url)).header("host", "other.test");
+        relayed.refused("unauthenticated", "another key server").await;
+    }
+}
+
+#[tokio::test]
+async fn entra_may_write_true_as_1() {
+    let site = Site::new();
+    let provider = Provider::start(&site).await;
+    let server = site.start(&provider.policy_with("verified_claim = 'xms_edov'")).await;
+    server.ask(&provider.token(KIM, &json!({"xms_edov": "1"})), ()).granted().await;
+    let unverified = provider.token(KIM, &json!({"xms_edov": "0"}));
+    server.ask(&unverified, ()).refused("forbidden", "not verified").await;
 }

@@ -46,6 +46,8 @@ records!(
         method: String,
         name: String,
         bytes: Vec<u8>,
+        /// For `keep`, in seconds since 1970.
+        until: u64,
     }
 
     /// How a task ended. For a pause, only the number counts.
@@ -64,6 +66,12 @@ records!(
         message: String,
     }
 );
+
+impl Outcome {
+    fn saved(self) -> Result<()> {
+        self.lost.map_or(Ok(()), |cause| Err(Error::new(ErrorKind::Storage, cause)))
+    }
+}
 
 impl Problem {
     pub fn new(server: &str, error: &Error) -> Self {
@@ -133,9 +141,9 @@ impl Bridge {
         (take(&mut state.new_tasks), take(&mut state.failed_servers), take(&mut state.warnings))
     }
 
-    async fn call_storage(&self, method: &str, slot: &Slot, bytes: &[u8]) -> Outcome {
-        let call =
-            StorageCall { method: method.into(), name: slot.name.clone(), bytes: bytes.into() };
+    async fn call_storage(&self, method: &str, slot: &Slot, bytes: &[u8], until: u64) -> Outcome {
+        let (method, name) = (method.into(), slot.name.clone());
+        let call = StorageCall { method, name, bytes: bytes.into(), until };
         self.perform(Task { storage: Some(call), ..Task::default() }).await
     }
 
@@ -183,19 +191,22 @@ impl Host for Bridge {
         if slot.kind != STATUSES {
             return Ok(None);
         }
-        Ok(self.call_storage("load", slot, &[]).await.body.pop().map(Into::into))
+        Ok(self.call_storage("load", slot, &[], 0).await.body.pop().map(Into::into))
     }
 
     async fn save(&self, slot: &Slot, bytes: &[u8]) -> Result<()> {
         if slot.kind != STATUSES {
             return Ok(());
         }
-        let Outcome { lost, .. } = self.call_storage("save", slot, bytes).await;
-        lost.map_or(Ok(()), |cause| Err(Error::new(ErrorKind::Storage, cause)))
+        self.call_storage("save", slot, bytes, 0).await.saved()
+    }
+
+    async fn keep_until(&self, slot: &Slot, end: Timestamp) -> Result<()> {
+        self.call_storage("keep", slot, &[], end.to_unix()).await.saved()
     }
 
     async fn load_or_save(&self, slot: &Slot, bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
-        Ok(self.call_storage("loadOrSave", slot, bytes).await.body.concat().into())
+        Ok(self.call_storage("loadOrSave", slot, bytes, 0).await.body.concat().into())
     }
 
     fn notify(&self, notice: Notice<'_>) {

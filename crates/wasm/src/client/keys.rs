@@ -6,7 +6,7 @@ use byname::{
     IdentityKey, PublicParams,
     file::{HeaderProgress, HeaderReader, LockedFile},
 };
-use byname_client::{Client, Credential, RequestedKey, Result, ServerUrl};
+use byname_client::{Client, Credential, RequestedKey, Result, ServerUrl, Token};
 
 use super::{Fetch, driver::Bridge};
 use crate::{Handle, operations, records};
@@ -14,8 +14,9 @@ use crate::{Handle, operations, records};
 records!(
     struct KeyServer {
         url: String,
-        /// An invitation or a token, unless there is a key to renew.
+        /// An invitation, a token or a session, unless there is a key to renew.
         credential: String,
+        access_token: Option<String>,
         key_to_renew: Option<Vec<u8>>,
     }
 );
@@ -52,13 +53,26 @@ operations!(
             Ok(keys.iter().map(|key| key.to_bytes().to_vec()).collect())
         }))
     }
+
+    /// The result is the `id` of the credential's holder.
+    fn start_fetching_holder(server: KeyServer) -> Result<Handle<Fetch>> {
+        let bridge = Bridge::default();
+        let mut client = Client::new(bridge.clone(), bridge.clone(), [server.parse()?], &[])?;
+        Ok(Fetch::start(
+            bridge,
+            async move { Ok([client.own_identity().await?.id().into()].into()) },
+        ))
+    }
 );
 
 impl KeyServer {
     fn parse(&self) -> Result<(ServerUrl, Credential)> {
-        let credential = match &self.key_to_renew {
-            Some(key) => Credential::Renewal(IdentityKey::from_bytes(key)?),
-            None => Credential::parse(&self.credential)?,
+        let credential = match (&self.key_to_renew, &self.access_token) {
+            (Some(key), _) => Credential::Renewal(IdentityKey::from_bytes(key)?),
+            (_, Some(access_token)) => {
+                Credential::Token(Token::parse(&self.credential)?.with_access_token(access_token))
+            }
+            _ => Credential::parse(&self.credential)?,
         };
         Ok((ServerUrl::from_normalized(&self.url)?, credential))
     }

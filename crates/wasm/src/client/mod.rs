@@ -2,6 +2,7 @@
 
 mod driver;
 mod keys;
+mod login;
 mod published;
 mod trust_list;
 
@@ -17,7 +18,7 @@ use driver::{Bridge, Outcome, Problem, Task};
 
 use crate::{Failure, Handle, operations, records};
 
-/// Keys, a status or a signature.
+/// Keys, a status, a signature or a session.
 type Results = Vec<Vec<u8>>;
 
 struct Fetch {

@@ -1,7 +1,7 @@
 // The command line and its servers, as processes in a folder of their own.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -65,7 +65,7 @@ export function deployment(t) {
     const child = spawn(program, rest, {
       cwd: folder,
       env: { ...env, ...more },
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [args.includes("--email") ? "pipe" : "ignore", "pipe", "pipe"],
     });
     const seen = { child, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
@@ -92,6 +92,16 @@ export function deployment(t) {
       return seen;
     };
 
+  async function serveUnder(wrapper, args) {
+    const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
+    const seen = launch(["serve", ...args, ...listen], wrapper);
+    const ready = once(createInterface(seen.child.stdout), "line");
+    const [url] = await Promise.race([ready, seen.ended.then(() => [])]);
+    assert.ok(url, seen.stderr);
+    const stop = (signal = "SIGTERM") => (seen.child.kill(signal), seen.ended);
+    return Object.assign(seen, { url, address: new URL(url).host, stop });
+  }
+
   const start = (parts, ...values) => launch(words(parts, values));
   const byname = (...command) => expect(0, start(...command));
   return {
@@ -110,16 +120,23 @@ export function deployment(t) {
 
     fails: failing(start),
 
-    async serve(parts, ...values) {
-      const args = words(parts, values);
-      const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-      const seen = launch(["serve", ...args, ...listen]);
-      const ready = once(createInterface(seen.child.stdout), "line");
-      const [url] = await Promise.race([ready, seen.ended.then(() => [])]);
-      assert.ok(url, seen.stderr);
-      const stop = (signal = "SIGTERM") => (seen.child.kill(signal), seen.ended);
-      return Object.assign(seen, { url, address: new URL(url).host, stop });
+    /** Makes NAME.pem and NAME.key: a root, or a certificate for `address` that `root` signs, which may be itself. */
+    certify(name, root, address = "127.0.0.1") {
+      const common = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split(" ");
+      const names = ["-subj", `/CN=${name}`, "-keyout", `${name}.key`, "-out", `${name}.pem`];
+      const leaf = [
+        "-addext",
+        `subjectAltName=IP:${address}`,
+        "-addext",
+        "basicConstraints=CA:FALSE",
+      ];
+      const signer = root === name ? [] : ["-CA", `${root}.pem`, "-CAkey", `${root}.key`];
+      const flags = [...common, ...names, ...(root ? [...leaf, ...signer] : [])];
+      execFileSync("openssl", flags, { cwd: folder, stdio: "pipe" });
     },
+
+    serveUnder,
+    serve: (parts, ...values) => serveUnder([], words(parts, values)),
 
     invite: async (...args) => (await byname`invite ${args}`).stdout.trim(),
 

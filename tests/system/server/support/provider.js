@@ -14,7 +14,7 @@ for (const level of ["info", "warn"]) {
   console[level] = (...args) => /oidc-provider/.test(args[0]) || print(...args);
 }
 
-async function signingKey(alg, kid) {
+export async function signingKey(alg, kid) {
   const { privateKey, publicKey } = await generateKeyPair(alg, { extractable: true });
   return { alg, kid, privateKey, publicKey, jwk: { ...(await exportJWK(privateKey)), alg, kid } };
 }
@@ -34,7 +34,6 @@ function application(issuer, keys) {
     cookies: { keys: ["for tests"] },
     ttl: Object.fromEntries(lasting.map((name) => [name, 600])),
     claims: { email: ["email", "email_verified"] },
-    conformIdTokenClaims: false,
     clientBasedCORS: () => true,
     features: { deviceFlow: { enabled: true } },
     findAccount: (_, sub) => ({
@@ -62,20 +61,21 @@ export async function startProvider(t) {
     count: (path) => requested.filter((other) => other === path).length,
 
     /** Signed with the provider's own key, for claims that its login would never give. */
-    token(email, claims = {}, { alg, kid, privateKey } = keys[0]) {
+    token(email, claims = {}, { alg, kid, typ, privateKey } = keys[0]) {
       const [iat, aud] = [Math.floor(Date.now() / 1000), "keys"];
       const usual = { iss: issuer, aud, sub: `id of ${email}`, iat, exp: iat + 600 };
       return new SignJWT({ ...usual, email, email_verified: true, ...claims })
-        .setProtectedHeader({ alg, kid })
+        .setProtectedHeader({ alg, kid, typ })
         .sign(privateKey);
     },
 
     /** A configuration that gives everyone at example.org their own keys. */
-    policy: (audience = "keys") => `
+    policy: (audience = "keys", settings = "") => `
       [[provider]]
       name = "staff"
       issuer = "${issuer}"
       audience = "${audience}"
+      ${settings}
 
       [[allow]]
       provider = "staff"

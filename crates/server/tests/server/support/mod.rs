@@ -3,12 +3,15 @@
 mod call;
 mod clock;
 mod instance;
+#[allow(dead_code, reason = "the target `postgres` sends no mail")]
+mod mailbox;
 mod provider;
 mod site;
 
 pub use call::{Call, base64, decode};
 pub use clock::DAY;
 pub use instance::Instance;
+pub use mailbox::Mailbox;
 pub use provider::{Provider, SigningKey};
 pub use site::{Flags, Site};
 

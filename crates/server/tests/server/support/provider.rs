@@ -109,12 +109,18 @@ impl Provider {
 
     /// A configuration that gives everyone at example.org their own keys.
     pub fn policy(&self) -> String {
+        self.policy_with("")
+    }
+
+    /// The same, with more settings of the provider.
+    pub fn policy_with(&self, settings: &str) -> String {
         format!(
             r#"
             [[provider]]
             name = "staff"
             issuer = "{}"
             audience = "keys"
+            {settings}
 
             [[allow]]
             provider = "staff"
