@@ -1,9 +1,6 @@
 //! Asking one server for a key or for a part of one, and trying again where that can help.
 
-use alloc::{
-    string::{String, ToString},
-    vec::Vec,
-};
+use alloc::{string::ToString, vec::Vec};
 use core::time::Duration;
 
 use byname::{
