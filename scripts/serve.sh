@@ -16,7 +16,7 @@ quietly() { "$@" 2>errors || { cat errors >&2 && return 1; }; }
 
 quietly byname setup trial
 mkfifo ready
-node "$mailbox" 2>&1 >ready &
+{ exec node "$mailbox" >ready; } 2>&1 &
 read -r smtp <ready
 cat >server.toml <<END
 mail = { url = "$smtp", sender = "keys@example.org" }

@@ -124,8 +124,9 @@ test("a recipient string never becomes a name, and an X25519 key takes no time l
     await identitiesOf(await encrypt(null, `# kim@example.org\r\n${string}\r\n`, "")),
     [key.identity],
   );
+  assert.deepEqual(await identitiesOf(await encrypt(params, `"${string}"`, "")), [key.identity]);
   await assert.rejects(
-    encrypt(params, `"${string}"`, ""),
+    encrypt(params, `to: ${string}`, ""),
     failure("malformed", /recipient string/),
   );
   await assert.rejects(encrypt(params, "#\n".repeat(2e7), ""), failure("too-large"));

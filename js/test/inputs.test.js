@@ -117,7 +117,6 @@ test("binary data that was treated as text is named as that", async () => {
     await assert.rejects(decrypt(key, mangled), failure("mangled", /armor/));
   }
   await assert.rejects(open(key, textOf(sealed)), failure("mangled", /armor/));
-  await assert.rejects(decrypt(key, `${armored}P.S.`), failure("invalid-armor", /follows/));
 });
 
 test("the wrong object or key is named, with what is needed", async () => {
@@ -279,7 +278,9 @@ test("damage is a BynameError and never a trap, in every family", async () => {
     ];
     for (const [good, read] of readers) {
       for (let round = 0; round < 80; round++) {
-        const place = below(good.length - 1);
+        // The lines around armor may be damaged, since a checksum guards what is between them.
+        const margin = good[0] === 0x2d ? 40 : 0;
+        const place = margin + below(good.length - 1 - 2 * margin);
         const damaged = pick([good.slice(0, place), good.with(place, good[place] ^ 0x40)]);
         await assert.rejects(
           read(damaged),

@@ -129,7 +129,9 @@ test("so do plain module scripts, which fetch a module only when they need it", 
   const { requested } = await runPage("chromium", plain.folder, "default.html");
   assert.deepEqual(
     requested.filter((path) => path.includes("generated")).sort(),
-    ["main.js", "operations/main.js", "schemes.js"].map((name) => `/byname/generated/${name}`),
+    ["main.js", "operations/list.js", "operations/main.js", "schemes.js"].map(
+      (name) => `/byname/generated/${name}`,
+    ),
   );
 });
 

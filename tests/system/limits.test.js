@@ -249,6 +249,7 @@ test("armor starts within 64 KiB", async (t) => {
   assert.equal(works(`${DECRYPT} padded`), "hello");
   assert.equal(textOf(await decrypt(key, read("padded"))), "hello");
   const cause = /not an encrypted file|an encrypted file is needed/;
+  write("padded", "\n".repeat(64 * KIB) + armored);
   for (const input of ["{ echo; cat padded; }", "yes ''"]) refuses(cause, `${input} | ${DECRYPT}`);
   for (const input of [`\n${read("padded")}`, endless("", "\n")]) {
     await assert.rejects(decrypt(key, input), cause);

@@ -92,11 +92,12 @@ impl OperatorArgs {
             let (file, params) = match (self.file(), &self.store.config, &named) {
                 (Some(file), ..) => (file.clone(), authority::load(inputs, &file)?),
                 (None, None, None) => return Err(no_target()),
-                (None, config, _) => {
-                    let file = config.clone().unwrap_or_default();
-                    let location =
-                        named.clone().unwrap_or_else(|| Location::File(store::beside(&file)));
-                    (file, Store::authority_at(&location).await?)
+                (None, config, Some(location)) => {
+                    (config.clone().unwrap_or_default(), Store::authority_at(location).await?)
+                }
+                (None, Some(config), None) => {
+                    let file = store::near_config(config)?;
+                    (file.clone(), Store::authority_at(&Location::File(file)).await?)
                 }
             };
             work_on(named, &file, &params, async |store| {

@@ -204,7 +204,9 @@ impl<D: Driver, H: Host> Client<D, H> {
     /// Removes the saved transport keys, so that nobody can repeat the requests. Call this only once the
     /// keys, or the files that they opened, are safely stored. An enrolment keeps its transport key.
     pub async fn finish(self) {
-        for server in self.servers.iter().filter(|it| !it.is_enrolled) {
+        // A share's server that did not answer this time has an enrolment too.
+        let is_enrolled = self.servers.iter().any(|it| it.is_enrolled);
+        for server in self.servers.iter().filter(|_| !is_enrolled) {
             for (slot, _) in &server.pending {
                 self.host.remove(slot).await;
             }

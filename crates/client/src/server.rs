@@ -145,6 +145,10 @@ impl Server {
         let (mut outages, mut slowed_for) = (0, Duration::ZERO);
         let started = driver.now()?.to_unix();
         loop {
+            // Each further try at this would use up the address's allowance of mail.
+            if matches!(self.credential, Credential::Mail(_)) {
+                self.logged_in(driver, host).await?;
+            }
             let RequestError { error, retry_after } =
                 match self.ask_once(driver, host, params, requested, &transport).await {
                     Ok(key) => return Ok(key),

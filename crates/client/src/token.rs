@@ -34,12 +34,17 @@ impl Token {
     }
 
     /// Adds the access token of the same login. It is kept only if the ID token does not say whose verified
-    /// address it is, so that the server must ask the provider's `UserInfo` endpoint.
+    /// address it is, so that the server must ask the provider's `UserInfo` endpoint. One that could itself pass
+    /// for an ID token is never kept, since no nonce binds it to a server.
     #[must_use]
     pub fn with_access_token(self, access_token: &str) -> Self {
         let has = |name| self.claims.contains_key(name);
         let is_complete = has("email") && (has("email_verified") || has("xms_edov"));
-        Self { access_token: (!is_complete).then(|| String::from(access_token).into()), ..self }
+        let could_pass = Self::parse(access_token).is_ok_and(|it| it.audience() == self.audience());
+        Self {
+            access_token: (!is_complete && !could_pass).then(|| String::from(access_token).into()),
+            ..self
+        }
     }
 
     /// The one audience, or among several the one that the token was issued to.

@@ -107,11 +107,13 @@ fn secured(text: &str) -> Result<Url> {
     let is_local =
         byname_client::http::secure_url(&format!("http://{}", url.host_str().unwrap_or_default()))
             .is_ok();
-    match url.query() {
-        Some("tls=none") => url.set_query(None),
-        None if !is_local => url.set_query(Some("tls=required")),
-        _ => {}
-    }
+    let demands_tls = match url.query().unwrap_or_default() {
+        "" => !is_local,
+        "tls=required" => true,
+        "tls=none" => false,
+        _ => return Err(Error::new("the URL may end only in ?tls=required or ?tls=none")),
+    };
+    url.set_query(demands_tls.then_some("tls=required"));
     Ok(url)
 }
 

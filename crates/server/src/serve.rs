@@ -79,9 +79,7 @@ async fn run(
         terms.send_replace(new_terms);
         tracing::info!("reloaded");
         if needs_restart {
-            tracing::warn!(
-                "a change of listen, database, or the URL in authority.pub needs a restart"
-            );
+            tracing::warn!("a change of listen, database or the first public_url needs a restart");
         }
         Ok(())
     };

@@ -122,7 +122,6 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
   };
   let enrolledUntil: Date | undefined;
   const keep = (name: string, until: Date) => {
-    names.delete(name);
     enrolledUntil = until;
     return storage.keep?.(name, until);
   };
@@ -156,6 +155,7 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
     const keys: IdentityKey[] = [];
     for (const binary of binaries)
       keys.push(keyFrom(keyRecord(await keyModule.call(operations.readKey, { binary }))));
+    if (enrolledUntil) names.clear();
     const finish = () => Promise.all([...names].map((name) => storage.remove(name)));
     for (const key of keys) finishers.set(key, finish);
     if (enrolledUntil) (given.onEnrolled as FetchKeyOptions["onEnrolled"])?.(enrolledUntil);

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { deployment, KIM, LEE } from "./support/deployment.js";
+import { granted, post } from "./support/protocol.js";
 import { attend, startProvider } from "./support/provider.js";
 
 const DESK = "desk@example.org";
@@ -11,7 +12,7 @@ const DESK = "desk@example.org";
 async function company(t) {
   const [site, provider] = [deployment(t), await startProvider(t)];
   const rule = `[[admin]]\nprovider = "staff"\npeople = ["${DESK}"]\nids = { prefix = "sensor-" }`;
-  site.write("server.toml", `database = "store.db"\n${provider.policy()}${rule}`);
+  site.write("server.toml", provider.policy() + rule);
   await site.byname`setup acme`;
   const { url } = await site.serve`-m acme/authority.key --config server.toml --init`;
   return { site, provider, url, desk: site.user("desk") };
@@ -33,7 +34,7 @@ test("an administrator acts on the ids of the rule, and each act has their name"
   await site.byname`revoke ${LEE} ${local}`;
   assert.match(
     (await desk`invite --list ${remote}`).stdout,
-    /^{"id":"sensor-2"}\tboth\topen\t\S+\n$/,
+    /^{"id":"sensor-2"}\tboth\topen\t\S+\tone key\t\w{64}\n$/,
   );
   await desk`revoke ${own} ${remote}`;
 
@@ -76,6 +77,13 @@ test("nobody else is an administrator, and a revoked one is none", async (t) => 
   await desk.fails(/rule names you/)`${list}`;
   site.write("token", await provider.token(DESK));
   await desk`${list}`;
+  const credential = { token: site.read("token").toString() };
+  await desk`revoke sensor-1 ${list.slice(2)}`;
+  for (const action of [{ audit: { position: 1 } }, { restore: { ids: ["sensor-2"] } }]) {
+    await granted(post(`${url}/v1/admin`, { credential, action }));
+    const { event, reason } = (await site.audit("--config", "server.toml")).at(-1);
+    assert.deepEqual([event, reason], ["inspected", Object.keys(action)[0]]);
+  }
   await site.byname`revoke ${DESK} --config server.toml`;
   await desk.fails(/revoked/)`${list}`;
 });

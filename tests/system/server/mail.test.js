@@ -33,7 +33,7 @@ for (const store of ["SQLite", "PostgreSQL"]) {
     const [code] = /\w{5}-\w{5}-\w{5}/.exec(Text);
     command.child.stdin.end(`123\n ${code.toUpperCase().replaceAll("-", " ")}\r\n`);
     assert.equal((await command.ended).stdout, "hello", command.stderr);
-    assert.match(command.stderr, /three groups of five/);
+    assert.match(command.stderr, /a code is three groups of five/);
 
     assert.equal((await stranger`decrypt --server ${url} --email ${KIM} second`).stdout, "hello");
     assert.equal(await mailpit.count(), 1);
@@ -97,9 +97,21 @@ test("with the mail server down, everyone is told so and nobody is invited", asy
     await site.fails(
       /cannot send mail at the moment/,
     )`fetch --server ${plain.url} --email ${address}`;
-  assert.match(await (await fetch(`${plain.url}/metrics`)).text(), /mail_failures_total [1-9]/);
+  assert.match(await (await fetch(`${plain.url}/metrics`)).text(), /mail_failures_total 2/);
   await site.fails(/the mail server/)`invite ${KIM} --config server.toml --send`;
   assert.equal((await site.byname`invite --list`).stdout, "");
+});
+
+test("a sixth code is refused at once, and a mail that fails bars nobody", async (t) => {
+  const [site, mailpit] = [deployment(t), await startMailpit(t)];
+  const { url } = await serving(site, mailpit.config());
+  for (let count = 0; count < 5; count++) await requestMailCode(url, KIM);
+  await site.fails(/for this email address/)`fetch --server ${url} --email ${KIM}`;
+
+  const picky = await startMailpit(t, "--smtp-allowed-recipients=^kim");
+  site.write("picky.toml", `public_url = "${url}"\n${picky.config()}`);
+  await site.fails(/lee.* is not invited/)`invite ${LEE} --config picky.toml --send`;
+  await confirmMailCode(url, await requestMailCode(url, LEE), await mailpit.codeFor(LEE));
 });
 
 test("invite --send mails a link that enrols one device", async (t) => {

@@ -14,7 +14,7 @@ import {
   month,
   NO_LIMITS,
 } from "../server/support/deployment.js";
-import { startMailpit } from "../server/support/mailpit.js";
+import { BY_MAIL, startMailpit } from "../server/support/mailpit.js";
 import { attend, startProvider } from "../server/support/provider.js";
 import { BUILD, textOf, workspace } from "./index.js";
 
@@ -69,7 +69,11 @@ async function onlineStock(t) {
   const [site, provider] = [deployment(t), await startProvider(t)];
   const renewals = '[[renew]]\nids = { prefix = "sensor-" }';
   const admin = `[[admin]]\nprovider = "staff"\npeople = ["${KIM}"]\nids = { prefix = "sensor-" }`;
-  site.write("server.toml", `${NO_LIMITS}${provider.policy()}${renewals}\n${admin}`);
+  const mailpit = await startMailpit(t);
+  site.write(
+    "server.toml",
+    [NO_LIMITS, provider.policy(), renewals, admin, mailpit.config(), BY_MAIL].join("\n"),
+  );
   for (const name of ["devices.csv", "leavers.csv"]) site.write(name, "id\nsensor-1\n");
   site.write("report.pdf", REPORT);
   const address = await freeAddress();
@@ -83,7 +87,7 @@ async function onlineStock(t) {
   await site.byname`sign -k kim.key --offline -o report.sig report.pdf`;
   for (const name of ["archive", "authority.pub"])
     site.write(name, site.read(name === "archive" ? "report.age" : `acme/${name}`));
-  return { ...site, url };
+  return { ...site, url, mailpit };
 }
 
 /** Gives a function that runs lines one after another in a new folder. Each must succeed. */
@@ -109,7 +113,9 @@ export async function prepareShell(t) {
     function supply(line) {
       const filter = (path) => !(script.includes("--init") && path.includes("byname.db"));
       // `verify` finds the signature by itself.
-      const needs = line.replace(OUTPUTS, "").replace(/(?<=^byname verify .*)\S+$/, "$& $&.sig");
+      const named = line.replace(OUTPUTS, "").replace(/(?<=^byname verify .*)\S+$/, "$& $&.sig");
+      // So does `--config` the store.
+      const needs = named.replace(/(?<=^byname (invite|revoke|audit) .*)--config/, "acme $&");
       for (const [name] of needs.matchAll(/(?<=[ =])\w[\w.-]*/g)) {
         const stocked = name === "kim.key" && line.includes("age -p") ? "protected.key" : name;
         const [from, to] = [join(stock.folder, stocked), join(folder, name)];
@@ -129,13 +135,15 @@ export async function prepareShell(t) {
       supply(line);
       const [, name, value] = /^export (\w+)=(\S+)/.exec(line) ?? [];
       if (name) env[name] = value;
-      else if (line.startsWith("byname serve"))
+      else if (/^byname serve(?!.*--check)/.test(line))
         [url] = await awaitText(start(t, `exec ${line}`, folder, env), "stdout", /^http\S+(?=\n)/);
       else if (line.startsWith("byname listen")) {
         listener = start(t, `exec ${line}`, folder, env);
         [address] = await awaitText(listener, "stderr", /(?<=listening on )\S+(?=\n)/);
       } else {
         const command = start(t, line, folder, env);
+        const [, address] = /--email (\S+)/.exec(line) ?? [];
+        if (address) command.child.stdin.end(await online.mailpit.codeFor(address));
         await attend(command, KIM);
         await succeeded(command);
       }
@@ -163,7 +171,7 @@ function start(t, line, cwd, env) {
         child.stdin.write(prompts[answered].startsWith("yes") ? "yes\n" : PASSPHRASE);
       }
     });
-  } else child.stdin.end();
+  } else if (!line.includes("--email")) child.stdin.end();
   t.after(() => (child.kill("SIGKILL"), seen.ended));
   return seen;
 }

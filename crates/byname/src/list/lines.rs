@@ -99,7 +99,7 @@ fn read(line: &str, is_among_labels: bool) -> Result<Vec<Line>> {
     ensure!(
         is_one_cell || !text.contains(SEPARATORS),
         ColumnNeeded,
-        "this line has several fields, but no header row shows which is the identity; put one identity on each line"
+        "this line has several fields, but no header row shows which is the identity (at most 20 lines may come before one); put one identity on each line"
     );
     Ok(vec![Line::Entry(Row::new(cell::name(&text)?))])
 }

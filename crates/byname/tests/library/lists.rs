@@ -216,7 +216,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("id,site\nSN-1,a\nNULL,b\n", &[], "line 3: \"NULL\" looks like"),
         ("id,site\nSN-1,a\n#Н/Д,b\n", &[], "spreadsheet's error"),
         (
-            "Name   Serial\n----   ------\nPC-1   SN-1\n",
+            "# Name   Serial\n----   ------\nPC-1   SN-1\n",
             &[],
             "line 2: this table's columns are lined up",
         ),

@@ -74,16 +74,21 @@ impl Host for Terminal {
         match refusal {
             Some(error) => terminal::warn(error),
             None => terminal::tell(format_args!(
-                "if {} may log in at {server}, a code is on its way there",
+                "if {} may log in at {server}, a code is on its way there; if none comes, look in the spam folder, or ask for an invitation",
                 address.id()
             )),
         }
-        terminal::tell("enter the code:");
+        terminal::tell("enter the code, which has three groups of five characters:");
         let failed =
             |cause| Error::new(ErrorKind::Login, format_args!("cannot read the code: {cause}"));
         let mut line = Zeroizing::new(String::with_capacity(MAX_LINE_LEN));
         let read = if self.has_taken_stdin {
             File::open("/dev/tty")
+                .map_err(|_| {
+                    io::Error::other(
+                        "there is no terminal; name the encrypted file, in place of piping it",
+                    )
+                })
                 .and_then(|it| BufReader::new(it.take(MAX_LINE_LEN as u64)).read_line(&mut line))
         } else {
             io::stdin().lock().take(MAX_LINE_LEN as u64).read_line(&mut line)

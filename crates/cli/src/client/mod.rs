@@ -70,7 +70,9 @@ impl From<byname_client::Error> for Failure {
             Some(Hint::ConfirmLogin) => {
                 "only if both servers are your organisation's, confirm that login with --issuer and --audience"
             }
-            Some(Hint::UseMail) => "use --email ADDRESS in place of --login",
+            Some(Hint::UseMail) => {
+                "to get a key, use --email ADDRESS in place of --login; an administrator needs --token-file"
+            }
             Some(Hint::NameRecipient) => {
                 "choose a recipient with --as IDENTITY; `byname inspect` lists them"
             }

@@ -26,7 +26,7 @@ const MAX_BATCH_LEN: usize = 1_000_000;
 /// One request makes them all, so that everyone is invited or nobody.
 const MAX_REMOTE_BATCH_LEN: usize = 10_000;
 /// A server must send these within one request's time.
-const MAILS_PER_ACTION: usize = 10;
+const MAILS_PER_ACTION: usize = 3;
 const LINK_SPAN: Duration = Duration::from_secs(90 * 86_400);
 
 /// Make a code with which a person or a device fetches its key
@@ -36,7 +36,7 @@ Examples:
   byname invite kim@example.org -a acme/authority.pub
   byname invite kim@example.org -a acme/authority.pub --link https://keys.example.org
   byname invite kim@example.org --config server.toml --send
-  byname invite --batch devices.csv --server https://keys.example.org --login --expires 90d -o codes.tsv
+  byname invite --batch devices.csv --server https://keys.example.org --login -o codes.tsv
 
 Anyone who has the code can get the key. With --batch, each output line has a code, a tab and the
 invited identity.")]
@@ -58,7 +58,7 @@ pub struct Invite {
 
     /// For this long after its first use, the code gets every key of the id, but only on the device that first
     /// used it [default: one key; with --link or --send, 90d]
-    #[arg(long, value_name = "SPAN", value_parser = when::span)]
+    #[arg(long, value_name = "SPAN", value_parser = span_with_unit)]
     valid: Option<Duration>,
 
     /// What the key can do
@@ -73,7 +73,8 @@ pub struct Invite {
     #[arg(long, conflicts_with_all = ["link", "output"])]
     send: bool,
 
-    /// Print each invitation that still works: its identity, its use, open or enrolled, and its end
+    /// Print each invitation that still works: its identity, its use, open or enrolled, its end, what it gets, and
+    /// its authority
     #[arg(long, conflicts_with_all = ["identity", "batch", "expires", "valid", "key_use", "link", "send", "output"])]
     list: bool,
 
@@ -117,7 +118,11 @@ impl Invite {
             all => format!("{} identities", all.len()),
         };
         let how = if self.send { ", by email" } else { "" };
-        terminal::note(format_args!("invited {whom} until {}{how}", terms.expires_at.0));
+        terminal::note(format_args!(
+            "invited {whom} until {}{how}, to get {}",
+            terms.expires_at.0,
+            reach(terms.valid_seconds)
+        ));
         Ok(())
     }
 
@@ -221,6 +226,20 @@ impl Invite {
     }
 }
 
+/// Elsewhere a bare number means seconds, which nobody would mean here.
+fn span_with_unit(text: &str) -> std::result::Result<Duration, &'static str> {
+    if text.trim().parse::<u64>().is_ok() { Err("add a unit, as in 90d") } else { when::span(text) }
+}
+
+/// What an invitation gets.
+fn reach(valid_seconds: Option<u32>) -> String {
+    match valid_seconds {
+        None => "one key".into(),
+        Some(seconds) if seconds % 86_400 == 0 => format!("keys for {}d", seconds / 86_400),
+        Some(seconds) => format!("keys for {seconds}s"),
+    }
+}
+
 fn action(identities: &[Identity], terms: &operator::Invite) -> Action {
     let identities = identities.iter().map(|it| it.as_str().into()).collect();
     Action::Invite(operator::Invite { identities, ..terms.clone() })
@@ -248,19 +267,24 @@ async fn mail(
     if failed == 0 {
         Ok(())
     } else {
-        Err(Failure::new(format!("{failed} of {} mails could not be sent", identities.len())))
+        Err(Failure::new(format!(
+            "{failed} of {} mails could not be sent; the others are invited",
+            identities.len()
+        )))
     }
 }
 
 fn print(
-    OpenInvitation { identity, key_use, enrolled, works_until, .. }: &OpenInvitation,
+    OpenInvitation { identity, key_use, enrolled, works_until, valid_seconds, fingerprint, .. }: &OpenInvitation,
 ) -> Result<()> {
     let (state, end) =
         (if *enrolled { "enrolled" } else { "open" }, works_until.map(|it| it.0.to_string()));
     output::print(format_args!(
-        "{}\t{}\t{state}\t{}",
+        "{}\t{}\t{state}\t{}\t{}\t{}",
         Printable(identity),
         key_use.0.name(),
-        end.unwrap_or_default()
+        end.unwrap_or_default(),
+        reach(*valid_seconds),
+        Printable(fingerprint)
     ))
 }

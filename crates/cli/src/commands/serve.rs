@@ -79,7 +79,7 @@ impl Serve {
             terminal::note(if self.init {
                 "the configuration is valid, and the store is ready"
             } else {
-                "the configuration is valid"
+                "the configuration is valid; the store was not checked"
             });
             return Ok(());
         }

@@ -97,10 +97,14 @@ pub fn secure_url(text: &str) -> Result<Url> {
 }
 
 /// Reads a provider's JSON document from a [`secure_url`], within 5 seconds and 1 MiB.
-pub async fn get_json<T: DeserializeOwned>(url: &str, access_token: Option<&str>) -> Result<T> {
+pub async fn get_json<T: DeserializeOwned>(
+    http: &Http,
+    url: &str,
+    access_token: Option<&str>,
+) -> Result<T> {
     let get = async {
         let url = secure_url(url)?;
-        let request = Http::default().client_for(&url)?.get(url).timeout(Duration::from_secs(5));
+        let request = http.client_for(&url)?.get(url).timeout(Duration::from_secs(5));
         let request = access_token.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth);
         let Response { status, body, .. } =
             read(request.send().await.map_err(no_answer)?, MAX_JSON_LEN).await?;

@@ -45,7 +45,7 @@ impl Discovery {
     /// Asks the provider.
     pub async fn of(issuer: &str) -> Result<Self> {
         let url = format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
-        let found: Self = get_json(&url, None).await?;
+        let found: Self = get_json(&Http::default(), &url, None).await?;
         ensure!(
             found.issuer == issuer,
             Login,
@@ -81,7 +81,7 @@ pub async fn log_in_with_browser(
     show(url.as_str());
     let code = AuthorizationCode::new(redirect.code(state.secret(), &login.issuer).await?);
     let tokens = client.exchange_code(code).set_pkce_verifier(verifier).request_async(&send).await;
-    let token = id_token(&tokens.map_err(explain)?)?;
+    let token = id_token(&tokens.map_err(explain)?, login)?;
     let is_ours = token.text_claim("nonce") == Some(&nonce);
     ensure!(is_ours, Login, "the provider gave a token of another login");
     Ok(token)
@@ -110,7 +110,7 @@ pub async fn log_in_on_device(login: &Login, show: impl FnOnce(&str, &str)) -> R
     let request = client
         .exchange_device_access_token(&details)
         .add_extra_param("code_verifier", verifier.secret());
-    id_token(&request.request_async(&send, pause, Some(lifetime)).await.map_err(explain)?)
+    id_token(&request.request_async(&send, pause, Some(lifetime)).await.map_err(explain)?, login)
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -148,10 +148,17 @@ fn endpoint(url: Option<&str>, purpose: &str) -> Result<Url> {
     secure_url(url).map_err(|error| error.about(url))
 }
 
-fn id_token(tokens: &Tokens) -> Result<Token> {
+fn id_token(tokens: &Tokens, login: &Login) -> Result<Token> {
     let text = tokens.extra_fields().id_token.as_deref();
     let token = Token::parse(text.ok_or_else(|| error!(Login, "the provider gave no ID token"))?)?;
-    Ok(token.with_access_token(tokens.access_token().secret()))
+    // The key server chooses the scopes, and must not get a token that does more than tell who the user is.
+    let only_identifies =
+        login.scopes.iter().all(|it| ["openid", "email", "profile", "groups"].contains(&&**it));
+    Ok(if only_identifies {
+        token.with_access_token(tokens.access_token().secret())
+    } else {
+        token
+    })
 }
 
 async fn send(request: HttpRequest) -> Result<HttpResponse> {

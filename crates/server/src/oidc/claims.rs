@@ -32,6 +32,9 @@ impl Claims {
 
     /// Takes the address from `UserInfo`. Whether it is verified must come from the same source.
     pub fn take_address(&mut self, mut user_info: Self, verified_claim: &str) {
+        if !user_info.contains("email") {
+            return;
+        }
         for name in ["email", verified_claim] {
             self.0.remove(name);
             self.0.extend(user_info.0.remove_entry(name));

@@ -10,7 +10,7 @@ use std::{collections::BTreeSet, num::NonZeroU32, sync::Arc, time::Duration};
 use byname::{Timestamp, text::Printable};
 use byname_client::{
     ErrorKind, ServerUrl,
-    http::{get_json, secure_url},
+    http::{Http, get_json, secure_url},
     is_nonce_for_others,
 };
 pub use claims::{ClaimValue, Claims};
@@ -103,7 +103,7 @@ impl Providers {
         let endpoint =
             keys.published().discovery.as_ref().and_then(|it| it.userinfo_endpoint.clone());
         if let (false, Some(access_token), Some(endpoint)) = (is_complete, access_token, endpoint) {
-            let user_info = user_info(&endpoint, access_token).await?;
+            let user_info = user_info(&keys.http, &endpoint, access_token).await?;
             // OpenID Connect Core, §5.3.2: the access token may be someone else's.
             let is_same = user_info.text("sub") == claims.text("sub");
             require!(
@@ -173,8 +173,8 @@ fn check_is_for_server(
     Ok(())
 }
 
-async fn user_info(endpoint: &str, access_token: &str) -> Result<Claims> {
-    get_json(endpoint, Some(access_token)).await.map_err(|error| {
+async fn user_info(http: &Http, endpoint: &str, access_token: &str) -> Result<Claims> {
+    get_json(http, endpoint, Some(access_token)).await.map_err(|error| {
         if error.kind() == ErrorKind::Unauthenticated {
             return Code::Unauthenticated
                 .because("the provider refuses the access token; log in again");

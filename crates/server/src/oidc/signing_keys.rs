@@ -6,7 +6,7 @@ use std::{
 };
 
 use byname::text::Printable;
-use byname_client::http::{get_json, oidc::Discovery};
+use byname_client::http::{Http, get_json, oidc::Discovery};
 use prometheus_client::metrics::counter::Counter;
 use serde::Deserialize;
 use serde_json::Value;
@@ -45,6 +45,8 @@ pub struct SigningKeys {
     published: RwLock<Published>,
     /// When the last attempt ended, and whether it succeeded.
     last_refresh: Mutex<Option<(Instant, bool)>>,
+    /// Keeps its connections to the provider.
+    pub http: Http,
     failures: Counter,
     clock: Arc<dyn Clock>,
 }
@@ -53,8 +55,8 @@ impl SigningKeys {
     /// Refreshes the keys in the background. A provider that is down does not hold up the start.
     pub fn watch(provider: &ProviderConfig, failures: Counter, clock: Arc<dyn Clock>) -> Arc<Self> {
         let (issuer, jwks) = (provider.issuer.clone(), provider.jwks.clone());
-        let (published, last_refresh) = Default::default();
-        let new = Arc::new(Self { issuer, jwks, published, last_refresh, failures, clock });
+        let (published, last_refresh, http) = Default::default();
+        let new = Arc::new(Self { issuer, jwks, published, last_refresh, http, failures, clock });
         let watched = Arc::downgrade(&new);
         tokio::spawn(async move {
             while let Some(keys) = watched.upgrade() {
@@ -128,11 +130,16 @@ impl SigningKeys {
 
     async fn fetch(&self) -> Result<Published> {
         let (keys, discovery) = match &self.jwks {
-            Some(url) if is_url(url) => (get_json::<KeySet>(url, None).await?.keys(), None),
+            Some(url) if is_url(url) => {
+                (get_json::<KeySet>(&self.http, url, None).await?.keys(), None)
+            }
             Some(path) => (read_file(path)?, None),
             None => {
                 let discovery = Discovery::of(&self.issuer).await?;
-                (get_json::<KeySet>(&discovery.jwks_uri, None).await?.keys(), Some(discovery))
+                (
+                    get_json::<KeySet>(&self.http, &discovery.jwks_uri, None).await?.keys(),
+                    Some(discovery),
+                )
             }
         };
         Ok(Published { keys, discovery, fetched_at: Some(self.clock.instant()) })
@@ -158,5 +165,5 @@ pub fn read_file(path: &str) -> Result<Vec<Jwk>> {
         ensure!(!keys.is_empty(), "the file has no signing key");
         Ok(keys)
     };
-    read().map_err(|error| error.about(path))
+    read().map_err(|error| error.about(path).about("jwks"))
 }

@@ -54,14 +54,16 @@ impl Action {
         }
     }
 
-    /// Whether it begins to read, and so leaves no other record.
-    pub(crate) fn is_first_look(&self) -> bool {
-        matches!(
-            self,
-            Self::ListInvitations {}
-                | Self::ListRevocations {}
-                | Self::Audit { position: ..=0, .. }
-        )
+    /// Whether it showed something, and left no other record. The audit's last pages may hold only such
+    /// records, and noting those too would never end.
+    pub(crate) fn has_only_looked(&self, outcome: &Outcome) -> bool {
+        match self {
+            Self::Invite(_) | Self::Cancel { .. } => false,
+            Self::Audit { position, .. } => {
+                *position <= 0 || outcome.records.iter().any(|it| it.event != "inspected")
+            }
+            _ => outcome.ids.iter().all(|it| !it.changed),
+        }
     }
 
     pub(crate) fn authority(&self) -> Option<&str> {
@@ -108,6 +110,8 @@ pub struct OpenInvitation {
     pub key_use: Use,
     pub enrolled: bool,
     pub works_until: Option<Time>,
+    pub valid_seconds: Option<u32>,
+    pub fingerprint: String,
     pub subject: String,
 }
 
@@ -118,6 +122,8 @@ impl From<Invitation> for OpenInvitation {
             key_use: Use(invitation.key_use),
             enrolled: invitation.spent.is_some(),
             works_until: invitation.works_until().map(Time),
+            valid_seconds: invitation.span,
+            fingerprint: invitation.fingerprint,
             subject: invitation.digest.prefix().into(),
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     refusal::Code,
     spelling,
-    store::{InvitationTerms, NewInvitations},
+    store::{InvitationTerms, NewInvitations, UNSENT},
 };
 
 impl Invite {
@@ -118,7 +118,7 @@ impl Operator<'_> {
                 continue;
             };
             if let Some(invitation) = self.store.invitation(code).await? {
-                self.store.cancel(&invitation, "its mail could not be sent", now).await?;
+                self.store.cancel(&invitation, UNSENT, now).await?;
             }
             outcome
                 .unsent

@@ -26,7 +26,11 @@ impl KeyService {
 
         let perform = async {
             let scope = rules.policy.admin_scope(&token);
-            require!(!scope.is_empty(), Forbidden, "no [[admin]] rule names you");
+            require!(
+                !scope.is_empty(),
+                Forbidden,
+                "no [[admin]] rule names you, or your login lacks a claim that the rule requires"
+            );
             rules.policy.check_revocable(&token)?;
             let standings = store.standings(requester.ids.iter().cloned().collect()).await?;
             requester.ids.iter().try_for_each(|id| requester.age.check(id, standings.of(id)))?;
@@ -47,7 +51,7 @@ impl KeyService {
         };
         let outcome: Result<_> = perform.await;
         match &outcome {
-            Ok(_) if action.is_first_look() => {
+            Ok(outcome) if action.has_only_looked(outcome) => {
                 store.note(now, "inspected", "", action.name()).await?;
             }
             Err(Refusal { code, message, .. })

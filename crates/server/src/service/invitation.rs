@@ -66,9 +66,14 @@ fn grant(
     require!(
         is_in_reach,
         Forbidden,
-        "this invitation is for the authority {fingerprint}, and gets no key of another authority"
+        "this invitation is for the authority {fingerprint}, and gets no key of another authority; ask for a new invitation"
     );
-    require!(covers(invited, &key.identity), Forbidden, "this invitation is for {invited}");
+    require!(
+        covers(invited, &key.identity),
+        Forbidden,
+        "this invitation is for {invited}, and not for {}",
+        key.identity
+    );
     let (is_enough, key_use) = (key_use.includes(key.key_use), key_use.name());
     require!(is_enough, Forbidden, "this invitation is only for a key to {key_use}");
     // For an invitation that is used up, the store allows only a retry of the request that passed these checks.

@@ -35,13 +35,18 @@ impl KeyService {
             .then(|| Identity::parse(&request.address))
             .transpose()?;
         let id = id.map(|it| it.id()).unwrap_or_default();
-        let address: lettre::Address = id.parse().map_err(|_| {
+        // A name with no dot, or an IP address, would reach machines beside the mail server.
+        let is_public = |it: &lettre::Address| {
+            it.domain()
+                .rsplit_once('.')
+                .is_some_and(|(_, top)| top.starts_with(char::is_alphabetic))
+        };
+        let address = id.parse().ok().filter(is_public).ok_or_else(|| {
             Code::InvalidIdentity.because("this is not an address that can get mail")
         })?;
 
         let (by_client, by_address, in_all) = &self.rules.mail_limits;
         by_client.admit(&client)?;
-        in_all.admit(&())?;
         mailer.check().await.map_err(|error| {
             report(&error, &self.metrics);
             Code::Unavailable.because("the server cannot send mail at the moment; try again later")
@@ -49,6 +54,7 @@ impl KeyService {
         // Most mail servers deliver kim+anything@ to kim@.
         let mailbox = [address.user().split('+').next().unwrap_or_default(), address.domain()];
         by_address.admit(&Digest::of("mailbox", &mailbox.map(str::as_bytes)))?;
+        in_all.admit(&())?;
 
         let code = MailCode::generate(&server, &mut OsRandom).map_err(Error::from)?;
         if !self.store.begin_mail_login(&session, &id, &code, self.clock.now()?).await? {
@@ -102,9 +108,8 @@ impl KeyService {
         let session =
             MailSession::parse(session).map_err(|error| Code::Unauthenticated.because(error))?;
         let (id, asked_at) = self.store.mail_login(&session, now).await?.ok_or_else(|| {
-            Code::Unauthenticated.because(
-                "this login by email has ended, or its code was never given; ask for a new code",
-            )
+            Code::Unauthenticated
+                .because("this login by email has ended, or its code was not given yet")
         })?;
         let token = token_of(&id);
         require!(

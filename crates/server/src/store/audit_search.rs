@@ -19,6 +19,9 @@ pub struct AuditFilter {
     pub since: Option<Timestamp>,
 }
 
+/// The reason in the record of an invitation that was cancelled at once.
+pub(crate) const UNSENT: &str = "its mail could not be sent";
+
 impl AuditRecord {
     /// The `id` whose key the record is about.
     pub fn id(&self) -> Option<String> {
@@ -87,11 +90,15 @@ impl Store {
         Ok(Some(records))
     }
 
-    /// Whether this `id` was ever invited, even if the invitation was cancelled.
+    /// Whether this `id` was ever invited, even if the invitation was cancelled, as it is when a mailbox is in
+    /// wrong hands. One that could not be sent does not count.
     pub(crate) async fn was_invited(&self, id: &str) -> Result<bool> {
-        let sql = format!(
-            "SELECT 1 FROM audit WHERE {} = substr($1, 1, 200) AND event = 'invited' LIMIT 1",
+        let subjects = format!(
+            "SELECT subject FROM audit WHERE {} = substr($1, 1, 200)",
             self.id_expression()
+        );
+        let sql = format!(
+            "{subjects} AND event = 'invited' EXCEPT {subjects} AND event = 'cancelled' AND reason = '{UNSENT}'"
         );
         for id in spelling::all_of(id) {
             if sqlx::query(&sql).bind(id).fetch_optional(&self.pool).await?.is_some() {

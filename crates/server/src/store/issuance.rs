@@ -251,7 +251,7 @@ impl PendingRequest {
                     continue;
                 }
                 let message = format!(
-                    "this invitation belongs to the device that first used it, at {}",
+                    "this invitation belongs to the device that first used it, at {}; use it there, or ask for a new one",
                     timestamp(spent_at)?
                 );
                 return Ok(Err(Code::Spent.because(message)));

@@ -25,6 +25,7 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use audit::Actor;
 pub use audit::AuditRecord;
 pub use audit_search::AuditFilter;
+pub(crate) use audit_search::UNSENT;
 use byname::Timestamp;
 use checkpoint::Checkpoint;
 pub(crate) use digest::Digest;
@@ -36,7 +37,7 @@ pub(crate) use issuance::{
 };
 pub use location::Location;
 pub(crate) use open::Startup;
-pub use open::beside;
+pub use open::{beside, near_config};
 pub(crate) use postgres_url::{POOLER_HINT, TLS_HINT};
 pub use reissues::Reissue;
 use sqlx::{

@@ -1,6 +1,7 @@
 //! Finding and opening the store. An empty one is never used by accident, because it would lift every
 //! revocation.
 
+use std::collections::BTreeSet;
 use std::{
     fs::File,
     path::{Path, PathBuf},
@@ -32,6 +33,26 @@ pub struct Startup<'a> {
 /// The store beside an authority's file.
 pub fn beside(file: &Path) -> PathBuf {
     file.with_file_name(DEFAULT_NAME)
+}
+
+/// The default store of a server with this configuration `file`: the only one in its folder, or else in an
+/// authority's folder right below.
+pub fn near_config(file: &Path) -> Result<PathBuf> {
+    let own = beside(file);
+    if own.exists() {
+        return Ok(own);
+    }
+    let folders = std::fs::read_dir(file.with_file_name(".")).into_iter().flatten().flatten();
+    let found: BTreeSet<_> =
+        folders.filter_map(|it| it.path().join(DEFAULT_NAME).canonicalize().ok()).collect();
+    match <[_; 1]>::try_from(Vec::from_iter(found)) {
+        Ok([only]) => Ok(only),
+        Err(_) => {
+            Err(Error::new("it names no database, and there is not exactly one store near it")
+                .with_hint("set database in it, or give the authority.pub beside the store with -a")
+                .about(file.display()))
+        }
+    }
 }
 
 impl Store {
@@ -96,7 +117,9 @@ impl Store {
         };
         check_not_moved(&mut *store.pool.acquire().await?).await?;
         if store.share_of(&params.fingerprint().to_string()).await?.is_none() {
-            return absent("no server of this authority has used this store");
+            return absent(
+                "no server of this authority has used this store; check -a and BYNAME_AUTHORITY",
+            );
         }
         store.join_checkpoints(file, state_folder).await.map(|()| Ok(store))
     }

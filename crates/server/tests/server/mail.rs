@@ -45,7 +45,7 @@ async fn a_code_gives_half_an_hour_with_the_keys_that_the_rule_allows() {
     let (site, mut mailbox, server) = start("").await;
     let (session, other) = (begin(&server, GUEST).await, begin(&server, KIM).await);
     let code = mailbox.code_for(GUEST).await;
-    server.ask(&session, ()).refused("unauthenticated", "code was never given").await;
+    server.ask(&session, ()).refused("unauthenticated", "code was not given").await;
     confirm(&server, &other, &code).refused("unauthenticated", "code is wrong").await;
     confirm(&server, &session, &code).granted().await;
 
@@ -113,9 +113,14 @@ async fn a_reissue_ends_a_session() {
 #[tokio::test]
 async fn only_an_address_reaches_the_mail() {
     let (_site, _mailbox, server) = start("").await;
-    for address in
-        ["a@b.test\r\nBcc: c@d.test", "a@b.test, c@d.test", "sensor", r#"{"id":"a@b.test"}"#]
-    {
+    for address in [
+        "a@b.test\r\nBcc: c@d.test",
+        "a@b.test, c@d.test",
+        "sensor",
+        "a@127.0.0.1",
+        "a@intranet",
+        r#"{"id":"a@b.test"}"#,
+    ] {
         request(&server, address).refused("invalid-identity", "").await;
     }
     let relayed = request(&server, GUEST).with("origin", "https://other.test");
@@ -134,8 +139,9 @@ async fn mail_is_limited_for_each_address_each_client_and_in_all() {
     let mut next = request(&server, "c@elsewhere.test");
     next.refused("rate-limited", "this network address").await;
     next.peer = ([127, 0, 0, 2], 1).into();
-    next.granted().await;
-    next.granted().await;
+    for _ in 0..3 {
+        next.granted().await;
+    }
     next.refused("rate-limited", "from this server").await;
     site.clock.advance(3600);
     begin(&server, GUEST).await;
@@ -153,6 +159,7 @@ async fn it_is_off_by_default_and_its_rules_are_narrow() {
         (mail.clone() + &OUTSIDERS.replace(", except = ['acme.test']", ""), "needs except"),
         (staff("recover"), "never grants"),
         (staff("admin"), "never grants"),
+        (mail.replace("'\nsender", "?tls=opportunistic'\nsender"), "may end only in"),
         (mail.replace("smtp:", "http:"), "must be like smtp://"),
     ] {
         assert_fails(site.try_start(Flags { config: &config, ..Flags::default() }).await, cause);
