@@ -15,6 +15,7 @@ FIRMWARE_TOOLS := cc c++ cargo pkg-config qemu-system-arm arm-none-eabi-gcc libn
 RTL_TOOLS := cc c++ cargo verilator $(if $(FULL),yosys)
 SERVER_TOOLS := postgresql pgbouncer mailpit openssl prlimit systemd-analyze
 BROWSERS := chromium firefox-esr
+APP_TOOLS := $(BROWSERS) WebKitWebDriver xvfb-run xauth mailpit keycloak faketime unzip
 
 .DELETE_ON_ERROR:
 
@@ -75,8 +76,8 @@ c-header:
 
 LINTS := lint-rust lint-cross lint-docs lint-js lint-scripts lint-rtl lint-dependencies
 # Long parts come first, so that no core is idle at the end.
-TESTS := test-constant-time test-firmware test-rust test-rtl test-system test-web test-server test-js \
-	test-no-std test-examples
+TESTS := test-constant-time test-firmware test-rust test-rtl test-system test-web test-web-firefox test-server \
+	test-js test-no-std test-examples
 FULL_TESTS := test-arm-linux test-back-ends test-wasi
 .PHONY: check test test-full lint compilers tools programs $(LINTS) $(TESTS) $(FULL_TESTS)
 
@@ -94,7 +95,7 @@ test-full:
 # would build the dependencies again, with other features.
 CARGO_TEST = BYNAME_BUILD="$(TARGET)/debug" cargo test --locked --no-fail-fast $1 $(if $(FULL),,-- --skip slow_)
 NODE_TEST = BYNAME_BUILD="$(TARGET)/debug" node --test --test-concurrency 2 --test-reporter spec \
-	$(filter-out $(if $(FULL),,%.slow.test.js),$(or $(wildcard $1/*.test.js),$(error $1 has no tests)))
+	$(filter-out $2 $(if $(FULL),,%.slow.test.js),$(or $(wildcard $1/*.test.js),$(error $1 has no tests)))
 
 # Only a whole suite runs two parts at once. Benchmarks must run alone.
 ifdef WHOLE_SUITE
@@ -106,7 +107,7 @@ compilers:
 	@scripts/require.sh $(RUST_TOOLS) node npm wasm32-unknown-unknown wasm32-wasip1 $(CORTEX_M)
 tools: | compilers
 	@scripts/require.sh $(NATIVE_TEST_TOOLS) $(WASM_TOOLS) $(FIRMWARE_TOOLS) $(RTL_TOOLS) $(SERVER_TOOLS) \
-		$(BROWSERS) keycloak shellcheck cargo-deny
+		$(APP_TOOLS) shellcheck cargo-deny
 node_modules lint-rust lint-docs test-constant-time test-no-std: | compilers
 js/dist/NOTICES.txt lint-cross lint-scripts lint-rtl lint-dependencies: | tools
 
@@ -158,7 +159,7 @@ lint-docs:
 lint-js: js
 	npx prettier --check js web tests/system *.js *.json
 	npx eslint --max-warnings 0
-	for project in js/scripts tests/system/reader web web/src/download web/scripts; do \
+	for project in js/scripts tests/system/reader web web/src/service web/scripts; do \
 		npx tsc -p $$project || exit; \
 	done
 
@@ -207,8 +208,12 @@ test-server: js programs
 	$(call NODE_TEST,tests/system/server)
 
 test-web: web programs
-	@scripts/require.sh chromium mailpit keycloak
+	@scripts/require.sh $(APP_TOOLS)
 	$(call NODE_TEST,web/test)
+
+test-web-firefox: web programs
+	@scripts/require.sh $(APP_TOOLS)
+	APP_BROWSER=firefox $(call NODE_TEST,web/test,%/webkit.test.js)
 
 test-firmware: programs
 	@scripts/require.sh $(FIRMWARE_TOOLS)

@@ -51,6 +51,8 @@ debian_package() {
     script) echo bsdutils ;;
     prlimit | setpriv | setsid) echo util-linux ;;
     wasm-opt) echo binaryen ;;
+    WebKitWebDriver) echo webkit2gtk-driver ;;
+    xvfb-run) echo xvfb ;;
     *) echo "$1" ;;
     esac
 }

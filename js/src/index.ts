@@ -45,6 +45,7 @@ export {
 export { fetchStamp, fetchStampedSignature, type StampOptions } from "./fetch/stamp.js";
 export { fetchStampedFile, type StampedFileOptions } from "./fetch/stamped-file.js";
 export { fetchStatus, type FetchStatusOptions } from "./fetch/status.js";
+export { transportKeyStorage } from "./fetch/storage.js";
 export {
   canonicalIdentity,
   type Identity,

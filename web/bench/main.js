@@ -66,7 +66,7 @@ const server = spawn(program, flags, { cwd, stdio: ["ignore", "pipe", "ignore"] 
 const browser = await launch();
 try {
   const [url] = await once(createInterface(server.stdout), "line");
-  const [metered, app] = [await meter(new URL(url)), appOn(await browser.newPage())];
+  const [metered, app] = [await meter(new URL(url)), appOn(await browser.newPage(), "")];
   await app.page.goto(metered.url);
   await app.prepare("note", TO);
   await app.button("Encrypt").click();

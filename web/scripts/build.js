@@ -1,6 +1,7 @@
 // @ts-check
 // Builds dist/, which the key server embeds and any web server can serve. `make web` runs this.
 
+import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -32,9 +33,25 @@ await build({
 // Not every browser takes a module as a service worker.
 await build({
   ...common,
-  entryPoints: { download: "src/download/main.ts", login: "src/login.ts" },
+  entryPoints: { download: "src/service/download.ts", login: "src/login.ts" },
 });
 cpSync("public", "dist", { recursive: true });
+
+const files = readdirSync("dist", { recursive: true, encoding: "utf8" })
+  .filter((name) => /\.(js|css|svg)$|^index/.test(name))
+  .sort();
+const hash = files.reduce(
+  (hash, name) => hash.update(readFileSync(`dist/${name}`)),
+  createHash("sha256"),
+);
+await build({
+  ...common,
+  entryPoints: { offline: "src/service/offline.ts" },
+  define: {
+    FILES: JSON.stringify(files.map((name) => name.replace("index.html", "./"))),
+    VERSION: JSON.stringify(hash.digest("hex")),
+  },
+});
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const bundled = notices(Object.keys(dependencies).map((name) => `../node_modules/${name}`));

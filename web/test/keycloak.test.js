@@ -11,7 +11,7 @@ import {
   KIM,
 } from "../../tests/system/server/support/deployment.js";
 import { ROOT } from "../../tests/system/support/index.js";
-import { expect, launch, visit } from "./support/browser.js";
+import { expect, launch, NEEDS_CHROMIUM, visit } from "./support/browser.js";
 import { PASSWORD, startKeycloak } from "./support/keycloak.js";
 
 async function signIn(page) {
@@ -20,7 +20,7 @@ async function signIn(page) {
   await page.locator("#kc-login").click({ noWaitAfter: true });
 }
 
-test("Keycloak", async (t) => {
+test("Keycloak", NEEDS_CHROMIUM, async (t) => {
   const [site, address] = [deployment(t), await freeAddress()];
   const issuer = await startKeycloak(t, `http://${address}`, KIM);
   const [, recipe] = /# Keycloak.*?```toml(.*?)```/s.exec(

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { inSeconds } from "../../tests/system/server/support/deployment.js";
-import { expect, visit } from "./support/browser.js";
+import { inSeconds, month } from "../../tests/system/server/support/deployment.js";
+import { expect, NEEDS_CHROMIUM, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 
 const isOpened = (app) => expect(app.page.getByLabel("Decrypted text")).toHaveValue(SECRET);
@@ -12,71 +12,73 @@ async function confirmSaved({ page }) {
   await page.getByRole("button", { name: "I have the file" }).click();
   await expect(page.getByText("can no longer get the key")).toBeVisible();
 }
-const wouldWarn = ({ page }) =>
-  page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 
-test("a login opens the chosen file, and no request holds plaintext or a key", async (t) => {
-  const { site, url, provider } = await company(t, "--period", "month");
-  const app = await visit(t, url);
-  await app.prepare(SECRET, KIM);
-  await app.button("Encrypt").click();
-  const file = await app.save("Download");
-  await app.open(file);
-  await app.logIn(LEE);
-  await app.says("You are not allowed to get this key");
-  await app.context.clearCookies();
-  await app.logIn(KIM);
-  await isOpened(app);
+test(
+  "a login opens the chosen file, and no request holds plaintext or a key",
+  NEEDS_CHROMIUM,
+  async (t) => {
+    const { site, url, provider } = await company(t, "--period", "month");
+    const app = await visit(t, url);
+    await app.prepare(SECRET, KIM);
+    await app.button("Encrypt").click();
+    const file = await app.save("Download");
+    await app.open(file);
+    await app.logIn(LEE);
+    await app.says(`This file is not for ${LEE}`);
+    await expect(app.page.locator("#account")).toContainText(`Logged in as ${LEE}`);
+    await app.button("Change account").click();
+    await app.context.clearCookies();
+    await app.logIn(KIM);
+    await isOpened(app);
 
-  const find = (start) => app.requests.findLast((it) => it.url().startsWith(start));
-  const asked = new URL(find(`${provider.issuer}/auth?`).url()).searchParams;
-  assert.equal(asked.get("code_challenge_method"), "S256");
-  assert.match(find(`${provider.issuer}/token`).postData(), /code_verifier=/);
+    const find = (start) => app.requests.findLast((it) => it.url().startsWith(start));
+    const asked = new URL(find(`${provider.issuer}/auth?`).url()).searchParams;
+    assert.deepEqual([asked.get("code_challenge_method"), asked.get("prompt")], ["S256", "login"]);
+    assert.match(asked.get("nonce"), /^byname1\./);
+    assert.match(find(`${provider.issuer}/token`).postData(), /code_verifier=/);
 
-  const own = app.requests.filter((it) => !it.url().includes("fonts.googleapis.com"));
-  const origins = new Set(own.map((it) => new URL(it.url()).origin));
-  assert.deepEqual(origins, new Set([url, provider.issuer]));
-  const posts = own.filter((it) => it.url().startsWith(url) && it.method() !== "GET");
-  const fields = ["credential", "fingerprint", "identity", "use", "transport_key"];
-  assert.deepEqual(
-    posts.map((it) => Object.keys(it.postDataJSON())),
-    [fields],
-  );
-  const sent = own.map((it) => [it.url(), it.postData(), JSON.stringify(it.headers())]).join();
-  const key = (await site.byname`extract -m acme/authority.key ${KIM} --use decrypt`).stdout;
-  const encodings = ["base64url", "hex"].map((it) => Buffer.from(SECRET).toString(it).slice(0, 16));
-  for (const secret of ["merger", file.name, key.trim().slice(-40), ...encodings]) {
-    assert.ok(!sent.includes(secret), secret);
-  }
-});
+    const own = app.requests.filter((it) => !it.url().includes("fonts.googleapis.com"));
+    const origins = new Set(own.map((it) => new URL(it.url()).origin));
+    assert.deepEqual(origins, new Set([url, provider.issuer]));
+    const posts = own.filter((it) => it.url().startsWith(url) && it.url().endsWith("/v1/keys"));
+    const fields = ["credential", "fingerprint", "identity", "use", "transport_key"];
+    assert.deepEqual(
+      posts.map((it) => Object.keys(it.postDataJSON())),
+      [fields],
+    );
+    const sent = own.map((it) => [it.url(), it.postData(), JSON.stringify(it.headers())]).join();
+    const key = (await site.byname`extract -m acme/authority.key ${KIM} --use decrypt`).stdout;
+    const encodings = ["base64url", "hex"].map((it) =>
+      Buffer.from(SECRET).toString(it).slice(0, 16),
+    );
+    for (const secret of ["merger", file.name, key.trim().slice(-40), ...encodings]) {
+      assert.ok(!sent.includes(secret), secret);
+    }
+  },
+);
 
-test("a login that is given up can be cancelled, and begun again", async (t) => {
+test("a login that is given up can be begun again", async (t) => {
   const { url, encrypted } = await company(t);
   const app = await visit(t, url);
   await app.open(await encrypted(KIM));
   const [popup] = await Promise.all([app.page.waitForEvent("popup"), app.button("Log in").click()]);
   await popup.locator("[name=login]").waitFor();
   await popup.close();
-  await app.button("Cancel").click();
-  await app.says("Cancelled");
+  await app.says("The login is not finished");
   await app.logIn(KIM);
   await isOpened(app);
 });
 
 test("an invitation's link opens a file, and its code stays out of every URL", async (t) => {
   const { site, server, url, encrypted } = await company(t);
-  const link = await site.invite(KIM, "--link", url);
-  const code = new URL(link).hash.replace("#invite=", "");
+  const code = await site.invite(KIM);
+  const link = `${url}/#invite=${code}`;
   const app = await visit(t, link);
   await app.choose(await encrypted(KIM));
   await app.button("Use my invitation").click();
   await isOpened(app);
   assert.ok(!app.page.url().includes(code) && !server.stderr.includes(code));
-  const holders = app.requests.filter((it) => `${it.url()}${it.postData()}`.includes(code));
-  assert.deepEqual(
-    holders.map((it) => it.url()),
-    [`${url}/v1/keys`],
-  );
+  assert.ok(!app.requests.some((it) => it.url().replace(/#.*/, "").includes(code)));
 
   site.write("kim.key", (await app.save("Save my key")).buffer);
   assert.equal((await site.byname`decrypt -k kim.key plan.txt.age`).stdout, SECRET);
@@ -88,7 +90,8 @@ test("an invitation's link opens a file, and its code stays out of every URL", a
   await app.panel.getByText("I have an invitation code").click();
   for (const [typed, heading] of [
     ["hello", "This is not an invitation"],
-    [` ${link}. `, "This invitation or one-time key was already used"],
+    [code.slice(0, -1), "This invitation is incomplete, or was cancelled"],
+    [` ${link}. `, "This invitation was already used"],
   ]) {
     await app.panel.getByLabel("Code or link").fill(typed);
     await app.button("Use this code").click();
@@ -98,7 +101,7 @@ test("an invitation's link opens a file, and its code stays out of every URL", a
 });
 
 test("a time lock holds until its time, which is the sender's", async (t) => {
-  const { site, url, encrypted } = await company(t);
+  const { site, url, keyOf, encrypted } = await company(t);
   const app = await visit(t, url, { timezoneId: "Asia/Tokyo" });
   await app.prepare(SECRET, KIM);
   await app.page.getByText("Unlock time, expiry").click();
@@ -110,46 +113,59 @@ test("a time lock holds until its time, which is the sender's", async (t) => {
 
   await app.open(file);
   await expect(app.page.locator("#about")).toContainText(/unlocks 1 Jan 2999, 09:00/);
+  const locked = /^This file is locked until 1 Jan 2999, 09:00/;
+  await app.says(locked);
+  await app.useKey(await keyOf(KIM));
+  await expect(app.page.locator("#account")).toContainText(KIM);
+  await app.says(locked);
   await app.logIn(KIM);
-  await app.says("This key is not available yet");
+  await expect(app.page.locator("#account")).toContainText("Logged in");
+  await app.says(locked);
 
   await app.open(await encrypted(KIM, ["--after", inSeconds(3)]));
   await expect(async () => {
-    await app.button("Log in").click();
+    await app
+      .button(`Continue as ${KIM}`)
+      .click({ timeout: 500 })
+      .catch(() => {});
     await expect(app.outcome.getByRole("heading")).toHaveText("Opened", { timeout: 1000 });
   }).toPass({ timeout: 60_000 });
 });
 
-test("a one-time file outlives a cut and a reload, and opens no more once it is saved", async (t) => {
-  const { url } = await company(t);
-  const app = await visit(t, url);
-  await app.prepare(SECRET, KIM);
-  await app.page.getByText("Unlock time, expiry").click();
-  await app.page.getByLabel("only once").check();
-  await app.button("Encrypt").click();
-  const file = await app.save("Download");
-  const loseReply = (route) => route.fetch().then(() => route.abort());
-  await app.context.route("**/v1/keys", loseReply);
-  for (const [heading, next] of [
-    ["The key server does not answer", () => app.context.unroute("**/v1/keys")],
-    ["Opened", () => {}],
-    ["Opened", () => app.save("Save")],
-    ["Opened", () => app.save("Save").then(() => confirmSaved(app))],
-    ["This invitation or one-time key was already used", () => {}],
-  ]) {
-    await app.context.clearCookies();
-    await app.page.reload();
-    await app.open(file);
-    await expect(app.page.getByText("You can get this key only once")).toBeVisible();
-    await app.logIn(KIM);
-    await app.says(heading);
-    await next();
-  }
-});
+test(
+  "a one-time file outlives a cut and a reload, and opens no more once it is saved",
+  NEEDS_CHROMIUM,
+  async (t) => {
+    const { url } = await company(t);
+    const app = await visit(t, url);
+    await app.prepare(SECRET, KIM);
+    await app.page.getByText("Unlock time, expiry").click();
+    await app.page.getByLabel("only once").check();
+    await app.button("Encrypt").click();
+    const file = await app.save("Download");
+    const loseReply = (route) => route.fetch().then(() => route.abort());
+    await app.context.route("**/v1/keys", loseReply);
+    for (const [heading, next] of [
+      ["The key server does not answer", () => app.context.unroute("**/v1/keys")],
+      ["Opened", () => {}],
+      ["Opened", () => app.save("Save")],
+      ["Opened", () => app.save("Save").then(() => confirmSaved(app))],
+      ["The key of this one-time file was already fetched", () => {}],
+    ]) {
+      await app.context.clearCookies();
+      await app.page.reload();
+      await app.open(file);
+      await expect(app.page.getByText("You can get this key only once")).toBeVisible();
+      await app.logIn(KIM);
+      await app.says(heading);
+      await next();
+    }
+  },
+);
 
 test("a link's invitation works again after a reload, until its key is saved", async (t) => {
   const { site, url, encrypted } = await company(t);
-  const app = await visit(t, await site.invite(KIM, "--link", url));
+  const app = await visit(t, `${url}/#invite=${await site.invite(KIM)}`);
   for (let time = 0; time < 2; time++) {
     await app.page.reload();
     await app.open(await encrypted(KIM));
@@ -164,21 +180,40 @@ test("a link's invitation works again after a reload, until its key is saved", a
   await expect(app.button("Use my invitation")).toBeHidden();
 });
 
-test("a key that comes after a cancel still opens its one-time file", async (t) => {
+test("a key that comes after a cancel still opens its one-time file", NEEDS_CHROMIUM, async (t) => {
   const { site, url, encrypted } = await company(t);
-  const app = await visit(t, await site.invite(KIM, "--link", url));
+  const app = await visit(t, `${url}/#invite=${await site.invite(KIM)}`);
   const reached = new Promise((resolve) => app.context.route("**/v1/keys", resolve, { times: 1 }));
   await app.choose(await encrypted(KIM, ["--once"]));
   await app.button("Use my invitation").click();
   await app.button("Cancel").click();
   await (await reached).continue();
-  await app.page.waitForURL(`${url}/#`);
+  await app.page.waitForURL(`${url}/#open`);
   await app.button("Start again").click();
   await isOpened(app);
+  assert.equal(await app.wouldWarn(), true);
+});
 
-  assert.equal(await wouldWarn(app), true);
+test("each one-time file is spent only by a click, and warned of until it is saved", async (t) => {
+  const { url, keyOf, encrypted } = await company(t);
+  const signed = ["--once", "--sign", await keyOf(LEE)];
+  const [first, second] = [
+    await encrypted(KIM, signed),
+    await encrypted(KIM, ["--once"], "second"),
+  ];
+  const app = await visit(t, url);
+  await app.open(first);
+  await app.logIn(KIM);
+  await isOpened(app);
+  await app.open(second);
+  await app.button(`Continue as ${KIM}`).click();
+  await expect(app.text).toHaveValue("second");
   await app.save("Save");
-  assert.equal(await wouldWarn(app), false);
+  assert.equal(await app.wouldWarn(), true);
+  await app.open(first);
+  await isOpened(app);
+  await app.save("Save");
+  assert.equal(await app.wouldWarn(), false);
 });
 
 test("the keys of two invitations are saved together", async (t) => {
@@ -188,19 +223,50 @@ test("the keys of two invitations are saved together", async (t) => {
     await app.page.goto(await site.invite(name, "--link", url));
     await app.choose(await encrypted(name));
     await app.button("Use my invitation").click();
-    await expect(app.page.locator("#keep")).toContainText(name);
+    await expect(app.page.locator("#account")).toContainText(`Logged in as ${name}`);
   }
   const { buffer } = await app.save("Save my key");
   assert.equal(buffer.toString().match(/^AGE-PLUGIN-BYNAME-1/gm).length, 2);
 });
 
-test("a hidden recipient opens a file by logging in", async (t) => {
-  const { url, encrypted } = await company(t);
-  const app = await visit(t, url);
-  await app.open(await encrypted(KIM, ["--hide-recipients"]));
-  await expect(app.page.locator("#about")).toContainText("someone whose name is hidden");
+test("after a rotation, a login and a lasting invitation open old and hidden files", async (t) => {
+  const { site, server, url, encrypted } = await company(t, "--period", "month");
+  const named = await encrypted(KIM, [], "named");
+  const hidden = await encrypted(KIM, ["--hide-recipients", "--epoch", month(-3)]);
+  await server.stop();
+  await site.byname`setup new --period month`;
+  await site.serve`-m new/authority.key -m acme/authority.key --config server.toml --listen ${server.address}`;
+  const invite = (...flags) => site.invite(KIM, "-a", "new/authority.pub", ...flags);
+
+  const code = await invite();
+  const app = await visit(t, `${url}/#invite=${code}`);
+  for (const file of [hidden, named]) {
+    await app.choose(file);
+    await app.button("Use my invitation").click();
+    await app.says("This invitation cannot get this file's key");
+  }
+  await site.byname`fetch -a new/authority.pub --server ${url} --invite ${code}`;
+  await app.choose(hidden);
   await app.logIn(KIM);
   await isOpened(app);
+  await app.choose(await encrypted(LEE, ["--hide-recipients"]));
+  await app.says(`No recent key of ${KIM} opens this file`);
+
+  const invited = await visit(t, await invite("--link", url));
+  await invited.choose(named);
+  await invited.button("Use my invitation").click();
+  await expect(invited.text).toHaveValue("named");
+  await invited.choose(hidden);
+  await isOpened(invited);
+});
+
+test("someone who is not among ten recipients is told so", async (t) => {
+  const { url, encrypted } = await company(t);
+  const others = Array.from({ length: 9 }, (_, number) => ["--to", `${number}@example.org`]);
+  const app = await visit(t, url);
+  await app.open(await encrypted(KIM, others.flat()));
+  await app.logIn(LEE);
+  await app.says(`This file is not for ${LEE}`);
 });
 
 test("the server sends the page with its policy, and a share's server sends none", async (t) => {
@@ -225,10 +291,9 @@ test("the server sends the page with its policy, and a share's server sends none
 
 test("an invitation's key can be saved even if it does not open the file", async (t) => {
   const { site, url, encrypted } = await company(t);
-  const app = await visit(t, await site.invite(KIM, "--link", url));
+  const app = await visit(t, `${url}/#invite=${await site.invite(KIM)}`);
   await app.choose(await encrypted(LEE, ["--hide-recipients"]));
-  await app.page.locator("#own-name input").fill(KIM);
   await app.button("Use my invitation").click();
-  await app.says("This key does not open this file");
+  await app.says(`No recent key of ${KIM} opens this file`);
   assert.match((await app.save("Save my key")).buffer.toString(), /kim@example.org/);
 });

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { expect, visit } from "./support/browser.js";
+import { expect, NEEDS_CHROMIUM, visit } from "./support/browser.js";
 import { company, KIM } from "./support/company.js";
 import { MIB, sparseFile } from "./support/files.js";
 
@@ -40,7 +40,7 @@ async function watchMemory(t, browser) {
   return () => Math.max(...seen) - seen[0];
 }
 
-test("2 GiB is encrypted and opened in bounded memory", async (t) => {
+test("2 GiB is encrypted and opened in bounded memory", NEEDS_CHROMIUM, async (t) => {
   const { url, path, keyOf } = await company(t);
   const app = await visit(t, url);
   await app.prepare(sparseFile(path("film"), 2048 * MIB), KIM);

@@ -4,11 +4,11 @@ import assert from "node:assert/strict";
 import { statSync, truncateSync } from "node:fs";
 import { test } from "node:test";
 
-import { expect, visit } from "./support/browser.js";
+import { expect, NEEDS_CHROMIUM, visit } from "./support/browser.js";
 import { company, KIM } from "./support/company.js";
 import { MIB, sparseFile } from "./support/files.js";
 
-test("a download that is cancelled does not complete", async (t) => {
+test("a download that is cancelled does not complete", NEEDS_CHROMIUM, async (t) => {
   const { url, path } = await company(t);
   const app = await visit(t, url);
   await app.prepare(sparseFile(path("film"), 8192 * MIB), KIM);
@@ -19,13 +19,13 @@ test("a download that is cancelled does not complete", async (t) => {
 
   const stopped = await app.download(app.button("Encrypt"));
   await stopped.cancel();
-  await app.says("The download stopped");
+  await app.says("The download did not finish");
 
   const session = await app.context.newCDPSession(app.page);
   await session.send("ServiceWorker.enable");
   const lost = await app.download(app.button("Encrypt"));
   await session.send("ServiceWorker.stopAllWorkers");
-  await app.says("The download stopped");
+  await app.says("The download did not finish");
   assert.notEqual(await lost.failure(), null);
 });
 
@@ -44,12 +44,14 @@ test("a long file that is damaged at its end starts no download", async (t) => {
   assert.deepEqual(downloads, []);
 });
 
-test("without service workers, a long file is saved from memory", async (t) => {
-  const { site, url, path, keyOf } = await company(t);
-  const app = await visit(t, url);
-  await app.page.evaluate(() => delete Navigator.prototype.serviceWorker);
-  await app.prepare(sparseFile(path("film"), 40 * MIB), KIM);
-  site.write("film.age", (await app.save("Encrypt")).buffer);
-  await site.byname`decrypt -k ${await keyOf(KIM)} -o copy film.age`;
-  assert.ok(site.read("copy").equals(site.read("film")));
-});
+for (const way of ["through a service worker", "from memory"])
+  test(`a long file is saved ${way}`, async (t) => {
+    const { site, url, path, keyOf } = await company(t);
+    const app = await visit(t, url);
+    if (way === "from memory")
+      await app.page.evaluate(() => delete Navigator.prototype.serviceWorker);
+    await app.prepare(sparseFile(path("film"), 40 * MIB), KIM);
+    site.write("film.age", (await app.save("Encrypt")).buffer);
+    await site.byname`decrypt -k ${await keyOf(KIM)} -o copy film.age`;
+    assert.ok(site.read("copy").equals(site.read("film")));
+  });

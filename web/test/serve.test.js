@@ -22,9 +22,9 @@ test("the link of `make serve` works at once, and its server ends with it", asyn
   await expect(app.page.getByLabel("Decrypted text")).toHaveValue(/^It works/);
 
   await app.prepare("For a stranger", "guest@example.com");
-  await app.button("Encrypt").last().click();
+  await app.button("Encrypt").click();
   await app.open(await app.save("Download"));
-  await app.panel.getByLabel("Your email address", { exact: true }).fill("guest@example.com");
+  await app.says("This file is not for you@example.org");
   await app.button("Send me a code").click();
   const [, code] = await eventually(() => /To: guest@example.com.* {4}(\S{17})/s.exec(printed));
   await app.panel.getByLabel("The code in the email").fill(code);

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { month } from "../../tests/system/server/support/deployment.js";
 import { expect, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 
@@ -20,7 +21,30 @@ test("what the page signs after a login, the command line verifies", async (t) =
   const { name, buffer } = await app.save("Download");
   assert.equal(name, "plan.txt.sig");
   site.write(name, buffer);
-  await site.byname`verify --from ${KIM} -s ${name} plan.txt`;
+  assert.ok(
+    JSON.parse((await site.byname`verify --from ${KIM} --json -s ${name} plan.txt`).stdout)
+      .stamped_at,
+  );
+
+  await app.choose("typed");
+  await app.drop([
+    ["a", "1"],
+    ["b", "2"],
+  ]);
+  await expect(app.panel.locator(".picker li")).toHaveCount(3);
+  await app.button("Sign").click();
+  await expect(app.outcome.locator("li bdi")).toHaveText([
+    "text.txt",
+    "text.txt.sig",
+    "plan.txt.sig",
+    "a.sig",
+    "b.sig",
+  ]);
+  for (const place of [0, 1]) {
+    const saved = await app.save(app.button("Download").nth(place));
+    site.write(saved.name, saved.buffer);
+  }
+  await site.byname`verify --from ${KIM} text.txt`;
 
   await app.panel.getByText("Options").click();
   await app.panel.getByLabel("Context").fill("deal");
@@ -46,8 +70,15 @@ test("the page shows a signer's whole identity, and no verdict on anything else"
   await judges("The signature is not valid");
   await app.panel.getByText("Options").click();
   await app.page.getByLabel("Context that the signer gave").fill("deal");
+  await judges("Is this the signer that you expect?");
+  await expect(app.outcome).toContainText("role: <i>intern</i>");
+  await expect(app.outcome.locator(".good")).toHaveCount(0);
+  await app.button("Yes, that is the signer I expect").click();
+  await app.says("The signature is valid");
+  await app.page.getByLabel("Expected signer").fill(LEE);
+  await judges("Someone else signed this");
+  await app.page.getByLabel("Expected signer").fill("Kim <KIM@example.org>");
   await judges("The signature is valid");
-  await expect(app.outcome).toContainText(identity);
 
   // It is changed while it is being verified.
   await signed.locator("textarea").evaluate(async (text) => {
@@ -64,6 +95,31 @@ test("the page shows a signer's whole identity, and no verdict on anything else"
   await site.byname`sign -k other.key -o other.sig plan.txt`;
   await app.choose({ path: path("other.sig") }, signature);
   await judges("This signature is from another authority");
+});
+
+test("an expired key does not sign, and its old signature shows who and when", async (t) => {
+  const { site, url, keyOf, path } = await company(t, "--period", "month");
+  const [valid, expired] = [await keyOf(KIM), await keyOf(KIM, "--epoch", month(-1))];
+  site.write("plan.txt", SECRET);
+  await site.user("then", `@${month(-1)}-15 12:00:00`)`sign -k ${expired} -o plan.sig plan.txt`;
+  const app = await visit(t, `${url}/#sign`, { timezoneId: "Asia/Tokyo" });
+  for (const [count, key] of [valid, expired].entries()) {
+    await app.useKey(key);
+    await expect(app.page.getByRole("radio")).toHaveCount(count + 1);
+  }
+  await expect(app.page.getByRole("radio", { name: month() })).toBeChecked();
+  await app.page.getByRole("radio", { name: month(-1) }).check();
+  await app.choose(SECRET);
+  await app.button("Sign").click();
+  await app.says("This key has expired");
+
+  await app.tab("Verify");
+  await app.choose(SECRET, app.page.locator("#signed"));
+  await app.choose({ path: path("plan.sig") }, app.page.locator("#signature"));
+  await app.page.getByLabel("Expected signer").fill(KIM);
+  await app.button("Verify").click();
+  await app.says("Signed with a key that has expired");
+  await expect(app.outcome).toContainText(/Signed by kim@example.org.* on 15 \w+ \d+, 21:00/);
 });
 
 test("Open shows a signed file's sender, or why no sender is proved", async (t) => {

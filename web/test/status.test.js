@@ -70,12 +70,8 @@ test("Verify refuses a replaced key, unless a stamp came first", async (t) => {
     await app.says(heading);
   }
   await app.choose(SECRET, app.page.locator("#signed"));
+  await app.page.getByLabel("Expected signer").fill(KIM);
   await judges("stamped.sig", "The signature is valid");
   await expect(app.outcome).toContainText("The authority stamped the signature on");
-  // The browser has stored the status.
-  await app.page.reload();
-  await app.choose(SECRET, app.page.locator("#signed"));
-
   await judges("plain.sig", "The signer's key is revoked");
-  assert.equal(app.requests.filter((it) => it.url().includes("/v1/status")).length, 1);
 });

@@ -20,7 +20,7 @@ import { isBlob } from "../stream/source.js";
 import type { Argument } from "../wasm/codec.js";
 import { drive, type OnServerError, warn } from "./driver.js";
 import { clientFor, urlOf } from "./server.js";
-import { storageWith, TRANSPORT_KEYS, type TransportKeyStorage } from "./storage.js";
+import { storageWith, transportKeyStorage, type TransportKeyStorage } from "./storage.js";
 
 /**
  * An ID token, an invitation, a session from `requestMailCode`, or a key to renew. Give both of a login's
@@ -115,7 +115,7 @@ async function fetchFrom(options: FetchKeyOptions, allGenerations: boolean) {
   if (params.length === 0) throw wrongType("params", "a PublicParams", options.params);
   const fileStart = file === undefined ? undefined : await startOf(file);
 
-  const [{ storage = TRANSPORT_KEYS }, names] = [given, new Set<string>()];
+  const [{ storage = transportKeyStorage }, names] = [given, new Set<string>()];
   const loadOrSave = (name: string, secret: Uint8Array) => {
     names.add(name);
     return storage.loadOrSave(name, secret);

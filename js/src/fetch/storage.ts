@@ -63,14 +63,25 @@ function lasting(): TransportKeyStorage & StatusStorage {
 /** Where neither IndexedDB nor files can be written, memory is the best that there is. */
 const inMemory = new Map<string, Uint8Array>();
 
-export const TRANSPORT_KEYS: TransportKeyStorage = {
+/**
+ * The default storage of `fetchKey`, for an application that wants to change only a part of it.
+ *
+ * @example
+ * const storage = { ...transportKeyStorage, keep() {} }; // no enrolment outlasts two days
+ * await fetchKey({ servers: "https://keys.example.org", params, credential: invitation, storage });
+ * const secret = await transportKeyStorage.loadOrSave("example", Uint8Array.of(1));
+ * await transportKeyStorage.keep("example", new Date());
+ * await transportKeyStorage.remove("example");
+ * secret.length; // => 1
+ */
+export const transportKeyStorage: TransportKeyStorage = {
   async loadOrSave(name, secret) {
     try {
       return inMemory.get(name) ?? (await lasting().loadOrSave(name, secret));
     } catch (cause) {
       console.warn("byname: a lost reply can be fetched again only while this program runs", cause);
       if (!inMemory.has(name)) inMemory.set(name, secret.slice());
-      return this.loadOrSave(name, secret);
+      return transportKeyStorage.loadOrSave(name, secret);
     }
   },
   keep: (name, until) => inMemory.has(name) || lasting().keep?.(name, until),

@@ -21,7 +21,7 @@ export const CHROMIUM_OFFLINE = [
   "--disable-sync",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
-const FIREFOX_PREFERENCES = {
+export const FIREFOX_PREFERENCES = {
   "network.dns.disabled": true,
   "network.captive-portal-service.enabled": false,
   "network.connectivity-service.enabled": false,

@@ -1,6 +1,6 @@
 // The page is built from elements and text, and never from markup.
 
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 type Tags = HTMLElementTagNameMap;
 
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
@@ -29,8 +29,30 @@ export function button(label: string, onclick: () => unknown, className = ""): H
   return make("button", { type: "button", className, onclick }, label);
 }
 
-export function successCard(title: string, ...children: Child[]): HTMLElement {
-  return make("div", { className: "card good" }, make("h2", {}, title), ...children);
+export function card(
+  tone: "good" | "bad" | "unsure",
+  title: Child,
+  ...children: Child[]
+): HTMLElement {
+  return make("div", { className: `card ${tone}` }, make("h2", {}, title), ...children);
+}
+
+export const paragraph = (...children: Child[]): HTMLElement => make("p", {}, ...children);
+
+export const hint = (...children: Child[]): HTMLElement =>
+  make("p", { className: "hint" }, ...children);
+
+export const actions = (...children: Child[]): HTMLElement =>
+  make("div", { className: "actions" }, ...children);
+
+/** A row in a list of files. */
+export function fileRow(name: string, about: string, ...buttons: Child[]): HTMLElement {
+  const label = make("span", {}, foreign(name), " ", make("span", { className: "hint" }, about));
+  return make("li", {}, label, actions(...buttons));
+}
+
+export function clipped(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
 }
 
 /** Shows untrusted text: escapes invisible characters, and isolates its writing direction. */

@@ -5,7 +5,7 @@ import { wrap } from "comlink";
 import { problem } from "../problem.js";
 import type { Engine } from "../worker/main.js";
 
-type Script = "worker.js" | "download.js";
+type Script = "worker.js" | "download.js" | "offline.js";
 
 const policy = window.trustedTypes?.createPolicy("scripts", { createScriptURL: (url) => url });
 

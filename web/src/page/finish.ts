@@ -1,7 +1,7 @@
 // Ending the day in which a spent invitation or a one-time key can be fetched again.
 
 import { button, make } from "./dom.js";
-import { forgetInvitation } from "./proofs.js";
+import { forgetInvitation } from "./invitation.js";
 import { unsaved } from "./task.js";
 
 /** A page cannot tell whether a download was saved, so the user says so. Show this after the download. */

@@ -1,57 +1,63 @@
 // The ways to get a key, for opening and for signing alike.
 
-import { problem } from "../problem.js";
-import type { Proof } from "../worker/keys.js";
+import { codeOf, problem, rename } from "../problem.js";
+import type { Account } from "../worker/keys.js";
 import type { SiteDescription } from "../worker/site.js";
-import { button, find, make, onSubmit } from "./dom.js";
+import { changed, currentAccount, onChange, setAccount } from "./account.js";
+import { button, find, foreign, onSubmit } from "./dom.js";
 import { engine } from "./engine.js";
-import { codeOf } from "./errors.js";
-import { offerToFinish } from "./finish.js";
-import { showIdentity } from "./identity.js";
+import { codeIn, linkedInvitation } from "./invitation.js";
 import { addMailLogin } from "./mail.js";
-import { linkedInvitation, withInvitation, withLogin } from "./proofs.js";
-import { saveBlob } from "./save.js";
-import { type Task, unsaved } from "./task.js";
+import { logInWithPopup } from "./popup.js";
+import { idle, type Task } from "./task.js";
 
-export interface KeyRequest {
-  /** Asks the key server. */
-  fetch(proof: Proof): Promise<void>;
-  /** Runs `getKey` as a task, and then continues with the key. */
-  run(getKey: (task: Task) => Promise<void>): Promise<void>;
-}
+/** Someone who can fetch a key, or the `id`s of a key file that is now loaded. */
+export type Way = Account | string[];
 
-const USES = {
-  decrypt: "This key can only open files for exactly this identity: ",
-  sign: "This key can only sign as ",
-  both: "This key can open files and sign as ",
-};
+/** Runs `choose` as the start of a task, and goes on with its result. */
+export type KeyRequest = (choose: (task: Task) => Promise<Way>) => Promise<void>;
 
 export function addKeyChooser(root: HTMLElement, site: SiteDescription, request: KeyRequest): void {
   root.append(find(HTMLTemplateElement, "#key-chooser").content.cloneNode(true));
-  const fetch = (task: Task) => (proof: Proof) => {
-    task.step("Getting your key…");
-    return request.fetch(proof);
-  };
+  const logIn = (getCredential: (task: Task) => Promise<Account["credential"]>) =>
+    request(async (task) => {
+      const credential = await getCredential(task);
+      const account = { credential, id: await engine.fetchHolder(credential), isInvitation: false };
+      await setAccount(account);
+      return account;
+    });
   const useInvitation = (typed: string) =>
-    request.run(async (task) => {
-      await withInvitation(typed, fetch(task));
-      await offerToKeep();
+    request(async (task) => {
+      task.step("Getting your key…");
+      const credential = codeIn(typed);
+      const id = await engine
+        .fetchHolder(credential)
+        .catch(rename({ unauthenticated: "unknown-invitation" }));
+      return { credential, id, isInvitation: true };
     });
 
+  const own = button("", () => request(() => Promise.resolve(currentAccount() ?? [])), "main own");
   const linked = button("Use my invitation", () => useInvitation(linkedInvitation() ?? ""), "main");
-  const showLinked = () => (linked.hidden = !site.hasServer || !linkedInvitation());
-  addEventListener("hashchange", showLinked);
-  showLinked();
+  const show = () => {
+    const [account, invitation] = [currentAccount(), linkedInvitation()];
+    own.replaceChildren("Continue as ", foreign(account?.id ?? ""));
+    own.hidden = !account;
+    linked.hidden = !site.hasServer || !invitation || invitation === account?.credential;
+  };
+  addEventListener("hashchange", show);
+  onChange(show);
+  const onLate = (credential: Account["credential"]) =>
+    idle().then(() => logIn(() => Promise.resolve(credential)));
   const logins = site.logins.map((login, _, all) => {
     const label = all.length > 1 ? `Log in with ${login.name}` : "Log in";
-    return button(label, () => request.run((task) => withLogin(login, task, fetch(task))), "main");
+    return button(label, () => logIn((task) => logInWithPopup(login, task, onLate)), "main");
   });
-  find(HTMLElement, ".actions", root).prepend(linked, ...logins);
-  if (site.hasMail) addMailLogin(find(HTMLElement, ".mail", root), request);
+  find(HTMLElement, ".actions", root).prepend(own, linked, ...logins);
+  if (site.hasMail) addMailLogin(find(HTMLElement, ".mail", root), logIn);
 
-  const code = find(HTMLInputElement, "[name=invitation]", root);
-  find(HTMLElement, "details", root).hidden = !site.hasServer;
-  onSubmit(find(HTMLFormElement, ".invitation", root), () => useInvitation(code.value));
+  const form = find(HTMLFormElement, ".invitation", root);
+  form.closest("details")?.toggleAttribute("hidden", !site.hasServer);
+  onSubmit(form, () => useInvitation(find(HTMLInputElement, "input", form).value));
   takeKeyFiles(root, request);
 }
 
@@ -62,39 +68,22 @@ function takeKeyFiles(root: HTMLElement, request: KeyRequest): void {
   let chosen = new Blob();
 
   const read = () =>
-    request.run(async (task) => {
+    request(async (task) => {
       task.step("Reading your key…");
       const typed = passphrase.value;
       [passphrase.value, form.hidden] = ["", true];
-      await engine.addKeyFile(chosen, typed).catch((error: unknown) => {
+      if (chosen.size === 0) throw problem("empty-file");
+      const ids = await engine.addKeyFile(chosen, typed).catch((error: unknown) => {
         form.hidden = !codeOf(error).includes("passphrase");
-        const isOther = !/passphrase|invalid-key|load-failed/.test(codeOf(error));
-        throw isOther ? problem("not-a-key", (error as Error).message) : error;
+        throw error;
       });
+      await changed();
+      return ids;
     });
   input.addEventListener("change", () => {
     chosen = input.files?.[0] ?? chosen;
     input.value = "";
-    void read();
+    void idle().then(read);
   });
   onSubmit(form, read);
-}
-
-async function offerToKeep(): Promise<void> {
-  const { file, keys } = await engine.invitedKeys();
-  if (keys.length === 0) return;
-  unsaved.add("invited key");
-  const finishing = offerToFinish(() => engine.finishInvited());
-  const save = button("Save my key", () => {
-    saveBlob(file, "byname.key");
-    unsaved.delete("invited key");
-    finishing.hidden = false;
-  });
-  const advice =
-    "Your invitation is now used, and this page does not keep your key. " +
-    "To use the key another day, save it where only you can read it.";
-  const rows = keys.map(({ identity, use }) => make("p", {}, USES[use], showIdentity(identity)));
-  find(HTMLElement, "#keep").replaceChildren(
-    make("div", { className: "card" }, make("p", {}, advice), ...rows, save, finishing),
-  );
 }

@@ -1,13 +1,28 @@
 // The login by e-mail: an address, and then the code that was sent to it.
 
-import type { Proof } from "../worker/keys.js";
-import { find, onSubmit } from "./dom.js";
+import { rename } from "../problem.js";
+import { find, foreign, onSubmit } from "./dom.js";
 import { engine } from "./engine.js";
-import { rename } from "./errors.js";
-import type { KeyRequest } from "./key-chooser.js";
-import { run } from "./task.js";
+import { unfinished } from "./storage.js";
+import { run, type Task } from "./task.js";
 
-export function addMailLogin(root: HTMLElement, request: KeyRequest): void {
+interface Request {
+  address: string;
+  session: string;
+}
+
+const REFUSALS = {
+  "invalid-argument": "not-an-address",
+  "invalid-identity": "not-an-address",
+  forbidden: "wrong-address",
+  "rate-limited": "too-many-codes",
+  unavailable: "no-mail",
+};
+
+export function addMailLogin(
+  root: HTMLElement,
+  logIn: (getSession: (task: Task) => Promise<string>) => unknown,
+): void {
   const [asking, typing] = [
     find(HTMLFormElement, ".address", root),
     find(HTMLFormElement, ".code", root),
@@ -16,25 +31,44 @@ export function addMailLogin(root: HTMLElement, request: KeyRequest): void {
     find(HTMLInputElement, "input", asking),
     find(HTMLInputElement, "input", typing),
   ];
-  let proof: Proof & { login: string };
+  // A phone may reload this page while its owner reads the mail.
+  let [request] = unfinished.all("mail").map((it) => JSON.parse(it) as Request);
+  const show = () => {
+    typing.hidden = !request;
+    find(HTMLElement, "button", asking).className = request ? "" : "main";
+    find(HTMLElement, "strong", typing).replaceChildren(foreign(request?.address ?? ""));
+  };
   root.hidden = false;
+  if (request) address.value = request.address;
+  show();
 
   onSubmit(asking, async () => {
-    await run(find(HTMLElement, ".outcome", root), {}, async (task) => {
+    const outcome = find(HTMLElement, ".mail-outcome", root);
+    await run(outcome, {}, async (task) => {
       task.step("Sending a code…");
-      proof = { login: await engine.requestMailCode(address.value), email: address.value };
-      typing.hidden = false;
+      const typed = address.value.trim();
+      request = {
+        address: typed,
+        session: await engine.requestMailCode(typed).catch(rename(REFUSALS)),
+      };
+      unfinished.set("mail", JSON.stringify(request));
+      code.value = "";
+      show();
       return [];
     });
-    code.focus();
+    if (!outcome.hasChildNodes()) code.focus();
   });
   onSubmit(typing, () =>
-    request.run(async (task) => {
-      task.step("Getting your key…");
+    logIn(async (task) => {
+      task.step("Checking the code…");
+      const session = request?.session ?? "";
       await engine
-        .confirmMailCode(proof.login, code.value)
+        .confirmMailCode(session, code.value)
         .catch(rename({ unauthenticated: "wrong-code", expired: "old-code" }));
-      await request.fetch(proof);
+      unfinished.clear("mail");
+      request = undefined;
+      show();
+      return session;
     }),
   );
 }

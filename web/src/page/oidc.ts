@@ -6,19 +6,18 @@ import { problem } from "../problem.js";
 import type { Login } from "../worker/site.js";
 import { engine } from "./engine.js";
 
-export interface LoggedIn {
-  login: { idToken: string; accessToken: string };
-  email: string | undefined;
-  expiresAt: number;
+export interface Attempt {
+  popup: Window;
+  /** Makes the provider ask for a login even if the user has a session. */
+  forceLogin: boolean;
+  signal: AbortSignal;
+  onAnswer: () => void;
 }
 
-/** `forceLogin` makes the provider ask for a login even if the user has a session. */
 export async function logIn(
   login: Login,
-  popup: Window,
-  forceLogin: boolean,
-  signal: AbortSignal,
-): Promise<LoggedIn> {
+  { popup, forceLogin, signal, onAnswer }: Attempt,
+): Promise<{ idToken: string; accessToken: string }> {
   const [issuer, client] = [new URL(login.issuer), { client_id: login.client_id }];
   // The key server admits plain HTTP only on loopback.
   // eslint-disable-next-line @typescript-eslint/no-deprecated
@@ -44,7 +43,7 @@ export async function logIn(
   };
   const url = new URL(provider.authorization_endpoint ?? "about:blank");
   if (!["https:", issuer.protocol].includes(url.protocol)) {
-    throw problem("login-failed", "the login provider has no HTTPS login page");
+    throw problem("login-failed");
   }
   for (const [name, value] of Object.entries(request)) url.searchParams.set(name, value);
   popup.location.replace(url);
@@ -52,7 +51,7 @@ export async function logIn(
   const answer = oauth.validateAuthResponse(
     provider,
     client,
-    await answerWith(state, signal),
+    await answerWith(state, signal).finally(onAnswer),
     state,
   );
   const secret = login.public_client_secret;
@@ -63,12 +62,7 @@ export async function logIn(
   const tokens = await oauth.processAuthorizationCodeResponse(provider, client, response, {
     expectedNonce: nonce,
   });
-  const claims = oauth.getValidatedIdTokenClaims(tokens);
-  return {
-    login: { idToken: tokens.id_token ?? "", accessToken: tokens.access_token },
-    email: typeof claims?.email === "string" ? claims.email : undefined,
-    expiresAt: 1000 * (claims?.exp ?? 0),
-  };
+  return { idToken: tokens.id_token ?? "", accessToken: tokens.access_token };
 }
 
 function answerWith(state: string, signal: AbortSignal): Promise<URLSearchParams> {

@@ -68,7 +68,7 @@ export async function saveJob(
 }
 
 /** Fails where service workers are switched off, as in some private windows. */
-async function startService(): Promise<ServiceWorker | undefined> {
+export async function startService(): Promise<ServiceWorker | undefined> {
   const { active, waiting, installing } = await navigator.serviceWorker.register(
     scriptUrl("download.js"),
     { scope: "download/" },

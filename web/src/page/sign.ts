@@ -1,83 +1,76 @@
 import { problem } from "../problem.js";
+import type { Signer } from "../worker/signers.js";
 import type { SiteDescription } from "../worker/site.js";
-import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
+import { button, card, fileRow, find, make, onSubmit, paragraph } from "./dom.js";
 import { engine } from "./engine.js";
 import type { Wording } from "./errors.js";
 import { showIdentity } from "./identity.js";
-import { addKeyChooser } from "./key-chooser.js";
+import { entriesOf } from "./items.js";
 import { Picker } from "./picker.js";
 import { saveBlob } from "./save.js";
-import { forget, run } from "./task.js";
+import { SIGNER_WORDING, Signers, withStampIfPossible } from "./signers.js";
+import { forget, run, type Task } from "./task.js";
 import { copyButton } from "./text.js";
 
+const TEXT = "text.txt";
+
 const WORDING: Wording = {
+  ...SIGNER_WORDING,
   "nothing-chosen": ["There is nothing to sign", "Choose a file, or type some text."],
-  "no-signing-key": [
-    "You need a key that can sign",
-    "Get a signing key above. Some keys can only open files.",
-  ],
-  expired: ["This key has expired", "Get a current signing key above."],
-  forbidden: [
-    "You are not allowed to get a signing key",
-    "Log in as someone else, or ask your administrator.",
-  ],
 };
 
 const panel = find(HTMLElement, "#sign");
-const [outcome, signers] = [find(HTMLElement, ".outcome", panel), find(HTMLElement, "#signers")];
+const outcome = find(HTMLElement, ":scope > .outcome", panel);
 
 export function startSign(site: SiteDescription): void {
   const [form, onChange] = [find(HTMLFormElement, "#signing"), forget.bind(undefined, outcome)];
   const picker = new Picker(find(HTMLElement, ".picker", panel), onChange);
-  for (const part of [form, signers]) part.addEventListener("input", onChange);
-  // A key may have been added on another tab.
-  find(HTMLElement, "#tab-sign").addEventListener("click", () => void showSigners());
-  addKeyChooser(find(HTMLElement, ".key", panel), site, {
-    fetch: (proof) => engine.fetchToSign(proof),
-    run: (getKey) =>
-      run(outcome, WORDING, async (task) => {
-        const before = (await Promise.all([engine.signers(), getKey(task)]))[0].length;
-        if ((await showSigners()) === before) throw problem("no-signing-key");
-        return [];
-      }),
-  });
+  const signers = new Signers(panel, site, false);
+  for (const part of [form, find(HTMLElement, ".signers", panel)])
+    part.addEventListener("input", onChange);
 
   onSubmit(form, () =>
     run(outcome, WORDING, async (task) => {
-      const [file] = picker.files("text.txt");
-      if (!file) throw problem("nothing-chosen");
-      const signer = Number(signers.querySelector<HTMLInputElement>(":checked")?.value);
-      const context = find(HTMLInputElement, "#sign-context").value;
-      return [showResult(file, await engine.sign(signer, file, context, task.step("Signing…")))];
+      if (!picker.file(TEXT)) throw problem("nothing-chosen");
+      const chosen = await signers.chosen(task);
+      if (!chosen) throw problem("no-signing-key");
+      const [rows, unstamped] = await picker.guard(task, () =>
+        withStampIfPossible(chosen, (signer) => signAll(picker, signer, task)),
+      );
+      return [
+        card(
+          "good",
+          "Signed",
+          make("div", {}, "As ", showIdentity(chosen.identity)),
+          make("ul", { className: "files" }, ...rows),
+          paragraph(
+            "Send each signature together with what it signs. Any change to that makes the signature invalid.",
+          ),
+          unstamped,
+        ),
+      ];
     }),
   );
 }
 
-/** Lists any new signers, selects the newest, and returns the number of signers. */
-async function showSigners(): Promise<number> {
-  const identities = await engine.signers();
-  identities.slice(signers.children.length).forEach((identity) => {
-    const value = String(signers.children.length);
-    const choice = make("input", { type: "radio", name: "signer", value, checked: true });
-    signers.append(make("label", { className: "choice" }, choice, showIdentity(identity)));
-  });
-  return identities.length;
+async function signAll(picker: Picker, signer: Signer, task: Task): Promise<HTMLElement[]> {
+  const context = find(HTMLInputElement, "#sign-context").value;
+  // Typed text exists nowhere else, and its signature is useless without it.
+  const rows = picker.text ? [row(TEXT, "your text", picker.text)] : [];
+  for (const { name, data = new Blob() } of entriesOf(picker.items(TEXT)))
+    rows.push(
+      row(
+        `${name}.sig`,
+        "signature",
+        await engine.sign(signer, data, context, task.step("Signing…")),
+      ),
+    );
+  return rows;
 }
 
-function showResult(file: File, signature: string): HTMLElement {
-  const name = `${file.name}.sig`;
+function row(name: string, about: string, text: string): HTMLElement {
   const save = () => {
-    saveBlob(new Blob([signature]), name);
+    saveBlob(new Blob([text]), name);
   };
-  const actions = [button("Download", save, "main"), copyButton(signature)];
-  const row = make("li", {}, foreign(name), make("span", { className: "actions" }, ...actions));
-  return successCard(
-    "Signed",
-    make("ul", { className: "files" }, row),
-    make(
-      "p",
-      {},
-      "Send this signature together with the signed file or text. Any change to the file or text makes the signature invalid.",
-    ),
-  );
+  return fileRow(name, about, button("Download", save, "main"), copyButton(text));
 }

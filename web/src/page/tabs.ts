@@ -1,15 +1,30 @@
+// The four screens. Each has an address, so that Back and a reload keep the user's place.
+
 import { find } from "./dom.js";
+import { linkedInvitation } from "./invitation.js";
 
 const tabs = [...document.querySelectorAll<HTMLElement>("[role=tab]")];
 
-export function showTab(name: string): void {
-  if (!tabs.some(({ id }) => id === `tab-${name}`)) return;
+export function currentPanel(): HTMLElement {
+  return find(HTMLElement, "[role=tabpanel]:not([hidden])");
+}
+
+export function goTo(name: string): void {
+  if (currentPanel().id !== name) history.pushState(null, "", `#${name}`);
+  followAddress();
+}
+
+export function followAddress(): void {
+  const named = tabs.find(({ id }) => id === `tab-${location.hash.slice(1)}`);
+  const chosen = named?.id ?? (linkedInvitation() ? "tab-open" : "tab-encrypt");
   for (const tab of tabs) {
-    const isChosen = tab.id === `tab-${name}`;
+    const isChosen = tab.id === chosen;
     [tab.ariaSelected, tab.tabIndex] = [String(isChosen), isChosen ? 0 : -1];
     find(HTMLElement, `[aria-labelledby=${tab.id}]`).hidden = !isChosen;
   }
 }
+
+addEventListener("hashchange", followAddress);
 
 tabs.forEach((tab, place) => {
   const neighbours: Record<string, number | undefined> = {
@@ -19,7 +34,7 @@ tabs.forEach((tab, place) => {
     End: -1,
   };
   tab.addEventListener("click", () => {
-    showTab(tab.id.replace("tab-", ""));
+    goTo(tab.id.replace("tab-", ""));
   });
   tab.addEventListener("keydown", (event) => {
     const next = neighbours[event.key];

@@ -2,10 +2,11 @@
 
 import { proxy } from "comlink";
 
+import { codeOf } from "../problem.js";
 import type { OnProgress } from "../worker/watch.js";
 import { button, find } from "./dom.js";
 import { engine } from "./engine.js";
-import { codeOf, explain, type Wording } from "./errors.js";
+import { explain, type Wording } from "./errors.js";
 
 export interface Task {
   signal: AbortSignal;
@@ -24,8 +25,8 @@ const [title, bar] = [
 let running: AbortController | undefined;
 const outdated = new Set<HTMLElement>();
 
-/** What the user would lose forever by leaving the page. */
-export const unsaved = new Set<"one-time file" | "invited key">();
+/** What the user may lose by leaving the page: an invitation's key, and each one-time file by its `once`. */
+export const unsaved = new Set<string>();
 
 dialog.addEventListener("close", () => {
   if (!running || dialog.open) return;
@@ -42,8 +43,9 @@ export function forget(outcome: HTMLElement): void {
   outcome.replaceChildren();
 }
 
-export function isBusy(): boolean {
-  return running !== undefined;
+/** For work that no click starts, and that must not be lost because a task is running. */
+export async function idle(): Promise<void> {
+  while (running) await new Promise((resume) => setTimeout(resume, 50));
 }
 
 /** Shows the result or error of `work` in `outcome`. Starts `work` at once, so it can open a pop-up. */
@@ -74,7 +76,7 @@ export async function run(
   outdated.delete(outcome);
   const shown = await Promise.race([work({ signal, step }), cancelled]).catch((error: unknown) => {
     const card = explain(error, wording);
-    if (codeOf(error) === "AbortError") {
+    if (["AbortError", "download-stopped"].includes(codeOf(error))) {
       card.append(button("Start again", () => run(outcome, wording, work)));
     }
     return [card];
@@ -84,5 +86,9 @@ export async function run(
   dialog.close();
   if (outdated.has(outcome)) return;
   outcome.replaceChildren(...shown);
-  if (shown.length > 0) outcome.focus();
+  if (shown.length > 0) outcome.focus({ preventScroll: true });
+  // An offer to keep a key stands right above its outcome.
+  const offer = outcome.previousElementSibling;
+  if (offer?.matches("#keep:not([hidden])")) offer.scrollIntoView();
+  else if (shown.length > 0) outcome.scrollIntoView({ block: "nearest" });
 }

@@ -1,10 +1,10 @@
 import { problem } from "../problem.js";
-import type { Proof, Verdict } from "../worker/signatures.js";
-import { button, find, foreign, make, onSubmit, successCard } from "./dom.js";
+import type { Verdict } from "../worker/signatures.js";
+import { actions, button, card, type Child, find, foreign, onSubmit, paragraph } from "./dom.js";
 import { engine } from "./engine.js";
-import { codeOf, forEachOf, type Wording } from "./errors.js";
-import { showIdentity, showTime } from "./identity.js";
+import { forEachOf, type Wording } from "./errors.js";
 import { Picker } from "./picker.js";
+import { showProof } from "./proof.js";
 import { saveBlob } from "./save.js";
 import { forget, run } from "./task.js";
 import { showText, textOf } from "./text.js";
@@ -32,12 +32,12 @@ const WORDING: Wording = {
     "Verify the signature on that authority's page.",
   ],
   expired: [
-    "The signature matches, but the signer's key has expired",
-    "If you know that the file was signed before the key expired, choose “Trust the signing time” under Options.",
+    "The signer's key had expired before this signature was made",
+    "Do not trust this file. Ask for a new signature.",
   ],
   revoked: [
     "The signer's key is revoked",
-    "Do not trust this file. The key may be stolen, and no time stamp shows that the signature is older than the revocation.",
+    "Do not trust this file. The key of {} may be stolen, and no time stamp shows that the signature came first. Ask for a new signature.",
   ],
   "not-yet-valid": ["The signer's key is not valid yet", "Check your clock, or try again later."],
 };
@@ -46,65 +46,66 @@ const form = find(HTMLFormElement, "#verify form");
 const outcome = find(HTMLElement, "#verify .outcome");
 
 export function startVerify(): void {
-  const onChange = () => {
-    forget(outcome);
-  };
+  const onChange = forget.bind(undefined, outcome);
   form.addEventListener("input", onChange);
   const signed = new Picker(find(HTMLElement, "#signed"), onChange);
   const signatures = new Picker(find(HTMLElement, "#signature"), onChange);
 
   onSubmit(form, () =>
     run(outcome, WORDING, async (task) => {
-      const [[data], [signature]] = [signed.files(""), signatures.files("")];
+      const [data, signature] = [signed.file(""), signatures.file("")];
       if (!signature) throw problem("nothing-chosen");
+      if (signature.size === 0) throw problem("empty-file");
       const context = find(HTMLInputElement, "#verify-context").value;
-      const trustsClaimedTime = find(HTMLInputElement, "#claimed-time").checked;
-      const claim = { data, signature, context, trustsClaimedTime };
-      const verdict = await engine
-        .verify(claim, task.step("Verifying…"))
-        .catch((error: unknown) => {
-          const isClose =
-            codeOf(error) === "bad-signature" && String(error).includes("white space");
-          throw isClose ? problem("white-space") : error;
-        });
-      return [await showVerdict(verdict)];
+      const expected = find(HTMLInputElement, "#expected").value.trim();
+      const verify = () =>
+        engine.verify({ data, signature, context, expected }, task.step("Verifying…"));
+      const verdict = await signed.guard(task, () => signatures.guard(task, verify));
+      return [await showVerdict(verdict, expected)];
     }),
   );
 }
 
-async function showVerdict(verdict: Verdict): Promise<HTMLElement> {
-  const { message } = verdict;
+/** Anyone can get a key for some name, so a valid signature is a success only if its signer is the right one. */
+async function showVerdict(verdict: Verdict, expected: string): Promise<HTMLElement> {
+  const { message, hasExpired } = verdict;
   const text = message && (await textOf(message));
-  return successCard(
-    "The signature is valid",
+  const facts = (): Child[] => [
     ...showProof(verdict),
+    hasExpired &&
+      paragraph(
+        "The key has expired since then, and no time stamp proves that time. Trust the file only if you know that it is that old.",
+      ),
     !!text && showText(text, "Signed message"),
     message &&
       button("Save the signed message", () => {
         saveBlob(message, "message");
       }),
-  );
-}
-
-export function showProof(proof: Proof): (HTMLElement | false)[] {
-  const { signer, canonical, claimedTime, stampedAt, isOfEarlierAuthority } = proof;
-  return [
-    make("p", {}, "Signed by ", showIdentity(signer)),
-    make("p", { className: "hint" }, "Full identity: ", make("code", {}, foreign(canonical))),
-    stampedAt
-      ? make("p", {}, "The authority stamped the signature on ", showTime(stampedAt), ".")
-      : make("p", {}, "The signer claims to have signed on ", showTime(claimedTime), "."),
-    /[^ -~]/.test(signer.id) &&
-      make(
-        "p",
-        {},
-        "This name has non-ASCII characters, which can imitate other letters. Check the name carefully.",
-      ),
-    isOfEarlierAuthority &&
-      make(
-        "p",
-        {},
-        "The authority that issued the signer's key has been replaced. Ask your administrator whether you can still trust its signatures.",
-      ),
   ];
+  const accepted = () =>
+    hasExpired
+      ? card("unsure", "Signed with a key that has expired", ...facts())
+      : card("good", "The signature is valid", ...facts());
+  const refused = () =>
+    card(
+      "bad",
+      "Someone else signed this",
+      ...showProof(verdict),
+      paragraph(
+        ...(expected ? ["You expected ", foreign(expected), ". "] : []),
+        "Do not trust this file.",
+      ),
+    );
+  if (expected) return verdict.isExpected ? accepted() : refused();
+
+  const answer = (label: string, show: () => HTMLElement) =>
+    button(label, () => {
+      outcome.replaceChildren(show());
+      outcome.focus();
+    });
+  const answers = actions(
+    answer("Yes, that is the signer I expect", accepted),
+    answer("No", refused),
+  );
+  return card("unsure", "Is this the signer that you expect?", ...facts(), answers);
 }

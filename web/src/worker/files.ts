@@ -1,26 +1,37 @@
 // Encrypting and decrypting, into memory or into a download.
 
 import {
-  BynameError,
   decrypt,
   encrypt,
   type EncryptOptions,
-  type Identity,
+  fetchStampedFile,
+  type IdentityInput,
   inspect,
   type RecipientInfo,
 } from "byname";
 import { expose, transfer } from "comlink";
 
 import type { Tap } from "../handover.js";
-import { problem } from "../problem.js";
+import { codeOf, problem } from "../problem.js";
+import { type Entry, pack } from "./archive.js";
 import { held } from "./keys.js";
 import { inReusedMemory } from "./reading.js";
 import { issuerOf, type Proof, proofOf } from "./signatures.js";
+import { keyOf, type Signer } from "./signers.js";
 import { site, withStatus } from "./site.js";
 import { type OnProgress, watch } from "./watch.js";
 
-export type Job =
-  { work: "encrypt"; data: Blob; to: Identity[]; options: EncryptOptions } | Decrypting;
+export type Job = Encrypting | Decrypting;
+
+interface Encrypting {
+  work: "encrypt";
+  /** One file, or those of a zip. */
+  data: Blob | Entry[];
+  size: number;
+  to: IdentityInput[];
+  options: EncryptOptions;
+  signer: Signer | undefined;
+}
 
 interface Decrypting {
   work: "decrypt";
@@ -34,8 +45,8 @@ export interface Opened {
   length: number;
   plain: Blob | undefined;
   proof: Proof | undefined;
-  /** Why a signed file has no proof. */
-  doubt?: { code: string; message: string };
+  /** The code of the error for which a signed file has no proof. */
+  doubt?: string;
 }
 
 type Pieces = ReadableStream<Uint8Array<ArrayBuffer>>;
@@ -53,7 +64,7 @@ const GROUP_LENGTH = 4 * 2 ** 20;
 export async function readHeader(file: Blob): Promise<RecipientInfo[]> {
   const found = await inspect(file);
   if (found.type === "encrypted-file") return found.recipients;
-  throw problem("wrong-object", `its type is ${found.type}`);
+  throw problem("wrong-object");
 }
 
 function startDecrypting({ data, unverified }: Decrypting, report: OnProgress) {
@@ -63,9 +74,13 @@ function startDecrypting({ data, unverified }: Decrypting, report: OnProgress) {
 
 async function start(job: Job, report: OnProgress): Promise<Pieces> {
   if (job.work === "decrypt") return (await startDecrypting(job, report)).data;
-  const [watching, data] = [watch(report, job.data), inReusedMemory(job.data)];
+  const options = { ...job.options, ...watch(report, job) };
   const params = await withStatus((await site()).current);
-  return encrypt(params, job.to, data, { ...job.options, ...watching });
+  const [sign, server] = [job.signer && (await keyOf(job.signer)), job.signer?.server];
+  const data = job.data instanceof Blob ? inReusedMemory(job.data) : await pack(job.data);
+  return sign && server
+    ? fetchStampedFile(params, job.to, data, { ...options, sign, server })
+    : encrypt(params, job.to, data, { ...options, sign });
 }
 
 async function drain(pieces: Pieces, take: (piece: Uint8Array<ArrayBuffer>) => unknown) {
@@ -80,13 +95,14 @@ export async function collect(job: Job, report: OnProgress): Promise<Blob> {
   return new Blob(pieces);
 }
 
-/**
- * An armored file with the same contents and recipients as `encrypted`. The identities come from its
- * header, so that a one-time key or a period's key opens both files.
- */
-export async function armoredCopy(data: Blob, encrypted: Blob): Promise<string> {
-  const to = (await readHeader(encrypted)).flatMap(({ identity }) => identity ?? []);
-  return new Response(await encrypt((await site()).current, to, data, { armor: true })).text();
+/** The same encrypted file as text, so that one key, and one time stamp, serve for both. */
+export async function armored(file: Blob): Promise<string> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const lines = btoa(Array.from(bytes, (it) => String.fromCharCode(it)).join("")).replace(
+    /.{1,64}/g,
+    "$&\n",
+  );
+  return `-----BEGIN AGE ENCRYPTED FILE-----\n${lines}-----END AGE ENCRYPTED FILE-----\n`;
 }
 
 /** Decrypts all of a file. If its sender cannot be proved, the file is decrypted again with no proof. */
@@ -110,10 +126,9 @@ export async function open(file: Blob, keeps: boolean, report: OnProgress): Prom
   try {
     return await attempt(false);
   } catch (error) {
-    const { name, message } = error as Error;
-    const [code, found] = [error instanceof BynameError ? error.code : name, await inspect(file)];
+    const [code, found] = [codeOf(error), await inspect(file)];
     if (NOT_ABOUT_THE_SENDER.includes(code) || !("signed" in found && found.signed)) throw error;
-    return { ...(await attempt(true)), doubt: { code, message } };
+    return { ...(await attempt(true)), doubt: code };
   }
 }
 

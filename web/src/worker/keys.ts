@@ -2,6 +2,7 @@
 // again until its result is saved.
 
 import {
+  canonicalIdentity,
   type Credential,
   decrypt,
   type FetchKeyOptions,
@@ -10,74 +11,108 @@ import {
   type Identity,
   type IdentityKey,
   Keyring,
+  transportKeyStorage,
 } from "byname";
 
-import { site } from "./site.js";
+import { codeOf, problem } from "../problem.js";
+import { BASE, site } from "./site.js";
 
-/** An invitation, or a login's result with its address, if that is known. */
-export type Proof = { invitation: string } | { login: Credential; email: string | undefined };
+/** Someone who can get keys from the server. */
+export interface Account {
+  id: string;
+  credential: Exclude<Credential, IdentityKey>;
+  isInvitation: boolean;
+  enrolment?: Enrolment;
+}
+
+/** `name` is that of its transport key. */
+export interface Enrolment {
+  name: string;
+  until: string;
+}
+
+export interface Fetched {
+  identity: Identity;
+  enrolment: Enrolment | undefined;
+}
 
 type RequestedKey = Pick<FetchKeyOptions, "params" | "file" | "identity" | "use">;
 
 const MAX_KEY_FILE_LENGTH = 16 * 2 ** 20;
 
+/** It only grows, so a key's place in `identityKeys` never changes. */
 export const held: (IdentityKey | Keyring)[] = [];
 const invited: IdentityKey[] = [];
 const oneTime: IdentityKey[] = [];
 
-export async function addFile(file: Blob, passphrase: string): Promise<void> {
+export function identityKeys(): IdentityKey[] {
+  return held.flatMap((each) => (each instanceof Keyring ? each.identityKeys : each));
+}
+
+/** Gives the `id`s of the file's keys. */
+export async function addFile(file: Blob, passphrase = ""): Promise<string[]> {
   // One byte too many is enough to be refused.
   const bytes = new Uint8Array(await file.slice(0, MAX_KEY_FILE_LENGTH + 1).arrayBuffer());
   try {
-    held.push(await Keyring.parse(bytes, passphrase ? { passphrase } : {}));
+    const keyring = await Keyring.parse(bytes, passphrase ? { passphrase } : {});
+    held.push(keyring);
+    return keyring.identityKeys.map(({ identity }) => identity.id);
+  } catch (error) {
+    if (/passphrase|load-failed/.test(codeOf(error))) throw error;
+    const start = new TextDecoder().decode(bytes.subarray(0, 4096));
+    throw problem(/AGE-PLUGIN-BYNAME|^# identity:/m.test(start) ? "invalid-key" : "not-a-key");
   } finally {
     bytes.fill(0);
   }
 }
 
-function heldKeys(): IdentityKey[] {
-  return held.flatMap((each) => (each instanceof Keyring ? each.identityKeys : each));
+export function owners(): string[] {
+  return [...new Set(identityKeys().map(({ identity }) => identity.id))];
 }
 
-export function signingKeys(): IdentityKey[] {
-  return heldKeys().filter(({ use }) => use !== "decrypt");
+/** For a device that remembers: the text of each key but the one-time ones, by a name of its own. */
+export function lastingKeys(): [name: string, text: string][] {
+  return identityKeys()
+    .filter(({ identity }) => !identity.once)
+    .map((key) => [nameOf(key), key.serialize()]);
 }
 
-export function signers(): Identity[] {
-  return signingKeys().map(({ identity }) => identity);
+export function nameOf({ publicParams, use, identity }: IdentityKey): string {
+  return [publicParams.fingerprint, use, canonicalIdentity(identity)].join(" ");
 }
 
-/** An invitation serves once, so its owner may want to keep what it got. */
-export function invitedKeys(): { file: Blob; keys: Pick<IdentityKey, "identity" | "use">[] } {
-  const file = new Blob(invited.map((key) => key.serialize()));
-  return { file, keys: invited.map(({ identity, use }) => ({ identity, use })) };
+/** One key file with all that invitations have got. */
+export function invitedKeys(): Blob {
+  return new Blob(invited.map((key) => key.serialize()));
 }
 
-export async function fetchToSign(proof: Proof): Promise<void> {
+export async function fetchToSign(account: Account): Promise<Fetched> {
   const { current: params } = await site();
-  await fetchWith(proof, { params, use: "login" in proof ? "sign" : undefined });
+  return fetchWith(account, { params, use: account.isInvitation ? undefined : "sign" });
 }
 
-/** `identity` says who asks, for a file that hides its recipients or has many. Gives whose key it got. */
-export async function fetchToOpen(proof: Proof, file: Blob, identity?: string): Promise<Identity> {
-  // The key may have come after a cancel, and a one-time key cannot be fetched twice.
-  for (const key of heldKeys()) if (await opens(key, file)) return key.identity;
-  return (await fetchWith(proof, { params: (await site()).all, file, identity })).identity;
+/** `identity` names a hidden recipient, or someone whose file is recovered. */
+export async function fetchToOpen(
+  account: Account,
+  file: Blob,
+  identity?: string,
+): Promise<Fetched> {
+  return fetchWith(account, { params: (await site()).all, file, identity });
 }
 
-async function oneTimeKeyOf(file: Blob): Promise<IdentityKey | undefined> {
-  for (const key of oneTime) if (await opens(key, file)) return key;
+export function canOpen(file: Blob): Promise<boolean> {
+  return opens(held, file);
+}
+
+/** The attribute `once` of the fetched key that opens the file. */
+export async function onceOf(file: Blob): Promise<string | undefined> {
+  for (const key of oneTime) if (await opens([key], file)) return key.identity.once;
   return undefined;
 }
 
-export async function isOneTime(file: Blob): Promise<boolean> {
-  return (await oneTimeKeyOf(file)) !== undefined;
-}
-
 /** Call this once the opened file is saved. */
-export async function finishFile(file: Blob): Promise<void> {
-  const key = await oneTimeKeyOf(file);
-  if (key) await finishFetch(key);
+export async function finishFile(once: string): Promise<void> {
+  await Promise.all(oneTime.filter(({ identity }) => identity.once === once).map(finishFetch));
 }
 
 /** Call this once the invited keys are saved. */
@@ -85,19 +120,33 @@ export async function finishInvited(): Promise<void> {
   await Promise.all(invited.map(finishFetch));
 }
 
-async function opens(key: IdentityKey, file: Blob): Promise<boolean> {
-  const plaintext = await decrypt(key, file).catch(() => undefined);
-  await plaintext?.cancel();
-  return plaintext !== undefined;
+/** Unless it is kept, an enrolment lasts on this device only as long as an unfinished request. */
+export async function keepEnrolment({ name, until }: Enrolment, keeps: boolean): Promise<void> {
+  await transportKeyStorage.keep?.(name, keeps ? new Date(until) : new Date());
 }
 
-/** Gives the newest of the keys that came. Nothing cancels this: a one-time key must not be dropped on its way. */
-async function fetchWith(proof: Proof, requested: RequestedKey): Promise<IdentityKey> {
-  const { server: servers = [] } = await site();
-  const credential = "login" in proof ? proof.login : proof.invitation;
-  const keys = await fetchKeys({ servers, credential, ...requested });
+export async function endEnrolment({ name }: Enrolment): Promise<void> {
+  await transportKeyStorage.remove(name);
+}
+
+/** A damaged file counts as one that opens, so that the reader learns of the damage. */
+async function opens(keys: typeof held, file: Blob): Promise<boolean> {
+  try {
+    await (await decrypt(keys, file, { unverified: true })).cancel();
+    return true;
+  } catch (error) {
+    return !["no-matching-key", "wrong-key-use"].includes(codeOf(error));
+  }
+}
+
+/** Nothing cancels this: a one-time key must not be dropped on its way. */
+async function fetchWith(account: Account, requested: RequestedKey): Promise<Fetched> {
+  let enrolment: Enrolment | undefined;
+  const keep = (name: string, until: Date) => (enrolment = { name, until: until.toISOString() });
+  const [{ credential }, storage] = [account, { ...transportKeyStorage, keep }];
+  const keys = await fetchKeys({ servers: BASE, credential, storage, ...requested });
   held.push(...keys);
   if (keys[0].identity.once) oneTime.push(...keys);
-  else if ("invitation" in proof) invited.push(...keys);
-  return keys[0];
+  else if (account.isInvitation) invited.push(...keys);
+  return { identity: keys[0].identity, enrolment };
 }

@@ -4,14 +4,13 @@ import * as byname from "byname";
 
 import { BASE } from "./site.js";
 
-export function loginNonce(): Promise<string> {
-  return byname.loginNonce(BASE);
-}
+export const loginNonce = (): Promise<string> => byname.loginNonce(BASE);
 
-export function requestMailCode(address: string): Promise<string> {
-  return byname.requestMailCode(BASE, address);
-}
+export const requestMailCode = (address: string): Promise<string> =>
+  byname.requestMailCode(BASE, address);
 
-export function confirmMailCode(session: string, code: string): Promise<void> {
-  return byname.confirmMailCode(BASE, session, code);
-}
+export const confirmMailCode = (session: string, code: string): Promise<void> =>
+  byname.confirmMailCode(BASE, session, code);
+
+export const fetchHolder = (credential: byname.Credential): Promise<string> =>
+  byname.fetchHolder(BASE, credential);

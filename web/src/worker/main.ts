@@ -4,11 +4,13 @@ import { BynameError } from "byname";
 import { expose, transferHandlers } from "comlink";
 
 import { problem } from "../problem.js";
+import { unpack } from "./archive.js";
 import * as files from "./files.js";
 import * as keys from "./keys.js";
 import * as logins from "./logins.js";
 import * as recipients from "./recipients.js";
 import * as signatures from "./signatures.js";
+import { signAs, signers } from "./signers.js";
 import * as site from "./site.js";
 import { cancel } from "./watch.js";
 
@@ -20,24 +22,32 @@ if (thrown) {
 }
 
 const engine = {
+  ...logins,
   cancel,
   describeSite: site.describe,
+  fetchStatuses: site.fetchStatuses,
   readRecipients: recipients.read,
+  checkRecipients: recipients.check,
   readHeader: files.readHeader,
   collect: files.collect,
-  armoredCopy: files.armoredCopy,
+  armored: files.armored,
   open: files.open,
   pour: files.pour,
-  ...logins,
+  unpack,
   addKeyFile: keys.addFile,
+  keyOwners: keys.owners,
+  lastingKeys: keys.lastingKeys,
+  invitedKeys: keys.invitedKeys,
+  canOpen: keys.canOpen,
+  onceOf: keys.onceOf,
   fetchToOpen: keys.fetchToOpen,
   fetchToSign: keys.fetchToSign,
-  invitedKeys: keys.invitedKeys,
-  isOneTime: keys.isOneTime,
   finishFile: keys.finishFile,
   finishInvited: keys.finishInvited,
-  signers: keys.signers,
-  sign: signatures.signAs,
+  keepEnrolment: keys.keepEnrolment,
+  endEnrolment: keys.endEnrolment,
+  signers,
+  sign: signAs,
   verify: signatures.check,
 };
 

@@ -1,3 +1,5 @@
+// Verifying.
+
 import {
   canonicalIdentity,
   type Identity,
@@ -6,14 +8,12 @@ import {
   recover,
   type Recovered,
   type Sender,
-  sign,
   type Verified,
   verify,
 } from "byname";
 
-import { problem } from "../problem.js";
-import { signingKeys } from "./keys.js";
-import { site, withStatus } from "./site.js";
+import { codeOf, problem } from "../problem.js";
+import { outdatedStatusTime, ownAuthority, site, withStatus } from "./site.js";
 import { type OnProgress, watch } from "./watch.js";
 
 export interface Claim {
@@ -21,57 +21,71 @@ export interface Claim {
   /** None if the signature holds its message. */
   data: Blob | undefined;
   context: string;
-  trustsClaimedTime: boolean;
+  /** As typed, and empty if the reader has named nobody. */
+  expected: string;
 }
 
 export interface Proof {
   signer: Identity;
-  canonical: string;
   claimedTime: string;
   stampedAt: string | undefined;
   isOfEarlierAuthority: boolean;
+  outdatedStatusTime: string | undefined;
 }
 
 export interface Verdict extends Proof {
   message: Blob | undefined;
-}
-
-/** `signer` is a place in the list of signers. */
-export async function signAs(
-  signer: number,
-  data: Blob,
-  context: string,
-  report: OnProgress,
-): Promise<string> {
-  const key = signingKeys()[signer];
-  if (!key) throw problem("no-signing-key");
-  return sign(key, data, { context, ...watch(report, data) });
+  isExpected: boolean;
+  /** The key was valid at the time that the signer claims, but nothing proves that time. */
+  hasExpired: boolean;
 }
 
 export async function check(claim: Claim, report: OnProgress): Promise<Verdict> {
+  const { data, context } = claim;
+  const expected = claim.expected
+    ? (JSON.parse(canonicalIdentity(claim.expected)) as object)
+    : undefined;
   const claimed = await inspect(claim.signature);
-  if (claimed.type !== "signature") throw problem("wrong-object", `its type is ${claimed.type}`);
-  if (!claim.data && !claimed.holdsMessage) throw problem("nothing-chosen");
+  if (claimed.type !== "signature") throw problem("wrong-object");
+  if (!data && !claimed.holdsMessage) throw problem("nothing-chosen");
 
-  const params = await issuerOf(claim.signature);
-  const signature = await claim.signature.arrayBuffer();
-  const options = { context: claim.context, at: claim.trustsClaimedTime ? "signed" : undefined };
-  const found: Verified & Partial<Recovered> = claim.data
-    ? await verify(params, null, claim.data, signature, {
-        ...options,
-        ...watch(report, claim.data),
-        details: true,
-      })
-    : await recover(params, null, signature, options);
-  const proof = await proofOf({ ...claimed, ...found });
-  return { ...proof, message: found.message && new Blob([found.message]) };
+  const [params, signature] = [
+    await issuerOf(claim.signature),
+    await claim.signature.arrayBuffer(),
+  ];
+  const judge = (at?: "signed"): Promise<Verified & Partial<Recovered>> =>
+    data
+      ? verify(params, null, data, signature, {
+          context,
+          at,
+          ...watch(report, data),
+          details: true,
+        })
+      : recover(params, null, signature, { context, at });
+  let hasExpired = false;
+  const found = await judge().catch((error: unknown) => {
+    if (codeOf(error) === "bad-signature" && String(error).includes("white space"))
+      throw problem("white-space");
+    if (codeOf(error) === "revoked") throw problem("revoked", claimed.claimedSigner.id);
+    hasExpired = codeOf(error) === "expired" && !claimed.stampedAt;
+    if (hasExpired) return judge("signed");
+    throw error;
+  });
+  const has = ([name, value]: [string, unknown]) =>
+    JSON.stringify(found.signer[name]) === JSON.stringify(value);
+  return {
+    ...(await proofOf({ ...claimed, ...found })),
+    message: found.message && new Blob([found.message]),
+    isExpected: !!expected && Object.entries(expected).every(has),
+    hasExpired,
+  };
 }
 
 /** Under an authority that is not the site's, verifying reports the mismatch. */
 export async function issuerOf(signature: Blob | string): Promise<PublicParams> {
-  const [{ all, current }, claimed] = [await site(), await inspect(signature)];
-  const issuer = all.find((it) => "authority" in claimed && it.fingerprint === claimed.authority);
-  return issuer ? withStatus(issuer) : current;
+  const claimed = await inspect(signature);
+  const issuer = claimed.type === "signature" && (await ownAuthority(claimed.authority));
+  return issuer ? withStatus(issuer) : (await site()).current;
 }
 
 export async function proofOf({
@@ -80,12 +94,12 @@ export async function proofOf({
   claimedTime,
   stampedAt,
 }: Sender): Promise<Proof> {
-  const isOfEarlierAuthority = authority !== (await site()).current.fingerprint;
+  const [{ current }, issuer] = [await site(), await ownAuthority(authority)];
   return {
     signer,
-    canonical: canonicalIdentity(signer),
     claimedTime,
     stampedAt,
-    isOfEarlierAuthority,
+    isOfEarlierAuthority: issuer !== current,
+    outdatedStatusTime: await outdatedStatusTime(await withStatus(issuer ?? current)),
   };
 }

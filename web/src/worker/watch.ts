@@ -14,7 +14,10 @@ export function cancel(): void {
   controller = new AbortController();
 }
 
-export function watch(report: OnProgress, input: Blob): StreamOptions & { signal: AbortSignal } {
+export function watch(
+  report: OnProgress,
+  input: { size: number },
+): StreamOptions & { signal: AbortSignal } {
   let reportedAt = 0;
   return {
     signal: controller.signal,

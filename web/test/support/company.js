@@ -8,19 +8,22 @@ import {
   LEE,
   NO_LIMITS,
 } from "../../../tests/system/server/support/deployment.js";
+import { BY_MAIL, startMailpit } from "../../../tests/system/server/support/mailpit.js";
 import { startProvider } from "../../../tests/system/server/support/provider.js";
 
 export { KIM, LEE };
+export const GUEST = "guest@example.com";
 export const SECRET = "The merger is on Tuesday. Grüße! 🔑";
 
 export async function company(t, ...setup) {
   const [site, provider] = [deployment(t), await startProvider(t)];
-  site.write("server.toml", NO_LIMITS + provider.policy());
+  const mailpit = await startMailpit(t);
+  site.write("server.toml", NO_LIMITS + provider.policy() + mailpit.config() + BY_MAIL);
   await site.byname`setup acme ${setup}`;
   const server = await site.serve`-m acme/authority.key --config server.toml --init`;
   const path = (name) => join(site.folder, name);
   return {
-    ...{ site, provider, server, path, url: server.url },
+    ...{ site, provider, mailpit, server, path, url: server.url },
 
     async keyOf(identity, ...flags) {
       const name = `${crypto.randomUUID()}.key`;

@@ -15,11 +15,13 @@ use include_dir::{Dir, include_dir};
 static BUILT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../web/dist");
 
 const PAGE: &str = "index.html";
-const TYPES: [(&str, &str); 5] = [
+const TYPES: [(&str, &str); 7] = [
     (".html", "text/html; charset=utf-8"),
     (".js", "text/javascript"),
     (".css", "text/css"),
     (".svg", "image/svg+xml"),
+    (".png", "image/png"),
+    (".webmanifest", "application/manifest+json"),
     (".txt", "text/plain; charset=utf-8"),
 ];
 /// The content security policy is written in the page, so it also applies on other web servers.
