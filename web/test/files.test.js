@@ -9,7 +9,7 @@ import { extname } from "node:path";
 import { test } from "node:test";
 
 import { seededBytes } from "../../tests/system/support/index.js";
-import { expect, NEEDS_CHROMIUM, visit } from "./support/browser.js";
+import { expect, IS_FIREFOX, NEEDS_CHROMIUM, visit } from "./support/browser.js";
 import { company, KIM, LEE, SECRET } from "./support/company.js";
 
 test("what the page encrypts, the command line opens", async (t) => {
@@ -40,7 +40,9 @@ test("a note, files and a folder go into one file", async (t) => {
   site.write("photos/2026/Grüße.txt", "nested");
   await app.prepare(SECRET, KIM);
   for (const length of [0, 3_000_001]) await app.choose(file(length));
-  await app.page.getByLabel("Choose a folder").setInputFiles(path("photos"));
+  // Playwright cannot choose a folder in Firefox.
+  if (IS_FIREFOX) await app.drop([["photos/2026/Grüße.txt", "nested"]]);
+  else await app.page.getByLabel("Choose a folder").setInputFiles(path("photos"));
   await app.drop([["note.txt", "a file"]]);
   await expect(app.panel.locator(".picker li")).toHaveCount(4);
   await app.button("Encrypt").click();
