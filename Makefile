@@ -7,9 +7,7 @@ WASM_CARGO := scripts/cargo-wasm.sh
 # What each part needs, by the names that scripts/require.sh knows.
 RUST_TOOLS := cc cargo cargo-clippy cargo-fmt pkg-config libssl-dev valgrind
 NATIVE_TEST_TOOLS := cc cargo age newest-age faketime gp node script setpriv setsid strace time prlimit unzip
-# blst needs a C compiler for WebAssembly. These two variables choose another compiler.
-WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown \
-	$(or $(CC_wasm32_unknown_unknown),clang-19) $(or $(AR_wasm32_unknown_unknown),llvm-ar-19)
+WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown
 CORTEX_M := thumbv6m-none-eabi thumbv7em-none-eabi
 FIRMWARE_TOOLS := cc c++ cargo pkg-config qemu-system-arm arm-none-eabi-gcc libnewlib-arm-none-eabi $(CORTEX_M)
 RTL_TOOLS := cc c++ cargo verilator $(if $(FULL),yosys)
@@ -242,8 +240,8 @@ test-back-ends: node_modules
 	@scripts/require.sh $(NATIVE_TEST_TOOLS)
 	cargo test --locked -p byname --test library --no-default-features \
 		--features std,all-schemes,channel,primitives,renewal,transport
-	for back_end in portable unsaturated; do \
-		cargo test --locked -p byname-math -p byname-schemes --features byname-math/force-$$back_end || exit; \
+	for back_end in byname-schemes/force-portable byname-math/force-unsaturated; do \
+		cargo test --locked -p byname-math -p byname-schemes --features $$back_end || exit; \
 	done
 
 # The back ends that only WebAssembly has.

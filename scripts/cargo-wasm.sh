@@ -1,17 +1,9 @@
 #!/usr/bin/env bash
-# Runs cargo with the compiler and the flags that WebAssembly needs. The caller names the target.
+# Runs cargo with the flags that WebAssembly needs. The caller names the target.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 cd "$root"
-
-# For blst. Debian's default clang is older, and Apple's cannot target WebAssembly.
-CC_wasm32_unknown_unknown=${CC_wasm32_unknown_unknown:-clang-19}
-AR_wasm32_unknown_unknown=${AR_wasm32_unknown_unknown:-llvm-ar-19}
-export CC_wasm32_unknown_unknown AR_wasm32_unknown_unknown
-export CC_wasm32_wasip1=$CC_wasm32_unknown_unknown AR_wasm32_wasip1=$AR_wasm32_unknown_unknown
-# blst's inlining makes it 12 KB larger, gzipped, and only a tenth faster.
-export CFLAGS_wasm32_unknown_unknown='-Os -fno-inline-functions'
 
 simd=(-C target-feature=+simd128)
 # The stack comes first in memory, where an overflow traps.

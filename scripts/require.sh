@@ -46,7 +46,6 @@ debian_package() {
     *-gcc) echo "gcc-${1%-gcc}" ;;
     gp) echo pari-gp ;;
     systemd-analyze) echo systemd ;;
-    llvm-ar-*) echo "llvm-${1##*-}" ;;
     qemu-aarch64 | qemu-arm) echo qemu-user ;;
     script) echo bsdutils ;;
     prlimit | setpriv | setsid) echo util-linux ;;

@@ -39,7 +39,7 @@ test("the tarball needs nothing else, and runs in Node", () => {
 
 test("it carries the notices of the code in its modules", () => {
   const notices = textOf(app.read("node_modules/byname/dist/NOTICES.txt"));
-  assert.match(notices, /^=+ blst-/m);
+  assert.match(notices, /^=+ sha2-/m);
   assert.match(notices, /^=+ curve25519-dalek-[^=]*Copyright.*Henry de Valence/m);
   assert.match(notices, /^=+ client-zip$/m);
   assert.match(notices, /TERMS AND CONDITIONS FOR USE/);

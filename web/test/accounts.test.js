@@ -33,6 +33,8 @@ test("a stranger on a phone opens a file, sees who sent it, and replies", async 
   await expect(app.text).toHaveValue(SECRET);
   await expect(app.outcome).toContainText(`Signed by ${KIM}`);
 
+  await app.prepare({ name: "for someone else", buffer: Buffer.from("x") }, LEE);
+  await app.tab("Open");
   await app.button("Reply").click();
   await app.page.keyboard.type("Thanks");
   await app.button("Encrypt").click();
@@ -91,7 +93,12 @@ test("a device remembers a lasting invitation only when asked, and can forget it
   await remember.check();
   await expect.poll(() => stored(app)).toBe(4);
 
+  const other = await app.context.newPage();
+  await other.goto(url);
+  await expect(other.locator("#account")).toContainText(KIM);
+  await app.page.bringToFront();
   await Promise.all([app.page.waitForEvent("load"), app.button("Log out").click()]);
+  await expect(other.locator("#account")).toBeHidden();
   await app.open(await encrypted(KIM));
   await expect(app.button("Log in")).toBeVisible();
   assert.deepEqual([await stored(app), await bar.isVisible()], [0, false]);

@@ -61,7 +61,7 @@ test("a note, files and a folder go into one file", async (t) => {
   for (const [name, content] of Object.entries(expected))
     assert.ok(site.read(`out/${name}`).equals(Buffer.from(content)), name);
 
-  await app.open(saved);
+  await app.open({ ...saved, name: "files.zip (1).age" });
   await app.useKey(key);
   await expect(app.text).toHaveValue(SECRET);
   assert.deepEqual(await app.save("Save photos/2026/Grüße.txt"), {
@@ -113,6 +113,13 @@ test("the result shows what applies, and nothing is sent twice", async (t) => {
     /^Not signed/,
   ]);
   await app.button("Change and encrypt again").click();
+  await expect(app.panel.locator(".picker li")).toHaveText([/^second/]);
+
+  // Correcting the recipient takes back a result that was not downloaded.
+  await app.button("Encrypt").click();
+  await app.says("Encrypted");
+  await app.page.getByLabel("Recipients").fill(LEE);
+  await expect(app.outcome).toBeEmpty();
   await expect(app.panel.locator(".picker li")).toHaveText([/^second/]);
 });
 

@@ -250,6 +250,7 @@ test("after a rotation, a login and a lasting invitation open old and hidden fil
   await app.logIn(KIM);
   await isOpened(app);
   await app.choose(await encrypted(LEE, ["--hide-recipients"]));
+  await app.button(`Continue as ${KIM}`).click();
   await app.says(`No recent key of ${KIM} opens this file`);
 
   const invited = await visit(t, await invite("--link", url));
@@ -257,6 +258,7 @@ test("after a rotation, a login and a lasting invitation open old and hidden fil
   await invited.button("Use my invitation").click();
   await expect(invited.text).toHaveValue("named");
   await invited.choose(hidden);
+  await invited.button(`Continue as ${KIM}`).click();
   await isOpened(invited);
 });
 

@@ -197,8 +197,8 @@ impl PublicParams {
     /// and any other identity still works.
     ///
     /// Verifying is faster under vBNN, from the second signature on, and under Tso. Encrypting is
-    /// faster under a lattice scheme. Each prepared identity takes 8 to 24 KiB, or up to 304 KiB on
-    /// a Type-1 curve.
+    /// faster under a lattice scheme, and under `bf-bls12381` from the second time on. Each prepared
+    /// identity takes 8 to 96 KiB, or up to 304 KiB on a Type-1 curve.
     ///
     /// ```
     /// # use byname::*;

@@ -12,23 +12,3 @@ fn fault(_: &core::panic::PanicInfo<'_>) -> ! {
     // SAFETY: the instruction only raises an exception.
     unsafe { core::arch::asm!("udf #0", options(noreturn, nomem, nostack)) }
 }
-
-/// blst's crate mentions `alloc`, so an allocator must be named. Nothing calls it.
-#[cfg(feature = "blst")]
-mod no_heap {
-    use core::alloc::{GlobalAlloc, Layout};
-
-    #[global_allocator]
-    static NO_HEAP: NoHeap = NoHeap;
-
-    struct NoHeap;
-
-    // SAFETY: failing is always allowed, and so nothing is ever freed.
-    unsafe impl GlobalAlloc for NoHeap {
-        unsafe fn alloc(&self, _: Layout) -> *mut u8 {
-            core::ptr::null_mut()
-        }
-
-        unsafe fn dealloc(&self, _: *mut u8, _: Layout) {}
-    }
-}

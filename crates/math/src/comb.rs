@@ -5,21 +5,20 @@
 //! table; as the negative of a sum costs nothing, 32 entries serve 64 patterns. With four such
 //! tables, 264 digits take 44 additions and 10 doublings.
 
+#[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
 use subtle::{Choice, ConstantTimeEq};
 
-const COMBS: usize = 4;
-const TEETH: usize = 6;
-const ENTRIES: usize = 1 << (TEETH - 1);
-
 #[derive(Clone, Copy)]
-pub(crate) struct Layout {
+pub(crate) struct Layout<const COMBS: usize = 4, const TEETH: usize = 6> {
     /// How many digits lie from one tooth to the next.
     spacing: usize,
 }
 
-impl Layout {
+impl<const COMBS: usize, const TEETH: usize> Layout<COMBS, TEETH> {
+    const ENTRIES: usize = 1 << (TEETH - 1);
+
     pub(crate) const fn for_bits(bits: usize) -> Self {
         Self { spacing: bits.div_ceil(COMBS * TEETH) }
     }
@@ -30,6 +29,7 @@ impl Layout {
 
     /// The tables. Entry j of comb c is Σ ±2^((c·TEETH + t)·spacing)·`base` over the teeth t, with
     /// the sign + where bit t of j is set. The top tooth is thus always negative.
+    #[cfg(feature = "alloc")]
     pub(crate) fn sums<P: Clone>(
         self,
         base: P,
@@ -41,7 +41,7 @@ impl Layout {
         let teeth: Vec<P> =
             core::iter::successors(Some(base), next_tooth).take(COMBS * TEETH).collect();
 
-        let mut sums = Vec::with_capacity(COMBS * ENTRIES);
+        let mut sums = Vec::with_capacity(COMBS * Self::ENTRIES);
         for teeth in teeth.chunks(TEETH) {
             let first = sums.len();
             sums.push(negate(&teeth[1..].iter().fold(teeth[0].clone(), |sum, t| add(&sum, t))));
@@ -71,8 +71,8 @@ impl Layout {
             Step {
                 doubles_first: count > 0 && comb == 0,
                 negates: Choice::from(top_is_positive),
-                comb,
-                entry: usize::from(pattern ^ top_is_positive.wrapping_neg()) % ENTRIES,
+                table: comb * Self::ENTRIES..(comb + 1) * Self::ENTRIES,
+                entry: usize::from(pattern ^ top_is_positive.wrapping_neg()) % Self::ENTRIES,
             }
         })
     }
@@ -82,19 +82,20 @@ impl Layout {
 pub(crate) struct Step {
     pub(crate) doubles_first: bool,
     pub(crate) negates: Choice,
-    comb: usize,
+    table: core::ops::Range<usize>,
     entry: usize,
 }
 
 impl Step {
     /// Every entry that must be read, and whether it is the one to add.
     pub(crate) fn candidates<'a, P>(&self, sums: &'a [P]) -> impl Iterator<Item = (&'a P, Choice)> {
-        let entries = sums[self.comb * ENTRIES..][..ENTRIES].iter().enumerate();
+        let entries = sums[self.table.clone()].iter().enumerate();
         entries.map(|(index, entry)| (entry, index.ct_eq(&self.entry)))
     }
 
     /// The one to add.
+    #[cfg(feature = "alloc")]
     pub(crate) fn vartime_entry<'a, P>(&self, sums: &'a [P]) -> &'a P {
-        &sums[self.comb * ENTRIES + self.entry]
+        &sums[self.table.start + self.entry]
     }
 }

@@ -13,6 +13,7 @@ extern crate alloc;
 #[cfg(feature = "bls12-381")]
 pub mod bls12_381;
 pub mod cham;
+mod comb;
 pub mod curves;
 pub mod declassify;
 #[cfg(test)]
@@ -24,9 +25,8 @@ mod long_multiply;
 mod opaque;
 pub mod ring;
 mod wiped;
+mod words;
 
-#[cfg(feature = "alloc")]
-mod comb;
 #[cfg(feature = "alloc")]
 mod divsteps;
 #[cfg(feature = "alloc")]

@@ -58,6 +58,10 @@ impl<E: Pairing> Scheme for BonehFranklin<E> {
 impl<E: Pairing> Kem for BonehFranklin<E> {
     type PublicKey<'a> = E::Public;
     type SecretKey<'a> = E::Key;
+    /// The table is built on first use, since an identity may have been prepared only as a signer.
+    #[cfg(feature = "alloc")]
+    type Prepared = once_cell::race::OnceBox<Option<crate::pairing::Powers<E>>>;
+    #[cfg(not(feature = "alloc"))]
     type Prepared = ();
 
     fn decode_public(&self, public: Public<'_>) -> Result<E::Public> {
@@ -72,7 +76,9 @@ impl<E: Pairing> Kem for BonehFranklin<E> {
     fn encapsulate(
         &self,
         p_pub: &E::Public,
-        _: Option<&()>,
+        #[cfg_attr(not(feature = "alloc"), expect(unused_variables))] prepared: Option<
+            &Self::Prepared,
+        >,
         context: &Context<'_>,
         rng: &mut dyn RandomSource,
         ciphertext: &mut [u8],
@@ -80,7 +86,15 @@ impl<E: Pairing> Kem for BonehFranklin<E> {
         let sigma = random_bytes::<SIGMA_LEN>(rng)?;
         let r = exponent(self.0, context, &sigma);
         let u = self.0.mul_generator(&r)?;
-        let g = self.0.pair_identity(p_pub, &context.binding, &r);
+        let plainly = || self.0.pair_identity(p_pub, &context.binding, &r);
+        #[cfg(feature = "alloc")]
+        let g = prepared
+            .and_then(|it| {
+                it.get_or_init(|| self.0.identity_powers(p_pub, &context.binding).into()).as_ref()
+            })
+            .map_or_else(plainly, |powers| powers(&r));
+        #[cfg(not(feature = "alloc"))]
+        let g = plainly();
         let v = apply_mask(context, u.as_ref(), g.as_ref(), &sigma);
         write_parts(ciphertext, &[u.as_ref(), &*v])?;
         Ok(shared_secret(context, &sigma, ciphertext))
@@ -99,6 +113,11 @@ impl<E: Pairing> Kem for BonehFranklin<E> {
         let honest_u = self.0.mul_generator(&exponent(self.0, context, &sigma))?;
         let secret = shared_secret(context, &sigma, ciphertext);
         declassify::verdict(honest_u.as_ref().ct_eq(u)).then_some(secret).ok_or(Error::Rejected)
+    }
+
+    #[cfg(feature = "alloc")]
+    fn prepare(&self, _: &E::Public, _: &crate::Binding<'_>) -> Option<Self::Prepared> {
+        Some(once_cell::race::OnceBox::new())
     }
 
     #[cfg(feature = "alloc")]

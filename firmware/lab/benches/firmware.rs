@@ -78,12 +78,12 @@ fn encapsulations() {
 }
 
 /// A library with that one scheme, of which the image takes two operations.
-fn measure(core: Core, scheme: &str, bundle: &[u8], operations: [(&str, &str, [&[u8]; 2]); 2]) {
+fn measure(core: Core, scheme: &str, bundle: &[u8], operations: [(&str, &str, [&[u8]; 2]); 2]) -> [u64; 2] {
     let library = Library::new(core, &[scheme]);
     let flash = library.flash_for(&["byname_bundle_load", operations[0].1, operations[1].1]);
     let probe = Probe::with(core, &library);
     print!("{core:?} {scheme}: {flash} B of flash, a bundle of {} B", bundle.len());
-    for (operation, _, [first, second]) in operations {
+    let cycles = operations.map(|(operation, _, [first, second])| {
         let request = Request {
             seed: Some(1),
             operation,
@@ -98,16 +98,21 @@ fn measure(core: Core, scheme: &str, bundle: &[u8], operations: [(&str, &str, [&
             "; {operation} {} cycles, {} instructions, {} B of stack",
             span.cycles, span.instructions, step.stack
         );
-    }
+        if std::env::var_os("PROFILE").is_some() {
+            let hot = span.profile.iter().filter(|&(_, &cycles)| 100 * cycles > span.cycles);
+            hot.for_each(|(function, cycles)| print!("\n{cycles:>12} {function}"));
+        }
+        span.cycles
+    });
     println!();
+    cycles
 }
 
-fn library() {
-    println!("\nThe C library, in modelled cycles");
+fn encryption() {
+    println!("\nEncryption in the C library, in modelled cycles");
     for core in CORES {
-        let only_on_m4 = |schemes: &'static [&str]| if core == Core::M4 { schemes } else { &[] };
         let small = ["lattice-1024", "lattice-legacy-512", "lattice-legacy-1024"];
-        for scheme in small.iter().chain(only_on_m4(&["lattice-2048", "bf-bls12381", "hybrid"])) {
+        for scheme in small.iter().chain(only_on_m4(core, &["lattice-2048", "bf-bls12381", "hybrid"])) {
             let fleet = Fleet::new([scheme, VBNN[0]], 1);
             let sealed = fleet.seal(SENSOR, b"21.5", b"", 1);
             let operations = [
@@ -116,18 +121,30 @@ fn library() {
             ];
             measure(core, scheme, &fleet.bundle, operations);
         }
-        for scheme in VBNN.iter().chain(only_on_m4(&["tso-bls12381", "hess-bls12381"])) {
+    }
+}
+
+fn signatures() {
+    let peer = paper::ecdsa_cycles();
+    println!("\nSignatures in the C library, in modelled cycles. M4 p256-cm4's ECDSA: {peer:?}");
+    for core in CORES {
+        for scheme in VBNN.iter().chain(only_on_m4(core, &["tso-bls12381", "hess-bls12381"])) {
             let fleet = Fleet::new(["bf-bls12381", scheme], 1);
             let signature = sign(&fleet.gateway, b"21.5", b"probe", 1);
             let signing = ("sign", "byname_sign_compact", [&b"21.5"[..], b""]);
-            measure(
-                core,
-                scheme,
-                &fleet.bundle,
-                [signing, ("verify", "byname_verify_compact", [b"21.5", &signature])],
-            );
+            let verifying = ("verify", "byname_verify_compact", [&b"21.5"[..], &signature]);
+            let cycles = measure(core, scheme, &fleet.bundle, [signing, verifying]);
+            if (core, *scheme) == (Core::M4, "vbnn-ristretto255") {
+                for ((ours, theirs), limit) in cycles.into_iter().zip(peer).zip([1.6, 1.7]) {
+                    judge("of ECDSA's cycles", ours as f64 / theirs as f64, Target::AtMost(limit));
+                }
+            }
         }
     }
+}
+
+fn only_on_m4(core: Core, schemes: &'static [&str]) -> &'static [&'static str] {
+    if core == Core::M4 { schemes } else { &[] }
 }
 
 fn sensors() {
@@ -157,7 +174,8 @@ fn main() {
     for (name, section) in [
         ("paper", beside_the_paper as fn()),
         ("cca", encapsulations),
-        ("library", library),
+        ("encryption", encryption),
+("signatures", signatures),
         ("sensors", sensors),
         ("linux", on_linux),
     ] {

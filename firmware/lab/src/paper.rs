@@ -25,6 +25,21 @@ pub static SETS: [(&str, &&Dlp); 4] = [
 
 /// The probe for one set. `flags` go to the C compiler.
 pub fn probe(core: Core, set: &str, flags: &[&str]) -> Probe {
+    let set = format!("-DSET={}", set.to_uppercase().replace('-', "_"));
+    link(core, "firmware/probe/paper.c", &[&[&*set], flags].concat())
+}
+
+/// The cycles that the `p256-cm4` crate takes to sign and to verify.
+pub fn ecdsa_cycles() -> [u64; 2] {
+    let request = Request { seed: None, operation: "ecdsa", fields: [&[]; 4] };
+    let steps = link(Core::M4, "firmware/probe/ecdsa.c", &[]).trace(request, Detail::Blocks);
+    [&steps[1], &steps[2]].map(|(step, span)| {
+        step.succeeded();
+        span.cycles
+    })
+}
+
+fn link(core: Core, source: &str, flags: &[&str]) -> Probe {
     let mut cargo = Command::new("cargo");
     cargo.current_dir(in_repository("firmware")).args([
         "rustc",
@@ -44,13 +59,12 @@ pub fn probe(core: Core, set: &str, flags: &[&str]) -> Probe {
     let library =
         target_folder().join(core.target()).join(core.profile()).join("libbyname_paper.a");
     let own = [
-        format!("-DSET={}", set.to_uppercase().replace('-', "_")),
         format!("-I{}", in_repository("crates/ffi/include").display()),
         library.display().to_string(),
     ];
     Probe::link(
         core,
-        "firmware/probe/paper.c",
+        source,
         own.iter().map(String::as_str).chain(flags.iter().copied()),
     )
 }

@@ -1,10 +1,6 @@
 //! The building blocks that are offered by themselves.
 
 use byname::primitives::{Cham, ChamVariant, EcdhP256, HmacSha256, hmac_sha256, sha256};
-use byname_math::{
-    curves::{P256, unsaturated},
-    group::PrimeOrder,
-};
 
 use crate::{
     Outcome,
@@ -43,9 +39,5 @@ pub fn ecdh() -> Outcome {
     let theirs = EcdhP256::from_bytes(&secret(32))?;
     let shared = ours.shared_secret(&theirs.public_key())?;
     assert_same_secret(&*theirs.shared_secret(&ours.public_key())?, &*shared);
-
-    // WebAssembly's back end, as this processor's compiler makes it.
-    let k = P256::decode_scalar(&*theirs.secret_bytes()).ok_or("it does not decode")?;
-    assert_same_secret(&unsaturated::multiple(&ours.public_key(), &k)[1..33], &*shared);
     Ok(())
 }

@@ -7,7 +7,6 @@ import {
   isRemembering,
   logOut,
   onChange,
-  setAccount,
   setRemembering,
 } from "./account.js";
 import { actions, button, find, foreign, hint, make, paragraph } from "./dom.js";
@@ -16,27 +15,59 @@ import { offerToFinish } from "./finish.js";
 import { showTime } from "./identity.js";
 import { saveBlob } from "./save.js";
 import { currentPanel, goTo } from "./tabs.js";
-import { unsaved } from "./task.js";
+import { forget, unsaved } from "./task.js";
 
 const [bar, keep] = [find(HTMLElement, "#account"), find(HTMLElement, "#keep")];
 const [remember, change] = [
   find(HTMLInputElement, "input", bar),
   find(HTMLElement, "#change-account"),
 ];
+const saving = find(HTMLElement, "#save-keys");
+
+const KEY_FILE = "byname.key";
 
 export function startAccountBar(): void {
   onChange(show);
   onChange(offerToKeep);
   // Another tab may have forgotten everything.
   addEventListener("storage", () => void show());
-  remember.addEventListener("change", () => void setRemembering(remember.checked));
-  change.addEventListener("click", () => void changeAccount());
-  find(HTMLElement, "#log-out").addEventListener("click", () => {
-    const warning = hasEnrolment()
-      ? "After you log out, your invitation no longer works. Log out?"
-      : "After you log out, keys and files that you have not saved are gone. Log out?";
-    if (!(hasEnrolment() || isRemembering() || unsaved.size > 0) || confirm(warning)) void logOut();
+  remember.addEventListener("change", () => {
+    const warning =
+      "This device will forget your keys and your invitation. Save your key first, if you cannot get it again. Go on?";
+    if (remember.checked || confirm(warning)) void tryToRemember(remember.checked);
+    else remember.checked = true;
   });
+  saving.addEventListener("click", () => {
+    void engine.lastingKeys().then((keys) => {
+      saveBlob(new Blob(keys.map(([, text]) => text)), KEY_FILE);
+    });
+  });
+  change.addEventListener("click", () => void leave(offerLogins));
+  // Reloading also clears whatever was opened or typed.
+  find(HTMLElement, "#log-out").addEventListener(
+    "click",
+    () =>
+      void leave(() => {
+        location.reload();
+      }),
+  );
+}
+
+async function tryToRemember(remembers: boolean): Promise<void> {
+  if (!(await setRemembering(remembers)))
+    alert("This browser will not store anything. Save your key as a file.");
+}
+
+async function leave(then: () => void): Promise<void> {
+  const warning = hasEnrolment()
+    ? "After you log out, your invitation no longer works. Log out?"
+    : "After you log out, keys and files that you have not saved are gone. Log out?";
+  if ((hasEnrolment() || isRemembering() || unsaved.size > 0) && !confirm(warning)) return;
+  await logOut();
+  keep.hidden = true;
+  for (const outcome of document.querySelectorAll<HTMLElement>(":is(#open, #sign) > .outcome"))
+    forget(outcome);
+  then();
 }
 
 async function show(): Promise<void> {
@@ -50,10 +81,10 @@ async function show(): Promise<void> {
   );
   [bar.hidden, change.hidden] = [!account && others.length === 0 && !isRemembering(), !account];
   remember.checked = isRemembering();
+  saving.hidden = !remember.checked || owners.length === 0;
 }
 
-async function changeAccount(): Promise<void> {
-  await setAccount(undefined);
+function offerLogins(): void {
   if (currentPanel().id === "verify") goTo("sign");
   const ways = find(HTMLElement, ".key", currentPanel());
   ways.hidden = false;
@@ -69,7 +100,7 @@ async function offerToKeep(): Promise<void> {
   const [file, until] = [await engine.invitedKeys(), currentAccount()?.enrolment?.until];
   const finishing = !until && offerToFinish(() => engine.finishInvited());
   const save = () => {
-    saveBlob(file, "byname.key");
+    saveBlob(file, KEY_FILE);
     unsaved.delete(INVITED_KEY);
     if (finishing) finishing.hidden = false;
   };
@@ -82,7 +113,7 @@ async function offerToKeep(): Promise<void> {
         )
       : paragraph("Your invitation is now used. Keep your key, or you will need a new invitation."),
     actions(
-      button("Remember me", () => setRemembering(true), "main"),
+      button("Remember me", () => tryToRemember(true), "main"),
       file.size > 0 && button("Save my key", save),
     ),
     hint("Choose Remember me only on a device of your own."),

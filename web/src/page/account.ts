@@ -35,15 +35,15 @@ export async function changed(): Promise<void> {
   await Promise.all(listeners.map((listener) => listener()));
 }
 
-export async function setAccount(account: Account | undefined): Promise<void> {
-  // A provider would log the same person in again without asking.
-  if (current && !account) unfinished.set("switching", "yes");
+export async function setAccount(account: Account): Promise<void> {
+  remembered.clear("switching");
   current = account;
   await changed();
 }
 
+/** A provider would log the last person in again without asking. */
 export const isSwitching = (): boolean =>
-  current !== undefined || unfinished.all("switching").length > 0;
+  current !== undefined || remembered.all("switching").length > 0;
 
 /** Gets a key. An invitation counts as a login only once it has proved to be a lasting one. */
 export async function fetchAs(
@@ -51,10 +51,17 @@ export async function fetchAs(
   fetch: (account: Account) => Promise<Fetched>,
 ): Promise<void> {
   const { identity, enrolment } = await fetch(account).catch(async (error: unknown) => {
-    const isOneTime = (error as Error).message.includes("one-time");
-    if (codeOf(error) === "unauthenticated" && account === current) await setAccount(undefined);
-    if (!account.isInvitation || isOneTime) throw error;
-    return rename({ spent: "spent-invitation", unauthenticated: "unknown-invitation" })(error);
+    const isAboutInvitation =
+      account.isInvitation && !/one-time|until/.test((error as Error).message);
+    const hasEnded =
+      codeOf(error) === "unauthenticated" || (isAboutInvitation && codeOf(error) === "expired");
+    if (hasEnded && account === current) await drop(account);
+    if (!isAboutInvitation) throw error;
+    return rename({
+      spent: "spent-invitation",
+      unauthenticated: "unknown-invitation",
+      expired: "old-invitation",
+    })(error);
   });
   if (identity.once) unsaved.add(identity.once);
   if (account.isInvitation && !account.enrolment) {
@@ -76,39 +83,58 @@ async function store(): Promise<boolean> {
   return isRemembering() && entries.every(([name = "", value = ""]) => remembered.set(name, value));
 }
 
-export async function setRemembering(remembers: boolean): Promise<void> {
-  if (remembers) remembered.set("consent", "yes");
+async function drop({ enrolment }: Account): Promise<void> {
+  current = undefined;
+  if (enrolment && enrolled.delete(enrolment.name)) remembered.clear(`enrolment ${enrolment.name}`);
+  await changed();
+}
+
+/** Gives whether it worked. */
+export async function setRemembering(remembers: boolean): Promise<boolean> {
+  const isStored = remembers && remembered.set("consent", "yes") && (await store());
+  if (isStored) void navigator.storage.persist();
   else {
     const all = storedEnrolments();
     remembered.clear();
     for (const { enrolment } of all) await engine.keepEnrolment(enrolment, false);
-    if (all.length > 0) unsaved.add(INVITED_KEY);
   }
   await changed();
+  return isStored === remembers;
 }
 
+/** One damaged entry must not keep the page from starting. */
 function storedEnrolments(): Required<Account>[] {
-  return remembered.all("enrolment ").map((it) => JSON.parse(it) as Required<Account>);
+  return remembered.all("enrolment ").flatMap((text) => {
+    try {
+      const account = JSON.parse(text) as Required<Account>;
+      return isPast(account.enrolment.until) ? [] : [account];
+    } catch {
+      return [];
+    }
+  });
 }
 
 export async function recall(): Promise<void> {
-  // One damaged entry must not keep the page from starting.
   await Promise.allSettled(remembered.all("key ").map((it) => engine.addKeyFile(new Blob([it]))));
-  for (const account of storedEnrolments().filter((it) => !isPast(it.enrolment.until)))
+  for (const account of storedEnrolments())
     enrolled.set(account.enrolment.name, (current = account));
   await changed();
 }
 
-/** Reloading ends the worker with its keys, and clears whatever was opened. */
-export async function logOut(): Promise<void> {
-  const all = [...enrolled.values(), ...storedEnrolments()];
-  remembered.clear();
+const otherTabs = new BroadcastChannel(`logout ${location.pathname}`);
+otherTabs.onmessage = () => {
   unfinished.clear();
-  unfinished.set("switching", "yes");
-  await Promise.allSettled([
-    engine.finishInvited(),
-    ...all.map((it) => engine.endEnrolment(it.enrolment)),
-  ]);
   unsaved.clear();
   location.reload();
+};
+
+/** Leaves nothing with which the next person could get a key, in any tab. */
+export async function logOut(): Promise<void> {
+  const hadLogin = current?.isInvitation === false || remembered.all("switching").length > 0;
+  [current, usedInvitation] = [undefined, undefined];
+  for (const each of [remembered, unfinished, unsaved, enrolled]) each.clear();
+  if (hadLogin) remembered.set("switching", "yes");
+  otherTabs.postMessage(null);
+  await engine.forgetKeys();
+  await changed();
 }

@@ -62,11 +62,30 @@ const [form, outcome] = [
 ];
 const to = find(HTMLTextAreaElement, "#to");
 
+const picker = new Picker(find(HTMLElement, ".picker", form), () => undefined);
+/** While a result is shown that nobody has taken: what puts its note and its files back into the form. */
+let restoreUntaken: (() => void) | undefined;
+
+const hasDraft = () => picker.items(NOTE).length > 0 || restoreUntaken !== undefined;
+
 export function startEncrypt(site: SiteDescription): void {
-  const picker = new Picker(find(HTMLElement, ".picker", form), () => undefined);
   const signers = new Signers(panel, site, true);
   to.addEventListener("input", () => void previewRecipients());
   void previewRecipients();
+  addEventListener("beforeunload", (event) => {
+    if (picker.text || restoreUntaken) event.preventDefault();
+  });
+  // A result must not stand beside other recipients than its own.
+  panel.addEventListener("input", ({ target }) => {
+    if (
+      !(target as Element).closest("#to, #restrictions, .signers") ||
+      !outcome.querySelector(".good")
+    )
+      return;
+    if (picker.items(NOTE).length === 0) restoreUntaken?.();
+    else if (restoreUntaken) return;
+    clearResult();
+  });
 
   const unsigned = [
     "Encrypt without signing",
@@ -78,11 +97,12 @@ export function startEncrypt(site: SiteDescription): void {
   const wording = { ...WORDING };
   for (const [code, [what, next]] of Object.entries(SIGNER_WORDING))
     wording[code] = [what, next, unsigned];
-  wording.unauthenticated = [
-    "Your login has ended",
-    "Log in again above, to sign as the sender.",
-    unsigned,
-  ];
+  for (const code of ["unauthenticated", "unknown-invitation", "old-invitation"])
+    wording[code] = [
+      "Your login has ended",
+      "Log in again above, to sign as the sender.",
+      unsigned,
+    ];
   wording.unavailable = [
     "The key server does not answer",
     "It is needed for your signing key. Check your connection, and try again.",
@@ -90,22 +110,28 @@ export function startEncrypt(site: SiteDescription): void {
   ];
 
   onSubmit(form, () => {
-    const items = picker.items(NOTE);
     // A second click must not replace the result with an error.
-    if (items.length === 0 && outcome.querySelector(".good")) {
+    if (picker.items(NOTE).length === 0 && outcome.querySelector(".good")) {
       outcome.focus();
       return;
     }
+    restoreUntaken = undefined;
     void run(outcome, wording, async (task) => {
+      const items = picker.items(NOTE);
       if (items.length === 0) throw problem("nothing-chosen");
       const result = await picker.guard(task, () => encrypt(items, signers, task));
       task.signal.throwIfAborted();
       // What was sent must not go out again, unseen, with the next file.
-      const restore = picker.clear();
+      const [restore, taking] = [
+        picker.clear(),
+        result.querySelector(".files .actions:not(:empty)"),
+      ];
+      restoreUntaken = taking ? restore : undefined;
+      taking?.addEventListener("click", () => (restoreUntaken = undefined));
       result.append(
         button("Change and encrypt again", () => {
           restore();
-          outcome.replaceChildren();
+          clearResult();
           to.focus();
         }),
       );
@@ -114,16 +140,29 @@ export function startEncrypt(site: SiteDescription): void {
   });
 }
 
-/** With no proved sender, the user must say to whom. */
+function clearResult(): void {
+  restoreUntaken = undefined;
+  outcome.replaceChildren();
+}
+
+/** A reply starts from an empty form, so that nothing reaches the sender that was meant for someone else. */
 export function startReply(sender: Identity | undefined): void {
+  if (
+    hasDraft() &&
+    !confirm("Encrypt has a message that you have not sent. Discard it, and reply?")
+  )
+    return;
+  picker.clear();
+  form.reset();
+  find(HTMLElement, "#restrictions").dispatchEvent(new Event("input"));
   const attributes = sender ? freeAttributesOf(sender) : [];
   const isPlain = attributes.length === 0 && /^[\w.+-]+@[a-z\d.-]*[a-z\d]$/.test(sender?.id ?? "");
-  to.value = !sender
-    ? ""
-    : isPlain
+  if (sender)
+    to.value = isPlain
       ? sender.id
       : JSON.stringify({ id: sender.id, ...Object.fromEntries(attributes) });
-  outcome.replaceChildren();
+  to.placeholder = sender ? "" : "No sender was proved. Enter whom you want to answer.";
+  clearResult();
   goTo("encrypt");
   void previewRecipients();
   (sender ? find(HTMLElement, ".picker textarea", form) : to).focus();
@@ -154,7 +193,15 @@ function showRecipient({ identity, partner }: Recipient, limits?: Restrictions):
   const { after = identity.after, until = identity.until, once } = limits ?? {};
   const shown = { ...identity, after, until, once: once ? "yes" : identity.once } as Identity;
   const groups = partner?.match(/.{8}/g)?.slice(0, 4).join(" ");
-  return make("li", {}, showIdentity(shown, !!groups && tag(`of another authority, ${groups} …`)));
+  return make(
+    "li",
+    {},
+    showIdentity(
+      shown,
+      /^[^@]*[. ][^@]*$/.test(identity.id) && tag("not an email address"),
+      !!groups && tag(`of another authority, ${groups} …`),
+    ),
+  );
 }
 
 async function encrypt(items: Item[], signers: Signers, task: Task): Promise<HTMLElement> {

@@ -102,9 +102,10 @@ const COMMON: Wording = {
     "This invitation is incomplete, or was cancelled",
     "Copy the whole link again, or ask for a new invitation.",
   ],
+  "old-invitation": ["This invitation has expired", "Ask for a new invitation."],
   "spent-invitation": [
     "This invitation was already used",
-    "Open it in the browser that first used it, use the key file if you saved one, or ask for a new invitation.",
+    "It works only in the browser that first used it, until you log out there. Use your saved key file, or ask for a new invitation.",
   ],
   unauthenticated: [
     "Your login has ended, or was not accepted",
@@ -115,10 +116,7 @@ const COMMON: Wording = {
     "The key of this one-time file was already fetched",
     "Use the copy that you saved, or ask the sender for a new file.",
   ],
-  expired: [
-    "This invitation or file has expired",
-    "Ask for a new invitation, or for a new copy of the file.",
-  ],
+  expired: ["This file has expired", "Ask the sender for a new copy."],
   "not-yet-valid": [
     "This key is not available yet",
     "Check your clock, and try again at the time that is shown above.",

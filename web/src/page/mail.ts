@@ -1,6 +1,7 @@
 // The login by e-mail: an address, and then the code that was sent to it.
 
 import { rename } from "../problem.js";
+import { currentAccount, onChange } from "./account.js";
 import { find, foreign, onSubmit } from "./dom.js";
 import { engine } from "./engine.js";
 import { unfinished } from "./storage.js";
@@ -42,6 +43,13 @@ export function addMailLogin(
   if (request) address.value = request.address;
   show();
 
+  onChange(() => {
+    if (!request || currentAccount()?.credential !== request.session) return;
+    unfinished.clear("mail");
+    request = undefined;
+    show();
+  });
+
   onSubmit(asking, async () => {
     const outcome = find(HTMLElement, ".mail-outcome", root);
     await run(outcome, {}, async (task) => {
@@ -65,9 +73,6 @@ export function addMailLogin(
       await engine
         .confirmMailCode(session, code.value)
         .catch(rename({ unauthenticated: "wrong-code", expired: "old-code" }));
-      unfinished.clear("mail");
-      request = undefined;
-      show();
       return session;
     }),
   );

@@ -19,7 +19,7 @@ const WORDING: Wording = {
   ...forEachOf(
     ["malformed", "wrong-object", "unsupported"],
     "This is not an encrypted file that this page can open",
-    "Choose the file that ends in .age, or paste the whole text from -----BEGIN to the last -----.",
+    "Choose the file that ends in .age, or paste the whole text from -----BEGIN to the last -----. A signature belongs under Verify, and a key is asked for after the file.",
   ),
   ...forEachOf(
     [
@@ -57,7 +57,7 @@ const WORDING: Wording = {
   ],
   hidden: [
     "No recent key of {} opens this file",
-    "The file hides who it is for. Log in as someone else, or ask the sender for a new copy.",
+    "The file hides who it is for. Log in as someone else, ask the sender for a new copy, or enter the whole identity under Open it under another name.",
   ],
   "needs-lasting-invitation": [
     "This invitation cannot get this file's key",
@@ -126,8 +126,9 @@ async function open(picker: Picker, chosen: Way | undefined, task: Task): Promis
   // A key may also have come after a cancel, and a one-time key is not fetched twice.
   if (!(await engine.canOpen(file))) {
     keyStep.hidden = false;
-    // Only the user may decide to spend a one-time key.
-    const way = chosen ?? (named.some(({ once }) => once) ? undefined : currentAccount());
+    // Only the user may decide to spend a one-time key, or to have many keys tried.
+    const needsClick = recipients.some(({ type, identity }) => type === "hidden" || identity?.once);
+    const way = chosen ?? (needsClick ? undefined : currentAccount());
     if (!way) {
       if (named.length === recipients.length) checkUnlocked(named);
       return [];
@@ -167,8 +168,9 @@ function whyClosed(
   ];
   const isSingleUse = account?.isInvitation && !account.enrolment;
   if (code === "recipient-needed") {
+    if (isSingleUse && hides) return problem("needs-lasting-invitation");
     ownName.open = true;
-    return isSingleUse && hides ? problem("needs-lasting-invitation") : error;
+    return error;
   }
   if (!["no-matching-key", "forbidden", "not-yet-valid"].includes(code)) return error;
   checkUnlocked(code === "not-yet-valid" && own.length === 0 ? named : own);

@@ -36,7 +36,7 @@ const EXTENSIONS = {
 };
 
 async function nameOf({ name }: File, plain: Blob | undefined, isText: boolean): Promise<string> {
-  const own = name.replace(/(?<=.)\.age( ?\(\d+\))?(\.txt)?$/i, "");
+  const own = name.replace(/(?<=.)( ?\(\d+\))?\.age( ?\(\d+\))?(\.txt)?$/i, "");
   if (own.includes(".") || !plain) return own || "message";
   const start = new TextDecoder("latin1").decode(await plain.slice(0, 8).arrayBuffer());
   const [, extension] = Object.entries(EXTENSIONS).find(([magic]) => start.startsWith(magic)) ?? [];
@@ -120,7 +120,7 @@ export async function showOpened(
   ];
   return [
     card(
-      opened.doubt ? "unsure" : "good",
+      (opened.doubt ?? proof?.isOfEarlierAuthority) ? "unsure" : "good",
       "Opened",
       ...showSender(opened),
       !!text && showText(text, "Decrypted text"),

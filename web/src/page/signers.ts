@@ -28,7 +28,7 @@ export const SIGNER_WORDING = {
   ],
   "signer-revoked": [
     "This key was revoked or replaced",
-    "Log out and in again to get your new key, or ask your administrator.",
+    "Log out, and get your new key by a new login or invitation, or ask your administrator.",
   ],
 } as const satisfies Wording;
 
@@ -37,7 +37,8 @@ type Choice = Signer | Account | undefined;
 
 export class Signers {
   #chosen: Choice;
-  #declines = false;
+  /** The name of the key that the user has picked, or "" for nobody. */
+  #picked: string | undefined;
   #listed = "";
   readonly #list: HTMLElement;
 
@@ -50,10 +51,13 @@ export class Signers {
     this.#list = find(HTMLElement, ".signers", panel);
     onChange(() => this.#show());
     addKeyChooser(find(HTMLElement, ".key", panel), site, (choose) =>
-      run(find(HTMLElement, ":scope > .outcome", panel), SIGNER_WORDING, async (task) => {
+      run(find(HTMLElement, ".outcome", panel), SIGNER_WORDING, async (task) => {
+        [this.#picked, this.#listed] = [undefined, ""];
         const way = await choose(task);
         const signs = async (ids: string[]) =>
-          (await engine.signers()).some((it) => ids.includes(it.identity.id));
+          (await engine.signers()).some(
+            (it) => ids.includes(it.identity.id) && (it.isValid || !isOptional),
+          );
         if (!Array.isArray(way)) await fetchSigner(way, task);
         else if (!(await signs(way))) throw problem("no-signing-key");
         this.#list.parentElement?.querySelector("details")?.removeAttribute("open");
@@ -63,9 +67,9 @@ export class Signers {
   }
 
   async chosen(task: Task): Promise<Signer | undefined> {
-    // A key may have expired while the page was open.
-    await this.#show();
     const choice = this.#chosen;
+    // If this key has expired meanwhile, signing says so, and the list then has the others.
+    void this.#show();
     return choice && "credential" in choice ? fetchSigner(choice, task) : choice;
   }
 
@@ -85,12 +89,18 @@ export class Signers {
       ...(own && own === account ? [own] : []),
       ...(this.isOptional ? valid : signers),
     ];
-    this.#chosen = this.#declines ? undefined : (own ?? valid.at(-1) ?? choices.at(-1));
+    const picked = choices.find((it) => it && "name" in it && it.name === this.#picked);
+    this.#chosen =
+      this.#picked === "" ? undefined : (picked ?? own ?? valid.at(-1) ?? choices.at(-1));
     if (this.isOptional && choices.length > 0) choices.push(undefined);
     const name = this.isOptional ? "sender" : "signer";
     this.#list.replaceChildren(
       ...choices.map((choice) => {
-        const onchange = () => ([this.#chosen, this.#declines] = [choice, !choice]);
+        const onchange = () =>
+          ([this.#chosen, this.#picked] = [
+            choice,
+            !choice ? "" : "name" in choice ? choice.name : undefined,
+          ]);
         const radio = make("input", {
           type: "radio",
           name,

@@ -17,7 +17,7 @@ const WORDING: Wording = {
   ...forEachOf(
     ["malformed", "wrong-object", "invalid-armor", "mangled", "unsupported"],
     "This is not a signature that this page can read",
-    "Choose the file that ends in .sig, or paste its whole text.",
+    "Put the file that ends in .sig, or its whole text, under The signature. Check that the two are not swapped.",
   ),
   "bad-signature": [
     "The signature is not valid",
@@ -85,7 +85,9 @@ async function showVerdict(verdict: Verdict, expected: string): Promise<HTMLElem
   const accepted = () =>
     hasExpired
       ? card("unsure", "Signed with a key that has expired", ...facts())
-      : card("good", "The signature is valid", ...facts());
+      : verdict.isOfEarlierAuthority
+        ? card("unsure", "Signed under an authority that was replaced", ...facts())
+        : card("good", "The signature is valid", ...facts());
   const refused = () =>
     card(
       "bad",

@@ -40,7 +40,7 @@ type RequestedKey = Pick<FetchKeyOptions, "params" | "file" | "identity" | "use"
 
 const MAX_KEY_FILE_LENGTH = 16 * 2 ** 20;
 
-/** It only grows, so a key's place in `identityKeys` never changes. */
+/** Until it is emptied it only grows, so a key keeps its place in `identityKeys`. */
 export const held: (IdentityKey | Keyring)[] = [];
 const invited: IdentityKey[] = [];
 const oneTime: IdentityKey[] = [];
@@ -60,7 +60,14 @@ export async function addFile(file: Blob, passphrase = ""): Promise<string[]> {
   } catch (error) {
     if (/passphrase|load-failed/.test(codeOf(error))) throw error;
     const start = new TextDecoder().decode(bytes.subarray(0, 4096));
-    throw problem(/AGE-PLUGIN-BYNAME|^# identity:/m.test(start) ? "invalid-key" : "not-a-key");
+    // The last is the armor of a file with a passphrase.
+    throw problem(
+      /AGE-PLUGIN-BYNAME|^# identity:|^-> scrypt|^YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0\+IHNjcnlw/m.test(
+        start,
+      )
+        ? "invalid-key"
+        : "not-a-key",
+    );
   } finally {
     bytes.fill(0);
   }
@@ -125,8 +132,13 @@ export async function keepEnrolment({ name, until }: Enrolment, keeps: boolean):
   await transportKeyStorage.keep?.(name, keeps ? new Date(until) : new Date());
 }
 
-export async function endEnrolment({ name }: Enrolment): Promise<void> {
-  await transportKeyStorage.remove(name);
+/** The package's transport keys are all in this database, also those of an earlier visit. */
+export async function forget(): Promise<void> {
+  for (const key of held) key.dispose();
+  held.length = invited.length = oneTime.length = 0;
+  await new Promise((done) =>
+    Object.assign(indexedDB.deleteDatabase("byname"), { onsuccess: done, onerror: done }),
+  );
 }
 
 /** A damaged file counts as one that opens, so that the reader learns of the damage. */

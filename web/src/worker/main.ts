@@ -45,7 +45,7 @@ const engine = {
   finishFile: keys.finishFile,
   finishInvited: keys.finishInvited,
   keepEnrolment: keys.keepEnrolment,
-  endEnrolment: keys.endEnrolment,
+  forgetKeys: keys.forget,
   signers,
   sign: signAs,
   verify: signatures.check,

@@ -16,20 +16,27 @@ import { type OnProgress, watch } from "./watch.js";
 
 export interface Signer {
   place: number;
+  name: string;
   identity: Identity;
   isValid: boolean;
   /** Where to get time stamps. */
   server: string | undefined;
 }
 
+/** The likeliest come last: those of the current authority and of the latest generation. */
 export async function signers(): Promise<Signer[]> {
   const found = new Map<string, Signer>();
-  for (const [place, key] of identityKeys().entries()) {
+  const { fingerprint } = (await site()).current;
+  const rank = (key: IdentityKey) =>
+    (key.publicParams.fingerprint === fingerprint ? 2 ** 16 : 0) + (key.identity.$generation ?? 0);
+  for (const [place, key] of [...identityKeys().entries()].sort(
+    ([, a], [, b]) => rank(a) - rank(b),
+  )) {
     if (key.use === "decrypt") continue;
     const own = await ownAuthority(key.publicParams.fingerprint);
     const server = own && ((await site()).server ?? own.server);
     const isValid = !(await faultOf(key, key.publicParams));
-    found.set(nameOf(key), { place, identity: key.identity, isValid, server });
+    found.set(nameOf(key), { place, name: nameOf(key), identity: key.identity, isValid, server });
   }
   return [...found.values()];
 }
@@ -39,7 +46,7 @@ export async function keyOf({ place }: Signer): Promise<IdentityKey> {
   const key = identityKeys()[place];
   if (!key) throw problem("no-signing-key");
   const own = await ownAuthority(key.publicParams.fingerprint);
-  const followed = own && (await withStatus(own).catch(() => undefined));
+  const followed = own && (await withStatus(own));
   const fault = await faultOf(key, followed ?? key.publicParams);
   if (fault) throw problem(`signer-${fault}`);
   return key;

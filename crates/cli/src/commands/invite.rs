@@ -1,4 +1,4 @@
-use std::{collections::HashSet, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use byname::{Identity, KeyUse, PublicParams, text::Printable};
 use byname_client::{
@@ -164,9 +164,9 @@ impl Invite {
                 (MAX_REMOTE_BATCH_LEN, "with --server, a batch can have at most 10,000 invitations")
             }
         };
-        let (mut identities, mut seen) = (Vec::new(), HashSet::new());
+        let mut identities = indexmap::IndexSet::new();
         let notes = List::read(inputs, path, &self.columns, None)?.for_each(|row| {
-            identities.extend(Some(checked(row.identity()?)?).filter(|it| seen.insert(it.clone())));
+            identities.insert(checked(row.identity()?)?);
             if identities.len() > limit {
                 Err(Failure::new(cause).hint("split the list"))
             } else {
@@ -174,7 +174,7 @@ impl Invite {
             }
         })?;
         notes.mention();
-        Ok(identities)
+        Ok(identities.into_iter().collect())
     }
 
     async fn hand_out(

@@ -1,42 +1,36 @@
-//! BLS12-381: a safe wrapper around blst.
+//! BLS12-381. Processors of 64 bits get blst, whose assembly is the fastest there is. Elsewhere blst is generic
+//! C, and the back end `narrow` is several times as fast. Both give the same bytes.
 //!
 //! A decoded point is canonical, on the curve, in the subgroup and not the neutral element.
 //! Scalars, G1 points and pairing values can be secrets, so they are wiped on drop.
 
-// blst offers its group and pairing arithmetic only as C functions. Each reads and writes exactly
-// the objects that its pointers name, keeps no pointer, and lets an output alias an input.
-#![allow(unsafe_code)]
-
-#[cfg(feature = "alloc")]
-mod comb;
-mod g1;
-mod g2;
-mod gt;
-#[cfg(feature = "alloc")]
-mod lines;
-mod pairing;
-mod scalar;
+#[cfg(all(target_pointer_width = "64", any(test, not(narrow_bls))))]
+#[cfg_attr(narrow_bls, allow(dead_code, reason = "it is only the tests' oracle"))]
+mod blst;
+#[cfg(any(test, narrow_bls))]
+#[cfg_attr(not(narrow_bls), allow(dead_code, reason = "it is here to be tested"))]
+mod narrow;
 #[cfg(test)]
 mod tests;
 
-use blst::BLST_ERROR;
-
-pub use g1::G1;
-pub use g2::G2;
-pub use gt::Gt;
-#[cfg(feature = "alloc")]
-pub use lines::G2Lines;
-pub use pairing::MillerValue;
-pub use scalar::Scalar;
-
+#[cfg(not(narrow_bls))]
+pub use self::blst::*;
+#[cfg(narrow_bls)]
+pub use self::narrow::*;
 use crate::{PointError, declassify};
 
-fn check_decoding(status: BLST_ERROR) -> Result<(), PointError> {
-    match declassify::value(status) {
-        BLST_ERROR::BLST_SUCCESS => Ok(()),
-        BLST_ERROR::BLST_POINT_NOT_ON_CURVE => Err(PointError::NotOnCurve),
-        BLST_ERROR::BLST_POINT_NOT_IN_GROUP => Err(PointError::NotInSubgroup),
-        _ => Err(PointError::Encoding),
+impl Gt {
+    /// The pairing of the two generators, to the power k. With an allocator, a table built on first use makes
+    /// this about five times as fast.
+    pub fn pow_generator(k: &Scalar) -> Self {
+        let pair = |p: &G1| MillerValue::new(p, &G2::generator()).final_exponentiation();
+        #[cfg(feature = "alloc")]
+        {
+            static TABLE: once_cell::race::OnceBox<GtPowers> = once_cell::race::OnceBox::new();
+            TABLE.get_or_init(|| GtPowers::new(&pair(&G1::generator())).into()).pow(k)
+        }
+        #[cfg(not(feature = "alloc"))]
+        pair(&G1::generator().mul(k))
     }
 }
 

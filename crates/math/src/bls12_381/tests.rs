@@ -101,7 +101,60 @@ fn the_table_gives_the_powers_of_the_generators_pairing() {
     let small = |value: u8| Scalar::from_wide(&core::array::from_fn(|i| value * u8::from(i == 63)));
     let edges = [small(1), small(2), small(1).negate(), small(2).negate(), small(2).invert()];
     for k in edges.into_iter().chain((1..20).map(|byte| Scalar::from_wide(&[byte; 64]))) {
-        let expected = Gt::pow_generator_without_table(&k);
+        let expected =
+            MillerValue::new(&G1::generator().mul(&k), &G2::generator()).final_exponentiation();
         assert_eq!(Gt::pow_generator(&k).to_bytes(), expected.to_bytes());
+    }
+}
+
+/// All that a back end gives for one seed, as bytes.
+#[cfg(target_pointer_width = "64")]
+macro_rules! transcript {
+    ($back_end:ident, $seed:expr) => {{
+        use super::$back_end::{G1, G2, G2Lines, GtPowers, MillerValue, Scalar};
+
+        let seed: u8 = $seed;
+        let random = Scalar::from_wide(&Sha512::digest([seed]).into());
+        // The curve's parameter, whose powers are the edges of a scalar's digits.
+        let z = Scalar::from_wide(&bytes(&alloc::format!("{:0128x}", 0xd201_0000_0001_0000_u64)));
+        let k = match seed {
+            0..=3 => Scalar::small(seed),
+            4..=6 => Scalar::small(seed - 3).negate(),
+            7..=12 => (0..=(seed - 7) / 2).fold(Scalar::small(1), |power, _| power.mul(&z)).add(&Scalar::small(seed % 2).negate()),
+            _ => random.invert().add(&random),
+        };
+        let (p, q) = (G1::hash(b"tag", &[seed; 200][..seed.into()]), G2::mul_generator(&random));
+        let (kp, kq) = (p.mul(&k), G2::mul_generator_without_table(&k));
+        let pairing = MillerValue::new(&p, &q).final_exponentiation();
+        let mut all = alloc::vec![
+            k.to_bytes().to_vec(),
+            kp.to_bytes().to_vec(),
+            kp.add(&p).to_bytes().to_vec(),
+            kq.to_bytes().to_vec(),
+            G2::mul_generator(&k).to_bytes().to_vec(),
+            kq.add(&G2::generator()).map_or(Vec::new(), |it| it.to_bytes().to_vec()),
+            GtPowers::new(&pairing).pow(&k).times(&pairing).to_bytes().to_vec(),
+            G2Lines::new(&q).miller_loop(&kp).divided_by(MillerValue::new(&p, &q)).final_exponentiation().to_bytes().to_vec(),
+        ];
+        // Changed encodings are mostly off the curve or outside the group, and some have other flags.
+        for (place, change) in [(0, 0), (0, 0x20), (0, 0x40), (0, 0x80), (0, 0x1f), (47, 1), (47, 2), (47, 3)] {
+            let (mut one, mut two) = (*kp.to_bytes(), kq.to_bytes());
+            (one[place], two[place]) = (one[place] ^ change, two[place] ^ change);
+            let read = (G1::from_bytes(&one).map(|it| *it.to_bytes()), G2::from_bytes(&two).map(|it| it.to_bytes()));
+            all.push(alloc::format!("{read:?}").into());
+        }
+        all
+    }};
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn the_narrow_back_end_agrees_with_blst() {
+    for seed in 0..40 {
+        for (step, (own, expected)) in
+            transcript!(narrow, seed).into_iter().zip(transcript!(blst, seed)).enumerate()
+        {
+            assert_eq!(own, expected, "seed {seed}, step {step}");
+        }
     }
 }

@@ -67,19 +67,11 @@ impl P256 {
     pub fn encode_uncompressed(
         point: &p256::ProjectivePoint,
     ) -> Result<[u8; Self::UNCOMPRESSED_LEN], PointError> {
-        Ok(Self::uncompressed(&*Self::to_affine(point)?))
-    }
-
-    /// The standard one.
-    pub fn uncompressed_generator() -> [u8; Self::UNCOMPRESSED_LEN] {
-        Self::uncompressed(&p256::AffinePoint::GENERATOR)
-    }
-
-    fn uncompressed(affine: &p256::AffinePoint) -> [u8; Self::UNCOMPRESSED_LEN] {
+        let affine = Self::to_affine(point)?;
         let mut bytes = [4; Self::UNCOMPRESSED_LEN];
         bytes[1..=Self::SCALAR_LEN].copy_from_slice(&affine.x());
         bytes[1 + Self::SCALAR_LEN..].copy_from_slice(&affine.y());
-        bytes
+        Ok(bytes)
     }
 }
 

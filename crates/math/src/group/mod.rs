@@ -2,12 +2,12 @@
 //!
 //! A multiplier is a little-endian integer of at most [`MAX_MULTIPLIER_LEN`] bytes.
 
-#[cfg(feature = "alloc")]
 mod fixed_base;
 mod variable_base;
 
 #[cfg(feature = "alloc")]
 pub use fixed_base::Comb;
+pub(crate) use fixed_base::StoredComb;
 use subtle::{ConditionallySelectable, ConstantTimeEq};
 pub use variable_base::{multiple, odd_multiples, vartime_sum};
 use zeroize::Zeroize;

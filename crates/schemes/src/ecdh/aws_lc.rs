@@ -16,7 +16,7 @@ pub fn public(secret: &Secret) -> Result<[u8; POINT_LEN]> {
 }
 
 pub fn agree(secret: &Secret, peer: &Point) -> Result<SharedSecret> {
-    let peer = UnparsedPublicKey::new(&ECDH_P256, &peer.uncompressed);
+    let peer = UnparsedPublicKey::new(&ECDH_P256, &peer.0);
     agreement::agree(&load(secret)?, peer, Error::Scalar, |x| Ok(Zeroizing::new(x.try_into()?)))
 }
 

@@ -2,22 +2,22 @@
 
 #[cfg(feature = "aws-lc")]
 mod aws_lc;
-#[cfg(all(any(test, not(feature = "aws-lc")), not(target_arch = "wasm32")))]
+#[cfg(any(test, not(feature = "aws-lc")))]
 mod portable;
-#[cfg(all(target_arch = "wasm32", not(feature = "aws-lc")))]
-mod unsaturated;
 
 #[cfg(feature = "aws-lc")]
 use aws_lc as backend;
+#[cfg(all(target_pointer_width = "64", not(feature = "force-portable")))]
+use byname_math::curves::P256 as Arithmetic;
+#[cfg(not(all(target_pointer_width = "64", not(feature = "force-portable"))))]
+use byname_math::curves::unsaturated::P256 as Arithmetic;
 use byname_math::{
     curves::{P256, atomic},
     group::PrimeOrder,
 };
-#[cfg(not(any(feature = "aws-lc", target_arch = "wasm32")))]
+#[cfg(not(feature = "aws-lc"))]
 use portable as backend;
 use subtle::ConstantTimeEq;
-#[cfg(all(target_arch = "wasm32", not(feature = "aws-lc")))]
-use unsaturated as backend;
 use zeroize::Zeroizing;
 
 use crate::{Error, RandomSource, Result, SharedSecret, declassify, random_bytes};
@@ -28,23 +28,18 @@ pub const SECRET_LEN: usize = P256::SCALAR_LEN;
 pub const POINT_LEN: usize = P256::UNCOMPRESSED_LEN;
 
 /// A point on the curve, and not the neutral element.
-pub struct Point {
-    element: <P256 as PrimeOrder>::Point,
-    /// Encoding it again would take an inversion.
-    #[cfg_attr(not(any(feature = "aws-lc", target_arch = "wasm32")), expect(dead_code))]
-    uncompressed: [u8; POINT_LEN],
-}
+pub struct Point([u8; POINT_LEN]);
 
 impl Point {
     /// Reads the uncompressed form.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let element = P256::decode_uncompressed_vartime(bytes)?;
-        Ok(Self { element, uncompressed: bytes.try_into()? })
+        Arithmetic::decode_uncompressed_vartime(bytes)?;
+        Ok(Self(bytes.try_into()?))
     }
 
     /// Reads the compressed form.
     pub fn decompress(bytes: &[u8]) -> Result<Self> {
-        Self::decode(&P256::encode_uncompressed(&P256::decode_point_vartime(bytes)?)?)
+        Ok(Self(Arithmetic::encode_uncompressed(&Arithmetic::decode_point_vartime(bytes)?)?))
     }
 }
 
@@ -83,7 +78,9 @@ impl Secret {
     }
 
     /// The same secret, by [`atomic`] blocks.
+    #[expect(clippy::missing_panics_doc, reason = "a `Point` is valid")]
     pub fn vartime_agree(&self, peer: &Point) -> SharedSecret {
-        Zeroizing::new((*atomic::vartime_x_of_multiple(&peer.element, &self.0)).into())
+        let peer = P256::decode_uncompressed_vartime(&peer.0).expect("it was decoded before");
+        Zeroizing::new((*atomic::vartime_x_of_multiple(&peer, &self.0)).into())
     }
 }

@@ -1,9 +1,9 @@
 //! BLS12-381. Identities hash to G1, so keys and signatures are short; P generates G2. Exponents
 //! are applied in G1, where they cost least.
 
-#[cfg(feature = "alloc")]
-use byname_math::bls12_381::G2Lines;
 use byname_math::bls12_381::{G1, G2, Gt, MillerValue, Scalar};
+#[cfg(feature = "alloc")]
+use byname_math::bls12_381::{G2Lines, GtPowers};
 use zeroize::Zeroizing;
 
 use super::{IDENTITY_LABEL, Inversion, Lengths, Pairing};
@@ -104,6 +104,17 @@ impl Pairing for Bls12381 {
 
     fn pair_identity(self, public: &Public, binding: &Binding<'_>, k: &Scalar) -> Self::GtBytes {
         public.miller_loop(&identity_point(binding).mul(k)).final_exponentiation().to_bytes()
+    }
+
+    #[cfg(feature = "alloc")]
+    fn identity_powers(
+        self,
+        public: &Public,
+        binding: &Binding<'_>,
+    ) -> Option<super::Powers<Self>> {
+        let table =
+            GtPowers::new(&public.miller_loop(&identity_point(binding)).final_exponentiation());
+        Some(alloc::boxed::Box::new(move |k| table.pow(k).to_bytes()))
     }
 
     fn pair_key(self, d: &G1, u: &[u8]) -> Result<Self::GtBytes> {

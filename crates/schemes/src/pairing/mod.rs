@@ -85,6 +85,11 @@ pub trait Pairing: Copy + Send + Sync + 'static {
         binding: &Binding<'_>,
         k: &Self::Scalar,
     ) -> Self::GtBytes;
+    /// The same from a table, if this pairing has such tables.
+    #[cfg(feature = "alloc")]
+    fn identity_powers(self, _: &Self::Public, _: &Binding<'_>) -> Option<Powers<Self>> {
+        None
+    }
     /// e(d, U), for an encoded U. The caller must go on to check that U is a multiple of P.
     fn pair_key(self, d: &Self::Key, u: &[u8]) -> Result<Self::GtBytes>;
     /// e(d, P)^k.
@@ -98,6 +103,11 @@ pub trait Pairing: Copy + Send + Sync + 'static {
         v: &Self::Scalar,
     ) -> Result<Self::GtBytes>;
 }
+
+/// Raises one value of the pairing to any power.
+#[cfg(feature = "alloc")]
+pub type Powers<E> =
+    alloc::boxed::Box<dyn Fn(&<E as Pairing>::Scalar) -> <E as Pairing>::GtBytes + Send + Sync>;
 
 /// What a scheme needs besides if its keys are P₁/(h + s), where P₁ generates the key points and h is
 /// the identity's hash. μ is e(P₁, P).

@@ -1,4 +1,4 @@
-//! P-256, P-384, Curve1174 and Curve383187, which share their ways of multiplying.
+//! The curves of `byname-math`, which share their ways of multiplying.
 
 use byname_math::{
     curves::Curve,
@@ -14,12 +14,7 @@ use {
 use super::Group;
 
 /// How many odd multiples a point gets that is used once. A microcontroller has little stack.
-const FEW: usize = if cfg!(target_os = "none") { 2 } else { 8 };
-
-#[cfg(feature = "alloc")]
-fn generator_comb<C: Curve>() -> &'static Comb<C> {
-    C::generator_cache().get_or_init(|| Box::new(Comb::new(&C::generator())))
-}
+const FEW: usize = if cfg!(target_os = "none") { 4 } else { 8 };
 
 fn vartime_combine<C: Curve>(
     scalars: [&C::Scalar; 3],
@@ -36,10 +31,7 @@ fn vartime_combine<C: Curve>(
 
 impl<C: Curve> Group for C {
     fn mul_generator(scalar: &C::Scalar) -> C::Point {
-        #[cfg(feature = "alloc")]
-        return generator_comb::<C>().multiple(C::multiplier(scalar).as_ref());
-        #[cfg(not(feature = "alloc"))]
-        byname_math::group::multiple::<C>(&C::generator(), C::multiplier(scalar).as_ref())
+        <C as Curve>::mul_generator(scalar)
     }
 
     fn vartime_combine(scalars: [&C::Scalar; 3], p0: &C::Point, r: &C::Point) -> C::Point {
@@ -58,7 +50,7 @@ impl<C: Curve> Group for C {
         let signer = Comb::<C>::new(a);
         Box::new(move |scalars| {
             let [a, b] = scalars.map(C::multiplier);
-            let first = generator_comb::<C>().vartime_multiple(a.as_ref());
+            let first = C::generator_comb().vartime_multiple(a.as_ref());
             C::add(&first, &signer.vartime_multiple(b.as_ref()))
         })
     }

@@ -4,11 +4,11 @@
 //! A key (R, s) is the authority's Schnorr signature of the identity, and a signature (R, h, z) is
 //! a Schnorr signature under s. The challenge h is a whole scalar.
 
-mod by_sums;
 mod curves;
 mod group;
 #[cfg(feature = "alloc")]
 mod master;
+#[cfg(not(any(target_os = "none", feature = "force-portable")))]
 mod ristretto255;
 #[cfg(feature = "alloc")]
 mod ss1536;
@@ -18,7 +18,10 @@ mod tables;
 use core::marker::PhantomData;
 
 pub use byname_math::curves::*;
+#[cfg(any(target_os = "none", feature = "force-portable"))]
+pub use byname_math::curves::{ristretto::Ristretto255, unsaturated::P256};
 pub use group::{Group, PrimeOrder};
+#[cfg(not(any(target_os = "none", feature = "force-portable")))]
 pub use ristretto255::Ristretto255;
 #[cfg(feature = "alloc")]
 pub use ss1536::Ss1536;

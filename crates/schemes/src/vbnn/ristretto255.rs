@@ -1,6 +1,6 @@
 //! ristretto255 (RFC 9496), from curve25519-dalek.
 
-use byname_math::{HAS_LONG_MULTIPLY, group::GroupLaw};
+use byname_math::group::GroupLaw;
 use curve25519_dalek::{
     RistrettoPoint, Scalar,
     ristretto::CompressedRistretto,
@@ -19,7 +19,7 @@ use {
     },
 };
 
-use super::{Group, PrimeOrder, by_sums};
+use super::{Group, PrimeOrder};
 use crate::{PointError, declassify};
 
 /// The group of `vbnn-ristretto255`. Scalars are little-endian.
@@ -39,22 +39,18 @@ impl PrimeOrder for Ristretto255 {
     }
 
     fn reduce(wide: &[u8; 64]) -> Scalar {
-        if HAS_LONG_MULTIPLY {
-            Scalar::from_bytes_mod_order_wide(wide)
-        } else {
-            by_sums::reduce(wide)
-        }
+        Scalar::from_bytes_mod_order_wide(wide)
     }
 
     fn mul_add(a: &Scalar, b: &Scalar, c: &Scalar) -> Scalar {
-        c + if HAS_LONG_MULTIPLY { a * b } else { by_sums::product(a, b) }
+        a * b + c
     }
 
     fn negate_scalar(a: &Scalar) -> Scalar {
         Scalar::ZERO - a
     }
 
-    /// dalek's own check has a reduction of its own, which would add to a device's flash.
+    /// dalek's own check has a reduction of its own, which would add to the npm package.
     fn decode_scalar(bytes: &[u8]) -> Option<Scalar> {
         let mut wide = Zeroizing::new([0; 64]);
         wide.get_mut(..bytes.len())?.copy_from_slice(bytes);
@@ -111,10 +107,6 @@ impl Group for Ristretto255 {
         p0: &RistrettoPoint,
         r: &RistrettoPoint,
     ) -> RistrettoPoint {
-        if !HAS_LONG_MULTIPLY {
-            // Slower, but signing has brought this code in already, and such a device has little flash.
-            return Self::mul_generator(a) + b * p0 + c * r;
-        }
         // Without an allocator, dalek combines at most two terms.
         RistrettoPoint::vartime_double_scalar_mul_basepoint(b, p0, a) + c * r
     }

@@ -22,7 +22,10 @@ impl Invite {
     ) -> Result<()> {
         let refuse = |error: byname::Error| Error::refusing(Code::InvalidIdentity, error);
         self.send.then(|| mailbox(identity)).transpose()?;
-        let Some(params) = params else { return Ok(()) };
+        // A bare name always could, and a large batch is mostly those.
+        let Some(params) = params.filter(|_| identity.attributes().nth(1).is_some()) else {
+            return Ok(());
+        };
         let identity = params.resolve(identity, now).map_err(refuse)?;
         params.check_obtainable(&identity, now).map_err(refuse)?;
         match identity.epoch().filter(|epoch| epoch.last_second() < now && self.key_use.0.signs()) {
@@ -51,7 +54,11 @@ fn mailbox(identity: &Identity) -> Result<lettre::Address> {
 impl Operator<'_> {
     /// Makes the codes for `identities`, which stand in the place of those in `terms` and have been
     /// [checked](Invite::check).
-    pub async fn prepare(&self, identities: &[Identity], terms: &Invite) -> Result<NewInvitations> {
+    pub async fn prepare<'a>(
+        &'a self,
+        identities: &'a [Identity],
+        terms: &Invite,
+    ) -> Result<NewInvitations<'a>> {
         let (store, params, key_use, now) =
             (self.store, self.params, terms.key_use.0, self.clock.now()?);
         let ids = || identities.iter().map(Identity::id);

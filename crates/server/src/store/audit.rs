@@ -122,6 +122,16 @@ pub(super) async fn append_for_each(
     source: &str,
     like: &AuditRecord,
 ) -> Result<u64> {
+    append_for_each_of(connection, source, None, like).await
+}
+
+/// The same, where `source` may have a parameter `$7`.
+pub(super) async fn append_for_each_of(
+    connection: &mut AnyConnection,
+    source: &str,
+    parameter: Option<String>,
+    like: &AuditRecord,
+) -> Result<u64> {
     let (columns, prefix_len) = (COLUMNS.replace(' ', ", "), Digest::PREFIX_LEN);
     let sql = format!(
         "INSERT INTO audit ({columns}) SELECT $1, $2, identity, key_use, fingerprint, $3, $4, \
@@ -131,7 +141,12 @@ pub(super) async fn append_for_each(
         sqlx::query(&sql).bind(seconds(like.time)).bind(&*like.event).bind(&*like.credential);
     let query =
         query.bind(Printable(&like.requester).to_string()).bind(&*like.client).bind(&*like.reason);
-    Ok(query.execute(connection).await?.rows_affected())
+    Ok(parameter
+        .into_iter()
+        .fold(query, sqlx::query::Query::bind)
+        .execute(connection)
+        .await?
+        .rows_affected())
 }
 
 /// An administrator on another machine.

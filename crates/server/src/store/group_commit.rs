@@ -70,6 +70,7 @@ impl GroupCommit {
 
 async fn commit(store: &Store, requests: &[PendingRequest]) -> Result<Vec<Outcome>> {
     let spends = requests.iter().any(PendingRequest::spends);
+    store.wait_for_turn().await?;
     let mut transaction = store.begin(if spends { Lock::Exclusive } else { Lock::Shared }).await?;
     store.check_current(&mut transaction).await?;
     let ids = requests.iter().flat_map(PendingRequest::ids).collect();

@@ -1,28 +1,11 @@
 //! Invitations. Only the digest of a code is kept.
 
-use byname::{Identity, KeyUse, PublicParams, Timestamp};
+use byname::{Identity, KeyUse, Timestamp};
 use byname_client::InvitationCode;
-use sea_query::Value;
-use sqlx::{Any, AnyConnection, Connection, Executor, Transaction};
+use sqlx::{AnyConnection, Executor};
 
-use super::{
-    AuditRecord, Digest, Lock, Store, audit,
-    rows::{ROWS_PER_STATEMENT, insert},
-    seconds, timestamp,
-};
+use super::{AuditRecord, Digest, Lock, Store, audit, seconds, timestamp};
 use crate::{Error, Result, refusal::Code};
-
-/// What some invitations have in common.
-pub struct InvitationTerms<'a> {
-    /// The authority whose keys they get.
-    pub params: &'a PublicParams,
-    /// The most that those keys can do.
-    pub key_use: KeyUse,
-    /// The last second at which one can be spent.
-    pub expires_at: Timestamp,
-    /// For how many seconds after its first use one gets further keys, if it does.
-    pub span: Option<u32>,
-}
 
 pub(crate) struct Invitation {
     pub(crate) digest: Digest,
@@ -36,7 +19,8 @@ pub(crate) struct Invitation {
 }
 
 const SELECT: &str = "SELECT digest, fingerprint, invitations.identity, key_use, expires_at, span,
-    COALESCE(spent.identity, ''), COALESCE(spent_at, 0) FROM invitations LEFT JOIN spent USING (digest)";
+    COALESCE(spent.identity, ''), COALESCE(spent_at, 0) FROM invitations LEFT JOIN spent USING (digest)
+    WHERE (batch = '' OR EXISTS (SELECT 1 FROM batches WHERE name = batch))";
 
 type Selected = (String, String, String, String, i64, i64, String, i64);
 
@@ -68,82 +52,7 @@ impl Invitation {
     }
 }
 
-/// Codes that do not work yet. If this is dropped, they never will.
-pub struct NewInvitations {
-    /// One for each identity, in the same order.
-    pub codes: Vec<InvitationCode>,
-    store: Store,
-    /// It holds the temporary table `new_invitations`, which ends with the connection.
-    connection: AnyConnection,
-    now: Timestamp,
-}
-
-impl NewInvitations {
-    /// Makes all the codes work, or none. `deliver` is the last step before they do, so that no code
-    /// works unless someone has it.
-    pub async fn activate<E: From<Error>>(
-        mut self,
-        deliver: impl FnOnce() -> Result<(), E>,
-    ) -> Result<(), E> {
-        let transaction = self.insert().await?;
-        deliver()?;
-        Ok(transaction.commit().await.map_err(Error::from)?)
-    }
-
-    async fn insert(&mut self) -> Result<Transaction<'_, Any>> {
-        let mut transaction = self.connection.begin_with(self.store.begin_statement()).await?;
-        self.store.take(Lock::Exclusive, &mut transaction).await?;
-        self.store.check_current(&mut transaction).await?;
-        self.store.lift_time_limit(&mut transaction).await?;
-        transaction
-            .execute("INSERT INTO invitations SELECT * FROM new_invitations ORDER BY digest")
-            .await?;
-        audit::append_for_each(
-            &mut transaction,
-            "new_invitations",
-            &self.store.record(self.now, "invited"),
-        )
-        .await?;
-        Ok(transaction)
-    }
-}
-
 impl Store {
-    /// Makes a code for each identity. This takes no lock: only `activate` makes the server wait.
-    pub async fn prepare_invitations(
-        &self,
-        identities: &[Identity],
-        terms: &InvitationTerms<'_>,
-        now: Timestamp,
-    ) -> Result<NewInvitations> {
-        let mut connection = self.pool.acquire().await?.detach();
-        self.check_current(&mut connection).await?;
-        let sql = "CREATE TEMPORARY TABLE new_invitations AS SELECT * FROM invitations LIMIT 0";
-        connection.execute(sql).await?;
-
-        let (fingerprint, key_use) = (terms.params.fingerprint().to_string(), terms.key_use.name());
-        let mut codes = Vec::with_capacity(identities.len());
-        for identities in identities.chunks(ROWS_PER_STATEMENT) {
-            let mut rows = Vec::new();
-            for identity in identities.iter().map(Identity::as_str) {
-                let code = InvitationCode::generate(&mut byname::OsRandom)?;
-                let texts = [&digest_of(&code).0, &fingerprint, identity, key_use].map(Value::from);
-                rows.push(
-                    [
-                        &texts[..],
-                        &[seconds(terms.expires_at), terms.span.unwrap_or(0).into()]
-                            .map(Value::from),
-                    ]
-                    .concat(),
-                );
-                codes.push(code);
-            }
-            let columns = ["digest", "fingerprint", "identity", "key_use", "expires_at", "span"];
-            insert(&mut connection, "new_invitations", &columns, &rows).await?;
-        }
-        Ok(NewInvitations { codes, store: self.clone(), connection, now })
-    }
-
     /// Cancels an open invitation, or ends an enrolment.
     pub(crate) async fn cancel(
         &self,
@@ -170,7 +79,7 @@ impl Store {
     }
 
     pub(crate) async fn invitation(&self, code: &InvitationCode) -> Result<Option<Invitation>> {
-        let sql = format!("{SELECT} WHERE digest = $1");
+        let sql = format!("{SELECT} AND digest = $1");
         sqlx::query_as(&sql)
             .bind(digest_of(code).0)
             .fetch_optional(&self.pool)
@@ -182,7 +91,7 @@ impl Store {
     /// Those that still get a key.
     pub(crate) async fn open_invitations(&self, now: Timestamp) -> Result<Vec<Invitation>> {
         let sql = format!(
-            "{SELECT} WHERE (spent_at IS NULL AND expires_at >= $1) OR (span > 0 AND spent_at + span >= $1)
+            "{SELECT} AND ((spent_at IS NULL AND expires_at >= $1) OR (span > 0 AND spent_at + span >= $1))
             ORDER BY invitations.identity, expires_at"
         );
         let rows = sqlx::query_as(&sql).bind(seconds(now)).fetch_all(&self.pool).await?;
@@ -218,6 +127,6 @@ pub(super) async fn cancel_all_of(
 }
 
 /// All that is stored of a code. A code is too long to guess, so a fast hash serves.
-fn digest_of(code: &InvitationCode) -> Digest {
+pub(super) fn digest_of(code: &InvitationCode) -> Digest {
     Digest::of("invitation", &[code.as_bytes()])
 }

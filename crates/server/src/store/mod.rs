@@ -3,6 +3,7 @@
 
 mod audit;
 mod audit_search;
+mod batches;
 mod checkpoint;
 mod digest;
 mod group_commit;
@@ -26,12 +27,12 @@ pub(crate) use audit::Actor;
 pub use audit::AuditRecord;
 pub use audit_search::AuditFilter;
 pub(crate) use audit_search::UNSENT;
+pub use batches::{InvitationTerms, NewInvitations};
 use byname::Timestamp;
 use checkpoint::Checkpoint;
 pub(crate) use digest::Digest;
 pub(crate) use group_commit::GroupCommit;
 pub(crate) use invitations::Invitation;
-pub use invitations::{InvitationTerms, NewInvitations};
 pub(crate) use issuance::{
     CredentialAge, Decision, Generations, Grant, Issuance, PendingRequest, SingleUse,
 };
@@ -154,6 +155,26 @@ impl Store {
         self.take(lock, &mut transaction).await.map(|()| transaction)
     }
 
+    /// `SQLite` looks for its lock ever more rarely, and would miss the pauses in a batch of invitations. This
+    /// looks every millisecond, and returns when the lock was free or after a second.
+    async fn wait_for_turn(&self) -> Result<()> {
+        if matches!(self.location, Location::File(_)) {
+            let mut connection = self.pool.acquire().await?;
+            let patience: i64 = connection.fetch_one("PRAGMA busy_timeout").await?.try_get(0)?;
+            for _ in 0..1000 {
+                if connection
+                    .execute("PRAGMA busy_timeout = 1; BEGIN IMMEDIATE; COMMIT")
+                    .await
+                    .is_ok()
+                {
+                    break;
+                }
+            }
+            connection.execute(&*format!("PRAGMA busy_timeout = {patience}")).await?;
+        }
+        Ok(())
+    }
+
     fn begin_statement(&self) -> &'static str {
         match self.location {
             Location::File(_) => "BEGIN IMMEDIATE",
@@ -201,7 +222,7 @@ impl Store {
     }
 }
 
-/// The store needs settings and temporary tables that last for a session. Such a pooler gives two connections
+/// The store needs settings that last for a session. Such a pooler gives two connections
 /// one session, or one connection two.
 async fn is_behind_transaction_pooler(first: &mut AnyConnection, url: &str) -> Result<bool> {
     async fn session(connection: &mut AnyConnection) -> Result<i32> {

@@ -30,6 +30,9 @@ impl Store {
     ) -> Result<Option<String>> {
         let revoked = self.revocations().await?;
         let revoked: HashSet<_> = revoked.iter().map(|(id, _)| spelling::in_ascii(id)).collect();
+        if revoked.is_empty() {
+            return Ok(None);
+        }
         Ok(ids.find(|id| revoked.contains(&spelling::in_ascii(id))))
     }
 

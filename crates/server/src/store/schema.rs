@@ -22,7 +22,7 @@ const LATEST_VERSION: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;
 
 /// What a move to another store copies: every table but `settings` and the short-lived `mail_logins`.
 pub const TABLES: &[&str] =
-    &["authorities", "invitations", "spent", "revocations", "reissues", "audit"];
+    &["authorities", "invitations", "batches", "spent", "revocations", "reissues", "audit"];
 
 /// The migrations, in one database's dialect.
 #[derive(Debug)]
@@ -124,7 +124,7 @@ mod tests {
                 "f189c5034c473529a7b488100095b5a3f18a866b9a4f5c7e222f39d25844cc14",
                 "48c8d607e36814133d0cd9180cb9e7d54a7132ed525f514c5a1cba3682c08668",
                 "12c13e4626522f3551a4e4dae903abdba683549aba9067dafe3ca746f4260b02",
-                "a90ed8ecab8e7c72f33fab36c4d56c0d2192c7150a36a6682b4ee529e60752b4"
+                "6599c2b38bc975cdba68eefe96a31306d53cc01847f79c15d7fba0aa9346b1a9"
             ]
         );
     }

@@ -371,3 +371,35 @@ async fn a_revocation_of_release_1_covers_the_ascii_spelling_of_its_domain() {
         assert!(server.published(id).await.2.is_some(), "{id}");
     }
 }
+
+#[tokio::test]
+async fn a_batch_of_several_transactions_works_whole_or_not_at_all() {
+    let mut site = Site::new();
+    let _database = Database::attach(&mut site);
+    let (server, authority) = (site.start("").await, site.authority("acme"));
+    let names: Vec<_> =
+        (0..9000).map(|it| format!(r#"{{"id":"'{it}\\"}}"#).parse().unwrap()).collect();
+    let (params, expires_at) = (authority.public_params(), site.clock.in_seconds(60));
+    let terms = byname_server::store::InvitationTerms {
+        params,
+        key_use: KeyUse::Both,
+        expires_at,
+        span: None,
+    };
+    for (delivery, status) in [(Err(std::io::Error::other("full").into()), 401), (Ok(()), 200)] {
+        let new = server
+            .server
+            .store()
+            .prepare_invitations(&names, &terms, site.clock.time())
+            .await
+            .unwrap();
+        let codes = new.codes.clone();
+        _ = new.activate::<Box<dyn std::error::Error>>(|| delivery).await;
+        for (code, name) in codes.iter().zip(&names).step_by(999) {
+            assert_eq!(
+                server.ask(&json!({"invitation": *code.text()}), name.as_str()).send().await.status,
+                status
+            );
+        }
+    }
+}

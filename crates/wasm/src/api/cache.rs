@@ -1,4 +1,4 @@
-//! The authorities, keys and signers that were used last, with their tables.
+//! The authorities, keys, signers and recipients that were used last, with their tables.
 //!
 //! JavaScript owns the bytes of each, and sends them with every request. So memory stays bounded
 //! whether or not objects are disposed of, and a new instance of the module can take over at once.
@@ -14,17 +14,19 @@ use super::records::{Keys, Secret};
 use crate::Global;
 
 /// The latest comes last.
-struct Recent<T, const CAPACITY: usize>(Global<Vec<T>>);
+pub struct Recent<T, const CAPACITY: usize>(Global<Vec<T>>);
 
 static PARAMS: Recent<PublicParams, 16> = Recent::new();
 static KEYS: Recent<(u64, IdentityKey), 32> = Recent::new();
 static AUTHORITIES: Recent<(u64, Rc<Authority>), 4> = Recent::new();
-static SIGNERS: Recent<KnownSigner, 128> = Recent::new();
+/// Only a valid signature adds a signer, so that made-up names evict nobody and get no tables.
+pub static SIGNERS: Recent<Known, 128> = Recent::new();
+pub static RECIPIENTS: Recent<Known, 32> = Recent::new();
 
-/// A signer whose signature was valid, and its authority.
+/// An identity that was used before, and its authority.
 #[derive(Clone)]
-struct KnownSigner {
-    signer: Identity,
+pub struct Known {
+    identity: Identity,
     params: PublicParams,
     is_prepared: bool,
 }
@@ -65,28 +67,28 @@ pub fn params(bytes: &[u8]) -> Result<PublicParams> {
     PARAMS.find_or_load(|known| known.as_bytes() == bytes, || PublicParams::from_bytes(bytes))
 }
 
-impl KnownSigner {
-    fn take(params: &PublicParams, signer: &Identity) -> Option<Self> {
-        SIGNERS.take(|it| it.signer == *signer && it.params.as_bytes() == params.as_bytes())
+impl<const CAPACITY: usize> Recent<Known, CAPACITY> {
+    fn take_known(&self, params: &PublicParams, identity: &Identity) -> Option<Known> {
+        self.take(|it| it.identity == *identity && it.params.as_bytes() == params.as_bytes())
     }
-}
 
-/// The parameters, with tables for `signer` if that signer is known. Building tables for a first
-/// signature would slow down the signers who never sign again.
-pub fn params_for(params: PublicParams, signer: &Identity) -> PublicParams {
-    let Some(mut known) = KnownSigner::take(&params, signer) else { return params };
-    if !known.is_prepared {
-        (known.params, known.is_prepared) = (params.prepared_for(signer), true);
+    /// The parameters, with tables for `identity` if that is known. Building tables at the first use
+    /// would slow down the names that never come again.
+    pub fn params_for(&self, params: PublicParams, identity: &Identity) -> PublicParams {
+        let Some(mut known) = self.take_known(&params, identity) else { return params };
+        if !known.is_prepared {
+            (known.params, known.is_prepared) = (params.prepared_for(identity), true);
+        }
+        let params = known.params.clone();
+        self.add(known);
+        params
     }
-    let params = known.params.clone();
-    SIGNERS.add(known);
-    params
-}
 
-/// Call this only after a valid signature, so that made-up names evict nobody and get no tables.
-pub fn keep_signer(params: &PublicParams, signer: &Identity) {
-    let new = || KnownSigner { signer: signer.clone(), params: params.clone(), is_prepared: false };
-    SIGNERS.add(KnownSigner::take(params, signer).unwrap_or_else(new));
+    pub fn keep(&self, params: &PublicParams, identity: &Identity) {
+        let new =
+            || Known { identity: identity.clone(), params: params.clone(), is_prepared: false };
+        self.add(self.take_known(params, identity).unwrap_or_else(new));
+    }
 }
 
 /// Keeps parameters that were just loaded, since they are about to be used.

@@ -213,9 +213,8 @@ operations!(
 
 /// JavaScript has already added the generation.
 pub fn recipient(params: &ParamsInUse, identity: &str, hidden: bool) -> Result<Recipient> {
-    let (now, params, identity) = (params.now()?, params.load()?, super::identity(identity)?);
-    params.check_obtainable(&identity, now)?;
-    Ok(Recipient::new(&params, &identity)?.hidden(hidden))
+    let identity = super::identity(identity)?;
+    Ok(Recipient::new(&params.load_for(&identity)?, &identity)?.hidden(hidden))
 }
 
 fn hand_over(number: u64, authority: Authority) -> LoadedAuthority {

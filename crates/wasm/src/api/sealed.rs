@@ -27,8 +27,8 @@ operations!(
         cipher: &str,
         armor: bool,
     ) -> Result<Vec<u8>> {
-        let (now, params, to) = (params.now()?, params.load()?, identity(to)?);
-        params.check_obtainable(&to, now)?;
+        let to = identity(to)?;
+        let params = params.load_for(&to)?;
         let options = SealOptions::new().aad(aad.unwrap_or_default()).cipher(cipher.parse()?);
         let sealed = byname::seal_with_rng(&params, &to, message, options, &mut HostRandom)?;
         Ok(if armor { byname::armor_sealed(&sealed).into() } else { sealed })

@@ -241,7 +241,7 @@ impl LoadedClaim {
         Ok(Self {
             params: claim
                 .params
-                .add_status(cache::params_for(plain_params.clone(), form.signer()))?,
+                .add_status(cache::SIGNERS.params_for(plain_params.clone(), form.signer()))?,
             plain_params,
             form,
             context: claim.context.unwrap_or_default(),
@@ -267,7 +267,7 @@ impl LoadedClaim {
         if let At::Chosen(time) = self.at {
             signer.check_valid_at(time)?;
         }
-        cache::keep_signer(&self.plain_params, signer);
+        cache::SIGNERS.keep(&self.plain_params, signer);
         let stamped_at = match &self.form {
             Form::File { signature, .. } => stamp_time(signature),
             Form::Compact { .. } => None,

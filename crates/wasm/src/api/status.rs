@@ -92,6 +92,15 @@ impl ParamsInUse {
         self.add_status(cache::params(&self.binary)?)
     }
 
+    /// For encrypting to `recipient`, who must be able to get a key.
+    pub fn load_for(&self, recipient: &byname::Identity) -> Result<PublicParams> {
+        let plain = cache::params(&self.binary)?;
+        let params = self.add_status(cache::RECIPIENTS.params_for(plain.clone(), recipient))?;
+        params.check_obtainable(recipient, self.now()?)?;
+        cache::RECIPIENTS.keep(&plain, recipient);
+        Ok(params)
+    }
+
     /// Every use of a status passes through here, so none misses its expiry.
     pub fn add_status(&self, plain: PublicParams) -> Result<PublicParams> {
         let Some(status) = &self.status else { return Ok(plain) };

@@ -4,6 +4,9 @@
 #![no_std]
 #![allow(unsafe_code, missing_docs)]
 
+#[cfg(all(target_os = "none", target_has_atomic = "32"))]
+mod ecdsa;
+
 use core::slice;
 
 use byname_schemes::{

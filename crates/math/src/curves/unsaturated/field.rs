@@ -55,9 +55,16 @@ impl Element {
 
     /// From a big-endian number.
     pub fn decode(bytes: &[u8; 32]) -> Self {
+        Self::from_words(&array::from_fn(|place| {
+            u32::from_be_bytes(bytes.as_chunks().0[7 - place])
+        }))
+    }
+
+    /// From a little-endian number.
+    pub fn from_words(words: &[u32; 8]) -> Self {
         let mut limbs = [0; LIMBS];
-        for (place, &byte) in bytes.iter().rev().enumerate() {
-            limbs[8 * place / LIMB_BITS] += i64::from(byte) << (8 * place % LIMB_BITS);
+        for (place, &word) in words.iter().enumerate() {
+            limbs[32 * place / LIMB_BITS] += i64::from(word) << (32 * place % LIMB_BITS);
         }
         Self::carry(limbs).mul(&Self::R)
     }
@@ -91,6 +98,7 @@ impl Element {
         Self::carry(limbs)
     }
 
+    #[inline(never)]
     pub fn mul(&self, other: &Self) -> Self {
         let (a, b, mut columns) = (self.wide(), other.wide(), [0; 2 * LIMBS]);
         for i in 0..LIMBS {
@@ -101,6 +109,7 @@ impl Element {
         Self::reduce(columns)
     }
 
+    #[inline(never)]
     pub fn square(&self) -> Self {
         let (a, mut columns) = (self.wide(), [0; 2 * LIMBS]);
         for i in 0..LIMBS {
@@ -119,6 +128,18 @@ impl Element {
         const EXPONENT: [u64; 4] = [u64::MAX - 2, 0xffff_ffff, 0, 0xffff_ffff_0000_0001];
         let exponent = EXPONENT.map(u64::to_le_bytes);
         power(self, exponent.as_flattened(), Self::ONE, Self::square, Self::mul)
+    }
+
+    /// The power (p + 1)/4, which is a root if there is one.
+    pub fn root(&self) -> Self {
+        const EXPONENT: [u64; 4] = [0, 1 << 30, 1 << 62, 0x3fff_ffff_c000_0000];
+        power(
+            self,
+            EXPONENT.map(u64::to_le_bytes).as_flattened(),
+            Self::ONE,
+            Self::square,
+            Self::mul,
+        )
     }
 
     /// Divides a product by R. A column is below 9·2⁵⁸, and gains less than 2⁵⁴ here. The product is

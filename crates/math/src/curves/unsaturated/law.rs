@@ -8,14 +8,12 @@ use crate::group::GroupLaw;
 /// (x/z, y/z), or the neutral element if z is 0.
 #[derive(Clone, Copy)]
 pub struct Point {
-    pub x: Element,
-    pub y: Element,
-    pub z: Element,
+    pub(super) x: Element,
+    pub(super) y: Element,
+    pub(super) z: Element,
 }
 
-pub struct Law;
-
-impl GroupLaw for Law {
+impl GroupLaw for super::P256 {
     type Element = Point;
 
     const BITS: usize = 256;

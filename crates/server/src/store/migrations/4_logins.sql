@@ -1,6 +1,10 @@
 -- For how many seconds after its first use an invitation gets further keys. With 0 it gets one key.
 ALTER TABLE invitations ADD COLUMN span BIGINT NOT NULL DEFAULT 0;
 
+-- An invitation of a batch works only once that batch is listed here.
+ALTER TABLE invitations ADD COLUMN batch TEXT NOT NULL DEFAULT '';
+CREATE TABLE batches (name TEXT PRIMARY KEY);
+
 -- Logins by e-mail. The digest is that of the client's secret, and `code` is a digest too.
 CREATE TABLE mail_logins (
     digest TEXT PRIMARY KEY,

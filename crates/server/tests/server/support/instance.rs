@@ -101,10 +101,11 @@ impl Instance {
         let expires_at = self.clock.in_seconds(7 * DAY.cast_signed());
         let terms =
             InvitationTerms { params: self.authority.public_params(), key_use, expires_at, span };
+        let identities = [identity];
         let new = self
             .server
             .store()
-            .prepare_invitations(&[identity], &terms, self.clock.time())
+            .prepare_invitations(&identities, &terms, self.clock.time())
             .await
             .unwrap();
         let credential = json!({"invitation": *new.codes[0].text()});

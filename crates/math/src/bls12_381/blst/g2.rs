@@ -20,8 +20,8 @@ impl G2 {
 
     /// The standard generator.
     pub fn generator() -> Self {
-        // SAFETY: blst returns a pointer to a constant, which on 32-bit Arm is aligned less than Rust says.
-        Self(unsafe { blst_p2_affine_generator().read_unaligned() })
+        // SAFETY: blst returns a pointer to a constant.
+        Self(unsafe { *blst_p2_affine_generator() })
     }
 
     /// `scalar` times the generator. With an allocator, a table built on first use makes this

@@ -21,8 +21,8 @@ impl G1 {
 
     /// The standard generator.
     pub fn generator() -> Self {
-        // SAFETY: blst returns a pointer to a constant, which on 32-bit Arm is aligned less than Rust says.
-        Self(unsafe { blst_p1_affine_generator().read_unaligned() })
+        // SAFETY: blst returns a pointer to a constant.
+        Self(unsafe { *blst_p1_affine_generator() })
     }
 
     /// RFC 9380's `BLS12381G1_XMD:SHA-256_SSWU_RO_`, with the domain separation tag `tag`.

@@ -27,8 +27,8 @@ pub(super) struct Comb {
 impl Comb {
     pub(super) fn for_generator() -> &'static Self {
         static COMB: OnceBox<Comb> = OnceBox::new();
-        // SAFETY: blst returns a pointer to a constant, which on 32-bit Arm is aligned less than Rust says.
-        COMB.get_or_init(|| Box::new(Self::new(&unsafe { blst_p2_generator().read_unaligned() })))
+        // SAFETY: blst returns a pointer to a constant.
+        COMB.get_or_init(|| Box::new(Self::new(&unsafe { *blst_p2_generator() })))
     }
 
     fn new(base: &blst_p2) -> Self {

@@ -3,7 +3,7 @@
 use blst::{blst_bendian_from_fp12, blst_fp12_mul};
 use zeroize::Zeroizing;
 
-use super::{G1, G2, MillerValue, Scalar, pairing::Fp12};
+use super::pairing::Fp12;
 
 /// A value of the pairing.
 pub struct Gt(pub(super) Fp12);
@@ -11,20 +11,6 @@ pub struct Gt(pub(super) Fp12);
 impl Gt {
     /// The length of an encoded value.
     pub const LEN: usize = 576;
-
-    /// The pairing of the two generators, to the power k. With an allocator, a table of 72 KiB built
-    /// on first use makes this about five times as fast.
-    pub fn pow_generator(k: &Scalar) -> Self {
-        #[cfg(feature = "alloc")]
-        return Self(Fp12(table::of_generator().multiple(&k.0.b).0));
-        #[cfg(not(feature = "alloc"))]
-        Self::pow_generator_without_table(k)
-    }
-
-    /// The same, in little memory.
-    pub fn pow_generator_without_table(k: &Scalar) -> Self {
-        MillerValue::new(&G1::generator().mul(k), &G2::generator()).final_exponentiation()
-    }
 
     /// The product.
     #[must_use]
@@ -45,26 +31,33 @@ impl Gt {
 }
 
 #[cfg(feature = "alloc")]
-mod table {
-    use alloc::boxed::Box;
-
+pub mod table {
     use blst::{blst_fp12, blst_fp12_conjugate, blst_fp12_cyclotomic_sqr, limb_t};
-    use once_cell::race::OnceBox;
     use subtle::{Choice, ConditionallySelectable};
 
-    use super::{G1, G2, MillerValue, Scalar};
-    use crate::group::{Comb, GroupLaw};
+    use super::{Fp12, Gt};
+    use crate::{
+        bls12_381::blst::Scalar,
+        group::{Comb, GroupLaw},
+    };
 
-    pub(super) fn of_generator() -> &'static Comb<Value> {
-        static TABLE: OnceBox<Comb<Value>> = OnceBox::new();
-        TABLE.get_or_init(|| {
-            let base = MillerValue::new(&G1::generator(), &G2::generator()).final_exponentiation();
-            Box::new(Comb::new(&Value(base.0.0)))
-        })
+    /// A table of one public value, whose powers then take a fifth of the time of a pairing. It has 72 KiB.
+    pub struct GtPowers(Comb<Value>);
+
+    impl GtPowers {
+        /// Builds the table, which takes about as long as a pairing.
+        pub fn new(base: &Gt) -> Self {
+            Self(Comb::new(&Value(base.0.0)))
+        }
+
+        /// The power k.
+        pub fn pow(&self, k: &Scalar) -> Gt {
+            Gt(Fp12(self.0.multiple(&k.0.b).0))
+        }
     }
 
     #[derive(Clone, Copy)]
-    pub(super) struct Value(pub(super) blst_fp12);
+    struct Value(blst_fp12);
 
     impl ConditionallySelectable for Value {
         fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
