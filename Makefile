@@ -248,13 +248,13 @@ test-back-ends: node_modules
 test-wasi:
 	@scripts/require.sh $(WASM_TOOLS) wasm32-wasip1
 	scripts/test-matching.sh aead $(WASM_CARGO) test $(WASI) -p byname --features std
-	scripts/test-matching.sh 'unsaturated simd128 lattice::tests gaussian::known_answers cham::' \
+	scripts/test-matching.sh 'unsaturated narrow_p256 simd128 lattice::tests gaussian::known_answers cham::' \
 		$(WASM_CARGO) test $(WASI) -p byname-math -p byname-schemes
 
 # The known answers, and the arithmetic that differs on Arm.
 test-arm-linux:
 	for bits in 32 64; do \
-		scripts/test-matching.sh 'known_answers ring:: bls12_381::' \
+		scripts/test-matching.sh 'known_answers ring:: bls12_381:: ristretto:: narrow_p256::' \
 			scripts/cargo-arm.sh $$bits test -p byname-known-answers -p byname-math --lib --tests || exit; \
 	done
 

@@ -1,7 +1,7 @@
 import { type Bytes, flagOf, optionsOf } from "./arguments.js";
 import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
-import { type Header, peekHeader, readHeader, type RecipientInfo } from "./header.js";
+import { findFileKey, type Header, peekHeader, readHeader, type RecipientInfo } from "./header.js";
 import { formatTime } from "./identity/time.js";
 import { type Keys, type KeySet, keySetOf } from "./key.js";
 import {
@@ -116,7 +116,8 @@ async function unlock(given: KeySet | KeyFinder, input: Input, demands: Demands)
     const stream = await keys.module.call(operations.startDecrypting, {});
     await closingOnError(stream, async () => {
       header = await readHeader(stream, input);
-      stream.call(operations.unlock, { keys: keys.secrets });
+      await findFileKey(stream, input, keys);
+      stream.call(operations.unlock, {});
     });
     return { stream, signed: false };
   } catch (error) {

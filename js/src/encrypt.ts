@@ -15,6 +15,7 @@ import {
   transform,
 } from "./stream/output.js";
 import type { Streamed } from "./stream/source.js";
+import { inTurns } from "./turns.js";
 import type { Module } from "./wasm/module.js";
 
 export interface EncryptOptions extends RecipientOptions, StreamOptions {
@@ -60,11 +61,25 @@ export async function encrypt(
     const checked = input.watch(optionsOf(options, ENCRYPT_OPTIONS));
     if (checked.sign !== undefined) return encryptSigned(params, to, input, checked, POST_QUANTUM);
     const { module, addresseesIn } = await addresseesOf(params, to, checked);
-    const stream = await module.call(operations.startEncrypting, (instance) => ({
-      to: addresseesIn(instance),
-      armor: checked.armor ?? false,
-    }));
+    const stream = await startFile(module, addresseesIn, input, (file) => {
+      file.call(operations.startEncrypting, { armor: checked.armor ?? false });
+    });
     return transform(stream, input);
+  });
+}
+
+/** Wraps a new file's key for each recipient, and then calls `start`. */
+async function startFile(
+  module: Module,
+  addresseesIn: Awaited<ReturnType<typeof addresseesOf>>["addresseesIn"],
+  input: Input,
+  start: (file: FileStream) => void,
+): Promise<FileStream> {
+  const file = await module.call(operations.startHeader, (it) => ({ to: addresseesIn(it) }));
+  return closingOnError(file, async () => {
+    await inTurns(input.signal, () => file.call(operations.wrapNext, {}));
+    start(file);
+    return file;
   });
 }
 
@@ -80,12 +95,10 @@ export async function encryptSigned(
   const sender = KEYS.of(options.sign, "sign");
   const { module, addresseesIn } = await addresseesOf(params, to, options);
   const largest = largestOf([module, sender.params.module, smallest]);
-  const file = await largest.call(operations.startSignedFile, (instance) => ({
-    to: addresseesIn(instance),
-    armor: options.armor ?? false,
-    key: sender.secret,
-    now: unixNow(),
-  }));
+  const file = await startFile(largest, addresseesIn, input, (header) => {
+    const armor = options.armor ?? false;
+    header.call(operations.startSignedFile, { armor, key: sender.secret, now: unixNow() });
+  });
   const addStamp = async (): Promise<void> => {
     file.call(operations.addStamp, { stamped: await stamp?.(file) });
   };

@@ -2,9 +2,11 @@
 
 import * as operations from "./generated/operations/main.js";
 import { type Identity, identityFrom } from "./identity/index.js";
+import type { KeySet } from "./key.js";
 import { MAIN } from "./modules.js";
 import type { Input } from "./stream/input.js";
 import { Collector, closing, type FileStream } from "./stream/output.js";
+import { inTurns } from "./turns.js";
 
 /** One recipient of a file. Later releases may add types. */
 export type RecipientInfo =
@@ -44,6 +46,12 @@ export async function readHeader(
     const { stanzas, ...flags } = header;
     return { ...flags, recipients: stanzas.map(recipientOf) };
   }
+}
+
+/** Finds the key of a file whose header has been read. */
+export function findFileKey(file: FileStream, input: Input, keys: KeySet): Promise<void> {
+  file.call(operations.startSearch, { keys: keys.secrets });
+  return inTurns(input.signal, () => file.call(operations.tryNextKey, {}));
 }
 
 /** Reads the header, and leaves it in the input. No key is needed, so the smallest module does this. */

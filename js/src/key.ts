@@ -24,8 +24,6 @@ interface KeyringRecord {
   keys: KeyRecord[];
   x25519KeyCount: number;
   postQuantumKeyCount: number;
-  /** For each key, whether the file has a later generation of it. */
-  superseded: boolean[];
   /** The whole file, kept for age's own keys in it. */
   file: Secret | undefined;
 }
@@ -66,8 +64,10 @@ export class IdentityKey extends SecretHolder {
    */
   static async parse(file: Bytes, options?: ParseOptions): Promise<IdentityKey> {
     const keyring = await Keyring.parse(file, options);
-    const { file: whole, superseded } = KEYRINGS.of(keyring);
-    const newest = keyring.identityKeys.filter((_, place) => !superseded[place]);
+    const { file: whole } = KEYRINGS.of(keyring);
+    const newest = keyring.identityKeys.filter(
+      (it, _, all) => !all.some((by) => supersedes(by, it)),
+    );
     const key = newest.length === 1 ? newest[0] : undefined;
     whole?.dispose();
     for (const other of keyring.identityKeys) if (other !== key) other.dispose();
@@ -152,15 +152,25 @@ export class Keyring extends SecretHolder {
    * new TextDecoder().decode(await decrypt(keyring, await encrypt(params, "lee", "hi"))); // => "hi"
    */
   static async parse(file: Bytes, options?: ParseOptions): Promise<Keyring> {
-    return withSecretFile(file, options, async (bytes) => {
+    return withSecretFile(file, options, async (bytes, signal) => {
       const module = await moduleForFile(bytes);
       const { keys, ...rest } = await module.call(operations.readKeyFile, {
         file: bytes,
       });
+      const records = keys.map(keyRecord);
+      try {
+        for (const { secret } of records) {
+          signal?.throwIfAborted();
+          await module.call(operations.verifyKey, { binary: secret.bytes });
+        }
+      } catch (error) {
+        for (const { secret } of records) secret.dispose();
+        throw error;
+      }
       const hasAgeKeys = rest.x25519KeyCount + rest.postQuantumKeyCount > 0;
       const kept = hasAgeKeys ? new Secret(newSecretNumber(), bytes.slice()) : undefined;
       return KEYRINGS.construct(Keyring, {
-        keys: keys.map(keyRecord),
+        keys: records,
         ...rest,
         file: kept,
       });
@@ -194,6 +204,14 @@ export class Keyring extends SecretHolder {
 
 /** What to decrypt with. */
 export type Keys = IdentityKey | Keyring | readonly (IdentityKey | Keyring)[];
+
+function supersedes(later: IdentityKey, key: IdentityKey): boolean {
+  return (
+    (later.identity.$generation ?? 0) > (key.identity.$generation ?? 0) &&
+    later.identity.id === key.identity.id &&
+    later.publicParams.fingerprint === key.publicParams.fingerprint
+  );
+}
 
 export function keyFrom(record: KeyRecord): IdentityKey {
   return KEYS.construct(IdentityKey, record);

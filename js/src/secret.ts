@@ -4,10 +4,11 @@ import { type Bytes, bytesOf, optionsOf, textOf } from "./arguments.js";
 import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
 import { MAIN, MODULES } from "./modules.js";
+import { STREAM_OPTIONS } from "./stream/input.js";
 import { decodeText } from "./text.js";
 
 /** One byte over the limit for key files and signatures, so that the module refuses a longer file. */
-const MAX_FILE_LENGTH = 16 * 2 ** 20 + 1;
+const MAX_FILE_LENGTH = 64 * 2 ** 20 + 1;
 
 export function fileOf(file: unknown, name = "the file"): Uint8Array {
   return bytesOf(file, name).subarray(0, MAX_FILE_LENGTH);
@@ -89,15 +90,21 @@ export class Secret {
 export interface ParseOptions {
   /** Needed if the file is protected by a passphrase. */
   passphrase?: string | undefined;
+  /** Ends the reading of many keys with the signal's reason. */
+  signal?: AbortSignal | undefined;
 }
 
 /** Lends `use` the bytes of a secret file, decrypted if it has a passphrase, and then wipes them. */
 export async function withSecretFile<T>(
   source: Bytes,
   options: ParseOptions | undefined,
-  use: (file: Uint8Array) => Promise<T>,
+  use: (file: Uint8Array, signal?: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const { passphrase } = optionsOf(options, { passphrase: textOf });
+  const { passphrase, signal } = optionsOf(options, {
+    passphrase: textOf,
+    signal: STREAM_OPTIONS.signal,
+  });
+  signal?.throwIfAborted();
   const given = typeof source === "string" ? fileOf(source) : fileOf(source).slice();
   let file = given;
   try {
@@ -106,7 +113,7 @@ export async function withSecretFile<T>(
         instance.call(operations.unprotect, { passphrase, file: given }),
       );
     }
-    return await use(file);
+    return await use(file, signal);
   } finally {
     given.fill(0);
     file.fill(0);

@@ -3,7 +3,7 @@
 import { flagOf } from "./arguments.js";
 import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
-import { readHeader } from "./header.js";
+import { findFileKey, readHeader } from "./header.js";
 import { canonicalIdentity, type IdentityInput } from "./identity/index.js";
 import type { KeySet } from "./key.js";
 import { largestOf, POST_QUANTUM } from "./modules.js";
@@ -92,7 +92,8 @@ export async function unlockSigned(
   const [file, seen] = [await module.call(operations.startDecrypting, {}), new Collector(0)];
   return closingOnError(file, async () => {
     await readHeader(file, input, seen);
-    file.call(operations.unlockSigned, { keys: keys.secrets });
+    await findFileKey(file, input, keys);
+    file.call(operations.unlockSigned, {});
     const request = await requestOf(file, input, demands);
     // The sender is encrypted, so only now is it known which schemes are needed.
     const needed = largestOf([module, request?.module]);

@@ -106,7 +106,7 @@ export function statusIn(
   const handles = ignoreExpiry ? verified.lenient : verified.strict;
   const handle =
     handles.get(instance) ??
-    instance.call(operations.verifyStatus, { params, status: bytes, ignoreExpiry });
+    instance.call(operations.verifyStatus, { params, status: bytes, ignoreExpiry }).asCache();
   handles.set(instance, handle);
   return handle;
 }

@@ -1,7 +1,10 @@
 //! An identity's key, verified and loaded.
 
-use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
-use core::fmt;
+use alloc::{boxed::Box, collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
+use core::{
+    fmt,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use byname_schemes::{Decapsulator, SecretBytes, Signer};
 use once_cell::race::OnceBox;
@@ -19,7 +22,8 @@ use crate::{
 
 /// The key of one identity under one authority: it decrypts, signs, or does both.
 ///
-/// A key is verified against its authority when it is read. Clones share one secret, which is wiped
+/// A key is verified against its authority when it is read, unless it is read
+/// [lazily](Keyring::add_file_lazily). Clones share one secret, which is wiped
 /// when the last clone is dropped.
 ///
 /// ```
@@ -44,6 +48,7 @@ struct Loaded {
     bytes: SecretBytes,
     /// The two secrets in `bytes`: for decrypting and for signing.
     secrets: [SecretBytes; 2],
+    awaits_verifying: AtomicBool,
     // Loaded on first use, as a key that was just issued is usually only saved.
     decapsulator: OnceBox<Decapsulator>,
     signer: OnceBox<Signer>,
@@ -54,8 +59,9 @@ impl IdentityKey {
     /// that key are passed over. For a file with several keys, use a [`Keyring`].
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self> {
         let all = Keyring::parse(file)?;
-        let all = all.identity_keys();
-        let mut keys: Vec<_> = all.iter().filter(|key| !key.is_superseded_among(all)).collect();
+        let is_superseded = Self::superseded_among(all.identity_keys());
+        let mut keys: Vec<_> =
+            all.identity_keys().iter().filter(|key| !is_superseded(key)).collect();
         match (keys.len(), keys.pop()) {
             (1, Some(key)) => Ok(key.clone()),
             (count, _) => Err(error!(WrongObject, "the file holds {count} identity keys, not one")),
@@ -75,7 +81,8 @@ impl IdentityKey {
 
     /// Reads the binary form.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::verified(bytes.to_vec().into(), None)
+        let key = Self::deferred(bytes.to_vec().into(), None)?;
+        key.verify().map(|()| key)
     }
 
     /// Reads the binary form of a key that this program has already verified, and shares the tables
@@ -98,7 +105,7 @@ impl IdentityKey {
         if IdentityKeyRef::from_bytes(bytes)?.public_params().as_bytes() != params.as_bytes() {
             return Err(error!(WrongAuthority, "the key was issued by another authority"));
         }
-        Self::unverified(params, bytes.to_vec().into())
+        Self::trusted(params, bytes.to_vec().into())
     }
 
     /// The binary form, for a device.
@@ -141,24 +148,34 @@ impl IdentityKey {
     /// # Ok::<(), byname::Error>(())
     /// ```
     pub fn joined(&self, other: &Self) -> Result<Self> {
-        let (Loaded { params, identity, secrets, .. }, other) = (&*self.0, &*other.0);
+        let (Loaded { params, identity, secrets, .. }, parts, other) =
+            (&*self.0, [self, other], &*other.0);
         let is_same =
             (params.fingerprint(), identity) == (other.params.fingerprint(), &other.identity);
         ensure!(is_same, NoMatchingKey, "the keys differ in identity or authority");
         let [decryption, signing] = [0, 1].map(|half| {
             if secrets[half].is_empty() { &other.secrets[half] } else { &secrets[half] }
         });
-        Self::from_secrets(params, identity, [decryption, signing])
+        Ok(Self::from_secrets(params, identity, [decryption, signing])?.made_of(&parts))
     }
 
-    /// Whether `keys` have a later generation of this key's `id`. A superseded key is only for opening old files.
-    pub fn is_superseded_among(&self, keys: &[Self]) -> bool {
-        let (own, authority) = (self.identity(), self.public_params().fingerprint());
-        keys.iter().any(|other| {
-            other.identity().generation() > own.generation()
-                && other.identity().id() == own.id()
-                && other.public_params().fingerprint() == authority
-        })
+    /// This key without its power to sign, if it decrypts.
+    pub fn for_decrypting(&self) -> Result<Self> {
+        let secrets = [self.to_ref().decryption_key()?, &[]];
+        Ok(Self::from_secrets(&self.0.params, &self.0.identity, secrets)?.made_of(&[self]))
+    }
+
+    /// Gives a test of whether `keys` have a later generation of a key's `id`. Such a key is only for opening
+    /// old files.
+    pub fn superseded_among(keys: &[Self]) -> impl Fn(&Self) -> bool + use<> {
+        let name =
+            |key: &Self| (*key.public_params().fingerprint().as_bytes(), key.identity().id());
+        let mut newest = BTreeMap::new();
+        for key in keys {
+            let generation = newest.entry(name(key)).or_insert(0);
+            *generation = key.identity().generation().max(*generation);
+        }
+        move |key| newest.get(&name(key)).is_some_and(|&it| it > key.identity().generation())
     }
 
     /// This key under other parameters of its own authority: ones that name a server, or follow a
@@ -166,7 +183,7 @@ impl IdentityKey {
     pub fn with_params(&self, params: &PublicParams) -> Result<Self> {
         let Loaded { params: own, identity, secrets: [decryption, signing], .. } = &*self.0;
         own.check_same_authority(params)?;
-        Self::from_secrets(params, identity, [decryption, signing])
+        Ok(Self::from_secrets(params, identity, [decryption, signing])?.made_of(&[self]))
     }
 
     /// For decrypting and for signing. They are not checked.
@@ -176,16 +193,30 @@ impl IdentityKey {
         [decryption, signing]: [&[u8]; 2],
     ) -> Result<Self> {
         let fields = [params.as_bytes(), identity.as_str().as_bytes(), decryption, signing];
-        Self::unverified(params, wire::encode(Format::KEY, &[], &fields, NO_EXTENSIONS))
+        Self::trusted(params, wire::encode(Format::KEY, &[], &fields, NO_EXTENSIONS))
     }
 
-    /// Keys of one authority share its tables, if `loaded` is that authority.
-    pub(crate) fn verified(bytes: SecretBytes, loaded: Option<&PublicParams>) -> Result<Self> {
+    /// A key that awaits verifying. Keys of one authority share its tables, if `loaded` is that authority.
+    pub(crate) fn deferred(bytes: SecretBytes, loaded: Option<&PublicParams>) -> Result<Self> {
         let view = IdentityKeyRef::from_bytes(&bytes)?;
         let params = match loaded {
             Some(params) if params.as_bytes() == view.public_params().as_bytes() => params.clone(),
             _ => PublicParams::from_bytes(view.public_params().as_bytes())?,
         };
+        let key = Self::trusted(&params, bytes)?;
+        key.0.awaits_verifying.store(true, Ordering::Relaxed);
+        Ok(key)
+    }
+
+    fn made_of(self, parts: &[&Self]) -> Self {
+        let awaits = parts.iter().any(|it| it.0.awaits_verifying.load(Ordering::Relaxed));
+        self.0.awaits_verifying.store(awaits, Ordering::Relaxed);
+        self
+    }
+
+    /// Checks that the authority issued this key, which costs about as much as a decryption.
+    pub fn verify(&self) -> Result<()> {
+        let (view, params) = (self.to_ref(), &self.0.params);
         if let Ok(key) = view.decryption_key() {
             let binding = params.encryption().binding(params.fingerprint(), view.identity());
             params.encapsulator().check_key(&binding, key).map_err(refuse)?;
@@ -194,10 +225,15 @@ impl IdentityKey {
             let binding = params.signature().binding(params.fingerprint(), view.identity());
             params.verifier().check_key(&binding, key).map_err(refuse)?;
         }
-        Self::unverified(&params, bytes)
+        self.0.awaits_verifying.store(false, Ordering::Relaxed);
+        Ok(())
     }
 
-    pub(crate) fn unverified(params: &PublicParams, bytes: SecretBytes) -> Result<Self> {
+    pub(crate) fn verify_once(&self) -> Result<()> {
+        if self.0.awaits_verifying.load(Ordering::Relaxed) { self.verify() } else { Ok(()) }
+    }
+
+    pub(crate) fn trusted(params: &PublicParams, bytes: SecretBytes) -> Result<Self> {
         let view = IdentityKeyRef::from_bytes(&bytes)?;
         Ok(Self(Arc::new(Loaded {
             params: params.clone(),
@@ -205,11 +241,13 @@ impl IdentityKey {
             key_use: view.key_use(),
             secrets: view.secrets().map(|secret| secret.to_vec().into()),
             bytes,
+            awaits_verifying: false.into(),
             decapsulator: OnceBox::new(),
             signer: OnceBox::new(),
         })))
     }
 
+    /// For trials. Call [`verify_once`](Self::verify_once) before relying on one that succeeds.
     pub(crate) fn decapsulator(&self) -> Result<&Decapsulator> {
         self.0.decapsulator.get_or_try_init(|| {
             let (scheme, key) = (self.0.params.encryption().scheme, self.to_ref());
@@ -220,6 +258,7 @@ impl IdentityKey {
 
     pub(crate) fn signer(&self) -> Result<&Signer> {
         self.0.signer.get_or_try_init(|| {
+            self.verify_once()?;
             let (scheme, key) = (self.0.params.signature().scheme, self.to_ref());
             let loaded = scheme.signer(key.params.signature_key, key.signing_key()?);
             loaded.map(Box::new).map_err(refuse)

@@ -60,7 +60,37 @@ impl Keyring {
         file: impl AsRef<[u8]>,
         mut wanted: impl FnMut(&IdentityKeyRef<'_>) -> bool,
     ) -> Result<()> {
-        let text = ObjectKind::Key.read_text(file.as_ref())?;
+        self.add_keys(file.as_ref(), &mut wanted, IdentityKey::verify)
+    }
+
+    /// As [`add_file`](Self::add_file), for thousands of keys: each is verified only when it first signs or
+    /// opens something. Call [`IdentityKey::verify`] before taking a key's bytes or its borrowed form.
+    ///
+    /// ```
+    /// # use byname::*;
+    /// # let authority = Authority::generate(SetupOptions::new())?;
+    /// # let key = authority.extract(&"kim".parse()?, KeyUse::Both)?;
+    /// # let sealed = seal(key.public_params(), key.identity(), b"21.5", SealOptions::new())?;
+    /// let mut keyring = Keyring::new();
+    /// keyring.add_file_lazily(key.serialize(), |_| true)?;
+    /// assert_eq!(open(&keyring, &sealed, b"")?, b"21.5");
+    /// # Ok::<(), byname::Error>(())
+    /// ```
+    pub fn add_file_lazily(
+        &mut self,
+        file: impl AsRef<[u8]>,
+        mut wanted: impl FnMut(&IdentityKeyRef<'_>) -> bool,
+    ) -> Result<()> {
+        self.add_keys(file.as_ref(), &mut wanted, |_| Ok(()))
+    }
+
+    fn add_keys(
+        &mut self,
+        file: &[u8],
+        wanted: &mut dyn FnMut(&IdentityKeyRef<'_>) -> bool,
+        check: fn(&IdentityKey) -> Result<()>,
+    ) -> Result<()> {
+        let text = ObjectKind::Key.read_text(file)?;
         let mut added = Self::new();
         // Keys for other plugins, or for a later release, may share the file.
         let (mut has_own_key, mut unsupported) = (false, None);
@@ -72,7 +102,7 @@ impl Keyring {
             };
             if Prefix::KEY.begins(line) {
                 let last = added.identity.last().or(self.identity.last());
-                match load_if(&mut wanted, decode(Prefix::KEY)?, last) {
+                match load_if(&mut *wanted, decode(Prefix::KEY)?, last, check) {
                     Err(error) if error.kind() == ErrorKind::Unsupported => {
                         unsupported = Some(error);
                     }
@@ -133,11 +163,13 @@ fn load_if(
     wanted: impl FnOnce(&IdentityKeyRef<'_>) -> bool,
     bytes: SecretBytes,
     previous: Option<&IdentityKey>,
+    check: fn(&IdentityKey) -> Result<()>,
 ) -> Result<Option<IdentityKey>> {
     if !wanted(&IdentityKeyRef::from_bytes(&bytes)?) {
         return Ok(None);
     }
-    IdentityKey::verified(bytes, previous.map(IdentityKey::public_params)).map(Some)
+    let key = IdentityKey::deferred(bytes, previous.map(IdentityKey::public_params))?;
+    check(&key).map(|()| Some(key))
 }
 
 /// The keys to decrypt with. Functions accept a reference to an [`IdentityKey`], to several

@@ -115,6 +115,8 @@ mod authority;
 #[cfg(feature = "alloc")]
 mod clock;
 #[cfg(feature = "alloc")]
+mod cores;
+#[cfg(feature = "alloc")]
 pub mod file;
 #[cfg(feature = "alloc")]
 mod key;

@@ -58,7 +58,7 @@ impl KeyArgs {
 /// file and tries again, so that a passphrase is asked for only when it is needed. The second
 /// argument of `attempt` says whether locked key files remain.
 ///
-/// A folder can hold thousands of keys, so only its `wanted` keys are loaded.
+/// There can be thousands of keys, so only a folder's `wanted` keys are loaded, and a key is verified when it is used.
 pub fn try_each<T>(
     paths: &[PathBuf],
     passphrase: &PassphraseArgs,
@@ -79,7 +79,7 @@ pub fn try_each<T>(
             for (name, file) in key_files_in(inputs, path)? {
                 if Passphrase::protects(&file) {
                     locked.push((name, file));
-                } else if let Err(error) = keyring.add_file(&file, &wanted) {
+                } else if let Err(error) = keyring.add_file_lazily(&file, &wanted) {
                     terminal::warn(format_args!("skipped {name}: {error}"));
                 }
             }
@@ -89,7 +89,7 @@ pub fn try_each<T>(
         if Passphrase::protects(&file) {
             locked.push((name, file));
         } else {
-            keyring.add_file(&file, |_| true).about(name)?;
+            keyring.add_file_lazily(&file, |_| true).about(name)?;
         }
     }
 
@@ -99,8 +99,9 @@ pub fn try_each<T>(
         && let Some((name, file)) = locked.next()
     {
         let unlocked = passphrase.unprotect(inputs, &name, file);
-        unopened
-            .extend(unlocked.and_then(|file| keyring.add_file(&file, |_| true).about(&name)).err());
+        unopened.extend(
+            unlocked.and_then(|file| keyring.add_file_lazily(&file, |_| true).about(&name)).err(),
+        );
         outcome = attempt(&keyring, locked.len() > 0);
     }
     for failure in unopened {

@@ -13,6 +13,7 @@ mod failure;
 mod file_name;
 mod file_set;
 mod input;
+mod key_file;
 mod keys;
 mod list;
 mod masters;

@@ -69,11 +69,12 @@ fn choose(
     fits: impl Fn(&Identity) -> bool,
     now: Timestamp,
 ) -> Result<&IdentityKey> {
+    let is_superseded = IdentityKey::superseded_among(keyring.identity_keys());
     let rank = |key: &IdentityKey| {
         let identity = key.identity();
         (
             key.key_use().signs(),
-            !key.is_superseded_among(keyring.identity_keys()),
+            !is_superseded(key),
             identity.check_valid_at(now).is_ok(),
             identity.check_unexpired_at(now).is_ok(),
         )
@@ -85,7 +86,7 @@ fn choose(
         ));
     };
     Signer::new(best, &[])?;
-    if best.is_superseded_among(keyring.identity_keys()) {
+    if is_superseded(best) {
         return Err(Failure::new(format!(
             "the key of {} was replaced, and its successor does not sign",
             best.identity()
@@ -94,7 +95,8 @@ fn choose(
     }
 
     let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
-    match candidates().find(|key| rank(key) == rank(best) && name(key) != name(best)) {
+    let best_rank = rank(best);
+    match candidates().find(|key| rank(key) == best_rank && name(key) != name(best)) {
         None => Ok(best),
         Some(other) => Err(Failure::new(format!(
             "several keys could sign, such as the keys of {} and {}",

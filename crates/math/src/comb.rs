@@ -87,9 +87,14 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    /// Every entry that must be read, and whether it is the one to add.
+    /// Every entry that must be read.
+    pub(crate) fn table<'a, P>(&self, sums: &'a [P]) -> &'a [P] {
+        &sums[self.table.clone()]
+    }
+
+    /// Each of those, and whether it is the one to add.
     pub(crate) fn candidates<'a, P>(&self, sums: &'a [P]) -> impl Iterator<Item = (&'a P, Choice)> {
-        let entries = sums[self.table.clone()].iter().enumerate();
+        let entries = self.table(sums).iter().enumerate();
         entries.map(|(index, entry)| (entry, index.ct_eq(&self.entry)))
     }
 

@@ -25,6 +25,7 @@ mod long_multiply;
 mod opaque;
 pub mod ring;
 mod wiped;
+#[allow(dead_code, unused_imports, reason = "each target and feature takes a part")]
 mod words;
 
 #[cfg(feature = "alloc")]

@@ -1,4 +1,5 @@
-//! Modelled cycles, and measured stack and flash, on Cortex-M0 and M4. An argument names one section.
+//! Modelled cycles, and measured stack and flash, on Cortex-M0 and M4. An argument names one section, and
+//! a second the start of the schemes' names. With `PROFILE` set, it lists the busiest functions.
 
 #![allow(clippy::cast_precision_loss, reason = "the counts are far below 2⁵³")]
 
@@ -78,7 +79,12 @@ fn encapsulations() {
 }
 
 /// A library with that one scheme, of which the image takes two operations.
-fn measure(core: Core, scheme: &str, bundle: &[u8], operations: [(&str, &str, [&[u8]; 2]); 2]) -> [u64; 2] {
+fn measure(
+    core: Core,
+    scheme: &str,
+    bundle: &[u8],
+    operations: [(&str, &str, [&[u8]; 2]); 2],
+) -> [u64; 2] {
     let library = Library::new(core, &[scheme]);
     let flash = library.flash_for(&["byname_bundle_load", operations[0].1, operations[1].1]);
     let probe = Probe::with(core, &library);
@@ -112,7 +118,7 @@ fn encryption() {
     println!("\nEncryption in the C library, in modelled cycles");
     for core in CORES {
         let small = ["lattice-1024", "lattice-legacy-512", "lattice-legacy-1024"];
-        for scheme in small.iter().chain(only_on_m4(core, &["lattice-2048", "bf-bls12381", "hybrid"])) {
+        for scheme in chosen(core, &small, &["lattice-2048", "bf-bls12381", "hybrid"]) {
             let fleet = Fleet::new([scheme, VBNN[0]], 1);
             let sealed = fleet.seal(SENSOR, b"21.5", b"", 1);
             let operations = [
@@ -128,13 +134,13 @@ fn signatures() {
     let peer = paper::ecdsa_cycles();
     println!("\nSignatures in the C library, in modelled cycles. M4 p256-cm4's ECDSA: {peer:?}");
     for core in CORES {
-        for scheme in VBNN.iter().chain(only_on_m4(core, &["tso-bls12381", "hess-bls12381"])) {
+        for scheme in chosen(core, &VBNN, &["tso-bls12381", "hess-bls12381"]) {
             let fleet = Fleet::new(["bf-bls12381", scheme], 1);
             let signature = sign(&fleet.gateway, b"21.5", b"probe", 1);
             let signing = ("sign", "byname_sign_compact", [&b"21.5"[..], b""]);
             let verifying = ("verify", "byname_verify_compact", [&b"21.5"[..], &signature]);
             let cycles = measure(core, scheme, &fleet.bundle, [signing, verifying]);
-            if (core, *scheme) == (Core::M4, "vbnn-ristretto255") {
+            if (core, scheme) == (Core::M4, "vbnn-ristretto255") {
                 for ((ours, theirs), limit) in cycles.into_iter().zip(peer).zip([1.6, 1.7]) {
                     judge("of ECDSA's cycles", ours as f64 / theirs as f64, Target::AtMost(limit));
                 }
@@ -143,8 +149,13 @@ fn signatures() {
     }
 }
 
-fn only_on_m4(core: Core, schemes: &'static [&str]) -> &'static [&'static str] {
-    if core == Core::M4 { schemes } else { &[] }
+fn argument(place: usize) -> Option<String> {
+    std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).nth(place)
+}
+
+fn chosen<'a>(core: Core, on_both: &[&'a str], on_m4: &[&'a str]) -> Vec<&'a str> {
+    let all = on_both.iter().chain(on_m4.iter().filter(|_| core == Core::M4));
+    all.copied().filter(|it| it.starts_with(&argument(1).unwrap_or_default())).collect()
 }
 
 fn sensors() {
@@ -170,12 +181,12 @@ fn on_linux() {
 }
 
 fn main() {
-    let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let only = argument(0);
     for (name, section) in [
         ("paper", beside_the_paper as fn()),
         ("cca", encapsulations),
         ("encryption", encryption),
-("signatures", signatures),
+        ("signatures", signatures),
         ("sensors", sensors),
         ("linux", on_linux),
     ] {

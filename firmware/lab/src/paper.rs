@@ -32,7 +32,14 @@ pub fn probe(core: Core, set: &str, flags: &[&str]) -> Probe {
 /// The cycles that the `p256-cm4` crate takes to sign and to verify.
 pub fn ecdsa_cycles() -> [u64; 2] {
     let request = Request { seed: None, operation: "ecdsa", fields: [&[]; 4] };
-    let steps = link(Core::M4, "firmware/probe/ecdsa.c", &[]).trace(request, Detail::Blocks);
+    let probe = link(Core::M4, "firmware/probe/ecdsa.c", &[]);
+    // QEMU refuses its `ldm.w r4, {r6}`, which Arm leaves unpredictable. `ldr.w r6, [r4]` costs no more.
+    let mut image = std::fs::read(probe.0.path()).unwrap();
+    while let Some(place) = image.windows(4).position(|it| it == [0x94, 0xe8, 0x40, 0x00]) {
+        image[place..][..4].copy_from_slice(&[0xd4, 0xf8, 0x00, 0x60]);
+    }
+    std::fs::write(probe.0.path(), image).unwrap();
+    let steps = probe.trace(request, Detail::Blocks);
     [&steps[1], &steps[2]].map(|(step, span)| {
         step.succeeded();
         span.cycles
@@ -62,11 +69,7 @@ fn link(core: Core, source: &str, flags: &[&str]) -> Probe {
         format!("-I{}", in_repository("crates/ffi/include").display()),
         library.display().to_string(),
     ];
-    Probe::link(
-        core,
-        source,
-        own.iter().map(String::as_str).chain(flags.iter().copied()),
-    )
+    Probe::link(core, source, own.iter().map(String::as_str).chain(flags.iter().copied()))
 }
 
 /// Seeded keys and inputs.

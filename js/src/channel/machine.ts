@@ -1,6 +1,6 @@
 // A channel without I/O: bytes go in, and bytes come out.
 
-import { anyOf, type Bytes, bytesOf, listOf, optionsOf } from "../arguments.js";
+import { anyOf, type Bytes, bytesOf, optionsOf } from "../arguments.js";
 import { BynameError } from "../error.js";
 import * as operations from "../generated/operations/main.js";
 import {
@@ -16,7 +16,10 @@ import { type Cipher, cipherOf } from "../sealed.js";
 import { SecretHolder } from "../secret-holder.js";
 import type { Handle } from "../wasm/handle.js";
 import type { Module } from "../wasm/module.js";
+import { type Allowed, linesOf } from "./allowed.js";
 import { ByteQueue } from "./byte-queue.js";
+
+export type { Allowed };
 
 export interface PeerOptions {
   /** The parameters of the key's authority, with a status. A revoked or replaced peer is refused. */
@@ -27,9 +30,6 @@ export interface ChannelOptions extends PeerOptions {
   /** The cipher to use. The other side detects it. The default is ChaCha20-Poly1305. */
   cipher?: Cipher | undefined;
 }
-
-/** Who may connect: an identity that has every attribute of one of these. `null` allows every identity. */
-export type Allowed = IdentityInput | readonly IdentityInput[] | null;
 
 /** `ended` means that both sides have closed, and that each has received all the data. */
 export type ChannelState = "handshake" | "open" | "ended" | "failed";
@@ -58,7 +58,7 @@ export class Channel extends SecretHolder {
   /** A responder has no handle until the caller's hello comes. */
   #handle: Handle<"Channel"> | undefined;
   /** What a responder needs to answer that hello. */
-  #responder: { keys: KeySet["secrets"]; params: ParamsRecord; allowed: string[] } | undefined;
+  #responder: { keys: KeySet["secrets"]; params: ParamsRecord; allowed: string } | undefined;
   #claimed = "";
   #isProved = false;
   #hasClosed = false;
@@ -120,19 +120,10 @@ export class Channel extends SecretHolder {
         "the keys of a channel must all come from one authority",
       );
     const params = chosenParams(first.params, optionsOf(options, { params: anyOf }).params);
-    const patterns =
-      allowed === null ? [] : listOf(allowed).map((it) => canonicalIdentity(it as IdentityInput));
-    if (allowed !== null && patterns.length === 0) {
-      throw new BynameError(
-        "invalid-argument",
-        "the list of allowed peers is empty; to allow anyone, pass null",
-      );
-    }
     const channel = new Channel(module);
+    const lines = allowed === null ? "" : await linesOf(allowed, channel.#module);
     await channel.#module.load();
-    for (const identity of patterns)
-      channel.#module.instance.call(operations.checkChannelIdentity, { identity });
-    channel.#responder = { keys: secrets, params, allowed: patterns };
+    channel.#responder = { keys: secrets, params, allowed: lines };
     return channel;
   }
 

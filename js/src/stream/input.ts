@@ -1,6 +1,7 @@
 // Data of any kind, as pieces of bounded length.
 
 import { bytesOf, functionOf, isBytes, isUint8Array, tagOf, wrongType } from "../arguments.js";
+import { shareThread } from "../turns.js";
 import { onAbort } from "./abort.js";
 import { isBlob, type Source, sourceOf } from "./source.js";
 
@@ -28,8 +29,6 @@ export const STREAM_OPTIONS = {
 /** Small enough to stay in a core's cache on its way through the module. */
 const PIECE_LENGTH = 128 * 1024;
 
-const TURN_MILLISECONDS = 25;
-
 /** Lends `work` the data. If that fails, for whatever reason, a stream is cancelled. */
 export async function withInput<T>(
   data: unknown,
@@ -53,7 +52,6 @@ export class Input {
   #chunk: Uint8Array = new Uint8Array();
   #unread: Uint8Array | undefined;
   #taken = 0;
-  #turnStart = performance.now();
 
   constructor(data: unknown, name: string) {
     if (isBytes(data)) {
@@ -88,13 +86,13 @@ export class Input {
     this.#unread = undefined;
     if (unread) return unread;
 
-    await this.#shareThread();
+    await shareThread();
     while (this.#rest().length === 0 && this.#source) {
       const { done, value } = await this.abortable(this.#source.read());
       if (done) break;
       if (!isUint8Array(value)) throw wrongType("each chunk of a stream", "a Uint8Array", value);
       this.#chunk = bytesOf(value, "a chunk");
-      if (value.length === 0) await this.#shareThread();
+      if (value.length === 0) await shareThread();
     }
     const rest = this.#rest();
     const piece = rest.length > 0 ? rest.subarray(0, PIECE_LENGTH) : undefined;
@@ -132,18 +130,5 @@ export class Input {
   /** Tells the source that no more data is wanted, and ignores any error from it. */
   cancel(reason?: unknown): void {
     this.#source?.cancel(reason).catch(() => undefined);
-  }
-
-  /** Yields to the event loop. Otherwise the timers and messages that abort the work would never run. */
-  async #shareThread(): Promise<void> {
-    if (performance.now() - this.#turnStart < TURN_MILLISECONDS) return;
-    // Unlike a timer, a message is not held back in a hidden tab.
-    const { port1, port2 } = new MessageChannel();
-    await new Promise((resolve) => {
-      port1.onmessage = resolve;
-      port2.postMessage(undefined);
-    });
-    port1.close();
-    this.#turnStart = performance.now();
   }
 }

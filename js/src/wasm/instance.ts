@@ -17,11 +17,15 @@ interface Exports {
 /** A module has 4 GiB at most, and holds a few copies of its input. */
 const MAX_REQUEST_LENGTH = 2 ** 29;
 
+const CROWD = 100;
+
 export class Instance {
   readonly #exports: Exports;
   readonly #stackLength: number;
   #views: Memory | undefined;
   #isDiscarded = false;
+  /** The handles that only this instance can serve: how many there are, and the most that there were. */
+  readonly #streams = { open: 0, peak: 0 };
   /** Why the random source failed. Throwing through the module would skip its cleanup. */
   #randomError: unknown;
 
@@ -77,6 +81,17 @@ export class Instance {
       });
       this.#wipeStack();
     }
+  }
+
+  /** A memory never shrinks, so an instance that a crowd of streams has grown ends with the last of them. */
+  countStreams(change: 1 | -1): void {
+    const streams = this.#streams;
+    streams.open += change;
+    streams.peak = Math.max(streams.peak, streams.open);
+    if (streams.open > 0 || streams.peak < CROWD) return;
+    queueMicrotask(() => {
+      if (streams.open === 0 && !this.#isDiscarded) this.discard();
+    });
   }
 
   closeHandle(number: number): void {

@@ -3,6 +3,7 @@
 
 import { decodeBase64 } from "../base64.js";
 import { BynameError } from "../error.js";
+import { shareThread } from "../turns.js";
 import type { Operation } from "./codec.js";
 import { Instance } from "./instance.js";
 
@@ -28,7 +29,7 @@ export class Module {
     return this.#shared?.isDiscarded ? undefined : this.#shared;
   }
 
-  /** The shared instance, which is a new one after a trap. The module must be loaded. */
+  /** The shared instance, which is a new one after a trap or a crowd of streams. The module must be loaded. */
   get instance(): Instance {
     if (!this.#compiled) throw new Error("the module is not loaded");
     return (this.#shared = this.running ?? new Instance(this.#compiled));
@@ -54,7 +55,10 @@ export class Module {
   ): Promise<Value> {
     if (!this.isLoaded) await this.load();
     const { instance } = this;
-    return instance.call(operation, values instanceof Function ? values(instance) : values);
+    const result = instance.call(operation, values instanceof Function ? values(instance) : values);
+    // Only now, so that the arguments are read before the caller can change them.
+    await shareThread();
+    return result;
   }
 
   /** Lends `work` an instance of its own, whose memory is wiped and given back afterwards. */

@@ -1,6 +1,10 @@
 //! The building blocks that are offered by themselves.
 
 use byname::primitives::{Cham, ChamVariant, EcdhP256, HmacSha256, hmac_sha256, sha256};
+use byname_math::{
+    curves::{Curve, narrow_p256::P256},
+    group::{PrimeOrder, multiple},
+};
 
 use crate::{
     Outcome,
@@ -39,5 +43,12 @@ pub fn ecdh() -> Outcome {
     let theirs = EcdhP256::from_bytes(&secret(32))?;
     let shared = ours.shared_secret(&theirs.public_key())?;
     assert_same_secret(&*theirs.shared_secret(&ours.public_key())?, &*shared);
+
+    // The back end of WebAssembly or of devices, as this processor's compiler makes it.
+    let k = P256::decode_scalar(&*theirs.secret_bytes()).ok_or("it does not decode")?;
+    let peer =
+        P256::decode_uncompressed_vartime(&ours.public_key()).or(Err("it does not decode"))?;
+    let point = P256::encode_uncompressed(&multiple::<P256>(&peer, &P256::multiplier(&k)));
+    assert_same_secret(&point.or(Err("it is neutral"))?[1..33], &*shared);
     Ok(())
 }

@@ -38,7 +38,7 @@ impl Initiator {
         output: &mut [u8],
     ) -> Result<(Self, usize)> {
         let key = key.into();
-        let (params, own) = key.describe()?;
+        let (params, own) = key.verified()?.describe()?;
         check_identity(own)?;
         options.check_peer(&params, to)?;
         key.check_status(to, false)?;

@@ -43,7 +43,7 @@ impl Responder {
         let (key, na) = open(keys.into_iter().map(Into::into), &sealed, plaintext)?;
         // The name is hidden on the wire, but its length is not, and nor is the time that reading it takes.
         declassify::bytes(plaintext);
-        let (params, own) = key.describe()?;
+        let (params, own) = key.verified()?.describe()?;
         check_identity(own)?;
 
         let suite = suite_of(&params)?;
@@ -125,6 +125,28 @@ fn open<'k>(
         };
     }
     outcome
+}
+
+/// Those of many keys that `Responder::start` needs, found on every core: the one that opens the hello,
+/// one that shows why none does, and any of another authority.
+#[cfg(feature = "std")]
+pub(super) fn narrowed<'k>(
+    keys: &'k [crate::IdentityKey],
+    hello: &[u8],
+) -> impl Iterator<Item = &'k crate::IdentityKey> + use<'k> {
+    let options = SealOptions::new().purpose(Purpose::CHANNEL_HELLO);
+    let sealed =
+        Kind::Hello.body_of(hello).and_then(Received::parse).ok().filter(|_| keys.len() > 1);
+    let chosen = sealed.and_then(|sealed| {
+        crate::cores::find_map(keys, |key| sealed.open_with(key, options).ok().map(|_| key))
+            .or_else(|| keys.iter().find(|key| sealed.could_be_for(key)))
+    });
+    let chosen = chosen.or(keys.last());
+    let authority = chosen.map(|key| key.public_params().fingerprint());
+    let is_foreign = move |key: &&crate::IdentityKey| {
+        key.key_use().decrypts() && Some(key.public_params().fingerprint()) != authority
+    };
+    chosen.into_iter().chain(keys.iter().find(is_foreign))
 }
 
 fn about_hello(error: Error) -> Error {

@@ -7,10 +7,14 @@ use alloc::{string::String, vec::Vec};
 use core::iter;
 
 use byname_schemes::declassify;
-use subtle::{Choice, ConditionallySelectable, ConstantTimeEq, ConstantTimeGreater};
+use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 const ALPHABET: &[u8; 32] = b"qpzry9x8gf2tvdw0s3jn54khce6mua7l";
+const NUMBERS: [u8; 32] = [
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+    26, 27, 28, 29, 30, 31,
+];
 const GENERATORS: [u32; 5] = [0x3b6a_57b2, 0x2650_8e6d, 0x1ea1_19fa, 0x3d42_33dd, 0x2a14_62b3];
 const CHECKSUM_SYMBOLS: usize = 6;
 
@@ -55,10 +59,7 @@ impl Prefix {
         let mut text = Zeroizing::new(String::with_capacity(self.encoded_len(data.len())));
         text.push_str(self.0);
         let mut push = |symbol: u8| {
-            let mut character = 0;
-            for (candidate, letter) in (0u8..).zip(&alphabet) {
-                character.conditional_assign(letter, candidate.ct_eq(&symbol));
-            }
+            let character = translate(symbol, &NUMBERS, &alphabet).wrapping_sub(1);
             // The mask lets the compiler drop its test for a longer UTF-8 sequence.
             text.push(char::from(character & 0x7f));
         };
@@ -85,14 +86,11 @@ impl Prefix {
         let data_symbols = characters.len().checked_sub(CHECKSUM_SYMBOLS)?;
 
         let mut data = Zeroizing::new(Vec::with_capacity(5 * data_symbols / 8));
-        let (mut checksum, mut valid) = (self.start_checksum(), Choice::from(1));
+        let (mut checksum, mut all_bits) = (self.start_checksum(), 0);
         let (mut pending, mut pending_bits) = (0u32, 0);
         for (index, character) in characters.bytes().enumerate() {
-            let mut symbol = u8::MAX;
-            for (candidate, letter) in (0u8..).zip(&alphabet) {
-                symbol.conditional_assign(&candidate, letter.ct_eq(&character));
-            }
-            valid &= !symbol.ct_gt(&31);
+            let symbol = translate(character, &alphabet, &NUMBERS).wrapping_sub(1);
+            all_bits |= symbol;
             checksum = step(checksum, symbol);
             if index < data_symbols {
                 (pending, pending_bits) = (pending << 5 | u32::from(symbol), pending_bits + 5);
@@ -102,7 +100,9 @@ impl Prefix {
                 }
             }
         }
-        valid &= checksum.ct_eq(&1) & (pending & ((1 << pending_bits) - 1)).ct_eq(&0);
+        let valid = (all_bits >> 5).ct_eq(&0)
+            & checksum.ct_eq(&1)
+            & (pending & ((1 << pending_bits) - 1)).ct_eq(&0);
         (pending_bits < 5 && declassify::verdict(valid)).then_some(data)
     }
 
@@ -111,6 +111,14 @@ impl Prefix {
         let high = part.clone().map(|byte| byte >> 5);
         high.chain([0]).chain(part.map(|byte| byte & 31)).fold(1, step)
     }
+}
+
+/// One more than the entry of `to` at the place of `value` in `from`, or else 0. It is arithmetic that
+/// compilers turn into vectors: `subtle`'s barriers would be most of the time that a long key file takes.
+fn translate(value: u8, from: &[u8; 32], to: &[u8; 32]) -> u8 {
+    let is_value = |entry: u8| u16::from(entry ^ value).wrapping_sub(1).to_be_bytes()[0];
+    let masks = core::hint::black_box(from.map(is_value));
+    masks.iter().zip(to).fold(0, |found, (mask, entry)| found | mask & entry.wrapping_add(1))
 }
 
 fn alphabet_like(prefix: &str) -> [u8; 32] {
@@ -126,8 +134,7 @@ fn low_symbol(bits: u32) -> u8 {
 fn step(checksum: u32, symbol: u8) -> u32 {
     let mut next = (checksum & 0x1ff_ffff) << 5 ^ u32::from(symbol);
     for (bit, generator) in GENERATORS.iter().enumerate() {
-        let is_set = Choice::from(low_symbol(checksum >> (25 + bit)) & 1);
-        next ^= u32::conditional_select(&0, generator, is_set);
+        next ^= generator & (checksum >> (25 + bit) & 1).wrapping_neg();
     }
     next
 }

@@ -7,7 +7,7 @@ use super::{
     encoder::Encoder,
     header,
     payload::{CHUNK_LEN, Chunker, PayloadKey, Run},
-    start::FileStart,
+    start::{FileStart, HeaderWriter},
 };
 use crate::{RandomSource, Recipient, Result, aead::TAG_LEN};
 
@@ -69,7 +69,16 @@ impl Encryptor {
         options: EncryptOptions,
         rng: &mut dyn RandomSource,
     ) -> Result<Self> {
-        Ok(Self::start(FileStart::with_rng(recipients, false, rng)?, options))
+        Self::with_header(HeaderWriter::new(recipients.into(), rng)?, options, rng)
+    }
+
+    /// Starts a file with this header, and wraps its key for the recipients that remain.
+    pub fn with_header(
+        header: HeaderWriter,
+        options: EncryptOptions,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Self> {
+        Ok(Self::start(header.finish(false, rng)?, options))
     }
 
     pub(super) fn start(start: FileStart, options: EncryptOptions) -> Self {

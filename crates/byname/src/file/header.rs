@@ -28,7 +28,7 @@ const MAC_TEXT_LEN: usize = 45;
 /// Lists a file's recipients. The header is not authenticated until the file is unlocked.
 #[derive(Debug)]
 pub struct Header {
-    stanzas: Vec<Stanza>,
+    pub(super) stanzas: Vec<Stanza>,
     recipients: Vec<RecipientInfo>,
     is_signed: bool,
     pub(super) text: Vec<u8>,
@@ -36,6 +36,9 @@ pub struct Header {
 }
 
 impl Header {
+    /// The most hidden recipients times keys that a reader tries. Each trial costs a decryption.
+    pub const MAX_GUESSES: usize = 32_768;
+
     /// The recipients, in the file's order.
     pub fn recipients(&self) -> &[RecipientInfo] {
         &self.recipients

@@ -63,5 +63,7 @@ pub use signed::{
     encryptor::{LastSegment, SignedEncryptor, SignedHeader},
 };
 pub use stanza::Stanza;
+pub use start::HeaderWriter;
 #[cfg(feature = "std")]
 pub use stream::FileReader;
+pub use unlock::KeySearch;

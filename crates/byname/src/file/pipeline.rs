@@ -4,7 +4,6 @@
 //! stays in one core's cache, and reading, the cipher and writing overlap however long each takes.
 
 use std::{
-    num::NonZero,
     sync::{
         Condvar, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
@@ -85,20 +84,6 @@ impl Chunker {
     }
 }
 
-/// Starts threads until `wanted` are at work, with the caller's, or all cores are. Where no thread can be
-/// had, the others do its share.
-pub(super) fn hire<'a>(
-    scope: &'a thread::Scope<'a, '_>,
-    wanted: usize,
-    work: &'a (dyn Fn() + Sync),
-) {
-    if wanted > 1 {
-        for _ in 1..wanted.min(thread::available_parallelism().map_or(1, NonZero::get)) {
-            _ = thread::Builder::new().spawn_scoped(scope, work);
-        }
-    }
-}
-
 /// Here a run's index counts runs.
 fn in_runs<V>(
     run_len: usize,
@@ -115,7 +100,7 @@ fn in_runs<V>(
         is_over: AtomicBool::new(false),
     };
     let help = || pipeline.work(|| ());
-    thread::scope(|scope| pipeline.work(|| hire(scope, MAX_WORKERS, &help)));
+    thread::scope(|scope| pipeline.work(|| crate::cores::hire(scope, MAX_WORKERS, &help)));
     let sink = pipeline.sink.into_inner().unwrap_or_else(PoisonError::into_inner);
     sink.outcome.expect("the workers stop only at the last run or at a failure")
 }

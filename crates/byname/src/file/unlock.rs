@@ -3,11 +3,58 @@
 use alloc::{
     format,
     string::{String, ToString},
-    vec::Vec,
+    vec::{self, Vec},
 };
 
-use super::{FileKey, RecipientInfo, Stanza, byname_stanza};
-use crate::{Error, IdentityKey, Keys, Result, embedded::key::cannot_decrypt};
+use super::{FileKey, Header, LockedFile, RecipientInfo, Stanza, byname_stanza};
+use crate::{Error, IdentityKey, Keyring, Keys, Result, cores, embedded::key::cannot_decrypt};
+
+/// The places of a stanza and of a key of its kind.
+type Trial = Option<(usize, usize)>;
+
+/// The search of [`Header::file_key`], one key operation at a time, for a caller that shares its thread.
+///
+/// ```
+/// # use byname::{*, file::*};
+/// # let key = Authority::generate(SetupOptions::new())?.extract(&"kim".parse()?, KeyUse::Both)?;
+/// # let file = encrypt(&[Recipient::new(key.public_params(), key.identity())?], b"hello")?;
+/// # let HeaderProgress::Done(locked) = HeaderReader::new().update(&file)? else { panic!() };
+/// let mut keyring = Keyring::new();
+/// keyring.add(key);
+/// let mut search = KeySearch::new(locked, keyring);
+/// let file_key = loop {
+///     if let Some(file_key) = search.try_next()? {
+///         break file_key;
+///     }
+/// };
+/// search.into_file().unlock(&file_key)?;
+/// # Ok::<(), byname::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct KeySearch {
+    file: LockedFile,
+    keyring: Keyring,
+    trials: vec::IntoIter<Trial>,
+}
+
+impl KeySearch {
+    /// Makes no trial yet.
+    pub fn new(file: LockedFile, keyring: Keyring) -> Self {
+        let trials = Keys::from(&keyring).trials(file.header().recipients()).into_iter();
+        Self { file, keyring, trials }
+    }
+
+    /// Makes one trial, or says why all have failed.
+    pub fn try_next(&mut self) -> Result<Option<FileKey>> {
+        let (header, trial) = (self.file.header(), self.trials.next().flatten());
+        Keys::from(&self.keyring).run(trial, &header.stanzas, header.recipients())
+    }
+
+    /// The file, to be unlocked.
+    pub fn into_file(self) -> LockedFile {
+        self.file
+    }
+}
 
 impl Keys<'_> {
     /// Recovers a file key from the stanzas that an age client handed to a plugin. A signed file is
@@ -26,36 +73,77 @@ impl Keys<'_> {
         stanzas: &[Stanza],
         recipients: &[RecipientInfo],
     ) -> Result<FileKey> {
-        // A named stanza costs nothing unless it is ours, so those go before the guessing.
-        for is_named in [true, false] {
-            for (stanza, recipient) in stanzas.iter().zip(recipients) {
-                if matches!(recipient, RecipientInfo::Identity { .. }) == is_named
-                    && let Some(file_key) = self.try_stanza(stanza, recipient)?
-                {
-                    return Ok(file_key);
-                }
-            }
-        }
-        Err(self.explain_failure(recipients))
+        let trials = self.trials(recipients);
+        cores::find_map(&trials, |&trial| self.run(trial, stanzas, recipients).transpose())
+            .expect("the last trial explains the failure")
     }
 
-    fn try_stanza(self, stanza: &Stanza, recipient: &RecipientInfo) -> Result<Option<FileKey>> {
-        let found = match recipient {
-            RecipientInfo::Identity { .. } | RecipientInfo::Hidden { .. } => (self.identity.iter())
-                .filter(|key| key.key_use().decrypts() && fits(key, recipient))
-                .find_map(|key| byname_stanza::unwrap(key, stanza).transpose()),
-            RecipientInfo::X25519 => {
-                self.x25519.iter().find_map(|key| key.unwrap(stanza).transpose())
+    /// Named stanzas go first, since each costs nothing unless it is ours. The last trial always fails.
+    pub(super) fn trials(self, recipients: &[RecipientInfo]) -> Vec<Trial> {
+        let mut trials = Vec::new();
+        let guesses = self.check_guesses(recipients);
+        for is_named in [true, false] {
+            for (stanza, recipient) in recipients.iter().enumerate() {
+                let count = match recipient {
+                    RecipientInfo::Identity { .. } if is_named => self.identity.len(),
+                    _ if is_named => 0,
+                    RecipientInfo::Hidden { .. } if guesses.is_ok() => self.identity.len(),
+                    RecipientInfo::X25519 => self.x25519.len(),
+                    RecipientInfo::MlKem768X25519 => self.mlkem768x25519.len(),
+                    RecipientInfo::Passphrase => self.passphrase.iter().len(),
+                    _ => 0,
+                };
+                let keys = (0..count).filter(|&key| match recipient {
+                    RecipientInfo::Identity { .. } | RecipientInfo::Hidden { .. } => {
+                        fits(&self.identity[key], recipient)
+                    }
+                    _ => true,
+                });
+                trials.extend(keys.map(|key| Some((stanza, key))));
             }
-            RecipientInfo::MlKem768X25519 => {
-                self.mlkem768x25519.iter().find_map(|key| key.unwrap(stanza).transpose())
-            }
-            RecipientInfo::Passphrase => {
-                self.passphrase.map(|passphrase| passphrase.unwrap(stanza))
-            }
-            RecipientInfo::Other { .. } => None,
+        }
+        trials.push(None);
+        trials
+    }
+
+    /// Refuses if these keys would need more than [`Header::MAX_GUESSES`] trials of the hidden recipients.
+    pub fn check_guesses(self, recipients: &[RecipientInfo]) -> Result<()> {
+        let mut count = 0;
+        for hidden in recipients.iter().filter(|it| matches!(it, RecipientInfo::Hidden { .. })) {
+            count += self.identity.iter().filter(|key| fits(key, hidden)).count();
+            ensure!(
+                count <= Header::MAX_GUESSES,
+                TooLarge,
+                "trying every key on the file's hidden recipients would take over 32,768 trials; give fewer keys"
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn run(
+        self,
+        trial: Trial,
+        stanzas: &[Stanza],
+        recipients: &[RecipientInfo],
+    ) -> Result<Option<FileKey>> {
+        let Some((place, key)) = trial else {
+            self.check_guesses(recipients)?;
+            return Err(self.explain_failure(recipients));
         };
-        found.transpose()
+        let stanza = &stanzas[place];
+        match &recipients[place] {
+            RecipientInfo::X25519 => self.x25519[key].unwrap(stanza),
+            RecipientInfo::MlKem768X25519 => self.mlkem768x25519[key].unwrap(stanza),
+            RecipientInfo::Passphrase => self.passphrase.map(|it| it.unwrap(stanza)).transpose(),
+            recipient => {
+                let found = byname_stanza::unwrap(&self.identity[key], stanza)?;
+                // A key that fails on its own stanza may be the one at fault.
+                if found.is_some() || matches!(recipient, RecipientInfo::Identity { .. }) {
+                    self.identity[key].verify_once()?;
+                }
+                Ok(found)
+            }
+        }
     }
 
     fn explain_failure(self, recipients: &[RecipientInfo]) -> Error {
@@ -106,15 +194,16 @@ impl Keys<'_> {
 /// Whether the stanza's own words allow that it is for `key`.
 fn fits(key: &IdentityKey, recipient: &RecipientInfo) -> bool {
     let params = key.public_params();
-    match recipient {
-        RecipientInfo::Identity { scheme, authority, identity } => {
-            scheme == params.encryption().name
-                && authority == params.fingerprint()
-                && identity == key.identity()
+    key.key_use().decrypts()
+        && match recipient {
+            RecipientInfo::Identity { scheme, authority, identity } => {
+                identity == key.identity()
+                    && authority == params.fingerprint()
+                    && scheme == params.encryption().name
+            }
+            RecipientInfo::Hidden { scheme } => scheme == params.encryption().name,
+            _ => false,
         }
-        RecipientInfo::Hidden { scheme } => scheme == params.encryption().name,
-        _ => false,
-    }
 }
 
 fn first_few(mut phrases: impl Iterator<Item = String>) -> String {

@@ -6,7 +6,7 @@ use byname_schemes::{Context, SharedSecret};
 
 use super::{Received, SealOptions};
 use crate::{
-    ErrorKind, Identity, Keys, ObjectKind, PublicParams, RandomSource, Result,
+    Identity, IdentityKey, Keys, ObjectKind, PublicParams, RandomSource, Result, cores,
     encoding::{
         armor::Armor,
         charset,
@@ -14,6 +14,8 @@ use crate::{
         object::{Format, VERSION},
     },
 };
+use core::mem;
+use zeroize::Zeroizing;
 
 /// Encrypts a short message to one identity, with little overhead.
 ///
@@ -71,22 +73,36 @@ pub(crate) fn seal_by(
 /// Opens a sealed message with the matching key from `keys`.
 pub fn open<'k>(keys: impl Into<Keys<'k>>, sealed: &[u8], aad: &[u8]) -> Result<Vec<u8>> {
     let message = Received::parse(sealed)?;
-    let (mut plaintext, options) = (vec![0; message.plaintext_len()], SealOptions::new().aad(aad));
-    let mut failure =
-        error!(NoMatchingKey, "no key of the message's authority and epoch was given");
-    for key in keys.into().identity {
-        let (params, identity) = (key.public_params().to_ref(), key.identity().to_ref());
-        let opened = key.decapsulator().and_then(|decapsulate| {
-            message.open(&params, identity, options, &mut plaintext, decapsulate)
-        });
-        match opened {
-            Ok(_) => return Ok(plaintext),
-            // The key that got furthest tells most.
-            Err(_) if failure.kind() == ErrorKind::DecryptionFailed => {}
-            Err(error) => failure = error,
-        }
+    let (keys, options) = (keys.into().identity, SealOptions::new().aad(aad));
+    let fitting: Vec<_> = keys.iter().filter(|key| message.could_be_for(key)).collect();
+    let with = |key: &IdentityKey| message.open_with(key, options);
+    if let Some((key, plaintext)) = cores::find_map(&fitting, |key| Some((key, with(key).ok()?))) {
+        key.verify_once()?;
+        return Ok(mem::take(&mut *{ plaintext }));
     }
-    Err(failure)
+    // The key that gets furthest tells most.
+    let none = || error!(NoMatchingKey, "no key of the message's authority and epoch was given");
+    let closest = fitting.first().copied().or(keys.last()).ok_or_else(none)?;
+    closest.verify_once()?;
+    with(closest).map(|plaintext| plaintext.to_vec())
+}
+
+impl Received<'_> {
+    pub(crate) fn could_be_for(&self, key: &IdentityKey) -> bool {
+        key.key_use().decrypts() && self.header.could_be_for(&key.to_ref())
+    }
+
+    /// A trial: the key is not verified.
+    pub(crate) fn open_with(
+        &self,
+        key: &IdentityKey,
+        options: SealOptions<'_>,
+    ) -> Result<Zeroizing<Vec<u8>>> {
+        let (params, identity) = (key.public_params().to_ref(), key.identity().to_ref());
+        let mut plaintext = vec![0; self.plaintext_len()];
+        self.open(&params, identity, options, &mut plaintext, key.decapsulator()?)?;
+        Ok(plaintext.into())
+    }
 }
 
 /// A sealed message as text.

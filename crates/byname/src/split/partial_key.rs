@@ -112,7 +112,7 @@ pub fn combine(parts: &[PartialKey]) -> Result<IdentityKey> {
     let (params, identity) = (without_shares(&first.params), first.identity.as_str().as_bytes());
     let fields = [&params[..], identity, &decryption?, &signing?];
     // The shares' public values lie outside the fingerprint, so they vouch for nothing here.
-    IdentityKey::verified(wire::encode(Format::KEY, &[], &fields, NO_EXTENSIONS), None)
+    IdentityKey::from_bytes(&wire::encode(Format::KEY, &[], &fields, NO_EXTENSIONS))
 }
 
 fn refuse(cause: byname_schemes::Error) -> Error {

@@ -25,7 +25,7 @@ pub struct Status {
 
 impl Status {
     /// The largest size of a status, in bytes. Each revocation and each reissue takes 24.
-    pub const MAX_LEN: usize = ObjectKind::MAX_TEXT_LEN;
+    pub const MAX_LEN: usize = 16 * 1024 * 1024;
 
     /// Reads a status, which is always binary.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {

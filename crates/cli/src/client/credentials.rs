@@ -79,7 +79,10 @@ pub fn key_to_renew(
         }
         // The two uses may have been issued one by one.
         let keys = keyring.identity_keys().iter();
-        Ok(keys.fold(newest.clone(), |key, other| key.joined(other).unwrap_or(key)))
+        let halves = keys.filter(|key| key.identity() == newest.identity());
+        let key = halves.fold(newest.clone(), |key, other| key.joined(other).unwrap_or(key));
+        key.verify()?;
+        Ok(key)
     };
     let attempt = |keyring: &Keyring, more| choose(keyring, more).about(name_of(path));
     keys::try_each(&[path.into()], passphrase, inputs, |_| true, attempt)

@@ -106,11 +106,13 @@ impl Connect {
 /// The decryption key that is valid now. Fails if the valid keys differ in identity or authority.
 fn current_key(keyring: &Keyring, now: Timestamp) -> Result<IdentityKey> {
     let valid = decryption_keys(keyring, |identity| identity.check_valid_at(now))?;
-    let mut keys: Vec<_> =
-        valid.iter().filter(|key| !key.is_superseded_among(&valid)).cloned().collect();
+    let is_superseded = IdentityKey::superseded_among(&valid);
+    let mut keys: Vec<_> = valid.iter().filter(|key| !is_superseded(key)).cloned().collect();
     let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
     if keys.iter().any(|key| name(key) != name(&keys[0])) {
         return Err(Failure::new("several keys are valid now").hint("give just one key with -k"));
     }
-    Ok(keys.remove(keys.len() - 1))
+    let key = keys.remove(keys.len() - 1);
+    key.verify()?;
+    Ok(key)
 }

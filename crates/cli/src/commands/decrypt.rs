@@ -286,17 +286,23 @@ fn explain_generations(
     let all = keyring.identity_keys();
     let failure = match found {
         Ok(file_key) => {
-            let mut seen = HashMap::new();
+            let (mut seen, is_superseded) = (HashMap::new(), IdentityKey::superseded_among(all));
             let mut ended = all.iter().filter(|key| {
                 let (params, identity) = (key.public_params(), key.identity());
                 let seen =
                     seen.entry(*params.fingerprint()).or_insert_with(|| status::last_seen(params));
-                key.is_superseded_among(all)
+                is_superseded(key)
                     || seen.as_ref().is_some_and(|it| {
                         it.standing(identity).ended_at(identity.generation()).is_some()
                     })
             });
-            if let Some(key) = ended.find(|&key| header.file_key(key).is_ok()) {
+            let may_guess = Keys::from(keyring).check_guesses(header.recipients()).is_ok();
+            let is_named = |key: &IdentityKey| {
+                header.recipients().iter().any(|to| matches!(to, RecipientInfo::Identity { identity, .. } if identity == key.identity()))
+            };
+            if let Some(key) =
+                ended.find(|&key| (may_guess || is_named(key)) && header.file_key(key).is_ok())
+            {
                 keys::warn_of_ended_generation(key.identity());
             }
             return Ok(file_key);

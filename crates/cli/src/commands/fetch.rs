@@ -5,7 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use byname::{Epoch, Identity, IdentityKey, KeyUse, Keyring, ObjectKind, Passphrase, PublicParams};
+use byname::{Epoch, Identity, IdentityKey, KeyUse, ObjectKind, Passphrase, PublicParams};
 use byname_client::RequestedKey;
 use same_file::Handle;
 use zeroize::Zeroizing;
@@ -16,7 +16,7 @@ use crate::{
     client::{self, Client, ClientArgs, PinnedArgs},
     failure::{About, Failure, Result},
     input::{Inputs, name_of},
-    names,
+    key_file, names,
     output::{Content, Destination},
     passphrase::{PassphraseArgs, ProtectionArgs},
     runtime, terminal,
@@ -60,7 +60,8 @@ pub struct Fetch {
     #[arg(long, value_name = "EPOCH", conflicts_with_all = ["epoch", "renew"])]
     since: Option<Epoch>,
 
-    /// Key file to write. If it is the --renew file, the new key is appended [default: standard output]
+    /// Key file to write. If it is the --renew file, the new key is appended, and expired keys of
+    /// that id keep only their power to decrypt [default: standard output]
     #[arg(short, long, value_name = "KEY")]
     output: Option<PathBuf>,
 
@@ -90,7 +91,8 @@ impl Fetch {
         let output = destination.open()?;
 
         let keys = runtime::block_on(self.fetch(&mut client, identity))?;
-        let mut text = key_file(kept.as_deref().map(String::as_str), &keys);
+        let mut text =
+            key_file::extended(kept.as_deref().map_or("", String::as_str), &keys, when::now()?);
         if let Some(passphrase) = new_passphrase {
             text = passphrase
                 .protect(&text)
@@ -206,7 +208,7 @@ fn lock(path: &Path) -> io::Result<File> {
 /// A longer file could not be read again.
 fn check_file_len(len: usize) -> Result<()> {
     if len > ObjectKind::MAX_TEXT_LEN {
-        return Err(Failure::new("the keys do not fit in a key file, which has at most 16 MiB"));
+        return Err(Failure::new("the keys do not fit in a key file, which has at most 64 MiB"));
     }
     Ok(())
 }
@@ -217,19 +219,4 @@ fn in_each_epoch(name: &Identity, params: &PublicParams, since: Epoch) -> Result
     let epochs = iter::successors(Some(first), |epoch| epoch.next().ok());
     let begun = epochs.take_while(|epoch| epoch.first_second() <= now);
     Ok(begun.map(|epoch| name.with_epoch(epoch)).collect::<byname::Result<_>>()?)
-}
-
-/// The kept text, and then each key that it lacks.
-fn key_file(kept: Option<&str>, keys: &[IdentityKey]) -> Zeroizing<String> {
-    let held = kept.and_then(|text| Keyring::parse(text).ok()).unwrap_or_default();
-    let is_held = |key: &IdentityKey| {
-        held.identity_keys().iter().any(|old| {
-            (old.public_params().fingerprint(), old.identity())
-                == (key.public_params().fingerprint(), key.identity())
-                && old.key_use().includes(key.key_use())
-        })
-    };
-    let new: Vec<_> = keys.iter().filter(|key| !is_held(key)).map(IdentityKey::serialize).collect();
-    let kept = kept.into_iter().flat_map(|text| [text.trim_end(), "\n"]);
-    kept.chain(new.iter().map(|text| text.as_str())).collect::<Vec<_>>().concat().into()
 }

@@ -82,7 +82,8 @@ impl Request {
         let mut recipients =
             read_each("recipient", &self.recipients, |text| Recipient::parse(text))?;
         let keys = read_each("identity", &self.identities, |text| IdentityKey::parse(text))?;
-        for key in keys.iter().filter(|key| !key.is_superseded_among(&keys)) {
+        let is_superseded = IdentityKey::superseded_among(&keys);
+        for key in keys.iter().filter(|key| !is_superseded(key)) {
             recipients.push(Recipient::new(key.public_params(), key.identity())?);
         }
         let mut statuses = Statuses::new()?;

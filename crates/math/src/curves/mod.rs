@@ -2,10 +2,10 @@
 
 pub mod atomic;
 mod edwards;
+pub mod narrow_p256;
 mod nist;
 mod power;
 pub mod ristretto;
-pub mod unsaturated;
 
 pub use edwards::{Curve1174, Curve383187};
 pub use nist::{P256, P384};

@@ -7,10 +7,7 @@ use subtle::{Choice, ConditionallySelectable};
 use zeroize::Zeroizing;
 
 use super::{GroupLaw, MAX_MULTIPLIER_LEN};
-use crate::{
-    comb::{Layout, Step},
-    words,
-};
+use crate::comb::{Layout, Step};
 
 /// A table of 128 multiples of one public element.
 #[cfg(feature = "alloc")]
@@ -62,7 +59,7 @@ impl StoredComb {
         Self(points)
     }
 
-    pub(crate) fn base(&self) -> [[u32; 8]; 2] {
+    pub(crate) fn base(&self) -> [&[u32; 8]; 2] {
         halves(&self.0[16])
     }
 
@@ -70,20 +67,30 @@ impl StoredComb {
     pub(crate) fn multiple<G: GroupLaw>(
         &self,
         k: &[u8],
-        load: fn([[u32; 8]; 2]) -> G::Element,
+        load: fn([&[u32; 8]; 2]) -> G::Element,
     ) -> G::Element {
         walk::<G, _, _>(Self::LAYOUT, &load(self.base()), k, |step| {
+            // Word by word, so that the masks stay in registers.
+            let mut masks = [0; 8];
+            for (mask, (_, is_wanted)) in masks.iter_mut().zip(step.candidates(&self.0)) {
+                *mask = u32::from(is_wanted.unwrap_u8()).wrapping_neg();
+            }
+            let table: &[_; 8] = step.table(&self.0).try_into().expect("a comb has 8 entries");
             let mut chosen = [0; 16];
-            for (entry, is_wanted) in step.candidates(&self.0) {
-                words::assign(&mut chosen, entry, is_wanted);
+            for (place, word) in chosen.iter_mut().enumerate() {
+                *word = table
+                    .iter()
+                    .zip(&masks)
+                    .fold(0, |word, (entry, mask)| word | entry[place] & mask);
             }
             load(halves(&chosen))
         })
     }
 }
 
-fn halves(words: &[u32; 16]) -> [[u32; 8]; 2] {
-    [0, 1].map(|half| words.as_chunks().0[half])
+fn halves(words: &[u32; 16]) -> [&[u32; 8]; 2] {
+    let [x, y] = words.as_chunks().0 else { unreachable!() };
+    [x, y]
 }
 
 /// Digits of ±1 make only odd numbers, so this multiplies by k | 1 and then makes up for it. For

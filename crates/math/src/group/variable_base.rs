@@ -39,16 +39,19 @@ fn progression<G: GroupLaw, const N: usize>(
 pub fn vartime_sum<G: GroupLaw, const N: usize>(terms: [(&[u8], &[G::Element]); N]) -> G::Element {
     let digits = terms.map(|(k, table)| non_adjacent_form(k, table.len().ilog2() as usize + 2));
     let places = (0..DIGITS).rev().skip_while(|&place| digits.iter().all(|k| k[place] == 0));
-    places.fold(G::neutral(), |sum, place| {
-        digits.iter().zip(terms).fold(G::double(&sum), |sum, (digits, (_, table))| {
+    let mut sum = G::neutral();
+    for place in places {
+        sum = G::double(&sum);
+        for (digits, (_, table)) in digits.iter().zip(&terms) {
             let entry = &table[usize::from(digits[place].unsigned_abs() / 2)];
             match digits[place] {
-                0 => sum,
-                1.. => G::add(&sum, entry),
-                _ => G::add(&sum, &G::negate(entry)),
+                0 => {}
+                1.. => sum = G::add(&sum, entry),
+                _ => sum = G::add(&sum, &G::negate(entry)),
             }
-        })
-    })
+        }
+    }
+    sum
 }
 
 /// The last is for a carry.

@@ -3,8 +3,8 @@
 #![allow(unsafe_code)]
 #![allow(clippy::inline_always, reason = "each is one instruction")]
 
-/// How many words of a factor stay in registers while the other factor passes by.
-pub const BLOCK: usize = if cfg!(any(umaal, target_pointer_width = "64")) { 4 } else { 1 };
+#[cfg(umaal)]
+pub use super::umaal::{combine, product};
 
 /// The low and the high word of a·b + c + d, which cannot overflow.
 #[inline(always)]
@@ -32,33 +32,46 @@ pub fn mul_add(a: u32, b: u32, mut c: u32, mut d: u32) -> (u32, u32) {
 
 /// The low and the high word of a + b + `carry`.
 #[inline(always)]
-pub fn add(a: u32, b: u32, carry: u32) -> (u32, u32) {
+pub fn add_words(a: u32, b: u32, carry: u32) -> (u32, u32) {
     mul_add(b, 1, a, carry)
 }
 
-/// Adds a·b to `sum`, and gives the words that lie above it.
-#[inline(never)]
-pub fn mul_add_block<const N: usize>(
-    sum: &mut [u32; N],
-    a: &[u32; N],
-    b: &[u32; BLOCK],
-) -> [u32; BLOCK] {
-    if cfg!(long_multiply = "missing") {
-        return [mul_add_row(sum, a, b[0]); BLOCK];
+/// As [`mul_add`], for b and d below 2¹⁴, which needs no long multiplication.
+#[inline(always)]
+pub fn mul_add_small(a: u32, b: u32, c: u32, d: u32) -> (u32, u32) {
+    if crate::HAS_LONG_MULTIPLY {
+        return mul_add(a, b, c, d);
     }
-    let (b, mut window) = (*b, [0; BLOCK]);
-    for (sum, &a) in sum.iter_mut().zip(a) {
-        // The window moves up by one word.
-        (*sum, window[0]) = mul_add(a, b[0], *sum, window[0]);
-        for place in 1..BLOCK {
-            (window[place - 1], window[place]) =
-                mul_add(a, b[place], window[place - 1], window[place]);
-        }
-    }
-    window
+    let low = (a & 0xffff) * b + (c & 0xffff) + d;
+    let high = (a >> 16) * b + (c >> 16) + (low >> 16);
+    (high << 16 | low & 0xffff, high >> 16)
 }
 
-/// The same for one word. `sum` is as long as `a`, and not empty.
+/// a·b.
+#[cfg(not(umaal))]
+#[inline]
+pub fn product(a: &[u32; 8], b: &[u32; 8]) -> [u32; 16] {
+    let mut wide = [0; 16];
+    for (place, &word) in b.iter().enumerate() {
+        wide[place + 8] = mul_add_row(&mut wide[place..place + 8], a, word);
+    }
+    wide
+}
+
+/// a ± b + `count`·`step`, modulo 2^(32·N).
+#[cfg(not(umaal))]
+pub fn combine<const N: usize, const SUBTRACTS: bool>(
+    [a, b]: [&[u32; N]; 2],
+    count: u32,
+    step: &[u32; N],
+) -> [u32; N] {
+    let mut sum = b.map(|word| if SUBTRACTS { !word } else { word });
+    super::add(&mut sum, a, SUBTRACTS.into());
+    mul_add_row(&mut sum, step, count);
+    sum
+}
+
+/// Adds a·b to `sum`, and gives the word above it. `sum` is as long as `a`, and not empty.
 #[inline(always)]
 pub fn mul_add_row(sum: &mut [u32], a: &[u32], b: u32) -> u32 {
     assert!(sum.len() == a.len() && !a.is_empty());

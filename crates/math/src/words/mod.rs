@@ -2,10 +2,14 @@
 
 mod kernel;
 mod montgomery;
+#[cfg(umaal)]
+mod umaal;
 
-pub use kernel::{BLOCK, mul_add, mul_add_block, mul_add_row};
+pub use kernel::{add_words, combine, mul_add_row, mul_add_small, product};
 pub use montgomery::Modulus;
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+#[cfg(umaal)]
+pub use umaal::product_25519;
 
 /// A constant, from exactly 8·`N` lower-case digits.
 pub const fn hex<const N: usize>(text: &str) -> [u32; N] {
@@ -34,7 +38,7 @@ pub fn write_le_bytes(words: &[u32], bytes: &mut [u8]) {
 #[inline]
 pub fn add(sum: &mut [u32], term: &[u32], mut carry: u32) -> u32 {
     for (sum, &term) in sum.iter_mut().zip(term) {
-        (*sum, carry) = kernel::add(*sum, term, carry);
+        (*sum, carry) = add_words(*sum, term, carry);
     }
     carry
 }

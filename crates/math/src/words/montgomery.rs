@@ -2,14 +2,15 @@
 
 use zeroize::Zeroizing;
 
-use super::{BLOCK, add, from_le_bytes, mul_add, mul_add_block, reduce_once, sub};
+use super::{add, from_le_bytes, reduce_once, sub};
 
-const MAX_LEN: usize = 12;
+const BLOCK: usize = 4;
 
 /// An odd number m below R/2.
+#[repr(C)]
 pub struct Modulus<const N: usize> {
     pub value: [u32; N],
-    /// −1/m, in one block.
+    /// −1/m, modulo 2¹²⁸.
     inverse: [u32; BLOCK],
     /// R modulo m.
     pub r: [u32; N],
@@ -60,24 +61,19 @@ impl<const N: usize> Modulus<N> {
     /// The sum of the pairs' products, divided by R. It exceeds that quotient by less than m. The first
     /// factors and m must add up to less than R.
     pub fn dot(&self, pairs: &[[&[u32; N]; 2]]) -> [u32; N] {
-        let mut wide = [0; 2 * MAX_LEN];
-        for step in 0..N / BLOCK {
-            let (sum, above) =
-                wide[step * BLOCK..].split_first_chunk_mut::<N>().expect("N ≤ MAX_LEN");
-            for [a, b] in pairs {
-                add(above, &mul_add_block(sum, a, &b.as_chunks().0[step]), 0);
-            }
-            // So many times m clear the lowest block.
-            let mut count = [0; BLOCK];
-            for i in 0..BLOCK {
-                let mut carry = 0;
-                for j in 0..BLOCK - i {
-                    (count[i + j], carry) = mul_add(sum[j], self.inverse[i], count[i + j], carry);
-                }
-            }
-            add(above, &mul_add_block(sum, &self.value, &count), 0);
-        }
-        core::array::from_fn(|place| wide[N + place])
+        #[cfg(umaal)]
+        return super::umaal::dot(self, pairs);
+        #[cfg(not(umaal))]
+        (0..N).fold([0; N], |mut sum, place| {
+            use super::mul_add_row;
+
+            let mut top =
+                pairs.iter().map(|[a, b]| mul_add_row(&mut sum, *a, b[place])).sum::<u32>();
+            // So many times m clear the lowest word.
+            let count = sum[0].wrapping_mul(self.inverse[0]);
+            top += mul_add_row(&mut sum, &self.value, count);
+            core::array::from_fn(|place| sum.get(place + 1).copied().unwrap_or(top))
+        })
     }
 }
 

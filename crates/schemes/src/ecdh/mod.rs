@@ -10,7 +10,7 @@ use aws_lc as backend;
 #[cfg(all(target_pointer_width = "64", not(feature = "force-portable")))]
 use byname_math::curves::P256 as Arithmetic;
 #[cfg(not(all(target_pointer_width = "64", not(feature = "force-portable"))))]
-use byname_math::curves::unsaturated::P256 as Arithmetic;
+use byname_math::curves::narrow_p256::P256 as Arithmetic;
 use byname_math::{
     curves::{P256, atomic},
     group::PrimeOrder,

@@ -19,7 +19,7 @@ use core::marker::PhantomData;
 
 pub use byname_math::curves::*;
 #[cfg(any(target_os = "none", feature = "force-portable"))]
-pub use byname_math::curves::{ristretto::Ristretto255, unsaturated::P256};
+pub use byname_math::curves::{narrow_p256::P256, ristretto::Ristretto255};
 pub use group::{Group, PrimeOrder};
 #[cfg(not(any(target_os = "none", feature = "force-portable")))]
 pub use ristretto255::Ristretto255;

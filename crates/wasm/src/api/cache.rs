@@ -112,7 +112,7 @@ pub fn key(&Secret { number, ref bytes }: &Secret) -> Result<IdentityKey> {
 }
 
 /// JavaScript holds only keys that a module has issued or verified.
-fn reload(key: &[u8]) -> Result<IdentityKey> {
+pub fn reload(key: &[u8]) -> Result<IdentityKey> {
     let params = params(IdentityKeyRef::from_bytes(key)?.public_params().as_bytes())?;
     IdentityKey::from_trusted_bytes(&params, key)
 }

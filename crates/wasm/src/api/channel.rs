@@ -59,15 +59,14 @@ operations!(
         Ok(Handshake { handle: Handle::new(Channel::Calling(state.into(), key)), output })
     }
 
-    /// An empty `allowed` lets in anyone who has no time lock. A refusal also has output to send, so it is reported later,
+    /// `allowed` has an identity on each line. If it is empty, it lets in anyone who has no time lock. A refusal also has output to send, so it is reported later,
     /// by `claimed_caller`.
     fn answer_peer(
         keys: Keys,
         params: ParamsInUse,
-        allowed: Vec<&str>,
+        allowed: &str,
         hello: &[u8],
     ) -> Result<Handshake> {
-        let patterns = allowed.into_iter().map(super::identity).collect::<Result<Vec<_>>>()?;
         let (keyring, now, params) =
             (cache::keyring(&keys, &|_| true)?, params.now()?, params.load()?);
         let keys = keyring.identity_keys().iter().filter(|key| key.key_use().decrypts());
@@ -75,9 +74,9 @@ operations!(
         let (mut output, mut caller) = (vec![0; 2 * hello.len() + RECORD_OVERHEAD], None);
         let allows = |claimed: IdentityRef<'_>| {
             let claimed = caller.insert(Identity::from(claimed));
-            patterns.is_empty() || patterns.iter().any(|pattern| channel::admits(pattern, claimed))
+            allowed.is_empty() || is_listed(claimed, allowed)
         };
-        let options = ChannelOptions::at(now).allow_time_locks(!patterns.is_empty());
+        let options = ChannelOptions::at(now).allow_time_locks(!allowed.is_empty());
         let (state, len) =
             match Responder::start(&keys, hello, allows, options, &mut HostRandom, &mut output) {
                 Ok((state, len)) => {
@@ -142,6 +141,14 @@ operations!(
         ends.1.check_ended()
     }
 );
+
+/// Parses only the lines that hold the caller's id, so that a long list costs next to nothing.
+fn is_listed(caller: &Identity, lines: &str) -> bool {
+    let id = Identity::from_id(&caller.id());
+    let member = id.as_ref().map_or("", |id| id.as_str().trim_matches(['{', '}']));
+    let candidates = lines.split('\n').filter(|line| line.contains(member));
+    candidates.flat_map(super::identity).any(|pattern| channel::admits(&pattern, caller))
+}
 
 /// A channel follows the status of its key. With no status, the cached key and its tables serve.
 fn following(key: &IdentityKey, params: &PublicParams) -> Result<IdentityKey> {

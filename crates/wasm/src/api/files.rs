@@ -9,7 +9,8 @@ use byname::{
     EncryptOptions, Recipient, Result,
     embedded::IdentityKeyRef,
     file::{
-        Decryptor, Encryptor, FileKey, HeaderProgress, HeaderReader, LockedFile, RecipientInfo,
+        Decryptor, Encryptor, FileKey, HeaderProgress, HeaderReader, HeaderWriter, KeySearch,
+        LockedFile, RecipientInfo,
     },
 };
 
@@ -17,9 +18,12 @@ use super::{cache, objects, records::Keys, status::ParamsInUse};
 use crate::{Handle, HostRandom, operations, records};
 
 pub enum FileStream {
+    Wrapping(HeaderWriter),
     Encrypting(Encryptor),
     ReadingHeader(HeaderReader),
     Locked(LockedFile),
+    Searching(KeySearch),
+    Found(LockedFile, FileKey),
     Decrypting(Decryptor),
     #[cfg(feature = "post-quantum")]
     Signed(alloc::boxed::Box<super::signed_files::SignedFile>),
@@ -52,10 +56,30 @@ records!(
 );
 
 operations!(
-    fn start_encrypting(to: Vec<Addressee>, armor: bool) -> Result<Handle<FileStream>> {
+    fn start_header(to: Vec<Addressee>) -> Result<Handle<FileStream>> {
+        let recipients = to.iter().map(|Addressee { params, name, hidden }| match params {
+            Some(params) => objects::recipient(params, name, *hidden),
+            None => Recipient::parse(name.as_bytes()),
+        });
+        let header = HeaderWriter::new(recipients.collect::<Result<_>>()?, &mut HostRandom)?;
+        Ok(Handle::new(FileStream::Wrapping(header)))
+    }
+
+    /// Says whether any recipient remains.
+    fn wrap_next(handle: Handle<FileStream>) -> Result<bool> {
+        let FileStream::Wrapping(header) = &mut *handle.get() else { unreachable!() };
+        header.wrap_next(&mut HostRandom)
+    }
+
+    fn start_encrypting(handle: Handle<FileStream>, armor: bool) -> Result<()> {
+        let FileStream::Wrapping(header) = handle.take() else { unreachable!() };
         let options = EncryptOptions::new().armor(armor);
-        let encryptor = Encryptor::new_with_rng(&recipients(&to)?, options, &mut HostRandom)?;
-        Ok(Handle::new(FileStream::Encrypting(encryptor)))
+        handle.put(FileStream::Encrypting(Encryptor::with_header(
+            header,
+            options,
+            &mut HostRandom,
+        )?));
+        Ok(())
     }
 
     fn start_decrypting() -> Handle<FileStream> {
@@ -81,8 +105,28 @@ operations!(
         Ok(header)
     }
 
-    fn unlock(handle: Handle<FileStream>, keys: Keys) -> Result<()> {
-        let (file, file_key) = with_file_key(&handle, &keys)?;
+    fn start_search(handle: Handle<FileStream>, keys: Keys) -> Result<()> {
+        let FileStream::Locked(file) = handle.take() else { unreachable!() };
+        let recipients = file.header().recipients();
+        let keyring = cache::keyring(&keys, &|key| recipients.iter().any(|it| may_be(it, key)))?;
+        handle.put(FileStream::Searching(KeySearch::new(file, keyring)));
+        Ok(())
+    }
+
+    /// Says whether the search goes on.
+    fn try_next_key(handle: Handle<FileStream>) -> Result<bool> {
+        let FileStream::Searching(mut search) = handle.take() else { unreachable!() };
+        let found = search.try_next()?;
+        let goes_on = found.is_none();
+        handle.put(match found {
+            Some(file_key) => FileStream::Found(search.into_file(), file_key),
+            None => FileStream::Searching(search),
+        });
+        Ok(goes_on)
+    }
+
+    fn unlock(handle: Handle<FileStream>) -> Result<()> {
+        let FileStream::Found(file, file_key) = handle.take() else { unreachable!() };
         handle.put(FileStream::Decrypting(file.unlock(&file_key)?));
         Ok(())
     }
@@ -122,23 +166,6 @@ operations!(
         }
     }
 );
-
-pub fn recipients(to: &[Addressee]) -> Result<Vec<Recipient>> {
-    let recipients = to.iter().map(|Addressee { params, name, hidden }| match params {
-        Some(params) => objects::recipient(params, name, *hidden),
-        None => Recipient::parse(name.as_bytes()),
-    });
-    recipients.collect()
-}
-
-/// Takes the locked file out of `handle`.
-pub fn with_file_key(handle: &Handle<FileStream>, keys: &Keys) -> Result<(LockedFile, FileKey)> {
-    let FileStream::Locked(file) = handle.take() else { unreachable!() };
-    let recipients = file.header().recipients();
-    let keyring = cache::keyring(keys, &|key| recipients.iter().any(|it| may_be(it, key)))?;
-    let file_key = file.header().file_key(&keyring)?;
-    Ok((file, file_key))
-}
 
 fn may_be(recipient: &RecipientInfo, key: &IdentityKeyRef<'_>) -> bool {
     match recipient {

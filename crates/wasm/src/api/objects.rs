@@ -45,8 +45,6 @@ records!(
 
     struct KeyFile {
         keys: Vec<Key>,
-        /// For each key, whether the file has a later generation of it.
-        superseded: Vec<bool>,
         x25519_key_count: usize,
         post_quantum_key_count: usize,
     }
@@ -150,19 +148,23 @@ operations!(
         Ok(cache::keep_params(&PublicParams::parse(file)?).into())
     }
 
+    /// Each of the keys must then pass `verify_key`.
     fn read_key_file(file: &[u8]) -> Result<KeyFile> {
-        let keyring = Keyring::parse(file)?;
-        let all = keyring.identity_keys();
-        let keys = all.iter().map(|key| {
+        let mut keyring = Keyring::new();
+        keyring.add_file_lazily(file, |_| true)?;
+        let keys = keyring.identity_keys().iter().map(|key| {
             cache::keep_params(key.public_params());
             key.into()
         });
         Ok(KeyFile {
             keys: keys.collect(),
-            superseded: all.iter().map(|key| key.is_superseded_among(all)).collect(),
             x25519_key_count: keyring.x25519_key_count(),
             post_quantum_key_count: keyring.mlkem768x25519_key_count(),
         })
+    }
+
+    fn verify_key(binary: &[u8]) -> Result<()> {
+        cache::reload(binary)?.verify()
     }
 
     /// Reads and verifies a key's binary form.

@@ -10,8 +10,8 @@ use byname::{
 use zeroize::Zeroizing;
 
 use super::{
-    files::{self, Addressee, FileStream},
-    records::{Keys, Secret},
+    files::FileStream,
+    records::Secret,
     signatures::{self, Claim, Verified},
 };
 use crate::{Handle, HostRandom, operations};
@@ -31,16 +31,16 @@ pub enum SignedFile {
 
 operations!(
     fn start_signed_file(
-        to: Vec<Addressee>,
+        handle: Handle<FileStream>,
         armor: bool,
         key: Secret,
         now: u64,
-    ) -> Result<Handle<FileStream>> {
-        let (to, key) = (files::recipients(&to)?, signatures::unexpired(&key, now)?);
-        let header =
-            SignedHeader::new_with_rng(&to, &key, Timestamp::from_unix(now)?, &mut HostRandom)?;
-        let start = SignedFile::UnstampedStart(header, EncryptOptions::new().armor(armor));
-        Ok(Handle::new(start.into()))
+    ) -> Result<()> {
+        let FileStream::Wrapping(header) = handle.take() else { unreachable!() };
+        let (key, now) = (signatures::unexpired(&key, now)?, Timestamp::from_unix(now)?);
+        let header = SignedHeader::with_header(header, &key, now, &mut HostRandom)?;
+        handle.put(SignedFile::UnstampedStart(header, EncryptOptions::new().armor(armor)).into());
+        Ok(())
     }
 
     /// Passes a stop of the writer. `stamped` is the result of `stamp_signed_file`.
@@ -59,8 +59,8 @@ operations!(
         })
     }
 
-    fn unlock_signed(handle: Handle<FileStream>, keys: Keys) -> Result<()> {
-        let (file, file_key) = files::with_file_key(&handle, &keys)?;
+    fn unlock_signed(handle: Handle<FileStream>) -> Result<()> {
+        let FileStream::Found(file, file_key) = handle.take() else { unreachable!() };
         handle.put(SignedFile::UnverifiedStart(file.unlock_signed(&file_key)?).into());
         Ok(())
     }

@@ -80,7 +80,14 @@ pub fn accept<'k, R: Read, W: Write>(
     let mut buffer = vec![0; 2 * hello.len() + RECORD_OVERHEAD];
     let allows = |claimed: crate::embedded::IdentityRef<'_>| allows(peer.insert(claimed.into()));
     let keys = keys.into().identity;
-    let started = Responder::start(keys, hello, allows, options, &mut OsRandom, &mut buffer);
+    let started = Responder::start(
+        super::responder::narrowed(keys, hello),
+        hello,
+        allows,
+        options,
+        &mut OsRandom,
+        &mut buffer,
+    );
     let (responder, len) = started.map_err(|refusal| {
         _ = send(&mut output, &buffer[..refusal.reply_len]);
         refusal.error

@@ -16,7 +16,7 @@ use crate::{
     file::{
         encoder::Encoder,
         payload::{Chunker, Run},
-        start::FileStart,
+        start::{FileStart, HeaderWriter},
     },
 };
 
@@ -88,7 +88,17 @@ impl SignedHeader {
         signed_at: Timestamp,
         rng: &mut dyn RandomSource,
     ) -> Result<Self> {
-        Self::sign(FileStart::with_rng(recipients, true, rng)?, sender, signed_at, rng)
+        Self::with_header(HeaderWriter::new(recipients.into(), rng)?, sender, signed_at, rng)
+    }
+
+    /// Signs this header, and wraps its key for the recipients that remain.
+    pub fn with_header(
+        header: HeaderWriter,
+        sender: &IdentityKey,
+        signed_at: Timestamp,
+        rng: &mut dyn RandomSource,
+    ) -> Result<Self> {
+        Self::sign(header.finish(true, rng)?, sender, signed_at, rng)
     }
 
     fn sign(

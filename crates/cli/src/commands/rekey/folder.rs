@@ -135,7 +135,7 @@ impl Job<'_> {
             );
         }
         let hidden = if hidden_count(header) > 0 {
-            self.opener.hidden_recipients(header)
+            self.opener.hidden_recipients(header)?
         } else {
             Vec::new()
         };

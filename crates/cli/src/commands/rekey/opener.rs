@@ -46,16 +46,14 @@ impl Opener<'_> {
     }
 
     /// The keys that open one of the file's hidden stanzas, and so show whose that is.
-    pub fn hidden_recipients(&self, header: &Header) -> Vec<&IdentityKey> {
-        let Self::Keys(keyring) = self else { return Vec::new() };
+    pub fn hidden_recipients(&self, header: &Header) -> Result<Vec<&IdentityKey>> {
+        let Self::Keys(keyring) = self else { return Ok(Vec::new()) };
+        byname::Keys::from(&**keyring).check_guesses(header.recipients())?;
         let is_named = |key: &IdentityKey| {
             named_in(header).any(|it| it == (key.public_params().fingerprint(), key.identity()))
         };
-        keyring
-            .identity_keys()
-            .iter()
-            .filter(|&key| !is_named(key) && header.file_key(key).is_ok())
-            .collect()
+        let keys = keyring.identity_keys().iter();
+        Ok(keys.filter(|&key| !is_named(key) && header.file_key(key).is_ok()).collect())
     }
 }
 

@@ -4,7 +4,7 @@
 use subtle::Choice;
 
 use super::constants::{Integer, P};
-use crate::words::{self, Modulus, mul_add};
+use crate::words::{self, Modulus, combine};
 
 static MODULUS: Modulus<12> = Modulus::new(P);
 /// R − p.
@@ -41,30 +41,12 @@ impl Fp {
 
     pub fn add(&self, other: &Self) -> Self {
         let count = exceeded(self.0[11] + other.0[11], [TOP, 2 * TOP + 1, 3 * TOP + 2]);
-        self.combine(|place| other.0[place], 0, count, &MINUS_P)
+        Self(combine::<12, false>([&self.0, &other.0], count, &MINUS_P))
     }
 
     pub fn sub(&self, other: &Self) -> Self {
         let count = exceeded((other.0[11] + 1).wrapping_sub(self.0[11]), [0, TOP, 2 * TOP]);
-        self.combine(|place| !other.0[place], 1, count, &MODULUS.value)
-    }
-
-    /// This, and `term`, and `carry`, and `count` times `step`, modulo R.
-    #[inline]
-    fn combine(
-        &self,
-        term: impl Fn(usize) -> u32,
-        mut carry: u32,
-        count: u32,
-        step: &Integer,
-    ) -> Self {
-        // Loading a word of `step` is quicker than building it.
-        let (step, mut other_carry, mut sum) = (core::hint::black_box(step), 0, [0; 12]);
-        for place in 0..12 {
-            (sum[place], carry) = mul_add(term(place), 1, self.0[place], carry);
-            (sum[place], other_carry) = mul_add(step[place], count, sum[place], other_carry);
-        }
-        Self(sum)
+        Self(combine::<12, true>([&self.0, &other.0], count, &MODULUS.value))
     }
 
     pub fn neg(&self) -> Self {

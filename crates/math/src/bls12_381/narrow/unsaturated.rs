@@ -182,7 +182,8 @@ impl Fp {
 mod lanes {
     use core::{
         arch::wasm32::{
-            i32x4, i32x4_add, i32x4_shr, i32x4_shuffle, i32x4_splat, i32x4_sub, v128, v128_and, v128_bitselect,
+            i32x4, i32x4_add, i32x4_shr, i32x4_shuffle, i32x4_splat, i32x4_sub, v128, v128_and,
+            v128_bitselect,
         },
         mem::transmute,
     };

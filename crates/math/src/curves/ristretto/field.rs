@@ -1,14 +1,11 @@
 //! The integers modulo p = 2²⁵⁵ − 19, as any number of eight words.
 
-#![allow(
-    clippy::cast_possible_truncation,
-    clippy::cast_sign_loss,
-    reason = "sums are cut into words"
-)]
+#![allow(clippy::cast_possible_truncation, reason = "sums are cut into words")]
+#![allow(clippy::inline_always, reason = "words must stay in registers")]
 
 use subtle::{Choice, ConditionallySelectable};
 
-use crate::words::{self, BLOCK, hex, mul_add_block, mul_add_row};
+use crate::words::{self, hex, mul_add_row};
 
 const P: [u32; 8] = hex("7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed");
 const BELOW_2_255: u32 = u32::MAX >> 1;
@@ -35,26 +32,28 @@ impl Element {
         words::is_zero(&self.canonical())
     }
 
-    /// The top words go first, so that what exceeds 2²⁵⁵ can enter as the lowest word's carry.
     #[inline(never)]
     pub fn add(&self, other: &Self) -> Self {
-        let (top, mut sum) = (u64::from(self.0[7]) + u64::from(other.0[7]), self.0);
-        let carry = words::add(&mut sum[..7], &other.0, 19 * (top >> 31) as u32);
-        sum[7] = (top as u32 & BELOW_2_255) + carry;
-        Self(sum)
+        self.add_flipped(other, 0)
     }
 
-    /// The same, with p added.
+    /// With every bit flipped, x becomes 37 − x. So a − b is the flip of b and a's flip.
     #[inline(never)]
     pub fn sub(&self, other: &Self) -> Self {
-        let (top, mut words) = (i64::from(self.0[7]) - i64::from(other.0[7]), [0; 8]);
-        let mut carry = i64::from(19 * ((top >> 31) as i32 - 1));
-        for (place, word) in words[..7].iter_mut().enumerate() {
-            carry += i64::from(self.0[place]) - i64::from(other.0[place]);
-            (*word, carry) = (carry as u32, carry >> 32);
+        self.add_flipped(other, u32::MAX)
+    }
+
+    /// The top words go first, so that what exceeds 2²⁵⁵ can enter as the lowest word's carry.
+    #[inline(always)]
+    fn add_flipped(&self, other: &Self, flip: u32) -> Self {
+        let (top, mut sum) = (u64::from(self.0[7] ^ flip) + u64::from(other.0[7]), [0; 8]);
+        let mut carry = 19 * (top >> 31) as u32;
+        for (place, word) in sum[..7].iter_mut().enumerate() {
+            (*word, carry) = words::add_words(self.0[place] ^ flip, other.0[place], carry);
+            *word ^= flip;
         }
-        words[7] = (top as u32 | !BELOW_2_255).wrapping_add(carry as u32);
-        Self(words)
+        sum[7] = ((top as u32 & BELOW_2_255) + carry) ^ flip;
+        Self(sum)
     }
 
     pub fn neg(&self) -> Self {
@@ -65,22 +64,22 @@ impl Element {
         Self::conditional_select(self, &self.neg(), self.is_negative())
     }
 
-    #[inline(never)]
+    #[cfg_attr(umaal, inline)]
+    #[cfg_attr(not(umaal), inline(never))]
     pub fn mul(&self, other: &Self) -> Self {
-        let mut wide = [0; 16];
-        for (step, block) in other.0.as_chunks().0.iter().enumerate() {
-            let (sum, above) = wide[step * BLOCK..].split_first_chunk_mut().expect("there is room");
-            above[..BLOCK].copy_from_slice(&mul_add_block(sum, &self.0, block));
-        }
-        Self::fold(&mut wide)
+        #[cfg(umaal)]
+        return Self(words::product_25519(&self.0, &other.0));
+        #[cfg(not(umaal))]
+        Self::fold(&words::product(&self.0, &other.0))
     }
 
     /// Where a product is dear, each of two different words is made only once.
-    #[inline(never)]
+    #[inline]
     pub fn square(&self) -> Self {
         if crate::HAS_LONG_MULTIPLY { self.mul(self) } else { self.square_by_rows() }
     }
 
+    #[inline(never)]
     pub(super) fn square_by_rows(&self) -> Self {
         let (a, mut wide) = (&self.0, [0; 16]);
         for i in 0..7 {
@@ -93,17 +92,19 @@ impl Element {
             pair[1] = mul_add_row(&mut pair[..1], &[word], word);
             carry = words::add(pair, &twice, 0);
         }
-        Self::fold(&mut wide)
+        Self::fold(&wide)
     }
 
-    /// 2²⁵⁶ is 38.
+    /// 2²⁵⁶ is 38. The top word goes first, as in a sum.
     #[inline]
-    fn fold(wide: &mut [u32; 16]) -> Self {
-        let [low, high] = wide.as_chunks_mut::<8>().0 else { unreachable!() };
-        let excess = mul_add_row(low, high, 38) << 1 | low[7] >> 31;
-        low[7] &= BELOW_2_255;
-        words::add(low, &[0; 8], 19 * excess);
-        Self(*low)
+    fn fold(wide: &[u32; 16]) -> Self {
+        let ((top, excess), mut sum) = (words::mul_add_small(wide[15], 38, wide[7], 0), [0; 8]);
+        let mut carry = 19 * (excess << 1 | top >> 31);
+        for (place, word) in sum[..7].iter_mut().enumerate() {
+            (*word, carry) = words::mul_add_small(wide[place + 8], 38, wide[place], carry);
+        }
+        sum[7] = (top & BELOW_2_255) + carry;
+        Self(sum)
     }
 
     /// 1/√x if x is a square, and whether it is one that is not 0.

@@ -65,13 +65,16 @@ impl Point {
 
 impl ConditionallySelectable for Point {
     fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
-        let select = |a, b| Element::conditional_select(a, b, choice);
-        Self {
-            x: select(&a.x, &b.x),
-            y: select(&a.y, &b.y),
-            z: select(&a.z, &b.z),
-            t: select(&a.t, &b.t),
-        }
+        let mut chosen = *a;
+        chosen.conditional_assign(b, choice);
+        chosen
+    }
+
+    fn conditional_assign(&mut self, other: &Self, choice: Choice) {
+        self.x.conditional_assign(&other.x, choice);
+        self.y.conditional_assign(&other.y, choice);
+        self.z.conditional_assign(&other.z, choice);
+        self.t.conditional_assign(&other.t, choice);
     }
 }
 
@@ -187,7 +190,7 @@ impl PrimeOrder for Ristretto255 {
 
 impl Curve for Ristretto255 {
     fn generator() -> Point {
-        Point::affine(COMB.base().map(Element))
+        load(COMB.base())
     }
 
     fn multiplier(scalar: &Scalar) -> Zeroizing<[u8; 32]> {
@@ -200,6 +203,10 @@ impl Curve for Ristretto255 {
     }
 
     fn mul_generator(scalar: &Scalar) -> Point {
-        COMB.multiple::<Self>(&*Self::multiplier(scalar), |xy| Point::affine(xy.map(Element)))
+        COMB.multiple::<Self>(&*Self::multiplier(scalar), load)
     }
+}
+
+fn load([x, y]: [&[u32; 8]; 2]) -> Point {
+    Point::affine([Element(*x), Element(*y)])
 }

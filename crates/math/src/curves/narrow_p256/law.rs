@@ -47,8 +47,17 @@ impl GroupLaw for super::P256 {
         }
     }
 
+    /// Bernstein and Lange's formulas, which fail only for the neutral element: it loses its y.
     fn double(p: &Point) -> Point {
-        Self::add(p, p)
+        let m = Element::sum([(3, &p.x), (-3, &p.z)]).mul(&Element::sum([(1, &p.x), (1, &p.z)]));
+        let s = Element::sum([(2, &p.y.mul(&p.z))]);
+        let ys = p.y.mul(&s);
+        let xys = p.x.mul(&ys);
+        let h = Element::sum([(1, &m.square()), (-4, &xys)]);
+        let rise = m.mul(&Element::sum([(2, &xys), (-1, &h)]));
+        let y = Element::sum([(1, &rise), (-2, &ys.square())]);
+        let y = Element::conditional_select(&y, &Element::ONE, s.is_zero());
+        Point { x: h.mul(&s), y, z: s.square().mul(&s) }
     }
 
     /// In Jacobian coordinates, where a doubling takes 8 products and not 14.

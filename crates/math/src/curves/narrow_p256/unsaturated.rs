@@ -7,8 +7,6 @@ use core::array;
 
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
-use crate::curves::power::power;
-
 const LIMBS: usize = 9;
 const LIMB_BITS: usize = 29;
 const MASK: i64 = (1 << LIMB_BITS) - 1;
@@ -20,8 +18,6 @@ const MODULUS: [(usize, i64); 5] =
 /// The low limbs lie in 0..2²⁹. The top one has the sign, and the whole lies within ±2p.
 #[derive(Clone, Copy, Default)]
 pub struct Element([i32; LIMBS]);
-
-impl zeroize::DefaultIsZeroes for Element {}
 
 impl Element {
     pub const ZERO: Self = Self([0; LIMBS]);
@@ -52,13 +48,6 @@ impl Element {
         0x1fff_fffe,
         0x13,
     ]);
-
-    /// From a big-endian number.
-    pub fn decode(bytes: &[u8; 32]) -> Self {
-        Self::from_words(&array::from_fn(|place| {
-            u32::from_be_bytes(bytes.as_chunks().0[7 - place])
-        }))
-    }
 
     /// From a little-endian number.
     pub fn from_words(words: &[u32; 8]) -> Self {
@@ -121,25 +110,6 @@ impl Element {
             }
         }
         Self::reduce(columns)
-    }
-
-    /// The power p − 2, which leaves 0 as it is.
-    pub fn invert(&self) -> Self {
-        const EXPONENT: [u64; 4] = [u64::MAX - 2, 0xffff_ffff, 0, 0xffff_ffff_0000_0001];
-        let exponent = EXPONENT.map(u64::to_le_bytes);
-        power(self, exponent.as_flattened(), Self::ONE, Self::square, Self::mul)
-    }
-
-    /// The power (p + 1)/4, which is a root if there is one.
-    pub fn root(&self) -> Self {
-        const EXPONENT: [u64; 4] = [0, 1 << 30, 1 << 62, 0x3fff_ffff_c000_0000];
-        power(
-            self,
-            EXPONENT.map(u64::to_le_bytes).as_flattened(),
-            Self::ONE,
-            Self::square,
-            Self::mul,
-        )
     }
 
     /// Divides a product by R. A column is below 9·2⁵⁸, and gains less than 2⁵⁴ here. The product is

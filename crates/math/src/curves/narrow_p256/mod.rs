@@ -5,6 +5,10 @@
 
 mod field;
 mod law;
+#[cfg(saturated_p256)]
+mod saturated;
+#[cfg(not(saturated_p256))]
+mod unsaturated;
 
 use field::Element;
 use law::Point;
@@ -132,9 +136,8 @@ impl Curve for P256 {
     }
 }
 
-fn load(coordinates: [[u32; 8]; 2]) -> Point {
-    let [x, y] = coordinates.map(|words| Element::from_words(&words));
-    Point { x, y, z: Element::ONE }
+fn load([x, y]: [&[u32; 8]; 2]) -> Point {
+    Point { x: Element::from_words(x), y: Element::from_words(y), z: Element::ONE }
 }
 
 #[cfg(test)]
