@@ -31,7 +31,7 @@ fn encapsulation(authority: &Authority) {
     let (params, kim) = (authority.public_params(), Identity::parse("kim@example.org").unwrap());
     let key = authority.extract(&kim, KeyUse::Both).unwrap();
     let seal = |to: &Identity| byname::seal(params, to, &[], SealOptions::new()).unwrap();
-    let sealed = seal(&kim);
+    let (sealed, prepared) = (seal(&kim), params.prepared_for(&kim));
 
     let mut rng = rand::thread_rng();
     let peer_id = |name: &str| <CGWKV as IBKEM>::Id::derive_str(name);
@@ -51,9 +51,10 @@ fn encapsulation(authority: &Authority) {
                 CGWKV::decaps(None, &peer_key, black_box(&peer_ciphertext)).unwrap()
             }),
             &mut mean_of(8, || authority.extract(&kim, KeyUse::Both).unwrap()),
+            &mut mean_of(8, || byname::seal(&prepared, &kim, &[], SealOptions::new()).unwrap()),
         ],
     );
-    let [pairing, encapsulate, decapsulate, peer_encapsulate, peer_decapsulate, _] = times;
+    let [pairing, encapsulate, decapsulate, peer_encapsulate, peer_decapsulate, _, again] = times;
 
     println!("\nbf-bls12381");
     let names = [
@@ -63,9 +64,11 @@ fn encapsulation(authority: &Authority) {
         "CGWKV encapsulate",
         "CGWKV decapsulate",
         "extract both keys",
+        "encapsulate to a prepared identity",
     ];
     show_each(names, times);
     judge("encapsulate, in pairings", encapsulate / pairing, AtMost(1.6));
+    judge("the same when prepared", again / pairing, AtMost(0.5));
     judge("decapsulate, in pairings", decapsulate / pairing, AtMost(1.6));
     judge("encapsulate, times as fast as CGWKV", peer_encapsulate / encapsulate, AtLeast(2.0));
     judge("decapsulate, times as fast as CGWKV", peer_decapsulate / decapsulate, AtLeast(2.0));

@@ -73,6 +73,7 @@ fn main() {
         ("batches", batches),
         ("statuses", statuses),
         ("rekey", rekey),
+        ("keys", many_keys),
     ];
     for (name, part) in parts {
         if chosen.as_ref().is_none_or(|chosen| chosen == name) {
@@ -218,6 +219,31 @@ fn batches(scratch: &Scratch) {
         ));
         scratch.show_each(count, "identities", seconds);
     }
+}
+
+fn many_keys(scratch: &Scratch) {
+    println!("\nA key file of 3,650 daily keys");
+    scratch.run(r#"$BYNAME setup daily --period day && echo hello > note && seq -f '-%g days' 0 3649 | date -uf - '+{"id":"kim","epoch":"%F"}' > days"#);
+    let issuing =
+        scratch.run("$BYNAME extract -m daily/authority.key --batch days -o daily/keys > issued");
+    scratch.run("cat daily/keys/*.key > daily.key && $BYNAME encrypt -a daily/authority.pub --to kim -o note.age note");
+    show("issuing them", 1e3 * issuing, "ms");
+    for line in ["sign --offline -k daily.key -o - note", "decrypt -k daily.key note.age"] {
+        let [seconds] = side_by_side(5, [&mut || scratch.run(&format!("$BYNAME {line}"))]);
+        show(line, 1e3 * seconds, "ms");
+        judge("  of the time to issue them", seconds / issuing, AtMost(1.0 / 3.0));
+    }
+
+    println!("\nopen, with a folder of 10,000 keys");
+    scratch.run("seq -f 'user%05g' 10000 > list && $BYNAME extract -m authority.key --batch list -o fleet > issued");
+    for (place, name) in [("first", "user00001"), ("last", "user10000")] {
+        scratch.run(&format!("$BYNAME seal -a authority.pub --to {name} --force -o sealed note"));
+        let seconds = scratch.run(&format!("{METER} ours $BYNAME open -k fleet sealed"));
+        show(&format!("to the {place} key"), 1e3 * seconds, "ms");
+        show("  cores busy", scratch.usage("ours").1 / seconds, "");
+        show("  peak", scratch.usage("ours").0, "MiB");
+    }
+    scratch.run("rm -r daily fleet sealed");
 }
 
 fn statuses(scratch: &Scratch) {

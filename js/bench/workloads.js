@@ -7,7 +7,16 @@ import mcl from "mcl-wasm";
 import { encryptOnG2RFC9380 } from "tlock-js/crypto/ibe.js";
 
 import { getInstance } from "../dist/esm/cryptid/index.js";
-import { Authority, decrypt, encrypt, sign, verify } from "../dist/esm/index.js";
+import {
+  Authority,
+  Channel,
+  decrypt,
+  encrypt,
+  open,
+  seal,
+  sign,
+  verify,
+} from "../dist/esm/index.js";
 import { sideBySide, time } from "./timing.js";
 
 /** The public key of drand's quicknet, for which tlock-js encrypts. */
@@ -72,6 +81,46 @@ async function pairings({ load }) {
 }
 
 /** @returns {Promise<Record<string, number[]>>} */
+async function sealedMessages() {
+  const authority = await Authority.generate();
+  const [params, key] = [authority.publicParams, await authority.extract("kim")];
+  const sealed = await seal(params, "kim", "");
+  await mcl.init(mcl.BLS12_381);
+  const [p, q] = [mcl.hashAndMapToG1("p"), mcl.hashAndMapToG2("q")];
+  /** @type {(work: () => unknown) => Promise<number[]>} */
+  const besidePairing = (work) => sideBySide(21, [work, 20], [() => mcl.pairing(p, q), 20]);
+  return {
+    seal: await besidePairing(() => seal(params, newIdentity(), "")),
+    sealAgain: await besidePairing(() => seal(params, "kim", "")),
+    open: await besidePairing(() => open(key, sealed)),
+  };
+}
+
+/** @returns {Promise<Record<string, number[]>>} */
+async function crowds() {
+  const authority = await Authority.generate();
+  const [params, key] = [authority.publicParams, await authority.extract("kim")];
+  const hello = (await Channel.connect(key, "kim")).takeOutput();
+  /** @type {(allowed: string[]) => () => Promise<void>} */
+  const accepting = (allowed) => async () => {
+    const channel = await Channel.accept(key, allowed);
+    await channel.receive(hello);
+    channel.dispose();
+  };
+  const names = [...Array.from({ length: 999 }, newIdentity), "kim"];
+
+  const data = new Blob([new Uint8Array(256 * 1024)]);
+  const stream = async () => (await encrypt(params, "kim", data)).pipeTo(new WritableStream());
+  /** @type {(count: number) => () => Promise<unknown>} */
+  const atOnce = (count) => () => Promise.all(Array.from({ length: count }, stream));
+  const [many = NaN, few = NaN] = await sideBySide(3, [atOnce(1000), 1], [atOnce(10), 20]);
+  return {
+    accept: await sideBySide(11, [accepting(names), 40], [accepting(["kim"]), 40]),
+    streams: [many / 1000, few / 10],
+  };
+}
+
+/** @returns {Promise<Record<string, number[]>>} */
 async function defaultSchemes() {
   const start = performance.now();
   const authority = await Authority.generate();
@@ -130,6 +179,8 @@ async function defaultSchemes() {
 export async function measure(comparisons, vector) {
   return {
     ...(await defaultSchemes()),
+    ...(await sealedMessages()),
+    ...(await crowds()),
     pairing: await pairings(comparisons),
     ...(await cryptId(vector)),
   };

@@ -250,3 +250,15 @@ test("byname/cryptid keeps neither messages nor, once disposed of, keys", async 
     assert.ok(!holds(secret) && !holds(Buffer.from(secret).reverse()));
   }
 });
+
+test("the memory of a crowd of streams is wiped and left with the last of them", async () => {
+  const { params, key } = await kim();
+  const [data, before] = [new Blob([seededBytes("crowd", 100_000)]), instances.length];
+  const streams = await Promise.all(
+    Array.from({ length: 150 }, () => encrypt(params, key.identity, data)),
+  );
+  const files = await Promise.all(streams.map(readAll));
+  assert.deepEqual(await decrypt(key, files[0]), new Uint8Array(await data.arrayBuffer()));
+  assert.equal(instances.length, before + 1);
+  assert.ok(sizes().at(-1) < 4 * 2 ** 20);
+});

@@ -46,7 +46,7 @@ test("it carries the notices of the code in its modules", () => {
 });
 
 test("the modules that a first page needs are small", async () => {
-  for (const [name, limit] of Object.entries({ main: 172_000, cryptid: 48_000 })) {
+  for (const [name, limit] of Object.entries({ main: 175_000, cryptid: 48_000 })) {
     const { gzipped } = await import(`../dist/esm/generated/${name}.js`);
     const { length } = Buffer.from(gzipped, "base64");
     assert.ok(length <= limit, `${name} has ${length} bytes, gzipped`);

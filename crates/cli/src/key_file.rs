@@ -50,3 +50,39 @@ pub fn extended(kept: &str, fetched: &[IdentityKey], now: Timestamp) -> Zeroizin
     text.extend(fetched.iter().filter(|key| !is_held(key)).map(IdentityKey::serialize));
     text.iter().map(|it| it.as_str()).collect::<Vec<_>>().concat().into()
 }
+
+#[cfg(test)]
+mod tests {
+    use byname::{Authority, IdentityKey, KeyUse, Period, SetupOptions};
+
+    use super::extended;
+
+    #[test]
+    fn expired_keys_stop_signing_and_all_else_stays() {
+        let authority = Authority::generate(SetupOptions::new().period(Period::Day)).unwrap();
+        let key = |id: &str, day: u8, key_use| {
+            let identity = format!(r#"{{"id":"{id}","epoch":"2027-01-0{day}"}}"#).parse().unwrap();
+            authority.extract_ignoring_time_lock(&identity, key_use).unwrap()
+        };
+        let text = |key: IdentityKey| key.serialize().to_string();
+        let now = "2027-01-03".parse().unwrap();
+        let others =
+            format!("# mine\n{}AGE-PLUGIN-OTHER-1QQQ\n", text(key("lee", 1, KeyUse::Both)));
+        let old = text(key("kim", 1, KeyUse::Both)) + &text(key("kim", 2, KeyUse::Sign));
+        let kept = format!("{others}{old}");
+
+        let today = key("kim", 3, KeyUse::Both);
+        let expected =
+            format!("{others}{}{}", text(key("kim", 1, KeyUse::Decrypt)), text(today.clone()));
+        for saved in [kept.clone(), kept.replace('\n', "\r\n"), expected.clone()] {
+            assert_eq!(*extended(&saved, std::slice::from_ref(&today), now), expected);
+        }
+        // Neither of these can renew today, so the old keys still must.
+        for new in [key("kim", 4, KeyUse::Both), key("kim", 3, KeyUse::Decrypt)] {
+            assert_eq!(
+                *extended(&kept, std::slice::from_ref(&new), now),
+                kept.clone() + &text(new)
+            );
+        }
+    }
+}

@@ -13,6 +13,7 @@ mod files;
 mod fixture;
 mod identities;
 mod lists;
+mod many_keys;
 mod objects;
 mod parser_properties;
 mod pasted;

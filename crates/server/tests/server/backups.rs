@@ -10,7 +10,8 @@ use crate::{
     support::{Flags, KIM, LEE, ONCE, Provider, Site, assert_fails},
 };
 
-const TABLES: [&str; 6] = ["settings", "invitations", "spent", "revocations", "reissues", "audit"];
+const TABLES: [&str; 7] =
+    ["settings", "batches", "invitations", "spent", "revocations", "reissues", "audit"];
 
 pub async fn back_up(site: &Site) {
     site.sql(&TABLES.map(|it| format!("CREATE TABLE old_{it} AS SELECT * FROM {it};")).concat())

@@ -87,6 +87,22 @@ fn slow_traces_of_the_library_on_cortex_m0() {
     assert_eq!(first.difference(&second), None);
 }
 
+/// The M4 has kernels of its own, and the pairing.
+#[test]
+fn slow_traces_of_the_curves_on_cortex_m4() {
+    let probe = Probe::of_library(Core::M4, &["bf-bls12381", VBNN[0], VBNN[1]]);
+    for signature in &VBNN[..2] {
+        let [one, other] = [1, 2].map(|seed| Fleet::new(["bf-bls12381", signature], seed));
+        let signing = both("sign", [&one, &other], [b"21.5"; 2]);
+        assert_eq!(difference(&probe, signing, 0), None, "{signature}");
+    }
+    // The authority's key is public, and decoding it takes its own time. So the messages differ.
+    let fleet = Fleet::new(["bf-bls12381", VBNN[0]], 1);
+    assert_eq!(difference(&probe, both("seal", [&fleet; 2], [b"21.5", b"-4.0"]), 0), None);
+    let sealed = [fleet.seal(SENSOR, b"start", b"", 1), fleet.seal(SENSOR, b"erase", b"", 2)];
+    assert_eq!(difference(&probe, both("open", [&fleet; 2], [&sealed[0], &sealed[1]]), 0), None);
+}
+
 fn both<'a>(operation: &'a str, fleets: [&'a Fleet; 2], inputs: [&'a [u8]; 2]) -> [Request<'a>; 2] {
     [0, 1].map(|side: u8| {
         let (fleet, input) = (fleets[usize::from(side)], inputs[usize::from(side)]);
