@@ -29,9 +29,9 @@ export -f check
 export program reported
 
 usual_checks() {
-    # The third back end differs from the first only in Montgomery arithmetic.
+    # The third back end differs from the first only in Montgomery arithmetic and BLS12-381.
     local wanted=.
-    [[ $1 != unsaturated ]] || wanted='-ss|shamir|rfc5091|cryptid|long-fields|leak'
+    [[ $1 != unsaturated ]] || wanted='bls12381|-ss|shamir|rfc5091|cryptid|long-fields|leak'
     echo "Of ss3840 and ss7680, only the fields: their schemes are slow, and run if they are named." >&2
     "$program" | grep --extended-regexp -- "$wanted" | grep --invert-match --extended-regexp 'ss(3840|7680)'
 }

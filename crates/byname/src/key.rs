@@ -230,7 +230,10 @@ impl IdentityKey {
     }
 
     pub(crate) fn verify_once(&self) -> Result<()> {
-        if self.0.awaits_verifying.load(Ordering::Relaxed) { self.verify() } else { Ok(()) }
+        if self.0.awaits_verifying.load(Ordering::Relaxed) {
+            self.verify().map_err(|error| error!(InvalidKey, "{}: {error}", self.0.identity))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn trusted(params: &PublicParams, bytes: SecretBytes) -> Result<Self> {

@@ -4,34 +4,38 @@ use byname::{IdentityKey, Keyring, Timestamp};
 use zeroize::Zeroizing;
 
 /// The `kept` text, and then each of the `fetched` keys that it lacks. An expired key loses its signing half
-/// once its id has a valid one, since that half could then only forge backdated signatures.
+/// once the fetched name has a valid one, since that half could then only forge backdated signatures.
 pub fn extended(kept: &str, fetched: &[IdentityKey], now: Timestamp) -> Zeroizing<String> {
     let mut keyring = Keyring::new();
     let lines = kept.trim_end().lines().map(|line| {
         let count = keyring.identity_keys().len();
-        let is_key = !line.starts_with('#') && keyring.add_file_lazily(line, |_| true).is_ok();
+        let is_key =
+            !line.trim_start().starts_with('#') && keyring.add_file_lazily(line, |_| true).is_ok();
         (line, keyring.identity_keys().get(count).filter(|_| is_key).cloned())
     });
     let lines: Vec<_> = lines.collect();
     let held = keyring.identity_keys();
 
     let authority = |key: &IdentityKey| *key.public_params().fingerprint();
-    let is_valid_signer =
-        |key: &&IdentityKey| key.key_use().signs() && key.identity().check_valid_at(now).is_ok();
-    let signers = held.iter().chain(fetched).filter(is_valid_signer);
-    let signers: Vec<_> = signers.filter(|key| key.identity().epoch().is_some()).collect();
+    let name = |key: &IdentityKey| {
+        let name = key.identity().without_attribute("epoch").and_then(|it| it.with_generation(0));
+        (authority(key), name.ok())
+    };
+    let own = fetched.first().map(name);
+    let is_own_signer = |key: &IdentityKey| key.key_use().signs() && Some(name(key)) == own;
+    let can_sign = held.iter().chain(fetched).any(|key| {
+        key.identity().check_valid_at(now).is_ok() && is_own_signer(key) && key.verify().is_ok()
+    });
     let is_spent = |key: &IdentityKey| {
-        key.key_use().signs()
-            && key.identity().check_unexpired_at(now).is_err()
-            && signers.iter().any(|it| {
-                (authority(it), it.identity().id()) == (authority(key), key.identity().id())
-            })
+        can_sign && is_own_signer(key) && key.identity().check_unexpired_at(now).is_err()
     };
 
     let mut text: Vec<Zeroizing<String>> = Vec::new();
     for (line, key) in &lines {
-        if let Some(key) = key.as_ref().filter(|key| is_spent(key)) {
-            let written = key.serialize();
+        let spent = key.as_ref().filter(|key| is_spent(key)).map(|key| (key, key.serialize()));
+        // A line that has lost its breaks holds more than this key.
+        if let Some((key, written)) = spent.filter(|(_, it)| it.lines().last() == Some(line.trim()))
+        {
             let is_ours = |line: &mut Zeroizing<String>| {
                 line.starts_with('#') && written.split_inclusive('\n').any(|it| it == **line)
             };
@@ -45,6 +49,7 @@ pub fn extended(kept: &str, fetched: &[IdentityKey], now: Timestamp) -> Zeroizin
         held.iter().any(|old| {
             (old.identity(), authority(old)) == (key.identity(), authority(key))
                 && old.key_use().includes(key.key_use())
+                && old.verify().is_ok()
         })
     };
     text.extend(fetched.iter().filter(|key| !is_held(key)).map(IdentityKey::serialize));
@@ -77,6 +82,9 @@ mod tests {
         for saved in [kept.clone(), kept.replace('\n', "\r\n"), expected.clone()] {
             assert_eq!(*extended(&saved, std::slice::from_ref(&today), now), expected);
         }
+        let joined =
+            old.lines().filter(|it| !it.starts_with('#')).collect::<Vec<_>>().join(" ") + "\n";
+        assert!(extended(&joined, std::slice::from_ref(&today), now).starts_with(&joined));
         // Neither of these can renew today, so the old keys still must.
         for new in [key("kim", 4, KeyUse::Both), key("kim", 3, KeyUse::Decrypt)] {
             assert_eq!(

@@ -58,7 +58,7 @@ impl KeyArgs {
 /// file and tries again, so that a passphrase is asked for only when it is needed. The second
 /// argument of `attempt` says whether locked key files remain.
 ///
-/// There can be thousands of keys, so only a folder's `wanted` keys are loaded, and a key is verified when it is used.
+/// There can be thousands of keys, so only a folder's `wanted` keys are loaded.
 pub fn try_each<T>(
     paths: &[PathBuf],
     passphrase: &PassphraseArgs,
@@ -79,7 +79,7 @@ pub fn try_each<T>(
             for (name, file) in key_files_in(inputs, path)? {
                 if Passphrase::protects(&file) {
                     locked.push((name, file));
-                } else if let Err(error) = keyring.add_file_lazily(&file, &wanted) {
+                } else if let Err(error) = add(&mut keyring, &file, &wanted) {
                     terminal::warn(format_args!("skipped {name}: {error}"));
                 }
             }
@@ -89,7 +89,7 @@ pub fn try_each<T>(
         if Passphrase::protects(&file) {
             locked.push((name, file));
         } else {
-            keyring.add_file_lazily(&file, |_| true).about(name)?;
+            add(&mut keyring, &file, &|_| true).about(name)?;
         }
     }
 
@@ -100,7 +100,7 @@ pub fn try_each<T>(
     {
         let unlocked = passphrase.unprotect(inputs, &name, file);
         unopened.extend(
-            unlocked.and_then(|file| keyring.add_file_lazily(&file, |_| true).about(&name)).err(),
+            unlocked.and_then(|file| add(&mut keyring, &file, &|_| true).about(&name)).err(),
         );
         outcome = attempt(&keyring, locked.len() > 0);
     }
@@ -112,6 +112,19 @@ pub fn try_each<T>(
         warn_if_weak(key.public_params());
     }
     Ok(found)
+}
+
+/// A few keys are verified at once, so that an error can name their file. Of many, only the one that is used.
+fn add(
+    keyring: &mut Keyring,
+    file: &[u8],
+    wanted: &dyn Fn(&IdentityKeyRef<'_>) -> bool,
+) -> byname::Result<()> {
+    if keyring.identity_keys().len() < 16 && file.len() < 16 * 1024 {
+        keyring.add_file(file, wanted)
+    } else {
+        keyring.add_file_lazily(file, wanted)
+    }
 }
 
 pub fn warn_of_ended_generation(identity: &Identity) {

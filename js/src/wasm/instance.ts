@@ -20,10 +20,10 @@ const MAX_REQUEST_LENGTH = 2 ** 29;
 const CROWD = 100;
 
 export class Instance {
-  readonly #exports: Exports;
+  /** A discarded instance has none, so that its memory goes even while something names it. */
+  #exports: Exports | undefined;
   readonly #stackLength: number;
   #views: Memory | undefined;
-  #isDiscarded = false;
   /** The handles that only this instance can serve: how many there are, and the most that there were. */
   readonly #streams = { open: 0, peak: 0 };
   /** Why the random source failed. Throwing through the module would skip its cleanup. */
@@ -44,7 +44,7 @@ export class Instance {
   }
 
   get isDiscarded(): boolean {
-    return this.#isDiscarded;
+    return !this.#exports;
   }
 
   get memorySize(): number {
@@ -90,12 +90,12 @@ export class Instance {
     streams.peak = Math.max(streams.peak, streams.open);
     if (streams.open > 0 || streams.peak < CROWD) return;
     queueMicrotask(() => {
-      if (streams.open === 0 && !this.#isDiscarded) this.discard();
+      if (streams.open === 0) this.discard();
     });
   }
 
   closeHandle(number: number): void {
-    if (this.#isDiscarded) return;
+    if (!this.#exports) return;
     this.#enter((exports) => {
       exports.closeHandle(number);
     });
@@ -104,8 +104,8 @@ export class Instance {
 
   /** Wipes all of the memory. The instance cannot run afterwards. */
   discard(): void {
-    this.#isDiscarded = true;
     this.#memory.bytes.fill(0);
+    this.#exports = this.#views = undefined;
   }
 
   /** Gives the address of the reply. */
@@ -128,7 +128,7 @@ export class Instance {
   /** A trap leaves the module's state unknown, so it ends this instance. */
   #enter<T>(action: (exports: Exports) => T): T {
     try {
-      if (this.#isDiscarded) throw new Error("an earlier call failed");
+      if (!this.#exports) throw new Error("an earlier call failed");
       return action(this.#exports);
     } catch (cause) {
       this.discard();
@@ -145,7 +145,7 @@ export class Instance {
   /** When the memory grows, its old views become empty. */
   get #memory(): Memory {
     if (this.#views?.bytes.length) return this.#views;
-    const { buffer } = this.#exports.memory;
+    const buffer = this.#exports?.memory.buffer ?? new ArrayBuffer(0);
     return (this.#views = { bytes: new Uint8Array(buffer), numbers: new DataView(buffer) });
   }
 }

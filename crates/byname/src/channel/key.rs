@@ -35,7 +35,6 @@ impl<'a> From<&'a crate::IdentityKey> for ChannelKey<'a> {
 }
 
 impl<'a> ChannelKey<'a> {
-    /// Its authority and its identity, if it can decrypt.
     #[cfg_attr(not(feature = "alloc"), expect(clippy::unnecessary_wraps))]
     pub(super) fn verified(self) -> Result<Self> {
         #[cfg(feature = "alloc")]
@@ -45,6 +44,7 @@ impl<'a> ChannelKey<'a> {
         Ok(self)
     }
 
+    /// Its authority and its identity, if it can decrypt.
     pub(super) fn describe(self) -> Result<(PublicParamsRef<'a>, IdentityRef<'a>)> {
         let (params, identity, key_use) = match self.0 {
             Held::Borrowed(key) => (*key.public_params(), key.identity(), key.key_use()),

@@ -4,7 +4,7 @@
 //! looks each one up in a table.
 
 use alloc::{string::String, vec::Vec};
-use core::iter;
+use core::{hint::black_box, iter};
 
 use byname_schemes::declassify;
 use subtle::ConstantTimeEq;
@@ -117,7 +117,7 @@ impl Prefix {
 /// compilers turn into vectors: `subtle`'s barriers would be most of the time that a long key file takes.
 fn translate(value: u8, from: &[u8; 32], to: &[u8; 32]) -> u8 {
     let is_value = |entry: u8| u16::from(entry ^ value).wrapping_sub(1).to_be_bytes()[0];
-    let masks = core::hint::black_box(from.map(is_value));
+    let masks = black_box(from.map(is_value));
     masks.iter().zip(to).fold(0, |found, (mask, entry)| found | mask & entry.wrapping_add(1))
 }
 
@@ -133,8 +133,9 @@ fn low_symbol(bits: u32) -> u8 {
 /// One step of the checksum's polynomial division.
 fn step(checksum: u32, symbol: u8) -> u32 {
     let mut next = (checksum & 0x1ff_ffff) << 5 ^ u32::from(symbol);
-    for (bit, generator) in GENERATORS.iter().enumerate() {
-        next ^= generator & (checksum >> (25 + bit) & 1).wrapping_neg();
+    let masks = black_box([25, 26, 27, 28, 29].map(|bit| (checksum >> bit & 1_u32).wrapping_neg()));
+    for (mask, generator) in masks.iter().zip(GENERATORS) {
+        next ^= generator & mask;
     }
     next
 }

@@ -9,6 +9,9 @@ use alloc::{
 use super::{FileKey, Header, LockedFile, RecipientInfo, Stanza, byname_stanza};
 use crate::{Error, IdentityKey, Keyring, Keys, Result, cores, embedded::key::cannot_decrypt};
 
+/// After a failure, so many of the keys that were tried are verified, since one of them may be at fault.
+const SUSPECTS: usize = 4;
+
 /// The places of a stanza and of a key of its kind.
 type Trial = Option<(usize, usize)>;
 
@@ -78,45 +81,48 @@ impl Keys<'_> {
             .expect("the last trial explains the failure")
     }
 
-    /// Named stanzas go first, since each costs nothing unless it is ours. The last trial always fails.
+    /// Guesses at hidden recipients go last, from the newest key. The trial after them always fails.
     pub(super) fn trials(self, recipients: &[RecipientInfo]) -> Vec<Trial> {
         let mut trials = Vec::new();
-        let guesses = self.check_guesses(recipients);
         for is_named in [true, false] {
             for (stanza, recipient) in recipients.iter().enumerate() {
                 let count = match recipient {
                     RecipientInfo::Identity { .. } if is_named => self.identity.len(),
                     _ if is_named => 0,
-                    RecipientInfo::Hidden { .. } if guesses.is_ok() => self.identity.len(),
                     RecipientInfo::X25519 => self.x25519.len(),
                     RecipientInfo::MlKem768X25519 => self.mlkem768x25519.len(),
                     RecipientInfo::Passphrase => self.passphrase.iter().len(),
                     _ => 0,
                 };
-                let keys = (0..count).filter(|&key| match recipient {
-                    RecipientInfo::Identity { .. } | RecipientInfo::Hidden { .. } => {
-                        fits(&self.identity[key], recipient)
-                    }
-                    _ => true,
-                });
+                let keys =
+                    (0..count).filter(|&key| !is_named || fits(&self.identity[key], recipient));
                 trials.extend(keys.map(|key| Some((stanza, key))));
             }
         }
+        trials.extend(self.guesses(recipients).take(Header::MAX_GUESSES));
         trials.push(None);
         trials
     }
 
+    fn guesses(self, recipients: &[RecipientInfo]) -> impl Iterator<Item = Trial> {
+        self.identity.iter().enumerate().rev().flat_map(move |(place, key)| {
+            let hidden = recipients
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| matches!(it, RecipientInfo::Hidden { .. }));
+            hidden
+                .filter(move |(_, it)| fits(key, it))
+                .map(move |(stanza, _)| Some((stanza, place)))
+        })
+    }
+
     /// Refuses if these keys would need more than [`Header::MAX_GUESSES`] trials of the hidden recipients.
     pub fn check_guesses(self, recipients: &[RecipientInfo]) -> Result<()> {
-        let mut count = 0;
-        for hidden in recipients.iter().filter(|it| matches!(it, RecipientInfo::Hidden { .. })) {
-            count += self.identity.iter().filter(|key| fits(key, hidden)).count();
-            ensure!(
-                count <= Header::MAX_GUESSES,
-                TooLarge,
-                "trying every key on the file's hidden recipients would take over 32,768 trials; give fewer keys"
-            );
-        }
+        ensure!(
+            self.guesses(recipients).nth(Header::MAX_GUESSES).is_none(),
+            TooLarge,
+            "trying every key on the file's hidden recipients takes over 32,768 trials; give fewer keys"
+        );
         Ok(())
     }
 
@@ -128,6 +134,9 @@ impl Keys<'_> {
     ) -> Result<Option<FileKey>> {
         let Some((place, key)) = trial else {
             self.check_guesses(recipients)?;
+            let tried =
+                self.identity.iter().filter(|key| recipients.iter().any(|it| fits(key, it)));
+            tried.take(SUSPECTS).try_for_each(IdentityKey::verify_once)?;
             return Err(self.explain_failure(recipients));
         };
         let stanza = &stanzas[place];
@@ -135,13 +144,11 @@ impl Keys<'_> {
             RecipientInfo::X25519 => self.x25519[key].unwrap(stanza),
             RecipientInfo::MlKem768X25519 => self.mlkem768x25519[key].unwrap(stanza),
             RecipientInfo::Passphrase => self.passphrase.map(|it| it.unwrap(stanza)).transpose(),
-            recipient => {
-                let found = byname_stanza::unwrap(&self.identity[key], stanza)?;
-                // A key that fails on its own stanza may be the one at fault.
-                if found.is_some() || matches!(recipient, RecipientInfo::Identity { .. }) {
-                    self.identity[key].verify_once()?;
-                }
-                Ok(found)
+            _ => {
+                // A key that is not valid must not stand in the way of one that is.
+                let key = &self.identity[key];
+                let found = byname_stanza::unwrap(key, stanza).ok().flatten();
+                Ok(found.filter(|_| key.verify_once().is_ok()))
             }
         }
     }

@@ -76,9 +76,9 @@ pub fn open<'k>(keys: impl Into<Keys<'k>>, sealed: &[u8], aad: &[u8]) -> Result<
     let (keys, options) = (keys.into().identity, SealOptions::new().aad(aad));
     let fitting: Vec<_> = keys.iter().filter(|key| message.could_be_for(key)).collect();
     let with = |key: &IdentityKey| message.open_with(key, options);
-    if let Some((key, plaintext)) = cores::find_map(&fitting, |key| Some((key, with(key).ok()?))) {
-        key.verify_once()?;
-        return Ok(mem::take(&mut *{ plaintext }));
+    let trial = |key: &&IdentityKey| with(key).ok().filter(|_| key.verify_once().is_ok());
+    if let Some(mut plaintext) = cores::find_map(&fitting, trial) {
+        return Ok(mem::take(&mut plaintext));
     }
     // The key that gets furthest tells most.
     let none = || error!(NoMatchingKey, "no key of the message's authority and epoch was given");

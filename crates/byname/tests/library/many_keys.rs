@@ -2,7 +2,7 @@
 
 use byname::{
     ErrorKind::*,
-    IdentityKey, Keyring, SealOptions, SignOptions,
+    IdentityKey, Keyring, Keys, SealOptions, SignOptions,
     file::{Header, HeaderProgress, HeaderReader},
 };
 
@@ -69,9 +69,34 @@ fn guessing_has_a_limit_which_spares_named_recipients() {
     let HeaderProgress::Done(locked) = HeaderReader::new().update(&file).unwrap() else { panic!() };
 
     let mut keys = vec![key("kim"); Header::MAX_GUESSES / 64];
+    Keys::from(&keys).check_guesses(locked.header().recipients()).unwrap();
+    keys.push(key("kim"));
+    let checked = Keys::from(&keys).check_guesses(locked.header().recipients());
+    assert_fails(checked, TooLarge, "32,768 trials");
     locked.header().file_key(&keys).unwrap();
-    keys.push(key("sam"));
-    assert_fails(locked.header().file_key(&keys), TooLarge, "32,768 trials");
     keys.push(key("lee"));
     locked.header().file_key(&keys).unwrap();
+}
+
+#[test]
+fn slow_guessing_stops_at_its_limit() {
+    let options = byname::SetupOptions::new().encryption("lattice-1024");
+    let authority = byname::Authority::generate(options).unwrap();
+    let [kim, lee] =
+        ["kim", "lee"].map(|it| authority.extract(&id(it), byname::KeyUse::Decrypt).unwrap());
+    let to_kim = byname::Recipient::new(kim.public_params(), kim.identity()).unwrap().hidden(true);
+    let file = byname::encrypt(&vec![to_kim; 64], b"hello").unwrap();
+
+    let mut keys = vec![lee.clone(); Header::MAX_GUESSES / 64];
+    keys[0] = kim;
+    assert_eq!(byname::decrypt(&keys, &file).unwrap(), b"hello");
+    keys.push(lee);
+    assert_fails(byname::decrypt(&keys, &file), TooLarge, "32,768 trials");
+}
+
+#[test]
+fn a_key_that_is_not_valid_does_not_hide_one_that_is() {
+    let (keyring, file) =
+        (lazily(&[forged(), key("kim")]), byname::encrypt(&[to("kim")], b"hello"));
+    assert_eq!(byname::decrypt(&keyring, &file.unwrap()).unwrap(), b"hello");
 }
