@@ -127,7 +127,7 @@ test("a recipient string never becomes a name, and an X25519 key takes no time l
   assert.deepEqual(await identitiesOf(await encrypt(params, `"${string}"`, "")), [key.identity]);
   await assert.rejects(
     encrypt(params, `to: ${string}`, ""),
-    failure("malformed", /recipient string/),
+    failure("invalid-identity", /recipient string/),
   );
   await assert.rejects(encrypt(params, "#\n".repeat(2e7), ""), failure("too-large"));
   const x25519 = "age1zvkyg2lqzraa2lnjvqej32nkuu0ues2s82hzrye869xeexvn73equnujwj";

@@ -1,9 +1,14 @@
 //! The least that Rust needs where there is no operating system.
 
-#[cfg(feature = "blst")]
+#[cfg(any(
+    feature = "bf-bls12381",
+    feature = "hess-bls12381",
+    feature = "hybrid",
+    feature = "tso-bls12381"
+))]
 const _: () = assert!(
     cfg!(target_has_atomic = "ptr"),
-    "BLS12-381 is not offered for Cortex-M0, on which blst has not been shown to take constant time"
+    "BLS12-381 is not offered for Cortex-M0, on which it has not been shown to take constant time"
 );
 
 /// No input leads here. A fault in the library ends in the HardFault handler.

@@ -24,11 +24,11 @@ pub struct Public {
 
 impl Public {
     #[cfg_attr(not(feature = "alloc"), expect(unused_variables, reason = "tables need memory"))]
-    fn new(point: G2, long_lived: bool) -> Self {
+    fn new(point: &G2, long_lived: bool) -> Self {
         Self {
             #[cfg(feature = "alloc")]
-            lines: long_lived.then(|| G2Lines::new(&point)),
-            point,
+            lines: long_lived.then(|| G2Lines::new(point)),
+            point: *point,
         }
     }
 
@@ -79,7 +79,7 @@ impl Pairing for Bls12381 {
     }
 
     fn decode_public(self, bytes: &[u8], long_lived: bool) -> Result<Public> {
-        Ok(Public::new(G2::from_bytes(bytes.try_into()?)?, long_lived))
+        Ok(Public::new(&G2::from_bytes(bytes.try_into()?)?, long_lived))
     }
 
     fn decode_key(self, bytes: &[u8]) -> Result<G1> {
@@ -148,7 +148,7 @@ impl Inversion for Bls12381 {
     }
 
     fn shift_public(self, public: &Public, h: &Scalar, long_lived: bool) -> Result<Public> {
-        Ok(Public::new(public.point.add(&G2::mul_generator(h))?, long_lived))
+        Ok(Public::new(&public.point.add(&G2::mul_generator(h))?, long_lived))
     }
 
     fn pow_mu(self, k: &Scalar) -> Self::GtBytes {
