@@ -23,7 +23,8 @@ export function shareThread(): Promise<void> | undefined {
 /** Repeats a step of the work until it gives false. */
 export async function inTurns(signal: AbortSignal | undefined, step: () => boolean): Promise<void> {
   do {
-    await shareThread();
+    // Work that waited with this may have used up the new turn.
+    for (let turn; (turn = shareThread());) await turn;
     signal?.throwIfAborted();
   } while (step());
 }

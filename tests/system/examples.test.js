@@ -46,12 +46,12 @@ function membersOf(symbol) {
     .filter((member) => symbol.flags & Class || isCallable(member));
 }
 
-/** What lacks an example. A property, or a member of an interface or a function, can share its owner's. */
+/** What lacks an example. Any member but a method of a class can share its owner's. */
 function gapsOf(owner) {
   const own = examplesOf(owner).join("\n");
   const needsOwn = owner.flags & (Class | Callable);
   const gaps = membersOf(owner).filter((member) => {
-    const canShare = owner.flags & (Interface | Callable) || !(member.flags & Method);
+    const canShare = !(owner.flags & Class) || !(member.flags & Method);
     const shown = [...examplesOf(member), canShare ? own : ""].join("\n");
     return !new RegExp(`\\.${member.name}\\b`).test(shown);
   });

@@ -94,10 +94,13 @@ impl Keyring {
         let mut added = Self::new();
         // Keys for other plugins, or for a later release, may share the file.
         let (mut has_own_key, mut unsupported) = (false, None);
-        for line in pasted::entries(&text) {
+        for (number, line) in (1..).zip(pasted::entries(&text)) {
             let decode = |prefix: Prefix| {
                 prefix.decode(line).ok_or_else(|| {
-                    error!(InvalidKey, "a key's line is damaged or cut short: its checksum fails")
+                    error!(
+                        InvalidKey,
+                        "key {number} of the file is damaged or cut short: its checksum fails"
+                    )
                 })
             };
             if Prefix::KEY.begins(line) {

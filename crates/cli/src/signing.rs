@@ -97,7 +97,14 @@ fn choose(
     let name = |key: &IdentityKey| (*key.public_params().fingerprint(), key.identity().clone());
     let best_rank = rank(best);
     match candidates().find(|key| rank(key) == best_rank && name(key) != name(best)) {
+        // The caller says that it has expired.
+        _ if best.identity().check_unexpired_at(now).is_err() => Ok(best),
         None => Ok(best),
+        Some(other) if other.identity() == best.identity() => Err(Failure::new(format!(
+            "the keys of {} are from several authorities",
+            best.identity()
+        ))
+        .hint("give keys from just one authority with -k")),
         Some(other) => Err(Failure::new(format!(
             "several keys could sign, such as the keys of {} and {}",
             other.identity(),

@@ -222,7 +222,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ),
         ("8901234567890120\n8901234567890130\n8901234567890131\n", &[], "has rounded"),
         ("Mitarbeiter\nkim@x.org\n", &[], r#"line 1: "Mitarbeiter" may be a title or a heading"#),
-        ("Seriennummer\nSN-1\nSN-2\n", &[], r#"line 1: "Seriennummer" may be"#),
+        ("Inventar\nSN-1\nSN-2\n", &[], r#"line 1: "Inventar" may be"#),
         ("Name\nkim\nlee\n", &[], r#"line 1: "Name" may be"#),
         ("kim@x.org\nlee@x.org\n2 rows\n", &[], r#"line 3: "2 rows" looks like a total"#),
         (

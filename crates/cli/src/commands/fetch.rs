@@ -60,8 +60,8 @@ pub struct Fetch {
     #[arg(long, value_name = "EPOCH", conflicts_with_all = ["epoch", "renew"])]
     since: Option<Epoch>,
 
-    /// Key file to write. If it is the --renew file, the new key is appended, and expired keys of
-    /// that id keep only their power to decrypt [default: standard output]
+    /// Key file to write. If it is the --renew file, the new key is appended, and that name's
+    /// expired keys lose their power to sign [default: standard output]
     #[arg(short, long, value_name = "KEY")]
     output: Option<PathBuf>,
 
