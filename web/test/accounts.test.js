@@ -61,10 +61,11 @@ test("someone who may not sign can still reply, and a dead mail server is no dea
   await expect(app.outcome).toContainText("Not signed");
 
   await mailpit.stop();
-  await app.tab("Sign");
-  await app.panel.getByLabel("Your email address").fill(GUEST);
-  await app.button("Send me a code").click();
-  await expect(app.panel.getByRole("alert")).toContainText("No email can be sent");
+  const next = await visit(t, url);
+  await next.tab("Sign");
+  await next.panel.getByLabel("Your email address").fill(GUEST);
+  await next.button("Send me a code").click();
+  await expect(next.panel.getByRole("alert")).toContainText("No email can be sent");
 });
 
 test("a device remembers a lasting invitation only when asked, and can forget it", async (t) => {

@@ -46,7 +46,7 @@ for (const encryption of ["bf-bls12381", "hybrid"]) {
     await assert.rejects(onlyNew, failure("wrong-authority"));
 
     await site.byname`encrypt --to ${KIM} --hide-recipients -o file note`;
-    await assert.rejects(opens(site.read("file")), failure("recipient-needed"));
+    await opens(site.read("file"));
     await opens(new Blob([site.read("file")]), KIM);
     await assert.rejects(opens(site.read("note")), failure("malformed"));
   });

@@ -38,9 +38,10 @@ for (const store of ["SQLite", "PostgreSQL"]) {
     assert.equal((await stranger`decrypt --server ${url} --email ${KIM} second`).stdout, "hello");
     assert.equal(await mailpit.count(), 1);
     const records = await site.audit("--id", KIM, "--since", "1h", ...flags);
+    // For the hidden recipient, this month's key is tried first.
     assert.deepEqual(
       records.map((it) => it.credential),
-      ["mail", "mail"],
+      ["mail", "mail", "mail"],
     );
   });
 }

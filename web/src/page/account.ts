@@ -18,6 +18,10 @@ const listeners: (() => unknown)[] = [];
 
 export const currentAccount = (): Account | undefined => current;
 
+/** Whether a link has brought another invitation than the one that is in use. */
+export const hasNewInvitation = (): boolean =>
+  !!current?.isInvitation && ![undefined, usedInvitation].includes(linkedInvitation());
+
 export const isRemembering = (): boolean => remembered.all("consent").length > 0;
 
 export const hasEnrolment = (): boolean => enrolled.size > 0;

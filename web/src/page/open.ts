@@ -4,7 +4,7 @@ import type { Identity, RecipientInfo } from "byname";
 
 import { codeOf, problem } from "../problem.js";
 import type { SiteDescription } from "../worker/site.js";
-import { currentAccount, fetchAs, onChange } from "./account.js";
+import { currentAccount, fetchAs, hasNewInvitation, onChange } from "./account.js";
 import { find, make } from "./dom.js";
 import { engine } from "./engine.js";
 import { forEachOf, type Wording } from "./errors.js";
@@ -128,7 +128,7 @@ async function open(picker: Picker, chosen: Way | undefined, task: Task): Promis
     keyStep.hidden = false;
     // Only the user may decide to spend a one-time key, or to have many keys tried.
     const needsClick = recipients.some(({ type, identity }) => type === "hidden" || identity?.once);
-    const way = chosen ?? (needsClick ? undefined : currentAccount());
+    const way = chosen ?? (needsClick || hasNewInvitation() ? undefined : currentAccount());
     if (!way) {
       if (named.length === recipients.length) checkUnlocked(named);
       return [];
