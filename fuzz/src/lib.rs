@@ -5,6 +5,7 @@
 pub mod age_header;
 pub mod armor;
 pub mod channel;
+pub mod git_object;
 pub mod identity;
 pub mod keys;
 pub mod list;

@@ -28,6 +28,7 @@ tests!(
     age_header,
     armor,
     channel,
+    git_object,
     identity,
     keys,
     list,

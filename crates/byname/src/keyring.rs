@@ -103,7 +103,8 @@ impl Keyring {
                     )
                 })
             };
-            if Prefix::KEY.begins(line) {
+            // The identity with no data is the plugin's, and holds no key.
+            if Prefix::KEY.begins(line) && line.len() != Prefix::KEY.encoded_len(0) {
                 let last = added.identity.last().or(self.identity.last());
                 match load_if(&mut *wanted, decode(Prefix::KEY)?, last, check) {
                     Err(error) if error.kind() == ErrorKind::Unsupported => {

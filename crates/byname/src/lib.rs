@@ -127,6 +127,8 @@ mod os_random;
 #[cfg(feature = "alloc")]
 mod params;
 #[cfg(feature = "alloc")]
+mod recent;
+#[cfg(feature = "alloc")]
 mod scheme_codes;
 #[cfg(feature = "alloc")]
 mod server_url;
@@ -162,6 +164,7 @@ pub use {
     key::IdentityKey,
     keyring::{Keyring, Keys},
     params::PublicParams,
+    recent::RecentNames,
     scheme_codes::SchemeCodes,
     sealed::owned::{armor_sealed, dearmor_sealed, open, seal_with_rng},
     signature::owned::{

@@ -21,6 +21,10 @@ pub fn from_environment() -> Option<PathBuf> {
     path_in_variable(VARIABLE)
 }
 
+pub fn is_variable_relative() -> bool {
+    from_environment().is_some_and(|path| path.is_relative())
+}
+
 #[derive(clap::Args)]
 pub struct AuthorityArgs {
     #[arg(short, long, value_name = "FILE", help = format!(

@@ -69,6 +69,21 @@ impl Failure {
         std::mem::take(&mut self.hints)
     }
 
+    /// For a program that age or git runs, where the user can set variables and no flags.
+    pub fn without_flags(mut self) -> Self {
+        for hint in &mut self.hints {
+            *hint = hint.replace("add --offline", "set BYNAME_OFFLINE=1");
+        }
+        // A whole command, in backquotes, can still be followed.
+        self.hints.retain(|hint| !hint.split('`').step_by(2).any(|text| text.contains(" -")));
+        self
+    }
+
+    /// The message and the hints, on one line.
+    pub fn into_line(self) -> String {
+        [vec![self.message], self.hints].concat().join("; ")
+    }
+
     pub fn report(self) -> ExitCode {
         if !self.message.is_empty() {
             terminal::say(format_args!("byname: error: {}", self.message));

@@ -10,9 +10,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use byname_fs::sync_folder;
+
 use crate::{
     failure::{Failure, Result},
-    staged::{self, sync_folder},
+    staged,
 };
 
 const WORK_NAME: &str = ".byname-set";
@@ -33,8 +35,7 @@ impl FileSet {
     /// Creates the folder if it is missing.
     pub fn open(folder: &Path) -> Result<Self> {
         let opened = fs::create_dir_all(folder).and_then(|()| {
-            let lock = File::open(folder).ok().filter(|folder| folder.lock().is_ok());
-            let set = Self { folder: folder.into(), _lock: lock };
+            let set = Self { folder: folder.into(), _lock: byname_fs::lock_folder(folder) };
             set.settle().and_then(|()| sync_folder(&folder.join(".."))).map(|()| set)
         });
         opened.map_err(|error| Failure::writing(folder.display(), &error))
@@ -65,8 +66,8 @@ impl FileSet {
         fs::create_dir_all(self.work("new"))?;
         for NewFile { name, content, is_private } in files {
             let path = self.work("new").join(name);
-            let mut file = staged::options(*is_private).create_new(true).open(path)?;
-            file.write_all(content).and_then(|()| file.sync_data())?;
+            let mut file = byname_fs::create(&path, *is_private)?;
+            file.write_all(content).and_then(|()| byname_fs::sync(&file))?;
         }
         sync_folder(&self.work("new"))
     }

@@ -24,15 +24,16 @@ pub const STANDARD_STREAM: &str = "-";
 
 #[derive(Default)]
 pub struct Inputs {
-    /// The regular file that the command is about to write to or to replace.
-    output: Option<Handle>,
+    /// What the command is about to write to or to replace. It is not kept open, because Windows does not
+    /// replace an open file.
+    output: Option<PathBuf>,
     pub shows_progress: bool,
     has_taken_stdin: Cell<bool>,
 }
 
 impl Inputs {
-    pub fn new(output: Option<Handle>, shows_progress: bool) -> Self {
-        Self { output, shows_progress, has_taken_stdin: Cell::new(false) }
+    pub fn new(output: PathBuf, shows_progress: bool) -> Self {
+        Self { output: Some(output), shows_progress, has_taken_stdin: Cell::new(false) }
     }
 
     /// Always shows progress. For commands that print only after reading, so never over the bar.
@@ -66,8 +67,8 @@ impl Inputs {
             return Err(failed(io::ErrorKind::IsADirectory.into()));
         }
         let len = metadata.filter(std::fs::Metadata::is_file).map(|metadata| metadata.len());
-        if let (Some(output), Some(_)) = (&self.output, len)
-            && *output == file.try_clone().and_then(Handle::from_file).map_err(failed)?
+        if let Some(output) = len.and_then(|_| self.open_output())
+            && output == file.try_clone().and_then(Handle::from_file).map_err(failed)?
         {
             return Err(Failure::new(format!("{name} is both an input and the output"))
                 .hint("choose another output file with -o"));
@@ -83,6 +84,14 @@ impl Inputs {
             progress: None,
             has_ended: false,
         })
+    }
+
+    fn open_output(&self) -> Option<Handle> {
+        match self.output.as_deref()? {
+            path if path == Path::new(STANDARD_STREAM) => Handle::stdout().ok(),
+            // Opening a pipe only to look at it would block.
+            path => path.is_file().then(|| Handle::from_path(path).ok())?,
+        }
     }
 
     /// Opens the command's main input, which may be large and gets a progress bar.
@@ -132,6 +141,10 @@ pub fn start_of(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
 /// An empty variable counts as unset.
 pub fn path_in_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+pub fn is_set(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|it| it == "1")
 }
 
 pub fn name_of(path: &Path) -> String {
@@ -247,7 +260,14 @@ impl Read for Input {
             *first = byte;
             return Ok(1);
         }
-        let len = if self.has_ended { 0 } else { self.file.read(buffer)? };
+        let len = if self.has_ended {
+            0
+        } else if cfg!(windows) && self.is_typed() {
+            // Only `Stdin` converts a console's text to UTF-8.
+            io::stdin().read(buffer)?
+        } else {
+            self.file.read(buffer)?
+        };
         self.position += len as u64;
         self.has_ended |= len == 0 && !buffer.is_empty();
         if let Some(progress) = &mut self.progress {

@@ -8,13 +8,14 @@ use std::{
 };
 
 use byname::{ObjectKind, Passphrase};
+use byname_fs::{sync, sync_folder};
 use same_file::Handle;
 
 use crate::{
     failure::{Failure, Result},
     input::{Input, Inputs, STANDARD_STREAM, start_of},
     pipe,
-    staged::{StagedFile, folder_of, sync_folder},
+    staged::{StagedFile, folder_of},
     terminal::TextOnly,
 };
 
@@ -119,6 +120,10 @@ impl Destination {
             Ok(found) if !found.is_file() || names_a_descriptor(path) => {
                 Place::Stream(path.to_owned())
             }
+            // Windows has no metadata for a device.
+            Err(_) if cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul") => {
+                Place::Stream(path.to_owned())
+            }
             found => {
                 if found.is_ok() && !force {
                     check_replaceable(path, content)?;
@@ -131,15 +136,12 @@ impl Destination {
 
     /// The command's inputs, which refuse to open this output file.
     pub fn inputs(&self) -> Inputs {
-        let existing = match &self.place {
-            Place::Stdout => Handle::stdout().ok(),
-            // Opening a pipe only to look at it would block.
-            Place::Stream(path) | Place::File(path) => {
-                path.is_file().then(|| Handle::from_path(path).ok()).flatten()
-            }
+        let output = match &self.place {
+            Place::Stdout => STANDARD_STREAM.into(),
+            Place::Stream(path) | Place::File(path) => path.clone(),
         };
         let shares_the_screen = matches!(self.place, Place::Stdout) && io::stdout().is_terminal();
-        Inputs::new(existing, !shares_the_screen)
+        Inputs::new(output, !shares_the_screen)
     }
 
     /// A program that fails in a pipeline usually writes nothing, and that must not take a file's place.
@@ -198,25 +200,26 @@ impl Destination {
         let file = is_file.then(|| stream.try_clone()).transpose().map_err(failed)?;
 
         let refusal = || Failure::new("refusing to write binary output to the terminal");
-        let sink: Box<dyn Write + Send> = match self.content {
-            Content::Binary { hint } if stream.is_terminal() => {
-                return Err(refusal().hint(hint));
-            }
-            Content::BinaryKey if stream.is_terminal() => {
-                return Err(refusal().hint("save it with -o FILE"));
-            }
-            Content::Plaintext if stream.is_terminal() => {
-                Box::new(TextOnly::new(stream, "-o FILE"))
-            }
-            Content::Relayed if stream.is_terminal() => Box::new(TextOnly::new(stream, "> FILE")),
-            Content::SecretKey | Content::BinaryKey if is_file => {
-                keep_to_owner(&stream).map_err(|error| {
-                    Failure::new(format!("cannot stop others from reading {name}: {error}"))
-                        .hint("use -o FILE, which creates a private file")
-                })?;
-                Box::new(stream)
-            }
-            _ => Box::new(stream),
+        let is_terminal = stream.is_terminal();
+        if is_file && matches!(self.content, Content::SecretKey | Content::BinaryKey) {
+            // The shell creates the file of `>` with the default permissions.
+            byname_fs::keep_to_owner(&stream).map_err(|error| {
+                Failure::new(format!("cannot stop others from reading {name}: {error}"))
+                    .hint("use -o FILE, which creates a private file")
+            })?;
+        }
+        // Only `Stdout` converts UTF-8 to a console's text.
+        let stream: Box<dyn Write + Send> = if cfg!(windows) && is_terminal && name == STDOUT {
+            Box::new(io::stdout())
+        } else {
+            Box::new(stream)
+        };
+        let sink = match self.content {
+            Content::Binary { hint } if is_terminal => return Err(refusal().hint(hint)),
+            Content::BinaryKey if is_terminal => return Err(refusal().hint("save it with -o FILE")),
+            Content::Plaintext if is_terminal => Box::new(TextOnly::new(stream, "-o FILE")),
+            Content::Relayed if is_terminal => Box::new(TextOnly::new(stream, "> FILE")),
+            _ => stream,
         };
         Ok(Output { name, sink: Sink::Stream { stream: sink, file }, content: self.content })
     }
@@ -274,20 +277,6 @@ pub fn is_encrypted_to_names(path: &Path) -> Result<bool> {
         && !Passphrase::protects(&start))
 }
 
-/// The shell creates the file of `>` with the default permissions.
-#[cfg_attr(not(unix), expect(unused_variables))]
-fn keep_to_owner(file: &File) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        let mode = file.metadata()?.permissions().mode();
-        if mode & 0o077 != 0 {
-            file.set_permissions(fs::Permissions::from_mode(mode & 0o700))?;
-        }
-    }
-    Ok(())
-}
-
 /// An open output. If it is dropped without [`commit`](Self::commit), no file is replaced.
 pub struct Output {
     pub name: String,
@@ -331,12 +320,12 @@ impl Output {
         let must_last = must_last || self.content.is_key();
         let committed = match self.sink {
             Sink::Stream { mut stream, file } => stream.flush().and_then(|()| {
-                file.filter(|_| must_last).map_or(Ok(false), |file| file.sync_all().map(|()| true))
+                file.filter(|_| must_last).map_or(Ok(false), |file| sync(&file).map(|()| true))
             }),
             // Sync before naming: some file systems report a full disk only on sync, and a crash must
             // not leave an empty file under the final name.
             Sink::Staged { staged, replace } => {
-                staged.file.sync_data().and_then(|()| staged.commit(replace)).and_then(|path| {
+                sync(&staged.file).and_then(|()| staged.commit(replace)).and_then(|path| {
                     if must_last { sync_folder(folder_of(&path)).map(|()| true) } else { Ok(false) }
                 })
             }
@@ -347,9 +336,6 @@ impl Output {
 
 /// Creates the folder and its missing parents, for their owner alone.
 pub fn create_private_folder(folder: &Path) -> Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    let created = builder.recursive(true).create(folder);
+    let created = byname_fs::create_private_folder(folder);
     created.map_err(|error| Failure::writing(folder.display(), &error))
 }

@@ -34,6 +34,18 @@ pub fn key(
     signer: Option<&str>,
     now: Timestamp,
 ) -> Result<IdentityKey> {
+    let key = unexpired_key(inputs, paths, passphrase, signer, now)?;
+    _ = check_standing(&key).map_err(Failure::warn);
+    Ok(key)
+}
+
+pub fn unexpired_key(
+    inputs: &Inputs,
+    paths: &[PathBuf],
+    passphrase: &PassphraseArgs,
+    signer: Option<&str>,
+    now: Timestamp,
+) -> Result<IdentityKey> {
     let pattern = signer.map(names::parse).transpose()?;
     let fits =
         |identity: &Identity| pattern.as_ref().is_none_or(|pattern| identity.matches(pattern));
@@ -55,12 +67,15 @@ pub fn key(
     if let Err(error) = key.identity().check_valid_at(now) {
         terminal::tell(format_args!("{error}, so this signature will verify only from then on"));
     }
-    if let Some(Err(error)) = status::last_seen(key.public_params())
-        .map(|it| it.standing(key.identity()).check(key.identity().to_ref()))
-    {
-        terminal::warn(format_args!("{error}, so verifiers will refuse this signature"));
-    }
     Ok(key)
+}
+
+/// By the status that was saved last.
+pub fn check_standing(key: &IdentityKey) -> Result<()> {
+    let Some(params) = status::last_seen(key.public_params()) else { return Ok(()) };
+    let checked = params.standing(key.identity()).check(key.identity().to_ref());
+    checked
+        .map_err(|error| Failure::new(format!("{error}, so verifiers will refuse this signature")))
 }
 
 /// The key to sign with. Prefers a key that can sign and is valid today.
@@ -81,9 +96,8 @@ fn choose(
     };
     let candidates = || keyring.identity_keys().iter().filter(|key| fits(key.identity()));
     let Some(best) = candidates().max_by_key(|key| rank(key)) else {
-        return Err(Failure::new(
-            "no identity key for the signer was found; check the key file and --as",
-        ));
+        return Err(Failure::new("no identity key for the signer was found")
+            .hint("check the key file and --as"));
     };
     Signer::new(best, &[])?;
     if is_superseded(best) {

@@ -5,7 +5,7 @@
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File, OpenOptions},
+    fs::{self, File},
     io,
     path::{Path, PathBuf},
     sync::{
@@ -64,17 +64,16 @@ impl HiddenName {
 }
 
 impl StagedFile {
-    /// A private file is created with mode 0600. Any other file gets the owner and permissions of
+    /// A private file is for its owner alone. Any other file gets the owner and permissions of
     /// the file that it replaces, or else the defaults.
     pub fn create(target: &Path, private: bool) -> io::Result<Self> {
         watch_signals();
         let target = follow_links(target)?;
-        let (folder, options) = (folder_of(&target), options(private));
-        let staged = if let Ok(file) = unnamed::create(folder, &options) {
+        let folder = folder_of(&target);
+        let staged = if let Ok(file) = unnamed::create(folder, private) {
             Self { file, hidden: None, target }
         } else {
-            let (file, hidden) =
-                HiddenName::make(folder, |path| options.clone().create_new(true).open(path))?;
+            let (file, hidden) = HiddenName::make(folder, |path| byname_fs::create(path, private))?;
             Self { file, hidden: Some(hidden), target }
         };
         if !private && let Ok(replaced) = fs::metadata(&staged.target) {
@@ -108,46 +107,18 @@ impl StagedFile {
             },
         };
         drop(file);
-        let renamed = if replace {
-            hidden.path.persist(&target)
-        } else {
-            hidden.path.persist_noclobber(&target)
-        };
-        renamed.map(|()| target).map_err(|failure| failure.error)
+        byname_fs::rename(hidden.path, &target, replace).map(|()| target)
     }
-}
-
-/// For writing a new file.
-#[cfg_attr(not(unix), expect(unused_variables))]
-pub fn options(private: bool) -> OpenOptions {
-    let mut options = File::options();
-    options.write(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
-    options
 }
 
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Makes a folder's names survive a power cut. Some folders cannot be opened or synced at all, which is
-/// no failure of the write.
-pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-
-    match File::open(folder).and_then(|folder| folder.sync_all()) {
-        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
-            Ok(())
-        }
-        synced => synced,
-    }
-}
-
 #[cfg(target_os = "linux")]
 mod unnamed {
     use std::{
-        fs::{File, OpenOptions},
+        fs::File,
         io,
         os::{fd::AsRawFd, unix::fs::OpenOptionsExt},
         path::Path,
@@ -155,10 +126,15 @@ mod unnamed {
 
     use rustix::fs::{AtFlags, CWD, OFlags, linkat};
 
-    pub fn create(folder: &Path, options: &OpenOptions) -> io::Result<File> {
+    pub fn create(folder: &Path, private: bool) -> io::Result<File> {
         // Without /proc, the file could never be given a name.
         std::fs::metadata("/proc/self/fd")?;
-        options.clone().custom_flags(OFlags::TMPFILE.bits().cast_signed()).open(folder)
+        let mode = if private { 0o600 } else { 0o666 };
+        File::options()
+            .write(true)
+            .mode(mode)
+            .custom_flags(OFlags::TMPFILE.bits().cast_signed())
+            .open(folder)
     }
 
     pub fn link(file: &File, name: &Path) -> io::Result<()> {
@@ -169,13 +145,9 @@ mod unnamed {
 
 #[cfg(not(target_os = "linux"))]
 mod unnamed {
-    use std::{
-        fs::{File, OpenOptions},
-        io,
-        path::Path,
-    };
+    use std::{fs::File, io, path::Path};
 
-    pub fn create(_: &Path, _: &OpenOptions) -> io::Result<File> {
+    pub fn create(_: &Path, _: bool) -> io::Result<File> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -233,5 +205,26 @@ fn remove_unfinished_on_signal() {
     _ = until_ready.recv();
 }
 
-#[cfg(not(unix))]
-fn remove_unfinished_on_signal() {}
+#[cfg(windows)]
+fn remove_unfinished_on_signal() {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+
+    /// `STATUS_CONTROL_C_EXIT`, as without a handler.
+    const INTERRUPTED: u32 = 0xC000_013A;
+
+    let (ready, until_ready) = std::sync::mpsc::channel::<()>();
+    let watch = async {
+        let (Ok(mut c), Ok(mut pause), Ok(mut close)) = (ctrl_c(), ctrl_break(), ctrl_close())
+        else {
+            return Ok(());
+        };
+        drop(ready);
+        tokio::select! { _ = c.recv() => {}, _ = pause.recv() => {}, _ = close.recv() => {} }
+        IS_INTERRUPTED.store(true, Ordering::SeqCst);
+        let unfinished = unfinished();
+        unfinished.iter().for_each(|path| _ = fs::remove_file(path));
+        std::process::exit(INTERRUPTED.cast_signed())
+    };
+    _ = std::thread::Builder::new().spawn(|| crate::runtime::block_on(watch));
+    _ = until_ready.recv();
+}

@@ -1,13 +1,12 @@
-//! Where Byname keeps what it remembers between commands. The age plugin shares this file.
+//! Where Byname keeps what it remembers between commands.
 
 use std::{fs, path::PathBuf};
 
-use byname_client::{Error, ErrorKind, Result, TrustList};
+use byname_client::{Error, ErrorKind, Folder, Result, TrustList};
 use etcetera::{BaseStrategy, HomeDirError};
 
-pub fn folder() -> std::result::Result<PathBuf, HomeDirError> {
-    let base = etcetera::choose_base_strategy()?;
-    Ok(base.state_dir().unwrap_or_else(|| base.data_dir()).join("byname"))
+pub fn folder() -> Option<PathBuf> {
+    Folder::of_user().ok().map(|Folder(path)| path)
 }
 
 pub fn trust_list_path() -> std::result::Result<PathBuf, HomeDirError> {

@@ -16,8 +16,8 @@ use crate::{
     authority::warn_if_weak,
     client::Terminal,
     failure::{About, Failure, Result},
-    input::{Inputs, name_of},
-    runtime, state,
+    input::{Inputs, is_set, name_of},
+    runtime,
     store::StoreArgs,
     trust::{Known, Trust},
     when,
@@ -36,6 +36,11 @@ pub struct StatusArgs {
 }
 
 impl StatusArgs {
+    /// age and git pass on no flags of the user's.
+    pub fn from_environment() -> Self {
+        Self { statuses: Vec::new(), offline: is_set("BYNAME_OFFLINE") }
+    }
+
     pub fn load(&self, inputs: &Inputs) -> Result<Statuses> {
         let load = |path: &PathBuf| Ok((name_of(path), read(inputs, path)?));
         let given: Vec<_> = self.statuses.iter().map(load).collect::<Result<_>>()?;
@@ -80,8 +85,7 @@ impl Statuses {
     }
 
     /// A recipient string follows its authority's status too, if the user knows where that is.
-    pub fn parse_recipient(&self, trust: &Trust, text: &str) -> Result<Recipient> {
-        let recipient = Recipient::parse(text)?;
+    pub fn apply(&self, trust: &Trust, recipient: Recipient) -> Result<Recipient> {
         let Some((params, identity)) = recipient.identity() else { return Ok(recipient) };
         warn_if_weak(params);
         trust.list.check_recipient(params.fingerprint(), identity)?;
@@ -172,7 +176,7 @@ impl Statuses {
 
 /// The parameters with the status that was saved last, for a warning. Nothing is fetched or shown.
 pub fn last_seen(params: &PublicParams) -> Option<PublicParams> {
-    let (host, mut sources) = (Folder(state::folder().ok()?), StatusSources::default());
+    let (host, mut sources) = (Folder::of_user().ok()?, StatusSources::default());
     sources.offline = true;
     runtime::block_on(async {
         Ok(byname_client::follow_status(&Http::default(), &host, params, &sources).await?)

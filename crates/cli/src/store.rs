@@ -69,7 +69,7 @@ impl StoreArgs {
         params: &PublicParams,
         work: impl AsyncFnOnce(&Store) -> Result<T>,
     ) -> Result<Option<T>> {
-        let ((_, named), state) = (self.load(inputs)?, state::folder().ok());
+        let ((_, named), state) = (self.load(inputs)?, state::folder());
         runtime::block_on(async {
             let store = Store::for_status(named, file, params, state.as_deref()).await?;
             let Some(store) = store else { return Ok(None) };
@@ -85,7 +85,7 @@ pub async fn work_on<T>(
     work: impl AsyncFnOnce(&Store) -> Result<T>,
 ) -> Result<T> {
     work_and_close(
-        Store::for_operator(named, file, params, state::folder().ok().as_deref()).await?,
+        Store::for_operator(named, file, params, state::folder().as_deref()).await?,
         work,
     )
     .await

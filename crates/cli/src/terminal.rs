@@ -2,13 +2,57 @@
 
 use std::{
     fmt::Display,
-    io::{self, Write},
-    sync::atomic::{AtomicBool, Ordering},
+    fs::File,
+    io::{self, BufRead, BufReader, IsTerminal, Read, Write},
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use byname::text::Printable;
+use zeroize::Zeroizing;
+
+const MAX_ANSWER_LEN: usize = 1024;
+/// The user's terminal, wherever the standard streams lead.
+const KEYBOARD: &str = if cfg!(windows) { "CONIN$" } else { "/dev/tty" };
+const SCREEN: &str = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
 
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
+static RELAY: OnceLock<Box<dyn Relay>> = OnceLock::new();
+
+/// The way to the user, for a program whose caller hides its standard error.
+pub trait Relay: Send + Sync {
+    fn say(&self, line: &str);
+
+    /// For a line that the user can do without.
+    fn note(&self, line: &str) {
+        self.say(line);
+    }
+
+    fn ask(&self, _prompt: &str) -> io::Result<Zeroizing<String>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+impl Relay for File {
+    fn say(&self, line: &str) {
+        _ = writeln!(&mut &*self, "{line}");
+    }
+}
+
+pub fn set_relay(relay: impl Relay + 'static) {
+    _ = RELAY.set(Box::new(relay));
+}
+
+pub fn screen() -> io::Result<File> {
+    File::options().write(true).open(SCREEN)
+}
+
+/// Whether a person is likely to see the messages at once.
+pub fn is_watched() -> bool {
+    io::stderr().is_terminal() || (RELAY.get().is_some() && screen().is_ok())
+}
 
 pub fn set_quiet(is_quiet: bool) {
     IS_QUIET.store(is_quiet, Ordering::Relaxed);
@@ -20,7 +64,26 @@ pub fn is_quiet() -> bool {
 
 /// Writes one line to standard error. A failure is ignored, as it cannot be reported.
 pub fn say(line: impl Display) {
-    _ = io::stderr().write_all(format!("{}\n", Printable(line)).as_bytes());
+    match RELAY.get() {
+        Some(relay) => relay.say(&Printable(line).to_string()),
+        None => _ = io::stderr().write_all(format!("{}\n", Printable(line)).as_bytes()),
+    }
+}
+
+/// Reads one line. The result is empty only if the input has ended.
+pub fn ask(prompt: &str, has_taken_stdin: bool) -> io::Result<Zeroizing<String>> {
+    if let Some(relay) = RELAY.get() {
+        return relay.ask(prompt);
+    }
+    tell(prompt);
+    let input: Box<dyn BufRead> = if has_taken_stdin {
+        let cause = "there is no terminal; name the encrypted file, in place of piping it";
+        Box::new(BufReader::new(File::open(KEYBOARD).map_err(|_| io::Error::other(cause))?))
+    } else {
+        Box::new(io::stdin().lock())
+    };
+    let mut line = Zeroizing::new(String::with_capacity(MAX_ANSWER_LEN));
+    input.take(MAX_ANSWER_LEN as u64).read_line(&mut line).map(|_| line)
 }
 
 /// For what the user must act on or know, and so sees even with `--quiet`.
@@ -29,8 +92,10 @@ pub fn tell(message: impl Display) {
 }
 
 pub fn note(message: impl Display) {
-    if !is_quiet() {
-        tell(message);
+    match RELAY.get() {
+        Some(relay) => relay.note(&format!("byname: {}", Printable(message))),
+        None if is_quiet() => {}
+        None => tell(message),
     }
 }
 

@@ -56,6 +56,13 @@ impl Trust {
         Ok(Self { list, chosen, preset, loaded: Mutex::default() })
     }
 
+    /// For a program that age or git runs in a folder of their choice. There a relative path in the variable
+    /// could lead to anyone's file, so it is ignored.
+    pub fn in_foreign_folder() -> Result<Self> {
+        let none = authority::is_variable_relative().then(PathBuf::new);
+        Self::new(&Inputs::default(), none.as_slice())
+    }
+
     /// For `--server`: it is the server of `-a`, or else its own authority takes the place of `-a`.
     pub fn choose_server(&mut self, server: ServerUrl, offline: bool) -> Result<()> {
         if self.chosen.is_empty() {

@@ -3,7 +3,7 @@
 
 set -o pipefail
 umask 022
-export XDG_STATE_HOME=$PWD/.state XDG_CONFIG_HOME=$PWD/.config
+export XDG_STATE_HOME=$PWD/.state XDG_CONFIG_HOME=$PWD/.config GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 export BYNAME_AUTHORITY=acme/authority.pub LC_ALL=C.UTF-8 SHELL=/bin/bash TERM=xterm
 
 # Each script starts with these files.

@@ -36,6 +36,7 @@ scripts![
     everyday,
     export,
     folders,
+    git,
     identities,
     inspect,
     keys,

@@ -9,6 +9,7 @@ use std::{
 };
 
 use byname::Timestamp;
+use etcetera::BaseStrategy;
 use zeroize::Zeroizing;
 
 use crate::{Error, Host, Result, Slot, error::error};
@@ -21,6 +22,12 @@ const TRANSPORT_KEY_LIFETIME: Duration = Duration::from_secs(2 * 24 * 3600);
 pub struct Folder(pub PathBuf);
 
 impl Folder {
+    /// The folder that the command line uses: `$XDG_STATE_HOME/byname`, or on Windows `%APPDATA%\byname`.
+    pub fn of_user() -> Result<Self> {
+        let base = etcetera::choose_base_strategy().map_err(|cause| error!(Storage, "{cause}"))?;
+        Ok(Self(base.state_dir().unwrap_or_else(|| base.data_dir()).join("byname")))
+    }
+
     fn path_of(&self, slot: &Slot) -> PathBuf {
         self.0.join(slot.kind).join(&slot.name)
     }
@@ -65,17 +72,14 @@ fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
 
 /// The file is on the disk, under its name, when this returns.
 fn write(path: &Path, bytes: &[u8], replace: bool) -> io::Result<()> {
-    let (folder, mut builder) = (path.parent().unwrap_or(path), fs::DirBuilder::new());
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
-
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes).and_then(|()| file.as_file().sync_data())?;
-    if replace { file.persist(path) } else { file.persist_noclobber(path) }?;
-    // Not every system can sync a folder.
-    _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+    let folder = path.parent().unwrap_or(path);
+    byname_fs::create_private_folder(folder)?;
+    let (mut file, name) =
+        tempfile::Builder::new().make_in(folder, byname_fs::create_private)?.into_parts();
+    file.write_all(bytes).and_then(|()| byname_fs::sync(&file))?;
+    drop(file);
+    byname_fs::rename(name, path, replace)?;
+    byname_fs::sync_folder(folder)
 }
 
 /// A file's time of modification stands for its last use, which may lie in the future.

@@ -145,7 +145,8 @@ fn signals() -> std::io::Result<(impl Future<Output = ()>, impl AsyncFnMut())> {
     Ok((stop, async move || _ = hangup.recv().await))
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 fn signals() -> std::io::Result<(impl Future<Output = ()>, impl AsyncFnMut())> {
-    Ok((async { _ = tokio::signal::ctrl_c().await }, async || std::future::pending().await))
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok((async move { _ = interrupt.recv().await }, async || std::future::pending().await))
 }

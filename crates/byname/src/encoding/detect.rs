@@ -32,7 +32,7 @@ impl ObjectKind {
     /// let too_long = vec![b'#'; ObjectKind::MAX_TEXT_LEN + 1];
     /// assert_eq!(Keyring::parse(too_long).unwrap_err().kind(), ErrorKind::TooLarge);
     /// ```
-    pub const MAX_TEXT_LEN: usize = 64 * 1024 * 1024;
+    pub const MAX_TEXT_LEN: usize = 128 * 1024 * 1024;
 
     /// What a file claims to be, judged by its start. Nothing is verified.
     ///

@@ -22,7 +22,7 @@ impl ObjectKind {
         ensure!(
             file.len() <= Self::MAX_TEXT_LEN,
             TooLarge,
-            "this is over 64 MiB, too large for {self}"
+            "this is over 128 MiB, too large for {self}"
         );
         if Self::find(file) == Some(self) {
             return Ok(charset::decode(file));

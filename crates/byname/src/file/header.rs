@@ -39,6 +39,13 @@ impl Header {
     /// The most hidden recipients times keys that a reader tries. Each trial costs a decryption.
     pub const MAX_GUESSES: usize = 32_768;
 
+    /// For an age plugin, which is given only a file's stanzas. Such a header finds the file key, and
+    /// authenticates nothing.
+    pub fn of_stanzas(stanzas: Vec<Stanza>) -> Result<Self> {
+        let recipients = RecipientInfo::of_unsigned(&stanzas)?;
+        Ok(Self { stanzas, recipients, is_signed: false, text: Vec::new(), mac: [0; 32] })
+    }
+
     /// The recipients, in the file's order.
     pub fn recipients(&self) -> &[RecipientInfo] {
         &self.recipients

@@ -149,11 +149,18 @@ impl Recipient {
 
     /// This recipient under other parameters of its own authority, which follow a
     /// [status](PublicParams::with_status). A string is kept for long, so a generation that has since ended
-    /// gives way to the current one.
+    /// gives way to the current one. But a string from before the id passed to a new owner is refused.
     pub fn with_params(mut self, params: &PublicParams) -> Result<Self> {
         if let Kind::Identity(named) = &mut self.0 {
             named.params.check_same_authority(params)?;
-            let current = params.standing(&named.identity).generation();
+            let standing = params.standing(&named.identity);
+            ensure!(
+                named.identity.generation() >= standing.owned_since(),
+                Revoked,
+                "this recipient was made for an earlier owner of {}; for the new owner, make it again",
+                named.identity.id()
+            );
+            let current = standing.generation();
             if named.identity.generation() < current {
                 named.identity = named.identity.with_generation(current)?;
             }
@@ -216,6 +223,14 @@ impl Recipient {
     pub fn is_post_quantum(&self) -> bool {
         matches!(self.0, Kind::MlKem768X25519(_))
             || self.identity().is_some_and(|(params, _)| params.encryption().post_quantum)
+    }
+
+    /// Whether a file to these recipients would seem locked, since each identity has `after`, `until` or
+    /// `once`, while an age key among them opens it at any time.
+    pub fn bypasses_locks(recipients: &[Self]) -> bool {
+        let mut names = recipients.iter().filter_map(|it| Some(it.identity()?.1));
+        (1..recipients.len()).contains(&names.clone().count())
+            && names.all(|name| name.after().or(name.until()).is_some() || name.is_once())
     }
 
     /// Checks that the recipients may share a file: either all are post-quantum, or none is.

@@ -41,6 +41,16 @@ pub enum RecipientInfo {
 }
 
 impl RecipientInfo {
+    /// For age, which would output a signed file's framing as if it were the content.
+    pub(super) fn of_unsigned(stanzas: &[Stanza]) -> Result<Vec<Self>> {
+        ensure!(
+            !stanzas.contains(&byname_stanza::signed_mark()),
+            SignedFile,
+            "the file is signed, and age cannot verify it: open it with `byname decrypt`"
+        );
+        Self::of_each(stanzas)
+    }
+
     /// Also checks every stanza of a known type.
     pub(super) fn of_each(stanzas: &[Stanza]) -> Result<Vec<Self>> {
         let of = |stanza: &Stanza| match stanza.tag() {

@@ -63,12 +63,7 @@ impl Keys<'_> {
     /// Recovers a file key from the stanzas that an age client handed to a plugin. A signed file is
     /// refused, because the client would not verify it.
     pub fn unwrap_file_key(self, stanzas: &[Stanza]) -> Result<FileKey> {
-        ensure!(
-            !stanzas.contains(&byname_stanza::signed_mark()),
-            SignedFile,
-            "the file is signed, and age cannot verify it: open it with `byname decrypt`"
-        );
-        self.find_file_key(stanzas, &RecipientInfo::of_each(stanzas)?)
+        self.find_file_key(stanzas, &RecipientInfo::of_unsigned(stanzas)?)
     }
 
     pub(super) fn find_file_key(

@@ -49,7 +49,7 @@ fn the_wrong_object_is_named_beside_the_right_one() {
     for (_, needed, read) in objects() {
         assert_fails(read(b""), Malformed, "empty");
         assert_fails(read(b"Dear Kim,"), Malformed, needed);
-        assert_fails(read(&vec![b' '; (64 << 20) + 1]), TooLarge, "64 MiB");
+        assert_fails(read(&vec![b' '; (128 << 20) + 1]), TooLarge, "128 MiB");
     }
 }
 

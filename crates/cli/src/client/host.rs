@@ -1,10 +1,5 @@
 //! The client's host: files in the user's state folder, and logins and messages on the terminal.
 
-use std::{
-    fs::File,
-    io::{self, BufRead, BufReader, IsTerminal, Read},
-};
-
 use byname::{Identity, Timestamp};
 use byname_client::{
     Error, ErrorKind, Folder, Host, Notice, Result, ServerUrl, Slot, Token, http::oidc,
@@ -12,9 +7,7 @@ use byname_client::{
 };
 use zeroize::Zeroizing;
 
-use crate::{failure::Failure, keys, state, terminal};
-
-const MAX_LINE_LEN: usize = 1024;
+use crate::{failure::Failure, keys, terminal};
 
 #[derive(Default)]
 pub struct Terminal {
@@ -24,24 +17,24 @@ pub struct Terminal {
 
 impl Host for Terminal {
     async fn load(&self, slot: &Slot) -> Result<Option<Zeroizing<Vec<u8>>>> {
-        let Ok(folder) = folder() else { return Ok(None) };
+        let Ok(folder) = Folder::of_user() else { return Ok(None) };
         folder.load(slot).await
     }
 
     async fn save(&self, slot: &Slot, bytes: &[u8]) -> Result<()> {
-        folder()?.save(slot, bytes).await
+        Folder::of_user()?.save(slot, bytes).await
     }
 
     async fn load_or_save(&self, slot: &Slot, bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
-        folder()?.load_or_save(slot, bytes).await
+        Folder::of_user()?.load_or_save(slot, bytes).await
     }
 
     async fn keep_until(&self, slot: &Slot, end: Timestamp) -> Result<()> {
-        folder()?.keep_until(slot, end).await
+        Folder::of_user()?.keep_until(slot, end).await
     }
 
     async fn remove(&self, slot: &Slot) {
-        if let Ok(folder) = folder() {
+        if let Ok(folder) = Folder::of_user() {
             folder.remove(slot).await;
         }
     }
@@ -58,7 +51,7 @@ impl Host for Terminal {
         let show = |url: &str| {
             terminal::tell("open this link in a browser on this machine, or use --device:");
             terminal::say(url);
-            if io::stderr().is_terminal() {
+            if terminal::is_watched() {
                 _ = open::that_detached(url);
             }
         };
@@ -78,25 +71,14 @@ impl Host for Terminal {
                 address.id()
             )),
         }
-        terminal::tell("enter the code, which has three groups of five characters:");
+        let prompt = "enter the code, which has three groups of five characters:";
         let failed =
             |cause| Error::new(ErrorKind::Login, format_args!("cannot read the code: {cause}"));
-        let mut line = Zeroizing::new(String::with_capacity(MAX_LINE_LEN));
-        let read = if self.has_taken_stdin {
-            File::open("/dev/tty")
-                .map_err(|_| {
-                    io::Error::other(
-                        "there is no terminal; name the encrypted file, in place of piping it",
-                    )
-                })
-                .and_then(|it| BufReader::new(it.take(MAX_LINE_LEN as u64)).read_line(&mut line))
-        } else {
-            io::stdin().lock().take(MAX_LINE_LEN as u64).read_line(&mut line)
-        };
-        match read {
-            Ok(0) => Err(refusal.cloned().unwrap_or_else(|| failed("the input has ended".into()))),
-            Ok(_) => Ok(line),
-            Err(cause) => Err(failed(cause.to_string())),
+        match terminal::ask(prompt, self.has_taken_stdin) {
+            Ok(line) if line.is_empty() => {
+                Err(refusal.cloned().unwrap_or_else(|| failed("the input has ended".into())))
+            }
+            line => line.map_err(|cause| failed(cause.to_string())),
         }
     }
 
@@ -121,8 +103,4 @@ impl Host for Terminal {
             _ => {}
         }
     }
-}
-
-fn folder() -> Result<Folder> {
-    state::folder().map(Folder).map_err(|cause| Error::new(ErrorKind::Storage, cause))
 }

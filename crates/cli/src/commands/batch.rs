@@ -17,7 +17,7 @@ use crate::{
     list::List,
     output,
     progress::Progress,
-    staged::{StagedFile, sync_folder},
+    staged::StagedFile,
     terminal, workers,
 };
 
@@ -75,7 +75,7 @@ impl Batch<'_> {
             failure
                 .hint("some keys were already written; add --force when you run the command again")
         })?;
-        sync_folder(self.folder)
+        byname_fs::sync_folder(self.folder)
             .map_err(|error| Failure::writing(self.folder.display(), &error))?;
         terminal::note(format_args!("keys issued into {}: {count}", self.folder.display()));
         reported

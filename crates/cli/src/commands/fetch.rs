@@ -194,6 +194,11 @@ impl Fetch {
 
 /// Makes commands that extend one file take turns.
 fn lock(path: &Path) -> io::Result<File> {
+    // A file that Windows has locked can be neither read nor replaced.
+    if cfg!(windows) {
+        return byname_fs::lock_folder(crate::staged::folder_of(path))
+            .ok_or_else(io::Error::last_os_error);
+    }
     loop {
         // NFS locks only a file that is open for writing.
         let file = File::options().append(true).open(path).or_else(|_| File::open(path))?;
@@ -208,7 +213,7 @@ fn lock(path: &Path) -> io::Result<File> {
 /// A longer file could not be read again.
 fn check_file_len(len: usize) -> Result<()> {
     if len > ObjectKind::MAX_TEXT_LEN {
-        return Err(Failure::new("the keys do not fit in a key file, which has at most 64 MiB"));
+        return Err(Failure::new("the keys do not fit in a key file, which has at most 128 MiB"));
     }
     Ok(())
 }

@@ -13,6 +13,7 @@ mod identity;
 mod inspect;
 mod invite;
 mod listen;
+mod man_pages;
 mod open;
 mod recipient;
 mod rekey;
@@ -56,6 +57,7 @@ pub enum Command {
     Inspect(inspect::Inspect),
     Schemes(schemes::Schemes),
     Completions(completions::Completions),
+    ManPages(man_pages::ManPages),
 }
 
 impl Command {
@@ -86,6 +88,7 @@ impl Command {
             Self::Inspect(command) => command.run(),
             Self::Schemes(command) => command.run(),
             Self::Completions(command) => command.run(),
+            Self::ManPages(command) => command.run(),
         }
     }
 }

@@ -64,7 +64,7 @@ impl Serve {
     pub fn run(self) -> Result<()> {
         let inputs = Inputs::default();
         let ((config, database), masters) = (self.config(&inputs)?, self.masters(&inputs)?);
-        let (Self { listen, init, restored, .. }, state_folder) = (&self, state::folder().ok());
+        let (Self { listen, init, restored, .. }, state_folder) = (&self, state::folder());
         let options = ServeOptions {
             masters,
             config,

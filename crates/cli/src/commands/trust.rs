@@ -1,5 +1,4 @@
 use std::{
-    fs::File,
     io::{self, IsTerminal},
     path::Path,
 };
@@ -298,7 +297,7 @@ fn edit<T>(change: impl FnOnce(&mut TrustList) -> Result<T>) -> Result<T> {
     let path = state::trust_list_path().map_err(Failure::new)?;
     output::create_private_folder(folder_of(&path))
         .map_err(|failure| failure.hint("set XDG_CONFIG_HOME to a folder that you can write to"))?;
-    let _lock = File::open(folder_of(&path)).ok().filter(|folder| folder.lock().is_ok());
+    let _lock = byname_fs::lock_folder(folder_of(&path));
     let mut list = state::trust_list()?;
     let outcome = change(&mut list)?;
     Destination::new(Some(&path), Content::PublicKey, true)?.write(list.serialize())?;

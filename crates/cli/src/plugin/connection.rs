@@ -7,11 +7,17 @@ use std::{
     fs::File,
     io::{self, Read, Take, Write},
     ops::Range,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use base64ct::{Base64Unpadded, Encoding};
 use same_file::Handle;
 use zeroize::Zeroizing;
+
+use crate::{
+    failure::Failure,
+    terminal::{self, Relay},
+};
 
 /// The limit on a client's total input.
 const MAX_INPUT_LEN: u64 = 16 << 20;
@@ -46,9 +52,9 @@ impl From<byname::Error> for ErrorReply {
     }
 }
 
-impl From<byname_client::Error> for ErrorReply {
-    fn from(error: byname_client::Error) -> Self {
-        Self::internal(error.to_string())
+impl From<Failure> for ErrorReply {
+    fn from(failure: Failure) -> Self {
+        Self::internal(failure.without_flags().into_line())
     }
 }
 
@@ -58,14 +64,74 @@ pub fn read_each<T>(
     texts: &[Zeroizing<String>],
     read: impl Fn(&str) -> byname::Result<T>,
 ) -> Result<Vec<T>, ErrorReply> {
-    let refuse =
-        |index, error: byname::Error| ErrorReply(format!("{kind} {index}"), error.to_string());
+    let refuse = |index, error| ErrorReply(format!("{kind} {index}"), format!("{error}"));
     let texts = texts.iter().enumerate();
     texts.map(|(index, text)| read(text).map_err(|error| refuse(index, error))).collect()
 }
 
-/// Uses separate handles, because the buffers in `Stdin` and `Stdout` are never wiped.
-pub struct Connection {
+/// Shared, because a message for the user can come from any part of the work.
+#[derive(Clone)]
+pub struct Connection(Arc<Mutex<Streams>>);
+
+impl Connection {
+    pub fn accept() -> io::Result<Self> {
+        Ok(Self(Arc::new(Mutex::new(Streams {
+            input: Handle::stdin()?.as_file().try_clone()?.take(MAX_INPUT_LEN),
+            output: Handle::stdout()?.as_file().try_clone()?,
+            buffer: vec![0; USUAL_CAPACITY].into(),
+            unread: 0..0,
+            line: Vec::with_capacity(USUAL_CAPACITY).into(),
+        }))))
+    }
+
+    /// The client's next command of the first phase, or `None` when that phase ends.
+    pub fn next_request(&self) -> io::Result<Option<Command>> {
+        Ok(Some(self.streams().receive()?).filter(|command| command.name != "done"))
+    }
+
+    /// Sends a command of the second phase, and returns the body of the answer if that is `ok`.
+    pub fn send(&self, words: &str, body: &[u8]) -> io::Result<Option<Zeroizing<Vec<u8>>>> {
+        let mut streams = self.streams();
+        streams.write(words, body)?;
+        streams.receive().map(|answer| (answer.name == "ok").then_some(answer.body))
+    }
+
+    pub fn send_error(&self, ErrorReply(arguments, message): &ErrorReply) -> io::Result<()> {
+        self.send(&format!("error {arguments}"), message.as_bytes()).map(drop)
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.streams().write("done", &[])
+    }
+
+    fn streams(&self) -> MutexGuard<'_, Streams> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Relay for Connection {
+    /// sops hides what a plugin sends it, even the link of a login.
+    fn say(&self, line: &str) {
+        match terminal::screen() {
+            Ok(screen) => screen.say(line),
+            Err(_) => self.note(line),
+        }
+    }
+
+    /// age names the plugin itself.
+    fn note(&self, line: &str) {
+        _ = self.send("msg", line.strip_prefix("byname: ").unwrap_or(line).as_bytes());
+    }
+
+    fn ask(&self, prompt: &str) -> io::Result<Zeroizing<String>> {
+        let answer = self.send("request-public", prompt.as_bytes())?;
+        let answer = answer.ok_or_else(|| io::Error::other("the age client cannot ask for it"))?;
+        Ok(str::from_utf8(&answer).map_err(io::Error::other)?.to_owned().into())
+    }
+}
+
+/// Separate handles, because the buffers in `Stdin` and `Stdout` are never wiped.
+struct Streams {
     input: Take<File>,
     output: File,
     buffer: Zeroizing<Vec<u8>>,
@@ -73,36 +139,7 @@ pub struct Connection {
     line: Zeroizing<Vec<u8>>,
 }
 
-impl Connection {
-    pub fn accept() -> io::Result<Self> {
-        Ok(Self {
-            input: Handle::stdin()?.as_file().try_clone()?.take(MAX_INPUT_LEN),
-            output: Handle::stdout()?.as_file().try_clone()?,
-            buffer: vec![0; USUAL_CAPACITY].into(),
-            unread: 0..0,
-            line: Vec::with_capacity(USUAL_CAPACITY).into(),
-        })
-    }
-
-    /// The client's next command of the first phase, or `None` when that phase ends.
-    pub fn next_request(&mut self) -> io::Result<Option<Command>> {
-        Ok(Some(self.receive()?).filter(|command| command.name != "done"))
-    }
-
-    /// Sends a command of the second phase, and returns whether the client answered `ok`.
-    pub fn send(&mut self, words: &str, body: &[u8]) -> io::Result<bool> {
-        self.write(words, body)?;
-        Ok(self.receive()?.name == "ok")
-    }
-
-    pub fn send_error(&mut self, ErrorReply(arguments, message): &ErrorReply) -> io::Result<()> {
-        self.send(&format!("error {arguments}"), message.as_bytes()).map(drop)
-    }
-
-    pub fn finish(mut self) -> io::Result<()> {
-        self.write("done", &[])
-    }
-
+impl Streams {
     fn receive(&mut self) -> io::Result<Command> {
         let words = self.read_line()?.strip_prefix("-> ").ok_or_else(malformed)?;
         let (name, arguments) = words.split_once(' ').unwrap_or((words, ""));

@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, io};
 
 use byname::{
     EncryptOptions, ErrorKind, IdentityKey, Keys,
-    file::{FileKey, Stanza},
+    file::{self, FileKey, RecipientInfo, Stanza},
 };
 
-use crate::{
+use super::{
     connection::{Command, Connection, ErrorReply, read_each},
-    weak_scheme_warning,
+    keyless,
 };
+use crate::{authority::warn_if_weak, failure::About, terminal};
 
 /// A plugin must ignore every other type of stanza, however many or malformed they are.
 const OWN_TAG: &str = "byname";
@@ -28,7 +29,7 @@ struct Header {
     error: Option<ErrorReply>,
 }
 
-pub fn run(connection: &mut Connection) -> io::Result<()> {
+pub fn run(connection: &Connection) -> io::Result<()> {
     let (mut identities, mut files) = (Vec::new(), BTreeMap::new());
     while let Some(command) = connection.next_request()? {
         match command.name.as_str() {
@@ -37,15 +38,18 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
             _ => {}
         }
     }
-    let keys = match read_each("identity", &identities, |text| IdentityKey::parse(text)) {
-        Ok(keys) => keys,
+    let read = |text: &str| {
+        let is_key = !text.eq_ignore_ascii_case(keyless::IDENTITY);
+        is_key.then(|| IdentityKey::parse(text)).transpose()
+    };
+    let keys: Vec<_> = match read_each("identity", &identities, read) {
+        Ok(keys) => keys.into_iter().flatten().collect(),
         Err(reply) => return connection.send_error(&reply),
     };
-    for warning in keys.iter().filter_map(|key| weak_scheme_warning(key.public_params())) {
-        connection.send("msg", warning.as_bytes())?;
-    }
+    keys.iter().map(IdentityKey::public_params).for_each(warn_if_weak);
+    let may_fetch = keys.len() < identities.len();
     for (file, header) in files {
-        match header.file_key(file, &keys) {
+        match header.file_key(file, &keys, may_fetch) {
             Ok(Some(key)) => {
                 connection.send(&format!("file-key {file}"), key.expose_secret())?;
             }
@@ -86,17 +90,45 @@ fn add_stanza(files: &mut BTreeMap<usize, Header>, command: &Command) -> io::Res
 }
 
 impl Header {
-    fn file_key(self, file: usize, keys: &[IdentityKey]) -> Result<Option<FileKey>, ErrorReply> {
+    fn file_key(
+        self,
+        file: usize,
+        keys: &[IdentityKey],
+        may_fetch: bool,
+    ) -> Result<Option<FileKey>, ErrorReply> {
         if let Some(reply) = self.error {
             return Err(reply);
         }
-        unwrap(keys, &self.own).map_err(|error| {
+        let found = unwrap(keys, &self.own).map_err(|error| {
             // The protocol's error must name the invalid stanza.
             let at_fault = self.own.chunks(1).zip(self.indexes).find_map(|(stanza, index)| {
                 Some(ErrorReply::of_stanza(file, index, unwrap(keys, stanza).err()?.to_string()))
             });
             at_fault.unwrap_or_else(|| error.into())
-        })
+        })?;
+        if found.is_some() || self.own.is_empty() {
+            return Ok(found);
+        }
+        let header = file::Header::of_stanzas(self.own)?;
+        if !may_fetch {
+            mention_needed_key(&header, keys);
+            return Ok(None);
+        }
+        // This stops age from trying further identities, but sops shows nothing else.
+        Ok(Some(keyless::file_key(&header).about("no key was fetched")?))
+    }
+}
+
+/// For a key of the right id and another epoch or generation. age itself says only that no identity matched.
+fn mention_needed_key(header: &file::Header, keys: &[IdentityKey]) {
+    let mismatch = header.recipients().iter().find_map(|recipient| {
+        let RecipientInfo::Identity { authority, identity, .. } = recipient else { return None };
+        let own = keys.iter().filter(|key| key.public_params().fingerprint() == authority);
+        let held = own.map(IdentityKey::identity).rfind(|it| it.id() == identity.id())?;
+        (held != identity).then_some((held, identity))
+    });
+    if let Some((held, needed)) = mismatch {
+        terminal::tell(format_args!("skipped the key of {held}: the file needs that of {needed}"));
     }
 }
 

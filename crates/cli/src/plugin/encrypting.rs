@@ -1,18 +1,18 @@
 //! The plugin protocol's `recipient-v1`.
 
-use std::{io, time::SystemTime};
+use std::io;
 
 use byname::{
-    EncryptOptions, IdentityKey, Recipient, Timestamp,
+    EncryptOptions, IdentityKey, Recipient,
     file::{FileKey, Stanza},
 };
 use zeroize::Zeroizing;
 
-use crate::{
+use super::{
     connection::{Connection, ErrorReply, read_each, stanza_len},
-    status::Statuses,
-    weak_scheme_warning,
+    keyless,
 };
+use crate::{failure, input::Inputs, status::StatusArgs, terminal, trust::Trust, when};
 
 /// Byname refuses to read a file with a longer header.
 const MAX_HEADER_LEN: usize = 2 << 20;
@@ -28,7 +28,7 @@ struct Request {
     knows_labels: bool,
 }
 
-pub fn run(connection: &mut Connection) -> io::Result<()> {
+pub fn run(connection: &Connection) -> io::Result<()> {
     let mut request = Request::default();
     while let Some(command) = connection.next_request()? {
         match command.name.as_str() {
@@ -39,17 +39,14 @@ pub fn run(connection: &mut Connection) -> io::Result<()> {
             _ => {}
         }
     }
-    let (file_keys, (recipients, notes)) =
-        match (request.file_keys(), request.recipients_and_notes()) {
-            (Ok(file_keys), Ok(found)) => (file_keys, found),
-            (Err(reply), _) | (_, Err(reply)) => return connection.send_error(&reply),
-        };
-    for note in &notes {
-        connection.send("msg", note.as_bytes())?;
-    }
+    let read = request.file_keys().and_then(|file_keys| Ok((file_keys, request.recipients()?)));
+    let (file_keys, recipients) = match read {
+        Ok(read) => read,
+        Err(reply) => return connection.send_error(&reply),
+    };
     // The label lets the client refuse classical recipients that this plugin never sees.
     let has_label = request.knows_labels && recipients.iter().any(Recipient::is_post_quantum);
-    if has_label && !connection.send("labels postquantum", &[])? {
+    if has_label && connection.send("labels postquantum", &[])?.is_none() {
         return Err(io::Error::other("the age client refused the label postquantum"));
     }
     // No stanza may be sent before an error. All headers have the same length, so only the first
@@ -74,22 +71,18 @@ impl Request {
             .map_err(|_| ErrorReply::internal("a file key must be 16 bytes long"))
     }
 
-    fn recipients_and_notes(&self) -> Result<(Vec<Recipient>, Vec<String>), ErrorReply> {
+    fn recipients(&self) -> Result<Vec<Recipient>, ErrorReply> {
         let most = EncryptOptions::MAX_RECIPIENTS;
         if self.recipients.len() + self.identities.len() > most {
             return Err(ErrorReply::internal(format!("a file can have at most {most} recipients")));
         }
-        let mut recipients =
-            read_each("recipient", &self.recipients, |text| Recipient::parse(text))?;
-        let keys = read_each("identity", &self.identities, |text| IdentityKey::parse(text))?;
-        let is_superseded = IdentityKey::superseded_among(&keys);
-        for key in keys.iter().filter(|key| !is_superseded(key)) {
-            recipients.push(Recipient::new(key.public_params(), key.identity())?);
+        if self.identities.iter().any(|it| it.eq_ignore_ascii_case(keyless::IDENTITY)) {
+            let cause = "this identity only decrypts; encrypt to the output of `byname recipient`";
+            return Err(ErrorReply::internal(cause));
         }
-        let mut statuses = Statuses::new()?;
-        let recipients = recipients.into_iter().map(|recipient| statuses.apply(recipient));
-        let mut recipients = recipients.collect::<byname_client::Result<Vec<_>>>()?;
-        let notes = [statuses.into_notes(), resolve(&mut recipients)?].concat();
+        let recipients = read_each("recipient", &self.recipients, |text| Recipient::parse(text))?;
+        let keys = read_each("identity", &self.identities, |text| IdentityKey::parse(text))?;
+        let recipients = resolve(recipients, &keys)?;
         Recipient::check_together(&recipients)?;
         if !self.knows_labels
             && recipients.iter().any(|it| it.is_post_quantum() && !it.allows_mixing())
@@ -99,23 +92,33 @@ impl Request {
                  or later, or make the recipient with `byname recipient --allow-mixing`",
             ));
         }
-        Ok((recipients, notes))
+        Ok(recipients)
     }
 }
 
-/// Adds the current epoch to each recipient that needs one. Returns notes for the user.
-fn resolve(recipients: &mut [Recipient]) -> byname::Result<Vec<String>> {
-    let (now, mut notes) = (Timestamp::try_from(SystemTime::now())?, Vec::new());
-    let epoch = |recipient: &Recipient| recipient.identity()?.1.epoch();
-    for recipient in recipients {
-        let resolved = recipient.clone().resolve(now)?;
-        if let (None, Some(added)) = (epoch(recipient), epoch(&resolved)) {
-            notes.push(format!("added the current epoch, {added}"));
-        }
-        notes.extend(resolved.identity().and_then(|(params, _)| weak_scheme_warning(params)));
-        *recipient = resolved;
+/// Adds the recipients that `keys` stand for, and gives each one its generation and its epoch.
+fn resolve(
+    mut recipients: Vec<Recipient>,
+    keys: &[IdentityKey],
+) -> failure::Result<Vec<Recipient>> {
+    let statuses = StatusArgs::from_environment().load(&Inputs::default())?;
+    let (trust, now) = (Trust::in_foreign_folder()?, when::now()?);
+    let is_superseded = IdentityKey::superseded_among(keys);
+    for key in keys.iter().filter(|key| !is_superseded(key)) {
+        // Unlike a recipient string, the user's own key may name its server.
+        statuses.follow(&trust.of_key(key.public_params())?)?;
+        recipients.push(Recipient::new(key.public_params(), key.identity())?);
     }
-    Ok(notes)
+    let epoch = |recipient: &Recipient| recipient.identity()?.1.epoch();
+    let resolve = |recipient: Recipient| {
+        let given = epoch(&recipient);
+        let resolved = statuses.apply(&trust, recipient)?.resolve(now)?;
+        if let (None, Some(added)) = (given, epoch(&resolved)) {
+            terminal::note(format_args!("added the current epoch, {added}"));
+        }
+        Ok(resolved)
+    };
+    recipients.into_iter().map(resolve).collect()
 }
 
 fn wrap(file_key: &FileKey, recipients: &[Recipient]) -> Result<Vec<Stanza>, ErrorReply> {

@@ -4,7 +4,7 @@
 //! in JSON. Servers and operators' commands share the files, under a lock.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     sync::OnceLock,
@@ -93,21 +93,13 @@ pub struct CheckpointFile {
 
 impl CheckpointFile {
     pub fn open(path: &Path, may_create: bool) -> io::Result<Self> {
-        let (mut options, mut folder) = (File::options(), fs::DirBuilder::new());
-        #[cfg(unix)]
-        {
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        }
-        let parent = path.parent().unwrap_or(path);
         if may_create {
-            folder.recursive(true).create(parent)?;
+            let parent = path.parent().unwrap_or(path);
+            byname_fs::create_private_folder(parent)?;
+            byname_fs::touch_private(path)?;
+            byname_fs::sync_folder(parent)?;
         }
-        let file = options.read(true).write(true).create(may_create).open(path)?;
-        if may_create {
-            // Not every system can sync a folder.
-            _ = File::open(parent).and_then(|folder| folder.sync_all());
-        }
+        let file = File::options().read(true).write(true).open(path)?;
         Ok(Self { path: path.into(), file })
     }
 
@@ -150,12 +142,12 @@ impl CheckpointFile {
             }
             if !lines.is_empty() {
                 file.seek(SeekFrom::Start(file.metadata()?.len().max(MARK_LEN as u64)))?;
-                file.write_all(&lines).and_then(|()| file.sync_data())?;
+                file.write_all(&lines).and_then(|()| byname_fs::sync(file))?;
             }
             file.rewind()?;
             file.write_all(format!("{:MARK_LEN$}", serde_json::to_string(to)?).as_bytes())?;
             // A mark that is behind after a power cut would hide these entries.
-            if lines.is_empty() { Ok(()) } else { file.sync_data() }
+            if lines.is_empty() { Ok(()) } else { byname_fs::sync(file) }
         })
     }
 

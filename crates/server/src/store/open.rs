@@ -2,12 +2,9 @@
 //! revocation.
 
 use std::collections::BTreeSet;
-use std::{
-    fs::File,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use byname::{PublicParams, Timestamp, text::Printable};
+use byname::{PublicParams, Timestamp};
 use sqlx::Executor;
 
 use super::{
@@ -256,10 +253,7 @@ impl Store {
 
     async fn create(location: &Location, predecessor: Option<&Self>) -> Result<Self> {
         if let Location::File(path) = location {
-            let mut options = File::options();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            options.append(true).create(true).open(path).map_err(Error::new)?;
+            byname_fs::touch_private(path).map_err(Error::new)?;
         }
         let store = Self::connect(location.clone()).await?;
         let mut transaction = store.begin(Lock::Exclusive).await?;
@@ -307,6 +301,6 @@ fn link(store: &Path, usual: &Path) {
     if let Ok(store) = store.canonicalize()
         && std::os::unix::fs::symlink(store, usual).is_ok()
     {
-        tracing::info!(link = %Printable(usual.display()), "linked to the earlier authority's store");
+        tracing::info!(link = %byname::text::Printable(usual.display()), "linked to the earlier authority's store");
     }
 }

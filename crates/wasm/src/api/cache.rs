@@ -7,29 +7,20 @@
 use alloc::{rc::Rc, vec::Vec};
 
 use byname::{
-    Authority, Identity, IdentityKey, Keyring, PublicParams, Result, embedded::IdentityKeyRef,
+    Authority, IdentityKey, Keyring, PublicParams, RecentNames, Result, embedded::IdentityKeyRef,
 };
 
 use super::records::{Keys, Secret};
 use crate::Global;
 
 /// The latest comes last.
-pub struct Recent<T, const CAPACITY: usize>(Global<Vec<T>>);
+struct Recent<T, const CAPACITY: usize>(Global<Vec<T>>);
 
 static PARAMS: Recent<PublicParams, 16> = Recent::new();
 static KEYS: Recent<(u64, IdentityKey), 32> = Recent::new();
 static AUTHORITIES: Recent<(u64, Rc<Authority>), 4> = Recent::new();
-/// Only a valid signature adds a signer, so that made-up names evict nobody and get no tables.
-pub static SIGNERS: Recent<Known, 128> = Recent::new();
-pub static RECIPIENTS: Recent<Known, 32> = Recent::new();
-
-/// An identity that was used before, and its authority.
-#[derive(Clone)]
-pub struct Known {
-    identity: Identity,
-    params: PublicParams,
-    is_prepared: bool,
-}
+pub static SIGNERS: Global<RecentNames> = Global::new(RecentNames::new(128));
+pub static RECIPIENTS: Global<RecentNames> = Global::new(RecentNames::new(32));
 
 impl<T: Clone, const CAPACITY: usize> Recent<T, CAPACITY> {
     const fn new() -> Self {
@@ -65,30 +56,6 @@ impl<T: Clone, const CAPACITY: usize> Recent<T, CAPACITY> {
 
 pub fn params(bytes: &[u8]) -> Result<PublicParams> {
     PARAMS.find_or_load(|known| known.as_bytes() == bytes, || PublicParams::from_bytes(bytes))
-}
-
-impl<const CAPACITY: usize> Recent<Known, CAPACITY> {
-    fn take_known(&self, params: &PublicParams, identity: &Identity) -> Option<Known> {
-        self.take(|it| it.identity == *identity && it.params.as_bytes() == params.as_bytes())
-    }
-
-    /// The parameters, with tables for `identity` if that is known. Building tables at the first use
-    /// would slow down the names that never come again.
-    pub fn params_for(&self, params: PublicParams, identity: &Identity) -> PublicParams {
-        let Some(mut known) = self.take_known(&params, identity) else { return params };
-        if !known.is_prepared {
-            (known.params, known.is_prepared) = (params.prepared_for(identity), true);
-        }
-        let params = known.params.clone();
-        self.add(known);
-        params
-    }
-
-    pub fn keep(&self, params: &PublicParams, identity: &Identity) {
-        let new =
-            || Known { identity: identity.clone(), params: params.clone(), is_prepared: false };
-        self.add(self.take_known(params, identity).unwrap_or_else(new));
-    }
 }
 
 /// Keeps parameters that were just loaded, since they are about to be used.

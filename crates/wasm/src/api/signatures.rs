@@ -201,8 +201,6 @@ impl Verifying {
 }
 
 pub struct LoadedClaim {
-    /// With no status, for the cache.
-    plain_params: PublicParams,
     params: PublicParams,
     form: Form,
     context: Vec<u8>,
@@ -237,12 +235,8 @@ impl LoadedClaim {
             (true, Some(signer)) => Form::Compact { value: claim.signature, signer },
             (_, from) => Form::File { signature: Signature::parse(&claim.signature[..])?, from },
         };
-        let plain_params = cache::params(&claim.params.binary)?;
         Ok(Self {
-            params: claim
-                .params
-                .add_status(cache::SIGNERS.params_for(plain_params.clone(), form.signer()))?,
-            plain_params,
+            params: cache::SIGNERS.get().params_for(&claim.params.load()?, form.signer()),
             form,
             context: claim.context.unwrap_or_default(),
             at: match claim.at.as_deref() {
@@ -267,7 +261,7 @@ impl LoadedClaim {
         if let At::Chosen(time) = self.at {
             signer.check_valid_at(time)?;
         }
-        cache::SIGNERS.keep(&self.plain_params, signer);
+        cache::SIGNERS.get().keep(&self.params, signer);
         let stamped_at = match &self.form {
             Form::File { signature, .. } => stamp_time(signature),
             Form::Compact { .. } => None,

@@ -88,23 +88,19 @@ impl ParamsInUse {
         Timestamp::from_unix(self.now)
     }
 
+    /// Every use of a status passes through here, so none misses its expiry.
     pub fn load(&self) -> Result<PublicParams> {
-        self.add_status(cache::params(&self.binary)?)
+        let plain = cache::params(&self.binary)?;
+        let Some(status) = &self.status else { return Ok(plain) };
+        let params = plain.with_status_of(&status.get())?;
+        params.check_status_at(self.now()?).map(|()| params)
     }
 
     /// For encrypting to `recipient`, who must be able to get a key.
     pub fn load_for(&self, recipient: &byname::Identity) -> Result<PublicParams> {
-        let plain = cache::params(&self.binary)?;
-        let params = self.add_status(cache::RECIPIENTS.params_for(plain.clone(), recipient))?;
+        let params = cache::RECIPIENTS.get().params_for(&self.load()?, recipient);
         params.check_obtainable(recipient, self.now()?)?;
-        cache::RECIPIENTS.keep(&plain, recipient);
+        cache::RECIPIENTS.get().keep(&params, recipient);
         Ok(params)
-    }
-
-    /// Every use of a status passes through here, so none misses its expiry.
-    pub fn add_status(&self, plain: PublicParams) -> Result<PublicParams> {
-        let Some(status) = &self.status else { return Ok(plain) };
-        let params = plain.with_status_of(&status.get())?;
-        params.check_status_at(self.now()?).map(|()| params)
     }
 }

@@ -21,7 +21,7 @@ use crate::{
     list::List,
     output::{self, Content, Destination},
     progress::Progress,
-    staged::{folder_of, sync_folder},
+    staged::folder_of,
     terminal, workers,
 };
 
@@ -143,7 +143,7 @@ impl<'a> Batch<'a> {
         outcome.map_err(|it| {
             it.hint("some files may be written already; add --force when you run the command again")
         })?;
-        sync_folder(folder).map_err(failed)?;
+        byname_fs::sync_folder(folder).map_err(failed)?;
 
         let signed =
             encryption.sender.as_ref().map(|it| format!(", signed as {}", it.key.identity()));

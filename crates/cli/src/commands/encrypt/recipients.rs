@@ -117,7 +117,7 @@ impl<'a> RecipientList<'a> {
             let params = self.statuses.follow(&self.trust.for_recipient(&identity)?)?;
             return self.add_identity(&params, identity, false, limits);
         }
-        let recipient = self.statuses.parse_recipient(self.trust, &row.text)?;
+        let recipient = self.statuses.apply(self.trust, Recipient::parse(&row.text)?)?;
         if let Some((params, identity)) = recipient.identity() {
             self.add_identity(
                 params,
@@ -163,13 +163,10 @@ impl<'a> RecipientList<'a> {
 
     /// A file must not seem locked while an age key opens it, however the lock was given.
     fn check_no_age_key_is_restricted(&self, limits: Limits) -> Result<()> {
-        let names: Vec<_> =
-            self.recipients.iter().filter_map(|it| Some(it.identity()?.1)).collect();
-        let is_locked =
-            |name: &&Identity| name.after().or(name.until()).is_some() || name.is_once();
-        let seems_locked =
-            limits != Limits::default() || (!names.is_empty() && names.iter().all(is_locked));
-        if seems_locked && names.len() < self.recipients.len() {
+        let has_age_key = self.recipients.iter().any(|it| it.identity().is_none());
+        if (has_age_key && limits != Limits::default())
+            || Recipient::bypasses_locks(&self.recipients)
+        {
             return Err(Failure::usage("an age key opens the file at any time: a time lock, an expiry or --once does not hold for it")
                 .hint("to allow that, give the age key as --backup, and not as a recipient"));
         }

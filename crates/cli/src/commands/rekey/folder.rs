@@ -22,7 +22,7 @@ use super::{
 use crate::{
     failure::{Failure, Result},
     input::{Inputs, start_of},
-    staged::{StagedFile, folder_of, sync_folder},
+    staged::{StagedFile, folder_of},
     terminal, workers,
 };
 
@@ -222,7 +222,7 @@ fn replace(
     let options = EncryptOptions::new().armor(reader.is_armored());
     (reader.reencrypt(file_key, &plan.recipients, &mut staged.file, options))
         .map_err(|error| Failure::streaming(error, "its content", "the new file"))?;
-    staged.file.sync_data().map_err(failed)?;
+    byname_fs::sync(&staged.file).map_err(failed)?;
     if !fs::metadata(path).is_ok_and(|now| is_unchanged(before, &now)) {
         return Err(Failure::new("another program changed it meanwhile"));
     }
@@ -232,7 +232,7 @@ fn replace(
 /// The new names must survive a power cut, because the old keys may be destroyed next.
 fn sync(folder: Option<PathBuf>) -> Result<()> {
     folder.map_or(Ok(()), |it| {
-        sync_folder(&it).map_err(|error| Failure::writing(it.display(), &error))
+        byname_fs::sync_folder(&it).map_err(|error| Failure::writing(it.display(), &error))
     })
 }
 

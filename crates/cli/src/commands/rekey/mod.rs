@@ -159,7 +159,7 @@ impl Rekey {
 
         let addition = |text: &String| {
             if Row::new(text).is_recipient_string() {
-                statuses.parse_recipient(trust, text).map(Addition::String)
+                statuses.apply(trust, byname::Recipient::parse(text)?).map(Addition::String)
             } else {
                 names::parse(text).map(Addition::Name)
             }

@@ -1,4 +1,4 @@
-//! `byname`: encrypt to a name and sign as a name.
+//! The code of `byname`, `age-plugin-byname` and `byname-git`. Internal and unstable.
 
 #![forbid(unsafe_code)]
 
@@ -12,6 +12,7 @@ mod commands;
 mod failure;
 mod file_name;
 mod file_set;
+pub mod git;
 mod input;
 mod key_file;
 mod keys;
@@ -22,6 +23,7 @@ mod operator;
 mod output;
 mod passphrase;
 mod pipe;
+pub mod plugin;
 mod progress;
 mod report;
 mod runtime;
@@ -67,7 +69,8 @@ Examples:
 Whoever has authority.key can decrypt for, and sign as, any identity of that authority.
 Exit status: 0 on success, 1 on failure, 2 on wrong usage.";
 
-fn main() -> ExitCode {
+/// Runs `byname`.
+pub fn main() -> ExitCode {
     if let Err(failure) = check_no_secret_is_an_argument() {
         return failure.report();
     }
