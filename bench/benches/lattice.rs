@@ -4,7 +4,7 @@
 
 use std::hint::black_box;
 
-use byname_bench::{NodeScript, Target::AtMost, judge, mean_of, show, show_each, side_by_side};
+use byname_bench::{Script, Target::AtMost, judge, mean_of, show, show_each, side_by_side};
 use byname_schemes::{
     Binding, Context, DynKem,
     lattice::{LATTICE_1024, LATTICE_2048},
@@ -21,11 +21,11 @@ const WORKS: [&str; 4] =
     ["encapsulate, prepared", "encapsulate, new identity", "decapsulate", "extract"];
 
 /// Node, which times the package's module.
-struct Wasm(NodeScript);
+struct Wasm(Script);
 
 impl Wasm {
     fn start(scheme: &str) -> Self {
-        Self(NodeScript::start("lattice.js", &[scheme]))
+        Self(Script::start("node", "js/bench/lattice.js", &[scheme]))
     }
 
     fn mean_of(&self, calls: u32, work: &'static str) -> impl FnMut() -> f64 {

@@ -1,13 +1,13 @@
 //! What the benchmarks share.
 
-mod node;
 mod report;
+mod script;
 mod timing;
 
 use std::hint::black_box;
 
-pub use node::NodeScript;
 pub use report::{Target, judge, show, show_each};
+pub use script::Script;
 pub use timing::{Contender, in_turns, mean_of, side_by_side};
 
 /// One bare pairing, from the same build of blst that Byname uses.

@@ -9,7 +9,7 @@ use std::{
 };
 
 use byname::OsRandom;
-use byname_bench::{NodeScript, Target, judge};
+use byname_bench::{Script, Target, judge};
 use byname_schemes::{
     Binding, Context, Decapsulator, DynKem, Encapsulator, Error,
     boneh_franklin::BonehFranklin,
@@ -42,7 +42,7 @@ struct Subject {
     ciphertext_len: usize,
     public: Box<dyn Encapsulator>,
     key: Decapsulator,
-    wasm: NodeScript,
+    wasm: Script,
 }
 
 impl Subject {
@@ -61,7 +61,7 @@ impl Subject {
         let [master, key, ciphertext, secret] =
             [&master.public[..], &key, &trial, &*secret].map(hex::encode);
         let arguments = [name, &master, &key, &ciphertext, &secret];
-        let wasm = NodeScript::start("leakage.js", &arguments);
+        let wasm = Script::start("node", "js/bench/leakage.js", &arguments);
         Self { context, ciphertext_len: trial.len(), public, key: loaded, wasm }
     }
 
