@@ -2,7 +2,7 @@
 // Builds dist/. `make js` installs the tools, and then runs this.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -92,6 +92,16 @@ async function emit(folder, type) {
   writeFileSync(`${folder}/package.json`, JSON.stringify({ type, sideEffects: false }));
 }
 
+/** The build for browsers, with each module as a file that workerd compiles before the worker starts. */
+function emitForWorkerd() {
+  cpSync("dist/esm", "dist/workerd", { recursive: true });
+  for (const [name, { binary }] of compiled) {
+    const path = `dist/workerd/generated/${name}`;
+    writeFileSync(`${path}.wasm`, binary);
+    writeFileSync(`${path}.js`, `export { default as compiled } from "./${name}.wasm";\n`);
+  }
+}
+
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 for (const folder of ["src/generated", "dist"]) rmSync(folder, { recursive: true, force: true });
 for (const folder of ["src/generated/operations", "dist"]) mkdirSync(folder, { recursive: true });
@@ -101,6 +111,7 @@ await listSchemes();
 
 await emit("dist/esm", "module");
 await emit("dist/cjs", "commonjs");
+emitForWorkerd();
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"])
   copyFileSync(`../${licence}`, `dist/${licence}`);
 const crates = new Set([...compiled.values()].flatMap((each) => each.crates));

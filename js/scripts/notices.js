@@ -43,6 +43,8 @@ function textsIn(folder) {
  */
 function declaredLicence(folder) {
   const manifest = readFileSync(join(folder, "Cargo.toml"), "utf8");
-  if (!/^license = ".*Apache-2\.0"$/m.test(manifest)) throw new Error(`${folder} has no licence`);
-  return SEE_APACHE;
+  if (/^license = ".*Apache-2\.0/m.test(manifest)) return SEE_APACHE;
+  const authors = /^authors = \[([^\]]+)\]/m.exec(manifest)?.[1].match(/(?<=")[^"\n]+(?=")/g);
+  if (!authors || !/^license = "MIT"$/m.test(manifest)) throw new Error(`${folder} has no licence`);
+  return `Copyright ${authors.join(", ")}. The MIT License, whose terms are in LICENSE-MIT.`;
 }

@@ -27,6 +27,7 @@ const FEATURES = ["simd", "bulk-memory", "sign-ext", "nontrapping-float-to-int",
 /**
  * @typedef {object} Compiled
  * @property {string} script The module, as src/wasm/module.ts loads it.
+ * @property {Buffer} binary
  * @property {WebAssembly.Module} module
  * @property {string[]} crates The folders of others' crates in it.
  */
@@ -74,12 +75,12 @@ export async function compile({ crate, feature, profile, stackKib = 128 }) {
     renameSync(`${optimized}.part`, optimized);
   }
   const wasm = readFileSync(optimized);
+  const binary = withoutCustomSections(wasm);
   // A lower memLevel starts new Huffman tables more often, which suits code mixed with tables.
-  const gzipped = gzipSync(withoutCustomSections(wasm), { level: 9, memLevel: 6 }).toString(
-    "base64",
-  );
+  const gzipped = gzipSync(binary, { level: 9, memLevel: 6 }).toString("base64");
   return {
     script: `export const gzipped: string = "${gzipped}";\n`,
+    binary,
     module: new WebAssembly.Module(wasm),
     crates: foreignCrates(messages),
   };

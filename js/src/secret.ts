@@ -8,7 +8,7 @@ import { STREAM_OPTIONS } from "./stream/input.js";
 import { decodeText } from "./text.js";
 
 /** One byte over the limit for key files and signatures, so that the module refuses a longer file. */
-const MAX_FILE_LENGTH = 64 * 2 ** 20 + 1;
+const MAX_FILE_LENGTH = 128 * 2 ** 20 + 1;
 
 export function fileOf(file: unknown, name = "the file"): Uint8Array {
   return bytesOf(file, name).subarray(0, MAX_FILE_LENGTH);

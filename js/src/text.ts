@@ -1,5 +1,7 @@
 // Text as UTF-8, and text that is safe to show.
 
+import { platform } from "./platform.js";
+
 /**
  * Unicode 15.0's categories Cc, Cf, Zl and Zp, and its default-ignorable code points. The set is part
  * of the identity format, so it must not follow the engine's version of Unicode.
@@ -23,10 +25,10 @@ let encoder: TextEncoder | undefined;
 let decoder: TextDecoder | undefined;
 
 export function encodeText(text: string): Uint8Array<ArrayBuffer> {
-  return (encoder ??= new TextEncoder()).encode(text);
+  return (encoder ??= new (platform("TextEncoder"))()).encode(text);
 }
 
 /** A byte order mark is kept, as any other character is. */
 export function decodeText(bytes: Uint8Array): string {
-  return (decoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes);
+  return (decoder ??= new (platform("TextDecoder"))("utf-8", { ignoreBOM: true })).decode(bytes);
 }

@@ -150,7 +150,7 @@ test("the wrong object or key is named, with what is needed", async () => {
     failure("invalid-argument", /await/),
   );
   await assert.rejects(inspect("Dear Kim,"), failure("malformed"));
-  await assert.rejects(PublicParams.parse(new Uint8Array(2 ** 27)), failure("too-large"));
+  await assert.rejects(PublicParams.parse(new Uint8Array(2 ** 28)), failure("too-large"));
 });
 
 test("plaintext of any length comes back exactly, in a buffer of its own", async () => {

@@ -9,7 +9,7 @@ import { build } from "esbuild";
 
 import { runPage } from "../../tests/system/support/browser.js";
 import { ROOT, textOf, workspace } from "../../tests/system/support/index.js";
-import { assertRunsInNode, EXPECTED, project } from "./project.js";
+import { assertRunsInNode, EXPECTED, project, tarball } from "./project.js";
 
 const TOOLS = join(ROOT, "node_modules");
 
@@ -19,10 +19,7 @@ async function assertRunsIn(browser, folder) {
   return requested;
 }
 
-// `make test` has just built it, and other tests are using that build.
-const packed = workspace();
-packed.run("npm", "pack", "--ignore-scripts", join(ROOT, "js"));
-const app = project("--offline", join(packed.folder, readdirSync(packed.folder)[0]));
+const app = project("--offline", tarball());
 
 test("the tarball needs nothing else, and runs in Node", () => {
   assert.deepEqual(

@@ -77,12 +77,13 @@ try {
 
   const block = randomBytes(MIB);
   await pipeline(Array(LENGTH_IN_MIB).fill(block), fs.createWriteStream(input));
-  await app.choose({ path: input });
   const params = await PublicParams.parse(fs.readFileSync(join(cwd, "acme/authority.pub")));
   const [inPage, inNode] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
   for (let round = 0; round < ROUNDS; round++) {
     inNode.push(await mibPerSecond(() => encryptInNode(params)));
     fs.rmSync(output);
+    await app.page.reload();
+    await app.prepare({ path: input }, TO);
     let saved = "";
     const encryptInPage = async () => {
       saved = await (await app.download(app.button("Encrypt"))).path();

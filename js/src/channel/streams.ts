@@ -4,6 +4,7 @@ import { anyOf, type Bytes, optionsOf, tagOf, wrongType } from "../arguments.js"
 import { BynameError } from "../error.js";
 import type { Identity, IdentityInput } from "../identity/index.js";
 import type { IdentityKey, Keys } from "../key.js";
+import { platform } from "../platform.js";
 import { cipherOf } from "../sealed.js";
 import { STREAM_OPTIONS } from "../stream/input.js";
 import { type Allowed, Channel, type ChannelOptions, type PeerOptions } from "./machine.js";
@@ -160,7 +161,7 @@ class Link {
     };
 
     let data = early;
-    const readable = new ReadableStream<Uint8Array<ArrayBuffer>>(
+    const readable = new (platform("ReadableStream"))<Uint8Array<ArrayBuffer>>(
       {
         start,
         pull: (controller) =>
@@ -183,7 +184,7 @@ class Link {
         change();
         await this.#flush();
       });
-    const writable = new WritableStream<Bytes>({
+    const writable = new (platform("WritableStream"))<Bytes>({
       start: (controller) => {
         start(controller);
         // `abort` itself is called only once the write that is under way has ended.

@@ -3,6 +3,7 @@
 import type { Bytes } from "../arguments.js";
 import { BynameError } from "../error.js";
 import * as operations from "../generated/operations/main.js";
+import { platform } from "../platform.js";
 import type { Handle } from "../wasm/handle.js";
 import { onAbort } from "./abort.js";
 import type { Input } from "./input.js";
@@ -124,7 +125,7 @@ function toStream(
     },
     cancel: stop,
   };
-  return new ReadableStream(source, { highWaterMark: 0 });
+  return new (platform("ReadableStream"))(source, { highWaterMark: 0 });
 }
 
 /** Reads until `collected` has at least `length` bytes or the input ends, and returns all of them. */

@@ -1,13 +1,15 @@
 // A module travels as gzip in base64, in a script of its own. Every bundler and runtime can load
 // that with no configuration, which is true of no .wasm file, and it is hardly larger on the wire.
+// Only workerd compiles nothing at run time, so its build imports .wasm files.
 
 import { decodeBase64 } from "../base64.js";
 import { BynameError } from "../error.js";
+import { platform } from "../platform.js";
 import { shareThread } from "../turns.js";
 import type { Operation } from "./codec.js";
 import { Instance } from "./instance.js";
 
-type Importer = () => Promise<{ gzipped: string }>;
+type Importer = () => Promise<{ gzipped: string } | { compiled: WebAssembly.Module }>;
 
 /** A module that is loaded on first use, and the one instance that its callers share. */
 export class Module {
@@ -72,9 +74,21 @@ export class Module {
   }
 
   async #compile(): Promise<WebAssembly.Module> {
-    const { gzipped } = await this.#importer();
-    const stream = new Blob([decodeBase64(gzipped)]).stream();
-    const bytes = new Response(stream.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-    return (this.#compiled = await WebAssembly.compile(await bytes));
+    const source = await this.#importer();
+    if ("compiled" in source) return (this.#compiled = source.compiled);
+    return (this.#compiled = await WebAssembly.compile(await gunzip(decodeBase64(source.gzipped))));
   }
+}
+
+async function gunzip(gzipped: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>> {
+  const { readable, writable } = new (platform("DecompressionStream"))("gzip");
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  // The last four bytes give the length.
+  const bytes = new Uint8Array(new DataView(gzipped.buffer).getUint32(gzipped.length - 4, true));
+  async function read(): Promise<void> {
+    for (let at = 0, piece; (piece = (await reader.read()).value); at += piece.length)
+      bytes.set(piece, at);
+  }
+  await Promise.all([writer.write(gzipped), writer.close(), read()]);
+  return bytes;
 }

@@ -38,7 +38,7 @@ export interface Fetched {
 
 type RequestedKey = Pick<FetchKeyOptions, "params" | "file" | "identity" | "use">;
 
-const MAX_KEY_FILE_LENGTH = 64 * 2 ** 20;
+const MAX_KEY_FILE_LENGTH = 128 * 2 ** 20;
 
 /** Until it is emptied it only grows, so a key keeps its place in `identityKeys`. */
 export const held: (IdentityKey | Keyring)[] = [];
