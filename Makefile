@@ -1,25 +1,29 @@
 # Each target installs the tools that it needs. docs/testing.md describes the tests.
 
+# With its default shell, the Make 3.81 of macOS starts some commands itself, and ignores this PATH.
+SHELL := /bin/bash
 export PATH := $(CURDIR)/target/toolchain/bin:$(HOME)/.cargo/bin:$(PATH)
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 WASM_CARGO := scripts/cargo-wasm.sh
 
 # What each part needs, by the names that scripts/require.sh knows.
 RUST_TOOLS := cc cargo cargo-clippy cargo-fmt pkg-config libssl-dev valgrind
-NATIVE_TEST_TOOLS := cc cargo age newest-age faketime gp node script setpriv setsid strace time prlimit unzip
+NATIVE_TEST_TOOLS := cc cargo age newest-age faketime git gp node script setpriv setsid strace time prlimit unzip
 WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown
 CORTEX_M := thumbv6m-none-eabi thumbv7em-none-eabi
 FIRMWARE_TOOLS := cc c++ cargo pkg-config qemu-system-arm arm-none-eabi-gcc libnewlib-arm-none-eabi $(CORTEX_M)
 RTL_TOOLS := cc c++ cargo verilator $(if $(FULL),yosys)
-SERVER_TOOLS := postgresql pgbouncer mailpit openssl prlimit systemd-analyze
+SERVER_TOOLS := age newest-age git script setsid sops postgresql pgbouncer mailpit openssl prlimit systemd-analyze
 BROWSERS := chromium firefox-esr
+JS_TOOLS := $(BROWSERS) git deno bun
+DIST_TOOLS := cc cargo dpkg-deb zip musl-gcc x86_64-unknown-linux-musl x86_64-w64-mingw32-gcc x86_64-pc-windows-gnu
 APP_TOOLS := $(BROWSERS) WebKitWebDriver xvfb-run xauth mailpit keycloak faketime unzip
 
 .DELETE_ON_ERROR:
 
 ### Building
 
-.PHONY: build demo js web serve c c-header
+.PHONY: build demo js web serve dist c c-header
 
 build:
 	@scripts/require.sh cc cargo
@@ -37,7 +41,7 @@ stamp = target/stamps/$1.$(firstword $(shell find $2 \( -name generated -o -name
 target/stamps/%:
 	@mkdir -p $(@D) && rm -f $(basename $@).* && touch $@
 
-JS_SOURCES := $(filter-out crates/cli crates/ffi crates/server,$(wildcard crates/*)) Cargo.toml Cargo.lock \
+JS_SOURCES := $(filter-out crates/cli crates/ffi crates/fs crates/server,$(wildcard crates/*)) Cargo.toml Cargo.lock \
 	$(WASM_CARGO) js/src js/scripts js/package.json js/tsconfig.json package-lock.json LICENSE-*
 WEB_SOURCES := web/src web/public web/scripts web/package.json web/tsconfig.json
 
@@ -60,6 +64,19 @@ node_modules: package-lock.json
 serve: web build
 	@scripts/serve.sh "$(TARGET)/release"
 
+PYTHON := $(TARGET)/python/bin
+$(PYTHON)/maturin: python/requirements.txt
+	@scripts/require.sh python3-venv
+	python3 -m venv --clear "$(TARGET)/python"
+	"$(PYTHON)/pip" install --quiet --disable-pip-version-check --requirement $<
+
+# Builds the package with these flags, and installs it beside its tools.
+INSTALL_PYTHON = VIRTUAL_ENV="$(TARGET)/python" "$(PYTHON)/maturin" develop --manifest-path python/Cargo.toml $1
+
+dist: web $(PYTHON)/maturin
+	@scripts/require.sh $(DIST_TOOLS)
+	scripts/dist.sh "$(TARGET)/dist"
+
 # For this machine, or: make c CORE=cortex-m0 SCHEMES='lattice-1024 vbnn-ristretto255'
 PREFIX ?= $(TARGET)/c/$(or $(CORE),host)
 c:
@@ -72,16 +89,17 @@ c-header:
 
 ### The three tiers of tests
 
-LINTS := lint-rust lint-cross lint-docs lint-js lint-scripts lint-rtl lint-dependencies
+LINTS := lint-rust lint-cross lint-docs lint-js lint-python lint-scripts lint-rtl lint-dependencies
 # Long parts come first, so that no core is idle at the end.
 TESTS := test-constant-time test-firmware test-rust test-rtl test-system test-web test-web-firefox test-server \
-	test-js test-no-std test-examples
-FULL_TESTS := test-arm-linux test-back-ends test-wasi
+	test-js test-python test-no-std test-examples
+FULL_TESTS := test-arm-linux test-back-ends test-wasi test-dist
 .PHONY: check test test-full lint compilers tools programs $(LINTS) $(TESTS) $(FULL_TESTS)
 
 check: lint-rust test-rust
 
-RUN_SUITE := --no-print-directory --jobs 2 --output-sync=target WHOLE_SUITE=1 web $(LINTS) $(TESTS)
+RUN_SUITE := --no-print-directory --jobs 2 $(if $(filter output-sync,$(.FEATURES)),--output-sync=target) \
+	WHOLE_SUITE=1 web $(LINTS) $(TESTS)
 test:
 	@$(MAKE) $(RUN_SUITE)
 
@@ -105,8 +123,8 @@ compilers:
 	@scripts/require.sh $(RUST_TOOLS) node npm wasm32-unknown-unknown wasm32-wasip1 $(CORTEX_M)
 tools: | compilers
 	@scripts/require.sh $(NATIVE_TEST_TOOLS) $(WASM_TOOLS) $(FIRMWARE_TOOLS) $(RTL_TOOLS) $(SERVER_TOOLS) \
-		$(APP_TOOLS) shellcheck cargo-deny
-node_modules lint-rust lint-docs test-constant-time test-no-std: | compilers
+		$(APP_TOOLS) $(JS_TOOLS) shellcheck cargo-deny
+node_modules $(PYTHON)/maturin lint-rust lint-docs test-constant-time test-no-std: | compilers
 js/dist/NOTICES.txt lint-cross lint-scripts lint-rtl lint-dependencies: | tools
 
 # These parts lock target/debug, so they take turns. The server embeds the app, so the app is built after
@@ -161,6 +179,10 @@ lint-js: js
 		npx tsc -p $$project || exit; \
 	done
 
+lint-python: $(PYTHON)/maturin
+	cd python && "$(PYTHON)/ruff" format --no-cache --check && "$(PYTHON)/ruff" check --no-cache
+	cd python && "$(PYTHON)/mypy" --cache-dir "$(TARGET)/mypy" byname.pyi bench.py
+
 lint-scripts:
 	@scripts/require.sh shellcheck
 	shellcheck .ci/run scripts/*.sh tests/compat/*.sh crates/cli/tests/*.sh firmware/*.sh rtl/*.sh
@@ -192,9 +214,13 @@ test-examples: programs
 	for example in $(EXAMPLES); do "$(TARGET)/debug/examples/$$example" || exit; done
 	scripts/demo.sh "$(TARGET)/debug"
 
-test-js: js
-	@scripts/require.sh $(BROWSERS) git
+test-js: js programs
+	@scripts/require.sh $(JS_TOOLS)
 	$(call NODE_TEST,js/test)
+
+test-python: programs $(PYTHON)/maturin
+	$(call INSTALL_PYTHON)
+	BYNAME_BUILD="$(TARGET)/debug" "$(PYTHON)/python" -B -m pytest -p no:cacheprovider python/tests
 
 test-system: js programs
 	@scripts/require.sh $(NATIVE_TEST_TOOLS) mailpit
@@ -244,6 +270,12 @@ test-back-ends: node_modules
 		cargo test --locked -p byname-math -p byname-schemes --features $$back_end || exit; \
 	done
 
+# Each package, installed outside the checkout. The one for Windows runs under Wine.
+test-dist: dist
+	@scripts/require.sh age cargo-clippy git man script unzip wine wine64
+	cargo clippy --locked -p byname-cli -p byname-fs --target x86_64-pc-windows-gnu -- -D warnings
+	BYNAME_DIST="$(TARGET)/dist" $(call NODE_TEST,tests/system/dist)
+
 # The back ends that only WebAssembly has.
 test-wasi:
 	@scripts/require.sh $(WASM_TOOLS) wasm32-wasip1
@@ -269,9 +301,10 @@ fuzz:
 
 bench: bench-rust bench-js bench-web bench-firmware bench-rtl
 
-bench-rust: build js
+bench-rust: build js $(PYTHON)/maturin
 	@scripts/require.sh newest-age minisign gp libgmp-dev pkg-config libssl-dev sqlite3 time
-	PATH="$(CURDIR)/target/newest-age/bin:$$PATH" BYNAME="$(TARGET)/release/byname" cargo bench --locked -p byname-bench
+	$(call INSTALL_PYTHON,--release)
+	PATH="$(CURDIR)/target/newest-age/bin:$(PYTHON):$$PATH" BYNAME="$(TARGET)/release/byname" cargo bench --locked -p byname-bench
 
 bench-js: js
 	@scripts/require.sh $(BROWSERS)

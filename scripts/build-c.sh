@@ -2,11 +2,12 @@
 # build-c.sh PREFIX [CORE FEATURE...]: builds the C library, and lays it out under PREFIX.
 #
 # With no core it is for this machine, static and shared, with every scheme. With one it is a static library
-# for that processor, with only the features named: see crates/ffi/Cargo.toml.
+# for that processor, with only the features named: see crates/ffi/Cargo.toml. macOS has Bash 3.2 and BSD's tools,
+# so this uses nothing newer.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-built=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
+built=$(mkdir -p "${CARGO_TARGET_DIR:-$root/target}" && cd "${CARGO_TARGET_DIR:-$root/target}" && pwd)
 prefix=${1:?usage: build-c.sh PREFIX [CORE FEATURE...]}
 core=${2:-}
 features=("${@:3}")
@@ -22,6 +23,7 @@ cargo_rustc() {
 }
 
 for_this_machine() {
+    [[ $(uname) == Linux ]] || fail "without a core, this builds only on Linux"
     "$root/scripts/require.sh" cc cargo
     cargo_rustc --profile bare --crate-type staticlib,cdylib -- -C link-arg=-Wl,-soname,libbyname.so.1
     install -m 644 "$built/bare/libbyname_ffi.a" "$prefix/lib/libbyname.a"
@@ -46,7 +48,7 @@ for_a_device() {
 
     # One object that shows only Byname's functions. It keeps its own memcpy and long multiplication, which
     # take constant time, whatever else the firmware links.
-    mapfile -t exports < <(grep -oE '\bbyname_[a-z_]+\(' "$header" | tr -d '(' | sort -u)
+    read -ra exports <<<"$(grep -oE 'byname_[a-z_]+\(' "$header" | tr -d '(' | sort -u | tr '\n' ' ')"
     local object=$built/$target/$profile/byname.o
     arm-none-eabi-ld --relocatable --gc-sections --strip-debug "${exports[@]/#/--require-defined=}" \
         -o "$object" "$built/$target/$profile/libbyname_ffi.a"
@@ -56,10 +58,10 @@ for_a_device() {
     system_libraries=
 }
 
-mkdir -p "$prefix/include" "$prefix/lib/pkgconfig" "$built"
-# Builds with other features leave their results under the same name.
-exec {lock}>"$built/build-c.lock"
-flock "$lock"
+mkdir -p "$prefix/include" "$prefix/lib/pkgconfig"
+# Builds with other features leave their results under the same name. macOS has no flock program.
+exec 9<>"$built/build-c.lock"
+perl -e 'flock(STDIN, 2) or die "build-c.sh: cannot lock: $!\n"' <&9
 if [[ -z $core ]]; then for_this_machine; else for_a_device; fi
 
 install -m 644 "$header" "$prefix/include"

@@ -3,7 +3,7 @@
 #
 # Programs come from Debian's packages. Rust comes from rustup, or else from conda-forge into
 # target/toolchain, which the Makefile puts on the PATH, or else from Debian's newer -web packages.
-# Debian's Node is too old and it has no cargo-deny or Mailpit, so those come from conda-forge too.
+# Debian's Node is too old and it has no cargo-deny, Mailpit, sops, Deno or Bun, so those come from conda-forge too.
 # Keycloak comes from Maven Central.
 set -euo pipefail
 
@@ -13,7 +13,7 @@ is_at_least() { printf '%s\n' "$1" "$2" | sort --version-sort --check=quiet; }
 
 is_rust_tool() { [[ $1 == cargo || $1 == cargo-clippy || $1 == cargo-fmt ]]; }
 
-is_rust_target() { [[ $1 == wasm32-* || $1 == thumbv* || $1 == *-unknown-linux-* ]]; }
+is_rust_target() { [[ $1 == wasm32-* || $1 == thumbv* || $1 == *-unknown-linux-* || $1 == *-pc-windows-* ]]; }
 
 has() {
     if is_rust_target "$1"; then
@@ -25,6 +25,8 @@ has() {
     libc6-dev-armhf-cross) [[ -f $(arm-linux-gnueabihf-gcc -print-file-name=crt1.o 2>/dev/null) ]] ;;
     libnewlib-arm-none-eabi) [[ -f $(arm-none-eabi-gcc -print-file-name=libc.a 2>/dev/null) ]] ;;
     keycloak) has java && compgen -G "$root/target/keycloak/*.tar.gz" >/dev/null ;;
+    python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    wine64) has wineserver && wine --version >/dev/null 2>&1 ;;
     pgbouncer) [[ -x /usr/sbin/pgbouncer ]] ;;
     libgmp-dev) cc -E -include gmp.h - </dev/null >/dev/null 2>&1 ;;
     libssl-dev) pkg-config --exists openssl 2>/dev/null ;;
@@ -43,6 +45,9 @@ fail() {
 debian_package() {
     case $1 in
     cc | c++) echo build-essential ;;
+    musl-gcc) echo musl-tools ;;
+    x86_64-w64-mingw32-gcc) echo gcc-mingw-w64-x86-64 ;;
+    man) echo man-db ;;
     *-gcc) echo "gcc-${1%-gcc}" ;;
     gp) echo pari-gp ;;
     systemd-analyze) echo systemd ;;
@@ -141,9 +146,9 @@ fi
 
 packages=()
 for program in "$@"; do
-    if [[ $program == mailpit ]] && ! has mailpit; then
-        has micromamba || fail "install Mailpit or micromamba, and try again"
-        install_from_conda mailpit
+    if [[ $program =~ ^(mailpit|sops|deno|bun)$ ]] && ! has "$program"; then
+        has micromamba || fail "install $program or micromamba, and try again"
+        install_from_conda "${program/sops/go-sops}"
     fi
     if [[ $program == keycloak ]] && ! has keycloak; then install_keycloak; fi
     if [[ $program == node ]] && ! has node; then

@@ -275,7 +275,7 @@ test("scrypt's work factor is 2^20, and a passphrase's file has 1 MiB", async (t
   }
 });
 
-test("a key, an authority and a signature have 64 MiB", async (t) => {
+test("a key, an authority and a signature have 128 MiB", async (t) => {
   capThisProcess(t, 2048);
   const signature = await sign(key, "hello");
   for (const [text, line, parse] of [
@@ -284,12 +284,12 @@ test("a key, an authority and a signature have 64 MiB", async (t) => {
     [authority.serialize(), "byname extract kim -m", Authority.parse],
     [signature, "byname verify --anyone note -s", (file) => verify(params, "kim", "hello", file)],
   ]) {
-    write("most", text.padEnd(64 * MIB));
-    write("over", text.padEnd(64 * MIB + 1));
-    works(`${line} most`, 384);
+    write("most", text.padEnd(128 * MIB));
+    write("over", text.padEnd(128 * MIB + 1));
+    works(`${line} most`, 512);
     await parse(read("most"));
-    for (const file of ["over", "huge", "/dev/zero"]) refuses(/64 MiB/, `${line} ${file}`, 256);
-    for (const file of [read("over"), HUGE]) await tooLarge(parse(file), /64 MiB/);
+    for (const file of ["over", "huge", "/dev/zero"]) refuses(/128 MiB/, `${line} ${file}`, 512);
+    for (const file of [read("over"), HUGE]) await tooLarge(parse(file), /128 MiB/);
   }
 });
 

@@ -84,7 +84,7 @@ test("the shell", async (t) => {
   await t.test("age-plugin-byname --help", (t) => follow(t, examplesIn("age-plugin-byname")));
 
   const help = textOf(run(join(BUILD, "byname"), "--help"));
-  const commands = /^Commands:$.*?\n\n/ms.exec(help)[0].match(/(?<=^ {2})(?!help)\w+/gm);
+  const commands = /^Commands:$.*?\n\n/ms.exec(help)[0].match(/(?<=^ {2})(?!help)[\w-]+/gm);
   // `listen` ends only once it is called, so its example comes before each of `connect`'s.
   for (const command of commands.filter((name) => name !== "listen")) {
     const before = command === "connect" ? examplesIn("byname", "listen") : [];

@@ -283,7 +283,7 @@ test("no key file is written that is too long to read", async (t) => {
   const large = await withAuthority(t, "--period", "day", "--encryption", "hybrid");
   const archive = (await serving(large, provider.policy())).url;
   large.write("token", await provider.token(KIM));
-  await large.fails(/epochs: .*64 MiB/)`fetch --server ${archive} --token-file token --since 1970`;
+  await large.fails(/epochs: .*128 MiB/)`fetch --server ${archive} --token-file token --since 1970`;
 
   const site = await withAuthority(t, "--period", "year");
   const rule = `[[renew]]\nids = { domain = "example.org" }\n`;
@@ -291,12 +291,12 @@ test("no key file is written that is too long to read", async (t) => {
   await site.byname`extract -m acme/authority.key ${KIM} -o kim.key`;
   const key = String(site.read("kim.key"));
   const filled = (length) => key + "#".repeat(length - key.length - 1) + "\n";
-  site.write("kim.key", filled(64 * MIB - key.length + 1));
-  await site.fails(/64 MiB/)`fetch --server ${url} --renew kim.key -o kim.key`;
-  assert.equal(site.read("kim.key").length, 64 * MIB - key.length + 1);
-  site.write("kim.key", filled(64 * MIB - key.length));
+  site.write("kim.key", filled(128 * MIB - key.length + 1));
+  await site.fails(/128 MiB/)`fetch --server ${url} --renew kim.key -o kim.key`;
+  assert.equal(site.read("kim.key").length, 128 * MIB - key.length + 1);
+  site.write("kim.key", filled(128 * MIB - key.length));
   await site.byname`fetch --server ${url} --renew kim.key -o kim.key`;
-  assert.equal(site.read("kim.key").length, 64 * MIB);
+  assert.equal(site.read("kim.key").length, 128 * MIB);
 });
 
 test("a batch of invitations ends at 1,000,000, before any is made", async (t) => {

@@ -61,12 +61,13 @@ export function deployment(t) {
   const env = { PATH: process.env.PATH, HOME: folder, BYNAME_AUTHORITY: "acme/authority.pub" };
 
   function launch(args, wrapper = [], more = {}) {
-    const [program, ...rest] = [...wrapper, join(BUILD, "byname"), ...args.map(String)];
-    const child = spawn(program, rest, {
-      cwd: folder,
-      env: { ...env, ...more },
-      stdio: [args.includes("--email") ? "pipe" : "ignore", "pipe", "pipe"],
-    });
+    const line = [...wrapper, join(BUILD, "byname"), ...args.map(String)];
+    return watch(line, args.includes("--email") ? "pipe" : "ignore", more);
+  }
+
+  function watch([program, ...rest], stdin, more) {
+    const options = { cwd: folder, env: { ...env, ...more }, stdio: [stdin, "pipe", "pipe"] };
+    const child = spawn(program, rest, options);
     const seen = { child, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
       child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
@@ -106,6 +107,9 @@ export function deployment(t) {
   const byname = (...command) => expect(0, start(...command));
   return {
     ...{ folder, env, read, write, start, byname },
+    /** Starts a line of bash, which cannot reach the developer's terminal. */
+    shell: (line, stdin = "ignore") =>
+      watch(["setsid", "--wait", "bash", "--norc", "-c", line], stdin),
     /** Commands of another user, with a home of their own and no default authority, whose clock is `later`. */
     user(name, later) {
       const wrapper = later ? ["faketime", "-f", later] : [];
