@@ -71,7 +71,7 @@ pub enum ErrorKind {
     HandshakeFailed,
     /// A channel's connection ended before both sides had closed it.
     Cut,
-    /// A channel's methods were called in the wrong order.
+    /// The methods of a channel or of a ceremony were called in the wrong order.
     OutOfTurn,
     /// An identity's validity has ended.
     Expired,
@@ -85,6 +85,10 @@ pub enum ErrorKind {
     InvalidStatus,
     /// A status has expired, or is older than one that was already seen.
     StaleStatus,
+    /// A packet's counter was already accepted, or is too old to tell.
+    Replayed,
+    /// A ceremony cannot go on: a holder has cheated, or the holders do not agree.
+    CeremonyFailed,
     /// An input exceeds a documented limit.
     TooLarge,
     /// An output buffer is too short.
@@ -140,6 +144,8 @@ impl ErrorKind {
             Self::Retired => "retired",
             Self::InvalidStatus => "invalid-status",
             Self::StaleStatus => "stale-status",
+            Self::Replayed => "replayed",
+            Self::CeremonyFailed => "ceremony-failed",
             Self::TooLarge => "too-large",
             Self::BufferTooSmall => "buffer-too-small",
             Self::Random => "random",

@@ -26,7 +26,8 @@
 //! | To | Use |
 //! | --- | --- |
 //! | encrypt files, in the age format | [`encrypt`], [`encrypt_stream`], or [`mod@file`] without I/O |
-//! | encrypt packets | [`seal`] and [`open`] |
+//! | encrypt short messages | [`seal`] and [`open`] |
+//! | send readings that cannot be forged or replayed | [`packet`] |
 //! | talk to another name, both sides authenticated | [`channel`] |
 //! | sign | [`sign`], [`sign_compact`], or [`Signer`] for a stream |
 //! | send a message inside its signature | [`embed`] and [`recover`], or [`embed_compact`] |
@@ -34,7 +35,7 @@
 //! | follow revocations and replaced keys | [`status`] |
 //! | make a signature outlive its key | [`StampRequest`] |
 //! | talk to a key server | [`transport`] and [`renewal`] |
-//! | share an authority among several holders | [`split`] |
+//! | share an authority among several holders | [`split`], or [`ceremony`] with no dealer |
 //! | use CHAM, SHA-256, HMAC or ECDH by themselves | [`primitives`] |
 //! | work without an allocator | [`embedded`] |
 //! | leave lattice arithmetic to an FPGA | [`fpga`] |
@@ -60,15 +61,16 @@
 //! | `cham` | [`Cipher::ChamHmacSha256`] |
 //! | `primitives` | [`primitives`], and `cham` |
 //! | `transport` | [`transport`], and `ml-kem` |
-//! | `renewal` | [`embedded::Renewal`], with P-256 |
+//! | `renewal` | [`embedded::Renewal`] and [`embedded::Enrolment`], with P-256 |
 //! | `fpga` | [`fpga`], and `lattice` |
 //! | `all-schemes` | all the features below |
 //! | `bls12-381` | the scheme `bf-bls12381` |
 //! | `type1` | the schemes `bf-ss*` and `vbnn-ss1536`, which need `alloc` |
-//! | `hess`, `tso` | the schemes `hess-*` and `tso-*`, on `bls12-381` or `type1`; with `bls12-381`, `hess` adds [`split`] |
-//! | `lattice-2048`, `lattice-1024`, `lattice-legacy-512`, `lattice-legacy-1024` | the scheme of that name; `lattice-2048` with `bls12-381` adds `hybrid` |
+//! | `hess`, `tso` | the schemes `hess-*` and `tso-*`, on `bls12-381` or `type1`; with `bls12-381`, `hess` adds [`split`], and with `transport` too [`ceremony`] |
+//! | `lattice-2048`, `lattice-1024`, `lattice-legacy-512`, `lattice-legacy-1024` | the scheme of that name; `lattice-2048` with `bls12-381` adds the encryption scheme `hybrid` |
 //! | `lattice` | all four lattice schemes |
 //! | `ristretto255`, `p256`, `p384`, `curve1174`, `curve383187` | the scheme `vbnn-*` on that curve |
+//! | `ml-dsa` | the signature scheme `hybrid`, and `ristretto255` |
 //! | `shamir` | the schemes `shamir-*`, which need `alloc` |
 
 #![no_std]
@@ -86,6 +88,8 @@ extern crate std;
 mod macros;
 
 mod aead;
+#[cfg(all(feature = "transport", feature = "bls12-381", feature = "hess"))]
+pub mod ceremony;
 #[cfg(feature = "channel")]
 pub mod channel;
 mod delivery;
@@ -99,6 +103,7 @@ pub mod fpga;
 mod identity;
 #[cfg(feature = "list")]
 pub mod list;
+pub mod packet;
 #[cfg(feature = "primitives")]
 pub mod primitives;
 mod printable;

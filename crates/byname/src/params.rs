@@ -133,6 +133,11 @@ impl PublicParams {
         SIGNATURE.describe(self.signature())
     }
 
+    /// Whether a key of this use resists a quantum computer, and so must travel under ML-KEM.
+    pub fn has_post_quantum_key(&self, key_use: crate::KeyUse) -> bool {
+        self.to_ref().has_post_quantum_key(key_use)
+    }
+
     /// The identity to encrypt to, or to issue a key for, at the time `now`.
     ///
     /// Under an authority with a period, the current epoch is added to an identity that has none,
@@ -196,7 +201,7 @@ impl PublicParams {
     /// The same parameters, but faster for one identity that you use often. Results do not change,
     /// and any other identity still works.
     ///
-    /// Verifying is faster under vBNN, from the second signature on, and under Tso. Encrypting is
+    /// Verifying is faster under vBNN and `hybrid`, from the second signature on, and under Tso. Encrypting is
     /// faster under a lattice scheme, and under `bf-bls12381` from the second time on. Each prepared
     /// identity takes 8 to 96 KiB, or up to 304 KiB on a Type-1 curve.
     ///
@@ -223,6 +228,15 @@ impl PublicParams {
             verifier: verifier.prepare(&signature.binding(authority, identity)),
         };
         Self { prepared: Some(Arc::new(prepared)), ..self.clone() }
+    }
+
+    /// As [`prepared_for`](Self::prepared_for), for one of many thousands of signers. It takes under 1 KiB, and
+    /// under `vbnn-ristretto255` it saves a quarter of the time.
+    #[must_use]
+    pub fn lightly_prepared_for(&self, signer: &Identity) -> Self {
+        let binding = self.signature().binding(self.fingerprint(), signer.to_ref());
+        let verifier = self.loaded.verifier.prepare_lightly(&binding);
+        Self { prepared: Some(Arc::new(Prepared { encapsulator: None, verifier })), ..self.clone() }
     }
 
     /// The value of one of the extensions.

@@ -3,14 +3,12 @@
 //! A role key is the signing key of a reserved identity. Its `$role` attribute is refused wherever a key
 //! is asked for, so nobody else can hold one.
 
-use byname_schemes::Context;
-#[cfg(feature = "alloc")]
 use byname_schemes::Digest;
 
 use crate::{
-    Error, Fingerprint, Result,
-    embedded::IdentityRef,
-    registry::{Purpose, SignatureEntry},
+    Error, Result,
+    embedded::{IdentityRef, PublicParamsRef},
+    registry::Purpose,
 };
 
 /// What an authority signs.
@@ -38,14 +36,6 @@ impl Role {
         }
     }
 
-    pub(crate) fn context<'a>(
-        self,
-        entry: &SignatureEntry,
-        authority: &'a Fingerprint,
-    ) -> Result<Context<'a>> {
-        Ok(entry.context(authority, self.identity()?, self.purpose()))
-    }
-
     pub(crate) fn forged(self) -> Error {
         match self {
             Self::Status => {
@@ -61,6 +51,20 @@ impl Role {
     }
 }
 
+impl PublicParamsRef<'_> {
+    pub(crate) fn verify_role(
+        &self,
+        role: Role,
+        statement: &Digest,
+        signature: &[u8],
+    ) -> Result<()> {
+        let verified = self.verify(role.identity()?, role.purpose(), statement, signature);
+        verified.map_err(|error| {
+            if error.kind() == crate::ErrorKind::Unsupported { error } else { role.forged() }
+        })
+    }
+}
+
 #[cfg(feature = "alloc")]
 impl crate::PublicParams {
     pub(crate) fn verify_role(
@@ -69,7 +73,8 @@ impl crate::PublicParams {
         statement: &Digest,
         signature: &[u8],
     ) -> Result<()> {
-        let context = role.context(self.signature(), self.fingerprint())?;
+        let context =
+            self.signature().context(self.fingerprint(), role.identity()?, role.purpose());
         self.verifier().verify(&context, &**statement, signature).map_err(|_| role.forged())
     }
 }

@@ -1,25 +1,73 @@
-//! The names that a command accepts: the values of a flag such as `--from`, and of `--from-domain` and
-//! `--from-prefix` beside it.
+//! The names that a command accepts: the values of a flag such as `--from`, and of `--from-file`, `--from-domain`
+//! and `--from-prefix` beside it.
+
+use std::{collections::HashMap, path::PathBuf};
 
 use byname::Identity;
 
 use crate::{
     failure::{About, Failure, Result},
+    input::Inputs,
+    list::{ColumnArgs, List},
     names,
 };
 
 /// Each name in each of its spellings.
 pub fn identities(flag: &str, typed: &[String]) -> Result<Vec<Identity>> {
     let parse = |text: &String| {
-        if text.contains('*') && !text.trim_start().starts_with('{') {
-            return Err(Failure::usage(format!(
-                "* is no wildcard in a name; use {flag}-prefix or {flag}-domain"
-            ))
-            .hint(r#"if the name really has a *, write {"id":"TEXT"}"#));
-        }
+        check_no_wildcard(flag, text)?;
         Ok(names::parse(text)?.spellings())
     };
     Ok(typed.iter().map(parse).collect::<Result<Vec<_>>>().about(flag)?.concat())
+}
+
+fn check_no_wildcard(flag: &str, text: &str) -> Result<()> {
+    if text.contains('*') && !text.trim_start().starts_with('{') {
+        return Err(Failure::usage(format!(
+            "* is no wildcard in a name; use {flag}-prefix or {flag}-domain"
+        ))
+        .hint(r#"if the name really has a *, write {"id":"TEXT"}"#));
+    }
+    Ok(())
+}
+
+/// Many names, by their ids.
+#[derive(Default)]
+pub struct Listed(HashMap<String, Vec<Identity>>);
+
+impl Listed {
+    /// Reads lists, each of whose names must pass `check`.
+    pub fn read(
+        inputs: &Inputs,
+        flag: &str,
+        files: &[PathBuf],
+        id_column: Option<&str>,
+        check: impl Fn(&Identity) -> byname::Result<()>,
+    ) -> Result<Self> {
+        let mut listed = Self::default();
+        let columns = ColumnArgs { id_column: id_column.map(Into::into), columns: Vec::new() };
+        for file in files {
+            let notes = List::read(inputs, file, &columns, None)?.for_each(|row| {
+                check_no_wildcard(flag, &row.text)?;
+                let name = row.identity()?;
+                check(&name)?;
+                listed.add(name.spellings());
+                Ok(())
+            });
+            notes?.mention();
+        }
+        Ok(listed)
+    }
+
+    pub fn add(&mut self, names: impl IntoIterator<Item = Identity>) {
+        for name in names {
+            self.0.entry(name.id()).or_insert_with(|| Vec::with_capacity(1)).push(name);
+        }
+    }
+
+    pub fn with_id_of(&self, name: &Identity) -> impl Iterator<Item = &Identity> {
+        self.0.get(&name.id()).into_iter().flatten()
+    }
 }
 
 #[derive(Default)]

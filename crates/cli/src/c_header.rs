@@ -8,6 +8,7 @@ use zeroize::Zeroizing;
 
 use crate::failure::Result;
 
+pub const START: &str = "// Written by `byname export`";
 const BYTES_PER_LINE: usize = 16;
 
 /// Accepts only a C identifier.
@@ -31,7 +32,7 @@ pub fn render(
     let key = bundle.key().map(|key| format!("// key, to be kept secret: {}\n", key.identity()));
     let recipients = bundle.recipients().map(|name| format!("// recipient: {name}\n"));
     let start = format!(
-        "// Written by `byname export`, for byname_bundle_load.\n\
+        "{START}, for byname_bundle_load.\n\
          // authority: {} ({}, {})\n\
          {}\n\
          #pragma once\n\n\

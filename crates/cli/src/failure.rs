@@ -1,6 +1,14 @@
 //! Why a command failed, and what to do about it.
 
-use std::{error::Error as _, fmt::Display, io, process::ExitCode};
+use std::{
+    collections::BTreeMap,
+    error::Error as _,
+    fmt::Display,
+    io,
+    process::ExitCode,
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
+};
 
 use byname::ErrorKind;
 
@@ -96,6 +104,17 @@ impl Failure {
     pub fn warn(self) {
         terminal::warn(&self.message);
         self.show_hints();
+    }
+
+    /// Like [`warn`](Self::warn), unless the last hour had this warning, perhaps with other numbers.
+    pub fn warn_hourly(self) {
+        static SHOWN: Mutex<BTreeMap<String, Instant>> = Mutex::new(BTreeMap::new());
+        let mut shown = SHOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        shown.retain(|_, time| time.elapsed() < Duration::from_secs(3600));
+        shown.entry(self.message.replace(char::is_numeric, "")).or_insert_with(|| {
+            self.warn();
+            Instant::now()
+        });
     }
 
     fn show_hints(&self) {

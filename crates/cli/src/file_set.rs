@@ -14,7 +14,7 @@ use byname_fs::sync_folder;
 
 use crate::{
     failure::{Failure, Result},
-    staged,
+    signals,
 };
 
 const WORK_NAME: &str = ".byname-set";
@@ -51,7 +51,7 @@ impl FileSet {
                     .hint("choose a new folder"));
             }
         }
-        let replaced = staged::uninterrupted(|| {
+        let replaced = signals::uninterrupted(|| {
             let switched = self.write(files).and_then(|()| self.switch(old, &names));
             switched.and(self.settle())
         });

@@ -36,6 +36,11 @@ impl Inputs {
         Self { output: Some(output), shows_progress, has_taken_stdin: Cell::new(false) }
     }
 
+    /// For reading files again while standard input carries data.
+    pub fn without_stdin() -> Self {
+        Self { has_taken_stdin: true.into(), ..Self::default() }
+    }
+
     /// Always shows progress. For commands that print only after reading, so never over the bar.
     pub fn with_progress(self) -> Self {
         Self { shows_progress: true, ..self }

@@ -9,9 +9,11 @@ mod c_header;
 mod channel;
 mod client;
 mod commands;
+mod enrolled;
 mod failure;
 mod file_name;
 mod file_set;
+mod follower;
 pub mod git;
 mod input;
 mod key_file;
@@ -21,6 +23,7 @@ mod masters;
 mod names;
 mod operator;
 mod output;
+mod packets;
 mod passphrase;
 mod pipe;
 pub mod plugin;
@@ -28,6 +31,7 @@ mod progress;
 mod report;
 mod runtime;
 mod sender;
+mod signals;
 mod signers;
 mod signing;
 mod staged;
@@ -95,8 +99,9 @@ pub fn main() -> ExitCode {
 fn check_no_secret_is_an_argument() -> failure::Result<()> {
     let mut kinds =
         std::env::args_os().filter_map(|word| ObjectKind::find(word.as_encoded_bytes()));
-    let Some(kind) = kinds.find(|kind| matches!(kind, ObjectKind::Authority | ObjectKind::Share))
-    else {
+    let Some(kind) = kinds.find(|kind| {
+        matches!(kind, ObjectKind::Authority | ObjectKind::Share | ObjectKind::CeremonyState)
+    }) else {
         return Ok(());
     };
     Err(Failure::usage(format!("an argument is {kind} itself, but a file's name is needed"))

@@ -68,18 +68,12 @@ impl EpochArgs {
 pub struct EpochResolver<'a> {
     args: &'a EpochArgs,
     now: Timestamp,
-    label: &'static str,
     announced: Vec<Epoch>,
 }
 
 impl<'a> EpochResolver<'a> {
     pub fn new(args: &'a EpochArgs, now: Timestamp) -> Self {
-        Self { args, now, label: "the current", announced: Vec::new() }
-    }
-
-    /// Replaces "the current" in the note, for a resolver whose time is not the present.
-    pub fn with_label(self, label: Option<&'static str>) -> Self {
-        Self { label: label.unwrap_or(self.label), ..self }
+        Self { args, now, announced: Vec::new() }
     }
 
     pub fn resolve(&mut self, params: &PublicParams, identity: Identity) -> Result<Identity> {
@@ -88,7 +82,7 @@ impl<'a> EpochResolver<'a> {
         if let (None, Some(epoch)) = (given.epoch(), resolved.epoch())
             && !self.announced.contains(&epoch)
         {
-            terminal::note(format_args!("added {} epoch, {epoch}", self.label));
+            terminal::note(format_args!("added the current epoch, {epoch}"));
             self.announced.push(epoch);
         }
         Ok(resolved)

@@ -261,6 +261,7 @@ fn check_replaceable(path: &Path, content: Content) -> Result<()> {
             kind @ (ObjectKind::Key
             | ObjectKind::Authority
             | ObjectKind::Share
+            | ObjectKind::CeremonyState
             | ObjectKind::Bundle
             | ObjectKind::PublicParams),
         ) => refuse(&format!("is {kind}")),

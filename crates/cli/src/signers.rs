@@ -50,11 +50,14 @@ impl Signers {
         self.identities.is_empty() && self.groups.describe().next().is_none()
     }
 
-    pub fn check(&self, signer: &Identity) -> Result<()> {
-        if self.is_anyone()
-            || self.groups.contain(signer)
+    pub fn accept(&self, signer: &Identity) -> bool {
+        self.is_anyone()
             || self.identities.iter().any(|it| signer.matches(it))
-        {
+            || self.groups.contain(signer)
+    }
+
+    pub fn check(&self, signer: &Identity) -> Result<()> {
+        if self.accept(signer) {
             return Ok(());
         }
         let expected =

@@ -23,7 +23,7 @@ use crate::{
     when,
 };
 
-#[derive(Clone, Default, clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct StatusArgs {
     /// The authority's list of revoked and reissued names, from `byname status`; one for each authority
     /// [default: ask the authority's server; else authority.status beside authority.pub]
@@ -53,6 +53,7 @@ impl StatusArgs {
             given,
             offline: self.offline,
             always_asks: false,
+            is_polling: false,
             followed: Mutex::default(),
         })
     }
@@ -63,9 +64,7 @@ impl StatusArgs {
 
     /// For a command that has one authority.
     pub fn follow(&self, inputs: &Inputs, known: &Known) -> Result<PublicParams> {
-        let statuses = self.load(inputs)?;
-        statuses.check_all_are_of(|it| it == known.params.fingerprint())?;
-        statuses.follow(known)
+        self.load(inputs)?.follow_only(known)
     }
 }
 
@@ -74,6 +73,7 @@ pub struct Statuses {
     given: Vec<(String, Status)>,
     offline: bool,
     always_asks: bool,
+    is_polling: bool,
     followed: Mutex<HashMap<Fingerprint, Result<PublicParams>>>,
 }
 
@@ -82,6 +82,11 @@ impl Statuses {
     pub fn follow(&self, known: &Known) -> Result<PublicParams> {
         let mut followed = self.followed.lock().unwrap_or_else(PoisonError::into_inner);
         followed.entry(*known.params.fingerprint()).or_insert_with(|| self.find(known)).clone()
+    }
+
+    pub fn follow_only(&self, known: &Known) -> Result<PublicParams> {
+        self.check_all_are_of(|it| it == known.params.fingerprint())?;
+        self.follow(known)
     }
 
     /// A recipient string follows its authority's status too, if the user knows where that is.
@@ -97,6 +102,11 @@ impl Statuses {
     /// For a command that is run because of a revocation, and must not miss the latest.
     pub fn always_asking(self) -> Self {
         Self { always_asks: true, ..self }
+    }
+
+    /// For a command that looks for the latest again and again.
+    pub fn polling(self) -> Self {
+        Self { is_polling: true, ..self.always_asking() }
     }
 
     /// For whoever has the secret of `known`, in its file. The store knows more than any status. `None`
@@ -160,7 +170,7 @@ impl Statuses {
         let found = runtime::block_on(async {
             Ok(byname_client::follow_status(
                 &Http::default(),
-                &Terminal::default(),
+                &Terminal { is_polling: self.is_polling, ..Terminal::default() },
                 params,
                 &sources,
             )

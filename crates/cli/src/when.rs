@@ -88,6 +88,14 @@ pub fn span(text: &str) -> std::result::Result<Duration, &'static str> {
     }
 }
 
+pub fn span_or_zero(text: &str) -> std::result::Result<Duration, &'static str> {
+    if text.trim() == "0" || duration(text.trim()) == Some(0) {
+        Ok(Duration::ZERO)
+    } else {
+        span(text)
+    }
+}
+
 /// Parses a span such as `1d12h` into seconds. Units go from largest to smallest, with no repeats.
 /// A huge span saturates, so that the caller's range check reports it.
 ///

@@ -137,7 +137,7 @@ impl<D: Driver, H: Host> Client<D, H> {
             key.with_params(params)
                 .map_err(|_| Error::wrong_answer("it sent a key of another authority"))
         };
-        let is_post_quantum = |it: &&PublicParams| it.encryption_scheme().post_quantum;
+        let is_post_quantum = |it: &&PublicParams| it.has_post_quantum_key(KeyUse::Both);
         let strongest = self.trust.served.iter().find(is_post_quantum).unwrap_or(params);
         let server = &mut self.servers[0];
         let answer = server.ask(&self.driver, &self.host, [params, strongest], requested).await;

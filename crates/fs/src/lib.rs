@@ -13,7 +13,8 @@ use std::{
 };
 
 pub use system::{
-    create_private, create_private_folder, keep_to_owner, lock_folder, sync, sync_folder,
+    create_private, create_private_folder, keep_to_owner, lock_folder, raise_file_limit, sync,
+    sync_folder,
 };
 
 /// Creates a file for writing. It must not exist yet.

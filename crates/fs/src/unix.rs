@@ -56,3 +56,15 @@ fn is_unsupported(error: &io::Error) -> bool {
     let causes = [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::NOTTY, Errno::OPNOTSUPP];
     Errno::from_io_error(error).is_some_and(|cause| causes.contains(&cause))
 }
+
+/// Asks for `wanted` open files, and gives how many the process may have. The usual soft limit is only 1,024.
+pub fn raise_file_limit(wanted: u32) -> u32 {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    let (limit, wanted) = (getrlimit(Resource::Nofile), u64::from(wanted));
+    if limit.current.is_some_and(|current| current < wanted) {
+        let current = Some(limit.maximum.unwrap_or(wanted).min(wanted));
+        _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+    }
+    getrlimit(Resource::Nofile).current.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX)
+}

@@ -74,3 +74,8 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     _ = opened.and_then(|folder| folder.sync_all());
     Ok(())
 }
+
+/// Windows has no such limit.
+pub fn raise_file_limit(_wanted: u32) -> u32 {
+    u32::MAX
+}

@@ -179,6 +179,11 @@ pub trait SignatureScheme: Scheme + Copy {
         None
     }
 
+    /// As [`prepare`](Self::prepare), in a few hundred bytes.
+    fn prepare_lightly(&self) -> Option<Self::Prepared> {
+        None
+    }
+
     /// Writes a signature that carries up to [`capacity`](Scheme::capacity) bytes, and also covers
     /// a message that it does not carry. An ordinary signature carries nothing.
     fn sign_carrying(

@@ -14,14 +14,20 @@ extern crate alloc;
 
 mod adapter;
 pub mod boneh_franklin;
+#[cfg(all(feature = "alloc", feature = "bls12-381"))]
+pub mod dkg;
 pub mod ecdh;
 mod error;
 pub mod exchange;
 mod hash;
 pub mod hess;
 pub mod hybrid;
+#[cfg(feature = "ml-dsa")]
+pub mod hybrid_signature;
 mod interface;
 pub mod lattice;
+#[cfg(feature = "ml-dsa")]
+pub mod ml_dsa;
 pub mod pairing;
 mod random;
 #[cfg(feature = "rfc5091")]

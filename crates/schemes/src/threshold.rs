@@ -25,21 +25,32 @@ pub fn deal(
     count: u8,
     rng: &mut dyn RandomSource,
 ) -> Result<Vec<MasterKeys>> {
+    let f = random_polynomial(Bls12381.decode_scalar(secret)?, threshold, rng)?;
+    (1..=count).map(|number| master::encode(Bls12381, &evaluate(&f, number))).collect()
+}
+
+/// Its `threshold` coefficients, the constant first.
+pub(crate) fn random_polynomial(
+    constant: Scalar,
+    threshold: u8,
+    rng: &mut dyn RandomSource,
+) -> Result<Vec<Scalar>> {
     // Growing would leave copies of a secret behind.
     let mut coefficients = Vec::with_capacity(threshold.into());
-    coefficients.push(Bls12381.decode_scalar(secret)?);
+    coefficients.push(constant);
     for _ in 1..threshold {
         coefficients.push(Scalar::from_wide(&*random_bytes(rng)?));
     }
-    let share = |number| {
-        let horner = |sum: Scalar, coefficient| sum.mul(&Scalar::small(number)).add(coefficient);
-        master::encode(Bls12381, &coefficients.iter().rfold(Scalar::small(0), horner))
-    };
-    (1..=count).map(share).collect()
+    Ok(coefficients)
+}
+
+pub(crate) fn evaluate(coefficients: &[Scalar], x: u8) -> Scalar {
+    let horner = |sum: Scalar, coefficient| sum.mul(&Scalar::small(x)).add(coefficient);
+    coefficients.iter().rfold(Scalar::small(0), horner)
 }
 
 /// Lagrange's weight of share i at 0: the product of j/(j − i) over the other shares.
-fn weight(i: u8, parts: &[Part<'_>]) -> Scalar {
+pub(crate) fn weight<T>(i: u8, parts: &[(u8, T)]) -> Scalar {
     let others = parts.iter().filter(|&&(j, _)| j != i).map(|&(j, _)| Scalar::small(j));
     others.fold(Scalar::small(1), |product, j| {
         product.mul(&j).mul(&j.add(&Scalar::small(i).negate()).invert())

@@ -12,9 +12,9 @@ use super::{
     secrets::{AfterHello, Secrets},
 };
 use crate::{
-    Error, ErrorKind, RandomSource, Result, SealOptions,
+    Error, ErrorKind, KeyUse, RandomSource, Result, SealOptions,
     aead::TAG_LEN,
-    delivery::wrapping::suite_of,
+    delivery::wrapping::suite_for,
     embedded::{IdentityRef, start_of},
     registry::Purpose,
     sealed,
@@ -43,7 +43,7 @@ impl Initiator {
         options.check_peer(&params, to)?;
         key.check_status(to, false)?;
         let output = start_of(output, handshake_buffer_len(&params, own.as_str().len())?)?;
-        let ephemeral = SecretKey::generate(suite_of(&params)?, rng)
+        let ephemeral = SecretKey::generate(suite_for(&params, KeyUse::Decrypt)?, rng)
             .map_err(Error::refusing(ErrorKind::InvalidKey, "the ephemeral key"))?;
 
         let (public, name) = (ephemeral.public(), own.as_str().as_bytes());

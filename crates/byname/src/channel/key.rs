@@ -3,8 +3,8 @@
 use byname_schemes::{Context, SharedSecret};
 
 use crate::{
-    RandomSource, Result,
-    delivery::wrapping::suite_of,
+    KeyUse, RandomSource, Result,
+    delivery::wrapping::suite_for,
     embedded::{IdentityKeyRef, IdentityRef, PublicParamsRef, key::cannot_decrypt},
     registry::Purpose,
     sealed,
@@ -124,6 +124,7 @@ pub(super) fn answer_context<'a>(
 /// is longer.
 pub fn handshake_buffer_len(params: &PublicParamsRef<'_>, identity_len: usize) -> Result<usize> {
     // The end of the buffer holds the hello's plaintext. An answer is shorter than its hello.
-    let plaintext_len = suite_of(params)?.public_len().saturating_add(identity_len);
+    let plaintext_len =
+        suite_for(params, KeyUse::Decrypt)?.public_len().saturating_add(identity_len);
     Ok(super::FRAME_PREFIX_LEN + sealed::len(params.encryption()?, plaintext_len)? + plaintext_len)
 }

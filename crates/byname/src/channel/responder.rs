@@ -10,9 +10,9 @@ use super::{
     secrets::{AfterHello, Secrets},
 };
 use crate::{
-    Error, ErrorKind, RandomSource, Result, SealOptions,
+    Error, ErrorKind, KeyUse, RandomSource, Result, SealOptions,
     aead::TAG_LEN,
-    delivery::wrapping::suite_of,
+    delivery::wrapping::suite_for,
     embedded::{IdentityRef, start_of},
     registry::Purpose,
     sealed::Received,
@@ -46,7 +46,7 @@ impl Responder {
         let (params, own) = key.verified()?.describe()?;
         check_identity(own)?;
 
-        let suite = suite_of(&params)?;
+        let suite = suite_for(&params, KeyUse::Decrypt)?;
         let (public, name) = plaintext.split_at(suite.public_len().min(plaintext.len()));
         let peer = IdentityRef::from_canonical(name).map_err(about_hello)?;
         let state = AfterHello::new(sealed.cipher(), na, [peer, own], hello);

@@ -1,5 +1,6 @@
-//! Getting a key from a key server: proof for a [`renewal`], and encryption to a [`transport`] key.
+//! Getting a key: a request for [`enrolment`], proof for a [`renewal`], and encryption to a [`transport`] key.
 
+pub(crate) mod enrolment;
 pub mod renewal;
 #[cfg(feature = "transport")]
 pub mod transport;

@@ -28,9 +28,10 @@ use byname_schemes::{
 };
 use zeroize::Zeroizing;
 
-use super::wrapping::{cipher, prove, refuse, suite_of, unwrap, unwrapped_len};
+pub use super::enrolment::read_enrolment_request;
+use super::wrapping::{cipher, prove, refuse, suite_for, unwrap, unwrapped_len};
 use crate::{
-    Error, ErrorKind, Identity, IdentityKey, PublicParams, RandomSource, Result,
+    Error, ErrorKind, Identity, IdentityKey, KeyUse, PublicParams, RandomSource, Result,
     aead::{TAG_LEN, ZERO_NONCE},
     registry::Purpose,
 };
@@ -39,7 +40,7 @@ use crate::{
 pub struct TransportKey(SecretKey);
 
 impl TransportKey {
-    /// Makes a transport key: ECDH on P-256, with ML-KEM-768 if the authority's encryption is
+    /// Makes a transport key: ECDH on P-256, with ML-KEM-768 if either of the authority's schemes is
     /// post-quantum.
     #[cfg(feature = "std")]
     pub fn generate(params: &PublicParams) -> Result<Self> {
@@ -48,7 +49,9 @@ impl TransportKey {
 
     /// [`generate`](Self::generate), with the caller's randomness.
     pub fn generate_with_rng(params: &PublicParams, rng: &mut dyn RandomSource) -> Result<Self> {
-        SecretKey::generate(suite_of(&params.to_ref())?, rng).map(Self).map_err(refuse)
+        SecretKey::generate(suite_for(&params.to_ref(), KeyUse::Both)?, rng)
+            .map(Self)
+            .map_err(refuse)
     }
 
     /// Reads what [`secret_bytes`](Self::secret_bytes) gives.

@@ -7,7 +7,7 @@ use byname_schemes::{
 };
 
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, KeyUse, Result,
     aead::{ChaCha, TAG_LEN, ZERO_NONCE},
     embedded::{IdentityKeyRef, PublicParamsRef},
     registry::Purpose,
@@ -54,9 +54,9 @@ pub(crate) fn unwrap(
     cipher(&exchanged, proof).open(ZERO_NONCE, &[], sealed, key).then_some(()).ok_or_else(failed)
 }
 
-/// An exchange that is post-quantum if the authority's encryption is.
-pub(crate) fn suite_of(params: &PublicParamsRef<'_>) -> Result<Suite> {
-    if !params.encryption()?.post_quantum {
+/// An exchange that is post-quantum if a key of this use is.
+pub(crate) fn suite_for(params: &PublicParamsRef<'_>, key_use: KeyUse) -> Result<Suite> {
+    if !params.has_post_quantum_key(key_use) {
         return Ok(Suite::Classical);
     }
     let is_built = Suite::STRONGEST != Suite::Classical;

@@ -31,8 +31,8 @@ impl ExportOptions {
         Self { is_small, ..self }
     }
 
-    pub(super) fn in_epoch(self, epoch: Epoch) -> Self {
-        Self { epoch: Some(epoch), ..self }
+    pub(super) fn in_epoch(self, epoch: Option<Epoch>) -> Self {
+        Self { epoch, ..self }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Sealed messages, compact signatures and renewal without an allocator.
+//! Sealed messages, signatures, enrolment and renewal without an allocator. See also [`packet`](crate::packet).
 //!
 //! The types here borrow bytes that can lie in flash, and the caller supplies buffers, randomness
 //! and the time. The results are the same bytes as those of the rest of the crate.
@@ -36,7 +36,12 @@
 //! ```
 
 mod bundle;
+mod detached;
+#[cfg(feature = "renewal")]
+mod enrolment;
 mod export;
+#[cfg(feature = "renewal")]
+mod install;
 pub(crate) mod key;
 pub(crate) mod params;
 #[cfg(feature = "renewal")]
@@ -48,13 +53,14 @@ mod signatures;
 pub use export::{ExportOptions, export};
 pub use key::IdentityKeyRef;
 pub use params::PublicParamsRef;
-#[cfg(feature = "renewal")]
-pub use renewal::Renewal;
 pub use {
     bundle::Bundle,
+    detached::{Verified, verify},
     sealed::{open, seal, sealed_len},
     signatures::{embed_compact, recover_compact, sign_compact, signature_len, verify_compact},
 };
+#[cfg(feature = "renewal")]
+pub use {enrolment::Enrolment, renewal::Renewal};
 
 pub use crate::identity::borrowed::IdentityRef;
 

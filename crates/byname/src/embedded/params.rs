@@ -3,7 +3,7 @@
 use byname_schemes::hash;
 
 use crate::{
-    Fingerprint, Period, Result,
+    Fingerprint, KeyUse, Period, Result,
     encoding::{object::Format, wire::Reader},
     identity::borrowed::IdentityRef,
     registry::{ENCRYPTION, EncryptionEntry, SIGNATURE, SignatureEntry},
@@ -98,6 +98,12 @@ impl<'a> PublicParamsRef<'a> {
 
     pub(crate) fn signature(&self) -> Result<&'static SignatureEntry> {
         SIGNATURE.by_code(self.summary.signature_code)
+    }
+
+    /// A scheme that this build lacks counts as classical.
+    pub(crate) fn has_post_quantum_key(&self, key_use: KeyUse) -> bool {
+        key_use.decrypts() && self.encryption().is_ok_and(|it| it.post_quantum)
+            || key_use.signs() && self.signature().is_ok_and(|it| it.post_quantum)
     }
 
     pub(crate) fn public_for(

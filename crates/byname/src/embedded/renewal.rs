@@ -1,26 +1,21 @@
 //! A device's side of a renewal. The caller carries the bytes to the key server and back.
 
-use byname_schemes::{
-    declassify,
-    exchange::{SecretKey, Suite},
-};
-use subtle::ConstantTimeEq;
-use zeroize::{Zeroize, Zeroizing};
+use byname_schemes::exchange::{SecretKey, Suite};
+use zeroize::Zeroizing;
 
 use super::{
     Bundle, IdentityKeyRef,
-    export::{self, ExportOptions},
-    start_of,
+    install::{Delivery, can_decrypt},
 };
 use crate::{
-    Epoch, Error, ErrorKind, RandomSource, Result,
+    Epoch, KeyUse, RandomSource, Result,
     delivery::{renewal::Challenge, wrapping},
     registry::Purpose,
 };
 
 /// A request for the next epoch's key, which waits for its reply. Its secret is wiped on drop.
 ///
-/// A key that decrypts is renewed to one that decrypts. Under a post-quantum authority, that needs
+/// A key that decrypts is renewed to one that decrypts. A post-quantum key needs
 /// the feature `ml-kem`. The request of any other key, or from a build without the encryption
 /// scheme, must ask the server for the use `sign`.
 ///
@@ -66,16 +61,33 @@ impl Renewal {
         output: &mut [u8],
     ) -> Result<(Self, usize)> {
         own_epoch(key)?;
-        let decrypts = can_decrypt(key);
-        let suite =
-            if decrypts { wrapping::suite_of(key.public_params())? } else { Suite::Classical };
+        let key_use = if can_decrypt(key) { KeyUse::Both } else { KeyUse::Sign };
+        let renewal = Self::generate(wrapping::suite_for(key.public_params(), key_use)?, rng)?;
+        renewal.retry(key, nonce, rng, output).map(|len| (renewal, len))
+    }
+
+    /// ML-KEM's key leaves the stack before the signature is made.
+    #[inline(never)]
+    fn generate(suite: Suite, rng: &mut dyn RandomSource) -> Result<Self> {
         let transport = SecretKey::generate(suite, rng).map_err(wrapping::refuse)?;
         let mut renewal = Self { suite, secret: [0; _].into(), transport_key: [0; _] };
         renewal.secret[..suite.secret_len()].copy_from_slice(transport.secret());
         renewal.transport_key[..suite.public_len()].copy_from_slice(transport.public());
-        let statement =
-            Challenge::new(nonce, transport.public()).with_decryption(decrypts).statement();
-        Ok((renewal, key.sign(Purpose::RENEWAL, &statement, rng, output)?))
+        Ok(renewal)
+    }
+
+    /// Answers a new `nonce` with the same transport key, after a reply was lost. A second
+    /// [`start`](Self::start) would look like a clone to the server.
+    pub fn retry(
+        &self,
+        key: &IdentityKeyRef<'_>,
+        nonce: &[u8],
+        rng: &mut dyn RandomSource,
+        output: &mut [u8],
+    ) -> Result<usize> {
+        let challenge =
+            Challenge::new(nonce, self.transport_key()).with_decryption(can_decrypt(key));
+        key.sign(Purpose::RENEWAL, &challenge.statement(), rng, output)
     }
 
     /// The public key to which the server encrypts the new key: 65 bytes, or 1,249 with ML-KEM.
@@ -88,20 +100,8 @@ impl Renewal {
     ///
     /// Anyone can wrap a key, so the new key is tested first. It must do all that the old key
     /// does. After a failure, you may try another reply. `output` needs the length of `bundle` plus
-    /// twice the length of `wrapped`. On failure `output` is all zeros.
+    /// twice the length of `wrapped`. On failure `output` holds no secret.
     pub fn finish(
-        &self,
-        bundle: &Bundle<'_>,
-        wrapped: &[u8],
-        rng: &mut dyn RandomSource,
-        output: &mut [u8],
-    ) -> Result<usize> {
-        let written = self.write_successor(bundle, wrapped, rng, output);
-        output[*written.as_ref().unwrap_or(&0)..].zeroize();
-        written
-    }
-
-    fn write_successor(
         &self,
         bundle: &Bundle<'_>,
         wrapped: &[u8],
@@ -112,24 +112,10 @@ impl Renewal {
         let proved = can_decrypt(old).then(|| wrapping::prove(old, wrapped)).transpose()?;
         let (proof, wrapped) =
             proved.as_ref().map_or((None, wrapped), |(proof, rest)| (Some(proof), rest));
-        let secret = &self.secret[..self.suite.secret_len()];
-        let transport = SecretKey::decode(secret).map_err(wrapping::refuse)?;
-        let key_len = wrapping::unwrapped_len(&transport, wrapped);
-        start_of(output, key_len)?;
-        let (output, unwrapped) = output.split_at_mut(output.len() - key_len);
-        wrapping::unwrap(&transport, proof, wrapped, unwrapped)?;
-
-        let key = IdentityKeyRef::from_bytes(unwrapped)?;
-        let epoch = check_succession(old, &key)?;
-        try_out(&key, rng, output)?;
-        let params = bundle.public_params();
-        let options = ExportOptions::new().small(params.names.are_unprepared()).in_epoch(epoch);
-        export::write(params, Some(&key), bundle.recipients(), options, output)
+        let transport_secret = &self.secret[..self.suite.secret_len()];
+        let check = |new: &IdentityKeyRef<'_>| check_succession(old, new);
+        Delivery { transport_secret, proof, wrapped }.install(bundle, &check, rng, output)
     }
-}
-
-fn can_decrypt(key: &IdentityKeyRef<'_>) -> bool {
-    key.key_use().decrypts() && key.public_params().encryption().is_ok()
 }
 
 fn own_epoch(key: &IdentityKeyRef<'_>) -> Result<Epoch> {
@@ -137,11 +123,8 @@ fn own_epoch(key: &IdentityKeyRef<'_>) -> Result<Epoch> {
     epoch.ok_or_else(|| error!(WrongPeriod, "a key without an epoch cannot be renewed"))
 }
 
-/// Gives the new epoch.
-fn check_succession(old: &IdentityKeyRef<'_>, new: &IdentityKeyRef<'_>) -> Result<Epoch> {
-    let is_same = old.public_params().fingerprint() == new.public_params().fingerprint();
-    ensure!(is_same, WrongAuthority, "the new key is from another authority");
-    let is_same = old.identity().around("epoch")? == new.identity().around("epoch")?;
+fn check_succession(old: &IdentityKeyRef<'_>, new: &IdentityKeyRef<'_>) -> Result<()> {
+    let is_same = old.identity().around("epoch") == new.identity().around("epoch");
     ensure!(is_same, NoMatchingKey, "the new key is for another identity");
     let keeps_uses = new.key_use().signs() && can_decrypt(new) >= can_decrypt(old);
     ensure!(keeps_uses, WrongKeyUse, "the new key can do less than the current key");
@@ -152,33 +135,6 @@ fn check_succession(old: &IdentityKeyRef<'_>, new: &IdentityKeyRef<'_>) -> Resul
         Expired,
         "the new key is older than the current key"
     );
-    Ok(epoch)
-}
-
-/// Only a key that the authority issued makes a signature that holds, and opens an encapsulation.
-fn try_out(key: &IdentityKeyRef<'_>, rng: &mut dyn RandomSource, room: &mut [u8]) -> Result<()> {
-    let (params, own) = (key.public_params(), key.identity());
-    let refuse = Error::refusing(ErrorKind::InvalidKey, "the new key");
-    let (entry, statement) = (params.signature()?, [0; 32]);
-    let len = key.sign(Purpose::KEY_TRIAL, &statement, rng, room)?;
-    declassify::bytes(&room[..len]);
-    let context = entry.context(params.fingerprint(), own, Purpose::KEY_TRIAL);
-    (entry.scheme.verify(params.signature_key, &context, &statement, &room[..len]))
-        .map_err(&refuse)?;
-    if let Ok(secret) = key.decryption_key() {
-        let entry = params.encryption()?;
-        let context = entry.context(params.fingerprint(), own, Purpose::KEY_TRIAL);
-        let (public, room) =
-            (params.public_for(&context), start_of(room, entry.scheme.sizes().output)?);
-        let sent = entry.scheme.encapsulate(public, &context, rng, room).map_err(&refuse)?;
-        declassify::bytes(room);
-        let received = entry.scheme.decapsulate(public, secret, &context, room).map_err(&refuse)?;
-        ensure!(
-            declassify::verdict(sent.ct_eq(&*received)),
-            InvalidKey,
-            "the new key does not decrypt"
-        );
-    }
     Ok(())
 }
 

@@ -36,17 +36,22 @@ pub fn open(
     aad: &[u8],
     output: &mut [u8],
 ) -> Result<usize> {
-    let (params, message) = (key.public_params(), Received::parse(sealed)?);
-    let (scheme, secret) = (params.encryption()?.scheme, key.decryption_key()?);
-    let output = start_of(output, message.plaintext_len())?;
-    message.open(
-        params,
-        key.identity(),
-        SealOptions::new().aad(aad),
-        output,
-        |context, encapsulation| {
+    key.open(&Received::parse(sealed)?, SealOptions::new().aad(aad), output)
+}
+
+impl IdentityKeyRef<'_> {
+    pub(crate) fn open(
+        &self,
+        message: &Received<'_>,
+        options: SealOptions<'_>,
+        output: &mut [u8],
+    ) -> Result<usize> {
+        let params = self.public_params();
+        let (scheme, secret) = (params.encryption()?.scheme, self.decryption_key()?);
+        let output = start_of(output, message.plaintext_len())?;
+        message.open(params, self.identity(), options, output, |context, encapsulation| {
             scheme.decapsulate(params.public_for(context), secret, context, encapsulation)
-        },
-    )?;
-    Ok(output.len())
+        })?;
+        Ok(output.len())
+    }
 }

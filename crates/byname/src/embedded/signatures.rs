@@ -27,7 +27,7 @@ pub fn sign_compact(
 }
 
 impl IdentityKeyRef<'_> {
-    pub(super) fn sign(
+    pub(crate) fn sign(
         &self,
         purpose: Purpose,
         statement: &[u8; 32],
@@ -52,12 +52,24 @@ pub fn verify_compact(
     signature: &[u8],
     options: VerifyOptions<'_>,
 ) -> Result<()> {
-    let entry = params.signature()?;
     let statement = Statement::of(options.context, message).compact();
-    let context = entry.context(params.fingerprint(), signer, Purpose::COMPACT_SIGNATURE);
-    (entry.scheme.verify(params.signature_key, &context, &*statement, signature))
-        .map_err(bad_signature)?;
+    params.verify(signer, Purpose::COMPACT_SIGNATURE, &statement, signature)?;
     options.check_validity(signer, None)
+}
+
+impl PublicParamsRef<'_> {
+    pub(crate) fn verify(
+        &self,
+        signer: IdentityRef<'_>,
+        purpose: Purpose,
+        statement: &[u8; 32],
+        signature: &[u8],
+    ) -> Result<()> {
+        let entry = self.signature()?;
+        let context = entry.context(self.fingerprint(), signer, purpose);
+        (entry.scheme.verify(self.signature_key, &context, statement, signature))
+            .map_err(bad_signature)
+    }
 }
 
 /// Writes a compact signature that holds its message to the start of `output`, and returns its length.

@@ -30,6 +30,10 @@ impl Armor {
         Self { kind: ObjectKind::Signature, label: "BYNAME SIGNATURE" };
     pub(crate) const SEALED_MESSAGE: Self =
         Self { kind: ObjectKind::SealedMessage, label: "BYNAME SEALED MESSAGE" };
+    pub(crate) const CEREMONY_MESSAGE: Self =
+        Self { kind: ObjectKind::CeremonyMessage, label: "BYNAME CEREMONY MESSAGE" };
+    pub(crate) const CEREMONY_STATE: Self =
+        Self { kind: ObjectKind::CeremonyState, label: "BYNAME CEREMONY SECRET STATE" };
 
     /// Only its label is this module's: age's armor has no checksum.
     const ENCRYPTED_FILE: Self =
@@ -43,6 +47,8 @@ impl Armor {
             Self::SHARE,
             Self::SIGNATURE,
             Self::SEALED_MESSAGE,
+            Self::CEREMONY_MESSAGE,
+            Self::CEREMONY_STATE,
             Self::ENCRYPTED_FILE,
         ];
         all.into_iter().find(|it| it.label.bytes().filter(|&byte| byte != b' ').eq(label.bytes()))

@@ -31,6 +31,12 @@ pub enum ObjectKind {
     Bundle,
     /// An authority's list of revoked and reissued ids.
     Status,
+    /// A device's packet.
+    Packet,
+    /// What one holder sends to the others in a ceremony.
+    CeremonyMessage,
+    /// A holder's secret state in a ceremony.
+    CeremonyState,
 }
 
 impl ObjectKind {
@@ -59,6 +65,9 @@ impl fmt::Display for ObjectKind {
             Self::EncryptedFile => "an encrypted file",
             Self::Bundle => "a device's bundle",
             Self::Status => "an authority's status",
+            Self::Packet => "a packet",
+            Self::CeremonyMessage => "a ceremony's message",
+            Self::CeremonyState => "a ceremony's secret state",
         })
     }
 }
@@ -83,6 +92,10 @@ impl Format {
     pub(crate) const BUNDLE: Self = Self { kind: ObjectKind::Bundle, tag: 0xb9 };
     pub(crate) const STATUS: Self = Self { kind: ObjectKind::Status, tag: 0xba };
     pub(crate) const STAMPED_SIGNATURE: Self = Self { kind: ObjectKind::Signature, tag: 0xbb };
+    pub(crate) const CEREMONY_MESSAGE: Self = Self { kind: ObjectKind::CeremonyMessage, tag: 0xbc };
+    pub(crate) const CEREMONY_STATE: Self = Self { kind: ObjectKind::CeremonyState, tag: 0xbd };
+    /// The three lowest bits of its tag are flags, and no version follows.
+    pub(crate) const PACKET: Self = Self { kind: ObjectKind::Packet, tag: 0xa0 };
 
     /// The kind of object that begins with these bytes.
     pub(crate) fn kind_of(bytes: &[u8]) -> Option<ObjectKind> {

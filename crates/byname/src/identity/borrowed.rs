@@ -94,17 +94,32 @@ impl<'a> IdentityRef<'a> {
         self.validity.generation
     }
 
+    /// Whether the identity has every attribute of `pattern`, with the same value.
+    pub fn matches(self, pattern: IdentityRef<'_>) -> bool {
+        pattern.members().all(|wanted| self.members().any(|member| member == wanted))
+    }
+
+    /// For a signer or a sender.
+    pub(crate) fn check_is(self, from: IdentityRef<'_>) -> Result<()> {
+        ensure!(self.matches(from), WrongSigner, "the signer is {self}, not {from}");
+        Ok(())
+    }
+
     /// The value of `id`, as JSON.
     pub(crate) fn quoted_id(self) -> &'a str {
-        let mut members = Value::parse(self.text).into_iter().flat_map(Value::members);
-        members.find(|(name, _)| name.raw_string() == Some("id")).map_or("", |(_, id)| id.text())
+        let id = self.members().find(|(name, _)| name.raw_string() == Some("id"));
+        id.map_or("", |(_, id)| id.text())
+    }
+
+    pub(super) fn members(self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
+        Value::checked(self.text).members()
     }
 
     pub(crate) fn has_only_id_and_times(self) -> bool {
         let is_id_or_time = |(name, _): (Value<'_>, _)| {
             matches!(name.raw_string(), Some("id" | "epoch" | "after" | "until" | GENERATION))
         };
-        Value::parse(self.text).is_ok_and(|object| object.members().all(is_id_or_time))
+        self.members().all(is_id_or_time)
     }
 }
 

@@ -23,6 +23,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// For text that has been parsed before.
+    pub(super) fn checked(text: &'a str) -> Self {
+        Self(text)
+    }
+
     pub(super) fn text(self) -> &'a str {
         self.0
     }

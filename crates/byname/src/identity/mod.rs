@@ -3,6 +3,7 @@
 pub(crate) mod borrowed;
 #[cfg(feature = "alloc")]
 mod canonical;
+pub(crate) mod compact;
 mod json;
 #[cfg(feature = "alloc")]
 pub(crate) mod name;

@@ -192,7 +192,7 @@ impl Identity {
 
     /// Whether the identity has every attribute of `pattern`, with the same value.
     pub fn matches(&self, pattern: &Self) -> bool {
-        pattern.members().all(|wanted| self.members().any(|member| member == wanted))
+        self.to_ref().matches(pattern.to_ref())
     }
 
     /// Checks that the identity's `epoch`, `after` and `until` include `time`.
@@ -307,7 +307,7 @@ impl Identity {
     }
 
     fn members(&self) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
-        Value::parse(&self.text).into_iter().flat_map(Value::members)
+        self.to_ref().members()
     }
 
     fn value(&self, name: &str) -> Option<Value<'_>> {

@@ -1,10 +1,6 @@
 //! The same identity in another epoch or generation, without an allocator.
 
-use super::{
-    GENERATION,
-    borrowed::IdentityRef,
-    json::{Value, name_order},
-};
+use super::{GENERATION, borrowed::IdentityRef, json::name_order};
 use crate::{Epoch, Result, encoding::writer::Writer};
 
 impl<'a> IdentityRef<'a> {
@@ -27,15 +23,9 @@ impl<'a> IdentityRef<'a> {
 
     /// Writes this identity in another generation. `output` needs 20 bytes more than this identity has.
     pub fn with_generation(self, generation: u16, output: &mut [u8]) -> Result<IdentityRef<'_>> {
-        let ([before, after], mut writer) = (self.around(GENERATION)?, Writer::new(output));
+        let ([before, after], mut writer) = (self.around(GENERATION), Writer::new(output));
         writer.put(before.as_bytes())?;
-        if let Some(last_place) = generation.checked_ilog10() {
-            writer.put(b"\"$generation\":")?;
-            for place in (0..=last_place).rev() {
-                writer.put(&[b'0' + (generation / 10u16.pow(place) % 10).to_le_bytes()[0]])?;
-            }
-            writer.put(b",")?;
-        }
+        write_generation(generation, &mut writer)?;
         writer.put(after.as_bytes())?;
         IdentityRef::from_canonical(writer.finish())
     }
@@ -43,24 +33,16 @@ impl<'a> IdentityRef<'a> {
     /// Without an `epoch`, it stays as it is.
     pub(crate) fn write(self, epoch: Option<Epoch>, writer: &mut Writer<'_>) -> Result<()> {
         let Some(epoch) = epoch else { return writer.put(self.text.as_bytes()) };
-        let ([before, after], (year, month, day)) = (self.around("epoch")?, epoch.parts());
+        let [before, after] = self.around("epoch");
         writer.put(before.as_bytes())?;
-        writer.put(b"\"epoch\":\"")?;
-        // By hand, as `core::fmt` would cost a small device a tenth of its flash.
-        let digits = |pair: u16| [pair / 10, pair % 10].map(|digit| b'0' + digit.to_le_bytes()[0]);
-        writer.put([digits(year / 100), digits(year % 100)].as_flattened())?;
-        for part in month.into_iter().chain(day) {
-            writer.put(b"-")?;
-            writer.put(&digits(part.into()))?;
-        }
-        writer.put(b"\",")?;
+        write_epoch(epoch, writer)?;
         writer.put(after.as_bytes())
     }
 
     /// The text before and after the place of an attribute, with its comma. `id` must come later.
-    pub(crate) fn around(self, attribute: &str) -> Result<[&'a str; 2]> {
+    pub(crate) fn around(self, attribute: &str) -> [&'a str; 2] {
         let (mut start, mut end) = (1, 1);
-        for (name, value) in Value::parse(self.text)?.members() {
+        for (name, value) in self.members() {
             let order = name_order(name.chars(), attribute.chars());
             if order.is_le() {
                 end += name.text().len() + value.text().len() + 2;
@@ -69,6 +51,36 @@ impl<'a> IdentityRef<'a> {
                 start = end;
             }
         }
-        Ok([&self.text[..start], &self.text[end..]])
+        [&self.text[..start], &self.text[end..]]
     }
+}
+
+/// Writes the attribute and its comma. Generation 0 has neither.
+pub(super) fn write_generation(generation: u16, writer: &mut Writer<'_>) -> Result<()> {
+    if generation == 0 {
+        return Ok(());
+    }
+    writer.put(b"\"$generation\":")?;
+    write_decimal(generation, 1, writer)?;
+    writer.put(b",")
+}
+
+/// Writes the attribute and its comma.
+pub(super) fn write_epoch(epoch: Epoch, writer: &mut Writer<'_>) -> Result<()> {
+    let (year, month, day) = epoch.parts();
+    writer.put(b"\"epoch\":\"")?;
+    write_decimal(year, 4, writer)?;
+    for part in month.into_iter().chain(day) {
+        writer.put(b"-")?;
+        write_decimal(part.into(), 2, writer)?;
+    }
+    writer.put(b"\",")
+}
+
+/// With at least `width` digits. By hand, as `core::fmt` would cost a small device a tenth of its flash.
+fn write_decimal(number: u16, width: u8, writer: &mut Writer<'_>) -> Result<()> {
+    if number > 9 || width > 1 {
+        write_decimal(number / 10, width.saturating_sub(1), writer)?;
+    }
+    writer.put(&[b'0' + (number % 10).to_le_bytes()[0]])
 }

@@ -69,6 +69,8 @@ impl Purpose {
     pub(crate) const EMBEDDED_SIGNATURE: Self = Self("embedded-signature");
     pub(crate) const COMPACT_EMBEDDED_SIGNATURE: Self = Self("compact-embedded-signature");
     pub(crate) const SIGNED_FILE: Self = Self("signed-file");
+    pub(crate) const PACKET: Self = Self("packet");
+    pub(crate) const SEALED_PACKET: Self = Self("sealed-packet");
     pub(crate) const STATUS: Self = Self("status");
     pub(crate) const SERVER_URL: Self = Self("server-url");
     pub(crate) const STAMP: Self = Self("stamp");

@@ -2,6 +2,8 @@
 
 #![allow(unused_imports, reason = "each is needed by some features only")]
 
+#[cfg(feature = "ml-dsa")]
+use byname_schemes::hybrid_signature::HybridSignature;
 #[cfg(feature = "shamir")]
 use byname_schemes::shamir::Shamir;
 #[cfg(feature = "type1")]
@@ -24,6 +26,8 @@ pub(crate) static SIGNATURE: Registry<dyn DynSignature> = Registry {
     entries: &[
         #[cfg(feature = "ristretto255")]
         SignatureEntry::new(1, "vbnn-ristretto255", 126, &Vbnn::<vbnn::Ristretto255>::SCHEME),
+        #[cfg(feature = "ml-dsa")]
+        SignatureEntry::new(18, "hybrid", 126, &HybridSignature).post_quantum(),
         #[cfg(feature = "p256")]
         SignatureEntry::new(8, "vbnn-p256", 128, &Vbnn::<vbnn::P256>::SCHEME),
         #[cfg(feature = "p384")]

@@ -102,8 +102,13 @@ impl SealedHeader {
         *self == Self::new(key.public_params(), key.identity(), self.cipher)
     }
 
-    /// Says how a key's header, `offered`, differs from this one.
-    pub(super) fn check_matches(&self, offered: &Self) -> Result<()> {
+    /// Says how the key of `holder` differs from the one that is needed.
+    pub(crate) fn check_is_for(
+        &self,
+        params: &PublicParamsRef<'_>,
+        holder: IdentityRef<'_>,
+    ) -> Result<()> {
+        let offered = &Self::new(params, holder, self.cipher);
         let [needed_hint, hint] = [self, offered].map(|h| u32::from_be_bytes(h.authority_hint));
         ensure!(
             (needed_hint, self.scheme_code) == (hint, offered.scheme_code),

@@ -136,6 +136,10 @@ impl<'a> Received<'a> {
         self.header.cipher()
     }
 
+    pub(crate) fn header(&self) -> &SealedHeader {
+        &self.header
+    }
+
     pub(crate) fn plaintext_len(&self) -> usize {
         self.ciphertext.len() - TAG_LEN
     }
@@ -149,7 +153,7 @@ impl<'a> Received<'a> {
         plaintext: &mut [u8],
         decapsulate: impl FnOnce(&Context<'_>, &[u8]) -> byname_schemes::Result<SharedSecret>,
     ) -> Result<SharedSecret> {
-        self.header.check_matches(&SealedHeader::new(params, identity, self.header.cipher()))?;
+        self.header.check_is_for(params, identity)?;
         let context = params.encryption()?.context(params.fingerprint(), identity, options.purpose);
         let secret = decapsulate(&context, self.encapsulation);
         #[cfg(feature = "fpga")]

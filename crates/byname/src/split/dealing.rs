@@ -2,8 +2,6 @@
 
 use alloc::vec::Vec;
 
-use byname_schemes::MasterKeys;
-
 use crate::{
     PublicParams, Result,
     encoding::wire::{self, Extension, NO_EXTENSIONS},
@@ -12,7 +10,7 @@ use crate::{
 /// The most shares of one authority.
 pub const MAX_SHARES: u8 = 16;
 
-const SCHEMES: [&str; 2] = ["bf-bls12381", "hess-bls12381"];
+pub(crate) const SCHEMES: [&str; 2] = ["bf-bls12381", "hess-bls12381"];
 const PUBLIC_LEN: usize = 96;
 
 /// How many shares an authority has, and how many are needed.
@@ -38,6 +36,10 @@ impl Quorum {
             Unsupported,
             "only an authority of {encryption} and {signature} can be split"
         );
+        Self::within_limits(threshold, shares)
+    }
+
+    pub(crate) fn within_limits(threshold: u8, shares: usize) -> Result<Self> {
         let shares = u8::try_from(shares).ok().filter(|&count| count <= MAX_SHARES);
         let shares = shares.filter(|&count| (2..=count).contains(&threshold)).ok_or_else(|| {
             error!(
@@ -78,14 +80,14 @@ impl Quorum {
     }
 }
 
-pub(super) struct Dealing<'a> {
-    pub(super) quorum: Quorum,
+pub(crate) struct Dealing<'a> {
+    pub(crate) quorum: Quorum,
     /// For each share, its master public keys for encryption and for signatures.
     public_keys: &'a [[u8; PUBLIC_LEN]],
 }
 
 impl<'a> Dealing<'a> {
-    pub(super) fn of(params: &'a PublicParams) -> Result<Self> {
+    pub(crate) fn of(params: &'a PublicParams) -> Result<Self> {
         Self::find(params)?.ok_or_else(|| {
             error!(
                 WrongObject,
@@ -107,7 +109,7 @@ impl<'a> Dealing<'a> {
     }
 
     /// A share's master public keys, for encryption and for signatures.
-    pub(super) fn public_keys(&self, number: u8) -> Result<[&'a [u8]; 2]> {
+    pub(crate) fn public_keys(&self, number: u8) -> Result<[&'a [u8]; 2]> {
         let count = self.quorum.shares;
         ensure!((1..=count).contains(&number), InvalidKey, "there is no share {number} of {count}");
         let first = 2 * usize::from(number - 1);
@@ -115,15 +117,14 @@ impl<'a> Dealing<'a> {
     }
 }
 
-/// The same authority, listing these shares.
-pub(super) fn with_shares(
+/// The same authority, listing the shares that have these master public keys.
+pub(crate) fn with_shares<'a>(
     params: &PublicParams,
     threshold: u8,
-    [decryption, signing]: &[Vec<MasterKeys>; 2],
+    public_keys: impl Iterator<Item = [&'a Vec<u8>; 2]>,
 ) -> Result<PublicParams> {
-    let pairs = decryption.iter().zip(signing);
-    let public_keys = pairs.flat_map(|(first, second)| first.public.iter().chain(&second.public));
-    let value: Vec<u8> = [&threshold].into_iter().chain(public_keys).copied().collect();
+    let value: Vec<u8> =
+        [threshold].into_iter().chain(public_keys.flatten().flatten().copied()).collect();
     PublicParams::from_bytes(&params.encode_with(&wire::only_extension(Extension::SHARES, &value)))
 }
 

@@ -19,7 +19,7 @@
 //! # Ok::<(), byname::Error>(())
 //! ```
 
-mod dealing;
+pub(crate) mod dealing;
 mod partial_key;
 mod share;
 

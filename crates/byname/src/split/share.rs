@@ -59,14 +59,17 @@ pub fn deal_with_rng(
     Quorum::new(authority.public_params(), threshold, count.into())?;
     let [decryption, signing] = (authority.secrets()?)
         .map(|secret| threshold::deal(secret, threshold, count, rng).map_err(refuse));
-    let dealt = [decryption?, signing?];
-    let params = with_shares(authority.public_params(), threshold, &dealt)?;
+    let (decryption, signing) = (decryption?, signing?);
+    let pairs = || decryption.iter().zip(&signing);
+    let public_keys = pairs().map(|(first, second)| [&first.public, &second.public]);
+    let params = with_shares(authority.public_params(), threshold, public_keys)?;
 
-    let shares = (1..).zip(dealt[0].iter().zip(&dealt[1])).map(|(number, (first, second))| {
-        let fields = [params.as_bytes(), &first.secret, &second.secret];
-        Share::from_bytes(wire::encode(Format::SHARE, &[number], &fields, NO_EXTENSIONS))
-    });
-    shares.collect()
+    let numbered = (1..).zip(pairs());
+    numbered
+        .map(|(number, (first, second))| {
+            Share::new(&params, number, [&first.secret, &second.secret])
+        })
+        .collect()
 }
 
 /// Puts the whole authority together again, from enough shares that were dealt together.
@@ -84,8 +87,7 @@ pub fn restore(shares: &[Share]) -> Result<Authority> {
     }
     let chosen = Dealing::of(params)?.quorum.choose(shares, Share::number)?;
     let [decryption, signing] = [0, 1].map(|kind| {
-        let parts =
-            chosen.iter().map(|share| Ok((share.number, read(&share.bytes)?.secrets[kind])));
+        let parts = chosen.iter().map(|share| Ok((share.number, share.secrets()?[kind])));
         threshold::combine_secrets(&parts.collect::<Result<Vec<_>>>()?).map_err(refuse)
     });
     let fields = [&without_shares(params)[..], &decryption?, &signing?];
@@ -102,6 +104,20 @@ impl Share {
     /// The text of the share's file.
     pub fn serialize(&self) -> Zeroizing<String> {
         Armor::SHARE.encode(&self.bytes).into()
+    }
+
+    /// Checks the secrets against the share's public values in `params`.
+    pub(crate) fn new(
+        params: &PublicParams,
+        number: u8,
+        [decryption, signing]: [&[u8]; 2],
+    ) -> Result<Self> {
+        let fields = [params.as_bytes(), decryption, signing];
+        Self::from_bytes(wire::encode(Format::SHARE, &[number], &fields, NO_EXTENSIONS))
+    }
+
+    pub(crate) fn secrets(&self) -> Result<[&[u8]; 2]> {
+        Ok(read(&self.bytes)?.secrets)
     }
 
     fn from_bytes(bytes: SecretBytes) -> Result<Self> {

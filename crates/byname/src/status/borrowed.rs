@@ -45,10 +45,7 @@ impl<'a> StatusRef<'a> {
     pub fn verify(params: &PublicParamsRef<'_>, bytes: &'a [u8]) -> Result<Self> {
         let status = Self::read(bytes)?;
         status.check_authority(params.fingerprint())?;
-        let (entry, role) = (params.signature()?, Role::Status);
-        let (context, statement) = (role.context(entry, params.fingerprint())?, status.statement());
-        (entry.scheme.verify(params.signature_key, &context, &*statement, status.signature))
-            .map_err(|_| role.forged())?;
+        params.verify_role(Role::Status, &status.statement(), status.signature)?;
         Ok(status)
     }
 
@@ -82,7 +79,7 @@ impl<'a> StatusRef<'a> {
         })
     }
 
-    pub(super) fn check_authority(&self, needed: &Fingerprint) -> Result<()> {
+    pub(crate) fn check_authority(&self, needed: &Fingerprint) -> Result<()> {
         let own = &self.authority;
         ensure!(
             own == needed,

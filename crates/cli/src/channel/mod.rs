@@ -1,16 +1,23 @@
-//! What `listen` and `connect` share.
+//! The connections of `listen` and `connect`.
 
+mod acceptor;
+mod callers;
+mod process;
 mod relay;
 mod socket;
+mod streams;
 
 use std::{
     net::{SocketAddr, ToSocketAddrs},
     time::Duration,
 };
 
+pub use acceptor::Acceptor;
 use byname::{Identity, IdentityKey, Keyring, channel::Connection};
-pub use relay::StandardStreams;
+pub use callers::Callers;
+pub use process::Program;
 pub use socket::Socket;
+pub use streams::StandardStreams;
 
 use crate::{
     failure::{About, Failure, Result},

@@ -1,8 +1,7 @@
-//! Copies standard input to a channel, and the channel to standard output.
+//! Copies data to and from a channel, both ways at once.
 
 use std::{
     io::{BufRead, Write},
-    path::Path,
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::Duration,
@@ -12,79 +11,77 @@ use byname::channel::{ChannelReader, ChannelWriter, Connection, MAX_RECORD_DATA_
 use zeroize::Zeroizing;
 
 use super::{Established, Socket, explain, explain_io, socket::TICK};
-use crate::{
-    failure::{Failure, Result},
-    input::{Input, Inputs, STANDARD_STREAM},
-    output::{Content, Destination, Output},
-    terminal,
-};
+use crate::failure::{Failure, Result};
 
-pub struct StandardStreams(Input, Output);
+/// Which directions have ended.
+#[derive(Clone, Copy)]
+pub struct Done {
+    pub sending: bool,
+    pub receiving: bool,
+}
 
-enum Done {
+enum Half {
     Sending(ChannelWriter<Socket>),
     Receiving(ChannelReader<Socket>),
 }
 
-impl StandardStreams {
-    /// Call this before reading any key, so that no key can be read from standard input.
-    pub fn open() -> Result<(Self, Inputs)> {
-        let destination = Destination::new(None, Content::Relayed, false)?;
-        let inputs = destination.inputs();
-        Ok((Self(inputs.open(Path::new(STANDARD_STREAM))?, destination.open()?), inputs))
-    }
+/// Sends what `read` gives, and passes the peer's data to `write`, with an empty slice at its end. `watch` is
+/// called at least once a tick. Gives both halves, which are closed, and still owe each other a receipt.
+pub fn relay(
+    (Connection { reader, writer, .. }, socket): Established,
+    idle: Option<Duration>,
+    read: impl FnMut(&mut [u8]) -> Result<usize> + Send + 'static,
+    mut write: impl FnMut(&[u8]) -> Result<()> + Send + 'static,
+    mut watch: impl FnMut(Done) -> Result<()>,
+) -> Result<(ChannelWriter<Socket>, ChannelReader<Socket>)> {
+    socket.set_idle_timeout(idle);
 
-    /// Succeeds only if all data arrived in both directions.
-    pub fn relay(self, (connection, socket): Established, idle: Option<Duration>) -> Result<()> {
-        let (Self(input, output), Connection { reader, writer, .. }) = (self, connection);
-        let is_typed = input.is_typed();
-        socket.set_idle_timeout(idle);
-
-        // Neither thread is joined after a failure, as standard input may never end.
-        let (report, reports) = mpsc::channel();
-        let (report_too, watched) = (report.clone(), socket.clone());
-        thread::spawn(move || _ = report.send(send(input, writer).map(Done::Sending)));
-        thread::spawn(move || {
-            _ = report_too.send(receive(reader, output).map(Done::Receiving));
-            // The peer has yet to confirm receipt. Notice a disconnect even while input is idle.
-            let failure = match watched.peek_is_end() {
-                Ok(false) => return,
-                Ok(true) => {
-                    Failure::new("the connection was cut: the peer may not have received all data")
-                }
-                Err(error) => explain_io(&error),
-            };
-            _ = report_too.send(Err(failure));
-        });
-        let (mut sent, mut received) = (None, None);
-        loop {
-            match reports.recv_timeout(TICK) {
-                Ok(done) => match done? {
-                    Done::Sending(writer) => sent = Some(writer),
-                    Done::Receiving(reader) => {
-                        received = Some(reader);
-                        if is_typed && sent.is_none() {
-                            terminal::tell("the peer has finished sending; press Ctrl-D to close");
-                        }
-                    }
-                },
-                Err(RecvTimeoutError::Timeout) => {
-                    socket.check_time().map_err(|it| explain_io(&it))?;
-                }
-                Err(error) => return Err(Failure::new(error)),
+    // Neither thread is joined after a failure, as the input may never end.
+    let (report, reports) = mpsc::channel();
+    let (report_too, watched) = (report.clone(), socket.clone());
+    let sending = thread::Builder::new()
+        .spawn(move || _ = report.send(send(read, writer).map(Half::Sending)));
+    let receiving = thread::Builder::new().spawn(move || {
+        // `write` outlives the report, as dropping it may have effects that would be reported first.
+        _ = report_too.send(receive(reader, &mut write).map(Half::Receiving));
+        // The peer has yet to confirm receipt. Notice a disconnect even while input is idle.
+        let failure = match watched.peek_is_end() {
+            Ok(false) => return,
+            Ok(true) => {
+                Failure::new("the connection was cut: the peer may not have received all data")
             }
-            (sent, received) = match (sent, received) {
-                (Some(writer), Some(reader)) => return writer.finish(reader).map_err(explain),
-                waiting => waiting,
-            };
+            Err(error) => explain_io(&error),
+        };
+        _ = report_too.send(Err(failure));
+    });
+    sending
+        .and(receiving)
+        .map_err(|error| Failure::new(format!("cannot start a thread: {error}")))?;
+    let (mut sent, mut received) = (None, None);
+    loop {
+        match reports.recv_timeout(TICK) {
+            Ok(half) => match half? {
+                Half::Sending(writer) => sent = Some(writer),
+                Half::Receiving(reader) => received = Some(reader),
+            },
+            Err(RecvTimeoutError::Timeout) => socket.check().map_err(|it| explain_io(&it))?,
+            Err(error) => return Err(Failure::new(error)),
         }
+        (sent, received) = match (sent, received) {
+            (Some(writer), Some(reader)) => return Ok((writer, reader)),
+            waiting => waiting,
+        };
+        watch(Done { sending: sent.is_some(), receiving: received.is_some() })?;
     }
 }
 
-fn send(mut input: Input, mut writer: ChannelWriter<Socket>) -> Result<ChannelWriter<Socket>> {
+fn send(
+    mut read: impl FnMut(&mut [u8]) -> Result<usize>,
+    mut writer: ChannelWriter<Socket>,
+) -> Result<ChannelWriter<Socket>> {
     let mut buffer = Zeroizing::new(vec![0; MAX_RECORD_DATA_LEN]);
     loop {
-        let len = input.read_some(&mut buffer)?;
+        let len = read(&mut buffer)?;
         if len == 0 {
             return writer.close().map(|()| writer).map_err(explain);
         }
@@ -93,42 +90,17 @@ fn send(mut input: Input, mut writer: ChannelWriter<Socket>) -> Result<ChannelWr
     }
 }
 
-fn receive(mut reader: ChannelReader<Socket>, mut output: Output) -> Result<ChannelReader<Socket>> {
+fn receive(
+    mut reader: ChannelReader<Socket>,
+    mut write: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<ChannelReader<Socket>> {
     loop {
         let data = reader.fill_buf().map_err(|error| explain_io(&error))?;
         let len = data.len();
+        write(data)?;
         if len == 0 {
-            output.commit()?;
-            end_standard_output();
             return Ok(reader);
         }
-        output = output.with(data)?;
         reader.consume(len);
     }
 }
-
-/// Closes standard output early: the program that reads it may reply only after end of file.
-#[cfg(unix)]
-fn end_standard_output() {
-    use std::{
-        io,
-        net::Shutdown,
-        os::{fd::AsFd, unix::net::UnixStream},
-    };
-
-    use rustix::fs::fstat;
-
-    // Under inetd or socat, input and output are one socket, which only a shutdown can half-close.
-    if let (Ok(input), Ok(output)) = (fstat(io::stdin()), fstat(io::stdout()))
-        && (input.st_dev, input.st_ino) == (output.st_dev, output.st_ino)
-        && let Ok(shared) = io::stdout().as_fd().try_clone_to_owned()
-    {
-        _ = UnixStream::from(shared).shutdown(Shutdown::Write);
-    }
-    if let Ok(nothing) = std::fs::File::options().write(true).open("/dev/null") {
-        _ = rustix::stdio::dup2_stdout(nothing);
-    }
-}
-
-#[cfg(not(unix))]
-fn end_standard_output() {}

@@ -1,18 +1,28 @@
 //! A TCP connection with a time limit, which a peer cannot extend by sending a handshake slowly.
 
 use std::{
+    fmt::Display,
     io::{self, Read, Write},
     net::{Shutdown, TcpStream},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
     time::{Duration, Instant},
 };
+
+use socket2::{SockRef, TcpKeepalive};
 
 /// How often a blocked call checks the time limit.
 pub const TICK: Duration = Duration::from_millis(500);
 
 /// Clones share one connection.
 #[derive(Clone)]
-pub struct Socket(Arc<(TcpStream, Mutex<Limit>)>);
+pub struct Socket(Arc<Shared>);
+
+struct Shared {
+    stream: TcpStream,
+    limit: Mutex<Limit>,
+    /// Why this side has ended the connection.
+    ended: OnceLock<String>,
+}
 
 struct Limit {
     since: Instant,
@@ -26,17 +36,20 @@ impl Socket {
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(TICK))?;
         stream.set_write_timeout(Some(TICK))?;
-        Ok(Self(Arc::new((
-            stream,
-            Limit { since, span: Some(span), is_idle_timeout: false }.into(),
-        ))))
+        // A device that loses power sends no word of it.
+        SockRef::from(&stream)
+            .set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(120)))?;
+        let limit = Limit { since, span: Some(span), is_idle_timeout: false }.into();
+        Ok(Self(Arc::new(Shared { stream, limit, ended: OnceLock::new() })))
     }
 
     pub fn set_idle_timeout(&self, span: Option<Duration>) {
         *self.limit() = Limit { since: Instant::now(), span, is_idle_timeout: true };
     }
 
-    pub fn check_time(&self) -> io::Result<()> {
+    /// Fails if the connection was ended, or its time is up.
+    pub fn check(&self) -> io::Result<()> {
+        self.check_not_ended()?;
         let Limit { since, span, is_idle_timeout } = *self.limit();
         let Some(span) = span.filter(|&span| since.elapsed() >= span) else { return Ok(()) };
         let what = if is_idle_timeout {
@@ -52,17 +65,26 @@ impl Socket {
         self.transfer(|stream| stream.peek(&mut [0])).map(|len| len == 0)
     }
 
-    /// Whether another clone still exists.
-    pub fn is_in_use(&self) -> bool {
-        Arc::strong_count(&self.0) > 1
+    pub fn is_in_handshake(&self) -> bool {
+        !self.limit().is_idle_timeout && !self.has_ended()
     }
 
-    pub fn hang_up(&self) {
-        _ = self.0.0.shutdown(Shutdown::Both);
+    pub fn has_ended(&self) -> bool {
+        self.0.ended.get().is_some()
+    }
+
+    /// Hangs up. Every call that waits or follows fails with the first `cause`.
+    pub fn end(&self, cause: impl Display) {
+        _ = self.0.ended.set(cause.to_string());
+        _ = self.0.stream.shutdown(Shutdown::Both);
+    }
+
+    fn check_not_ended(&self) -> io::Result<()> {
+        self.0.ended.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone())))
     }
 
     fn limit(&self) -> MutexGuard<'_, Limit> {
-        self.0.1.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.limit.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn transfer(
@@ -73,12 +95,14 @@ impl Socket {
 
         loop {
             if !self.limit().is_idle_timeout {
-                self.check_time()?;
+                self.check()?;
             }
-            match attempt(&self.0.0) {
+            let outcome = attempt(&self.0.stream);
+            self.check_not_ended()?;
+            match outcome {
                 // If TCP itself timed out, the next attempt reports the closed connection.
                 Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {
-                    self.check_time()?;
+                    self.check()?;
                 }
                 outcome => {
                     let mut limit = self.limit();

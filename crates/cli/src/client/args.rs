@@ -116,6 +116,7 @@ impl ClientArgs {
                 .hint("a dishonest server could use a shared credential at the others"));
         }
         let host = Terminal {
+            is_polling: false,
             uses_device_flow: self.login.device,
             has_taken_stdin: inputs.has_taken_stdin(),
         };

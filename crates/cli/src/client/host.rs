@@ -13,6 +13,8 @@ use crate::{failure::Failure, keys, terminal};
 pub struct Terminal {
     pub uses_device_flow: bool,
     pub has_taken_stdin: bool,
+    /// Whether the same work is done again and again, with the same warnings.
+    pub is_polling: bool,
 }
 
 impl Host for Terminal {
@@ -97,6 +99,7 @@ impl Host for Terminal {
                 "the invitation gets further keys from {url} until {end}, but only on this machine"
             )),
             Notice::EndedGeneration(identity) => keys::warn_of_ended_generation(identity),
+            Notice::Warning(error) if self.is_polling => Failure::from(error.clone()).warn_hourly(),
             Notice::ServerFailed(_, error) | Notice::Warning(error) => {
                 Failure::from(error.clone()).warn();
             }

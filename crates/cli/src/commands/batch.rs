@@ -1,4 +1,4 @@
-//! `extract --batch`: many keys, on every core, each in a file with a safe name.
+//! `--batch`: a file for each of many identities, made on every core, each with a safe name.
 
 use std::{
     collections::HashSet,
@@ -7,14 +7,13 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use byname::{Identity, ObjectKind, text::Printable};
+use byname::{Identity, text::Printable};
 use zeroize::Zeroizing;
 
 use crate::{
     failure::{Failure, Result},
     file_name::{digest, file_stem},
-    input::start_of,
-    list::List,
+    input::{STANDARD_STREAM, start_of},
     output,
     progress::Progress,
     staged::StagedFile,
@@ -24,96 +23,110 @@ use crate::{
 /// How many identities are held at a time, and reported together.
 const BLOCK_LEN: usize = 1024;
 
-pub struct Batch<'a> {
-    /// Makes the text of an identity's key file.
-    pub key_file: &'a (dyn Fn(&Identity) -> Result<Zeroizing<String>> + Sync),
-    pub folder: &'a Path,
-    pub force: bool,
+/// What a batch writes.
+pub struct Kind {
+    /// In the plural.
+    pub name: &'static str,
+    pub verb: &'static str,
+    pub extension: &'static str,
+    /// Whether a file that starts like this is of this kind.
+    pub recognises: fn(&[u8]) -> bool,
 }
 
-impl Batch<'_> {
-    /// Reads the list twice, so that an invalid line is found before any key is written. `resolve`
-    /// adds the epoch, and checks the time lock and the status.
-    pub fn issue(
-        &self,
-        list: &List,
-        mut resolve: impl FnMut(Identity) -> Result<Identity>,
-    ) -> Result<()> {
-        let mut remaining = HashSet::new();
-        let notes = list.for_each(|row| {
-            let identity = resolve(row.identity()?)?;
-            if remaining.insert(digest(&identity)) {
-                self.check_may_write(&self.path_for(&identity))?;
+/// Every file is planned first, so that an invalid line is found before any file is written.
+pub struct Batch<'a> {
+    kind: &'a Kind,
+    folder: &'a Path,
+    force: bool,
+    planned: HashSet<[u8; 16]>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(kind: &'a Kind, folder: Option<&'a Path>, force: bool) -> Result<Self> {
+        let folder = folder.filter(|&it| it != Path::new(STANDARD_STREAM));
+        let folder = folder
+            .ok_or_else(|| Failure::usage("--batch writes files, so -o must name a folder"))?;
+        Ok(Self { kind, folder, force, planned: HashSet::new() })
+    }
+
+    pub fn plan(&mut self, identity: &Identity) -> Result<()> {
+        if !self.planned.insert(digest(identity)) {
+            return Ok(());
+        }
+        let (path, name) = (self.path_for(identity), self.kind.name);
+        match path.symlink_metadata() {
+            Ok(_) if self.force => {
+                // The user did not choose this file name, so even --force replaces only its own kind.
+                let start = start_of(&path)?;
+                (start.is_empty() || (self.kind.recognises)(&start)).then_some(()).ok_or_else(|| {
+                    Failure::new(format!(
+                        "{} already exists, and --force replaces only {name} that have no passphrase",
+                        path.display()
+                    ))
+                })
             }
-            Ok(())
-        })?;
-        notes.mention();
+            Ok(_) => Err(Failure::new(format!("{} already exists", path.display()))
+                .hint(format_args!("add --force to replace existing {name}"))),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(Failure::writing(self.folder.display(), &error)),
+        }
+    }
 
+    /// `list` gives each planned identity again, with whatever else `make` needs for its file.
+    pub fn write<T: Sync>(
+        mut self,
+        list: impl FnOnce(&mut dyn FnMut(Identity, T)) -> Result<()>,
+        make: impl Fn(&Identity, &T) -> Result<Zeroizing<Vec<u8>>> + Sync,
+    ) -> Result<()> {
         output::create_private_folder(self.folder)?;
-
+        let (mut remaining, Kind { name, verb, .. }) =
+            (std::mem::take(&mut self.planned), self.kind);
         let count = remaining.len();
-        let (mut progress, mut block) = (Progress::of(count, "keys"), Vec::new());
-        // Keep writing keys even if their list cannot be printed.
+        let (mut progress, mut block) = (Progress::of(count, name), Vec::new());
+        // Keep writing files even if their list cannot be printed.
         let (mut written, mut reported) = (Ok(()), Ok(()));
-        list.for_each(|row| {
-            let identity = resolve(row.identity()?)?;
+        list(&mut |identity, item| {
             if written.is_ok() && remaining.remove(&digest(&identity)) {
-                block.push((self.path_for(&identity), identity));
+                block.push((self.path_for(&identity), identity, item));
             }
             if block.len() == BLOCK_LEN || (remaining.is_empty() && !block.is_empty()) {
-                written = self.write_keys(&block);
+                written = self.write_block(&block, &make);
                 if written.is_ok() && reported.is_ok() {
                     reported = progress.suspend(|| output::print(describe(&block)));
                 }
                 progress.advance(block.len());
                 block.clear();
             }
-            Ok(())
         })?;
         drop(progress);
         written.map_err(|failure| {
-            failure
-                .hint("some keys were already written; add --force when you run the command again")
+            failure.hint(format_args!(
+                "some {name} were already written; add --force when you run the command again"
+            ))
         })?;
         byname_fs::sync_folder(self.folder)
             .map_err(|error| Failure::writing(self.folder.display(), &error))?;
-        terminal::note(format_args!("keys issued into {}: {count}", self.folder.display()));
+        terminal::note(format_args!("{name} {verb} into {}: {count}", self.folder.display()));
         reported
     }
 
     fn path_for(&self, identity: &Identity) -> PathBuf {
-        self.folder.join(file_stem(identity) + ".key")
+        self.folder.join(file_stem(identity) + self.kind.extension)
     }
 
-    fn check_may_write(&self, path: &Path) -> Result<()> {
-        match path.symlink_metadata() {
-            Ok(_) if self.force => {
-                // The user did not choose this file name, so even --force replaces only a key.
-                let start = start_of(path)?;
-                if start.is_empty() || ObjectKind::detect(&start) == Some(ObjectKind::Key) {
-                    return Ok(());
-                }
-                Err(Failure::new(format!(
-                    "{} already exists, and --force replaces only identity keys \
-                     that have no passphrase",
-                    path.display()
-                )))
-            }
-            Ok(_) => Err(Failure::new(format!("{} already exists", path.display()))
-                .hint("add --force to replace existing keys")),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            Err(error) => Err(Failure::writing(self.folder.display(), &error)),
-        }
-    }
-
-    fn write_keys(&self, block: &[(PathBuf, Identity)]) -> Result<()> {
+    fn write_block<T: Sync>(
+        &self,
+        block: &[(PathBuf, Identity, T)],
+        make: &(impl Fn(&Identity, &T) -> Result<Zeroizing<Vec<u8>>> + Sync),
+    ) -> Result<()> {
         let next = AtomicUsize::new(0);
         let work = || -> Result<()> {
-            while let Some((path, identity)) = block.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let key = (self.key_file)(identity)?;
-                // No sync for each file: a key that a crash loses can be issued again.
+            while let Some((path, identity, item)) = block.get(next.fetch_add(1, Ordering::Relaxed))
+            {
+                let content = make(identity, item).map_err(|it| it.about(identity))?;
+                // No sync for each file: what a crash loses can be made again.
                 let written = StagedFile::create(path, true).and_then(|mut staged| {
-                    staged.file.write_all(key.as_bytes())?;
+                    staged.file.write_all(&content)?;
                     staged.commit(self.force)
                 });
                 written.map_err(|error| Failure::writing(path.display(), &error))?;
@@ -124,8 +137,9 @@ impl Batch<'_> {
     }
 }
 
-fn describe(block: &[(PathBuf, Identity)]) -> String {
-    let lines =
-        block.iter().map(|(path, identity)| format!("{}\t{identity}", Printable(path.display())));
+fn describe<T>(block: &[(PathBuf, Identity, T)]) -> String {
+    let lines = block
+        .iter()
+        .map(|(path, identity, _)| format!("{}\t{identity}", Printable(path.display())));
     lines.collect::<Vec<_>>().join("\n")
 }

@@ -3,15 +3,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use byname::{Authority, Identity, KeyUse, PublicParams};
+use byname::{
+    Authority, Identity, KeyUse, ObjectKind, PublicParams,
+    list::Row,
+    transport::{TransportPublicKey, read_enrolment_request},
+};
 use byname_server::store::Store;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use zeroize::Zeroizing;
 
-use super::batch::Batch;
+use super::batch::{Batch, Kind};
 use crate::{
+    enrolled::Enrolled,
     failure::{Failure, Result},
-    input::{Inputs, STANDARD_STREAM},
+    input::Inputs,
     list::{ColumnArgs, List},
     masters,
     names::{self, EpochArgs, EpochResolver},
@@ -25,6 +30,17 @@ use crate::{
     when,
 };
 
+const KEYS: Kind = Kind {
+    name: "keys",
+    verb: "issued",
+    extension: ".key",
+    recognises: |start| ObjectKind::detect(start) == Some(ObjectKind::Key),
+};
+
+/// A wrapped key starts with a point of P-256.
+const WRAPPED_KEYS: Kind =
+    Kind { name: "wrapped keys", extension: ".wrapped", recognises: |start| start[0] == 4, ..KEYS };
+
 /// Issue the key for an identity, or keys for a list of identities
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,6 +48,7 @@ Examples:
   byname extract -m authority.key kim@example.org -o kim.key
   byname extract -m authority.key '{\"id\":\"kim@example.org\",\"dept\":\"audit\"}' --use sign -o kim.key
   byname extract -m authority.key --batch devices.csv -o keys
+  byname extract -m authority.key --batch requests.csv --wrap-to request -o answers
 
 extract follows the server's store, or else the authority's status: a reissued id gets its new key,
 and a revoked id is refused.")]
@@ -53,6 +70,15 @@ pub struct Extract {
 
     #[command(flatten)]
     columns: ColumnArgs,
+
+    /// CSV column with each device's enrolment request. Only that device can unwrap its key, and a second
+    /// request for its id is refused
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["identity", "recover", "generation"])]
+    wrap_to: Option<String>,
+
+    /// The record of the requests that were answered [default: authority.enrolled, beside the file of -m]
+    #[arg(long, value_name = "FILE", requires = "wrap_to", conflicts_with = "identity")]
+    enrolled: Option<PathBuf>,
 
     #[command(flatten)]
     choice: Choice,
@@ -112,7 +138,7 @@ impl Extract {
     pub fn run(&self) -> Result<()> {
         let now = when::now()?;
         let mut resolver = EpochResolver::new(&self.epoch, now);
-        let mut resolve = |params: &PublicParams, identity: Identity| {
+        let resolve = |params: &PublicParams, identity: Identity| {
             if let (Err(error), false) = (identity.check_issuable_at(now), self.ignore_time_lock) {
                 return Err(
                     Failure::new(error).hint("add --ignore-time-lock to issue the key anyway")
@@ -123,20 +149,77 @@ impl Extract {
                 .with_generation(self.choice.generation.unwrap_or(resolved.generation()))?;
             self.choice.key_use(params, &identity).map(|_| identity)
         };
-        if let (Some(list), Some(folder)) = (&self.batch, &self.output) {
-            if folder == Path::new(STANDARD_STREAM) {
-                return Err(Failure::usage("--batch writes files, so -o must name a folder"));
-            }
-            let inputs = Inputs::default();
-            let list = List::read(&inputs, list, &self.columns, None)?;
-            let (authority, params) = self.load(&inputs)?;
-            self.protection.choose(&inputs, self.master_passphrase.unused_file())?;
-            let choice = self.choice;
-            let key_file = &|identity: &Identity| choice.key_file(&authority, &params, identity);
-            return Batch { key_file, folder, force: self.force }
-                .issue(&list, |identity| resolve(&params, identity));
+        match &self.batch {
+            Some(list) => self.issue_batch(list, resolve),
+            None => self.issue_one(resolve),
         }
-        self.issue_one(resolve)
+    }
+
+    fn issue_batch(
+        &self,
+        list: &Path,
+        mut resolve: impl FnMut(&PublicParams, Identity) -> Result<Identity>,
+    ) -> Result<()> {
+        let (inputs, kind) =
+            (Inputs::default(), if self.wrap_to.is_some() { &WRAPPED_KEYS } else { &KEYS });
+        let mut batch = Batch::new(kind, self.output.as_deref(), self.force)?;
+        let list = List::read(&inputs, list, &self.columns, self.wrap_to.as_deref())?;
+        let (authority, params) = self.load(&inputs)?;
+        self.protection.choose(&inputs, self.master_passphrase.unused_file())?;
+        let mut enrolled =
+            self.wrap_to.as_ref().map(|_| self.open_enrolled(&params)).transpose()?;
+        let mut read = |row: Row| -> Result<_> {
+            let identity = resolve(&params, row.identity()?)?;
+            let request = self
+                .wrap_to
+                .as_ref()
+                .map(|_| self.choice.transport_key(&params, &identity, &row.extra));
+            Ok((identity, request.transpose()?))
+        };
+
+        let notes = list.for_each(|row| {
+            let (identity, transport_key) = read(row)?;
+            enrolled
+                .as_mut()
+                .zip(transport_key)
+                .map(|(all, key)| all.add(&identity, &key))
+                .transpose()?;
+            batch.plan(&identity)
+        });
+        notes?.mention();
+        enrolled.map(Enrolled::save).transpose()?;
+
+        let choice = self.choice;
+        batch.write(
+            |add| {
+                list.for_each(|row| read(row).map(|(identity, key)| add(identity, key))).map(drop)
+            },
+            |identity, transport_key| {
+                let Some(transport_key) = transport_key else {
+                    return Ok(std::mem::take(
+                        &mut *choice.key_file(&authority, &params, identity)?,
+                    )
+                    .into_bytes()
+                    .into());
+                };
+                let key = authority
+                    .extract_ignoring_time_lock(identity, choice.key_use(&params, identity)?)?;
+                Ok(TransportPublicKey::from_bytes(transport_key)?.wrap_key(&key.to_bytes())?.into())
+            },
+        )
+    }
+
+    fn open_enrolled(&self, params: &PublicParams) -> Result<Enrolled> {
+        let master = fs::canonicalize(&self.masters[0])
+            .ok()
+            .filter(|it| it.is_file() && self.masters.len() == 1);
+        let path =
+            self.enrolled.clone().or(master.map(|it| it.with_file_name("authority.enrolled")));
+        let path = path.ok_or_else(|| {
+            Failure::usage("-m is not one file, so the record of enrolments has no usual place")
+                .hint("name the same record each time, with --enrolled FILE")
+        })?;
+        Enrolled::open(&path, params.fingerprint())
     }
 
     fn issue_one(
@@ -226,6 +309,21 @@ impl Choice {
                 "a recovered key, or one of an earlier generation, can only decrypt",
             )),
         }
+    }
+
+    fn transport_key(
+        self,
+        params: &PublicParams,
+        identity: &Identity,
+        request: &str,
+    ) -> Result<Vec<u8>> {
+        let key = read_enrolment_request(params, identity, request)?;
+        let needs_ml_kem = params.has_post_quantum_key(self.key_use(params, identity)?);
+        if needs_ml_kem && !TransportPublicKey::from_bytes(&key)?.is_post_quantum() {
+            return Err(Failure::new("a post-quantum key needs a request with ML-KEM")
+                .hint("build the firmware with the feature ml-kem, or choose the key's other half with --use"));
+        }
+        Ok(key)
     }
 
     fn key_file(

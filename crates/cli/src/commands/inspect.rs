@@ -3,6 +3,7 @@ use std::{io::Read, path::PathBuf};
 use byname::{
     Authority, Identity, Keyring, ObjectKind, Passphrase, PublicParams, Recipient, SealedHeader,
     Signature,
+    ceremony::{Ceremony, Message},
     embedded::Bundle,
     file::{FileReader, RecipientInfo},
     split::{Quorum, Share},
@@ -85,9 +86,21 @@ fn describe(file: &[u8]) -> Result<Report> {
         Some(ObjectKind::EncryptedFile) => encrypted_file(file)?,
         Some(ObjectKind::Status) => status(&Status::from_bytes(file)?),
         Some(ObjectKind::Bundle) => bundle(&Bundle::load(file)?)?,
+        Some(ObjectKind::CeremonyMessage) => {
+            let message = Message::parse(file)?;
+            of_type("ceremony-message")
+                .text("step", message.step())
+                .text("claimed_sender", message.sender())
+        }
+        Some(ObjectKind::CeremonyState) => {
+            let ceremony = Ceremony::parse(file)?;
+            of_type("ceremony-state")
+                .text("holder", ceremony.hello().sender())
+                .text("terms", ceremony.terms())
+        }
         _ => {
             return Err(Failure::new("not a Byname file")
-                .hint("inspect cannot recognise compact signatures, which have no header"));
+                .hint("inspect cannot recognise compact signatures, packets or wrapped keys"));
         }
     })
 }

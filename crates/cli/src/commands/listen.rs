@@ -1,48 +1,47 @@
 use std::{
-    collections::VecDeque,
-    io::ErrorKind,
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream},
+    net::SocketAddr,
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use byname::{
-    Identity, IdentityKey, Keyring, PublicParams,
+    Identity, IdentityKey, Keyring, Timestamp,
     channel::{self, ChannelOptions},
 };
 
 use crate::{
-    accepted::{self, Groups},
+    accepted::{self, Groups, Listed},
     channel::{
-        Established, Socket, StandardStreams, TimeoutArgs, addresses, decryption_keys, explain,
+        Acceptor, Callers, Established, Program, Socket, StandardStreams, TimeoutArgs, addresses,
+        decryption_keys, explain,
     },
     failure::{About, Failure, Result},
+    follower::{Current, FollowArgs, Loaded, Shared},
     input::Inputs,
     keys::{self, KeyArgs},
-    status::StatusArgs,
     terminal,
-    trust::{Known, Trust},
+    trust::Trust,
     when,
 };
 
-/// Beyond this many handshakes at once, the oldest is dropped.
-const MAX_PENDING: usize = 128;
-/// Strangers can start handshakes, so not each of them looks for a new status.
-const STATUS_INTERVAL: Duration = Duration::from_secs(30);
+/// A connection may outlast its caller's key by this many seconds.
+const GRACE: u64 = 3600;
 
-/// Accept an encrypted connection from an allowed name, and relay standard input and output
+/// Accept encrypted connections from allowed names, for standard input and output or for a command
 #[derive(clap::Args)]
 #[command(override_usage = "byname listen [OPTIONS] -k <KEY> --allow <IDENTITY>... <ADDR>")]
 #[command(
     mut_arg("keys", keys::require),
     after_help = "\
-Example:
+Examples:
   byname listen -k gateway.key --allow sensor-17 0.0.0.0:7000 > readings.csv < /dev/null
+  byname listen -k gateway.key --allow-prefix sensor- --keep --exec 'tee -a readings.csv' 0.0.0.0:7001
 
-The other side runs `byname connect`. The first peer that proves an allowed identity is accepted,
-and rejected peers are reported. The command ends when both sides have finished sending.
-The exit status is 0 only if all data arrived in both directions."
+The other side runs `byname connect`. Without --keep, the first peer that proves an allowed identity
+is accepted, and the exit status is 0 only if all data arrived in both directions.
+Rejected peers are reported. A caller who is revoked while connected is cut off."
 )]
 pub struct Listen {
     #[command(flatten)]
@@ -50,8 +49,17 @@ pub struct Listen {
 
     /// Identities that may connect. A peer must have every attribute of one of these identities, and
     /// may have "after" only if that identity names it
-    #[arg(long, value_name = "IDENTITY", required_unless_present_any = ["allow_domain", "allow_prefix"], num_args = 1..)]
+    #[arg(long, value_name = "IDENTITY", num_args = 1..)]
+    #[arg(required_unless_present_any = ["allow_file", "allow_domain", "allow_prefix"])]
     allow: Vec<String>,
+
+    /// Allow each identity in this list or CSV file; may be repeated
+    #[arg(long, value_name = "LIST")]
+    allow_file: Vec<PathBuf>,
+
+    /// CSV column that has the identities [default: the one that is called id or has addresses]
+    #[arg(long, value_name = "NAME", requires = "allow_file")]
+    id_column: Option<String>,
 
     /// Allow any email address of this domain, but not of its subdomains; may be repeated
     #[arg(long, value_name = "DOMAIN")]
@@ -61,25 +69,49 @@ pub struct Listen {
     #[arg(long, value_name = "PREFIX")]
     allow_prefix: Vec<String>,
 
+    /// Run this program and its arguments for the caller, with no shell. It reads and writes the
+    /// connection's data, and finds the caller in the variables BYNAME_PEER (the whole identity),
+    /// BYNAME_PEER_ID and BYNAME_PEER_ADDRESS
+    #[arg(long, value_name = "CMD")]
+    #[expect(clippy::doc_markdown, reason = "this is the help text")]
+    exec: Option<String>,
+
+    /// Keep listening, and serve many callers at once, each with its own process
+    #[arg(long, requires = "exec")]
+    keep: bool,
+
+    /// With --keep, the most callers at once
+    #[arg(long, value_name = "N", default_value_t = 2000, requires = "keep")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    max_connections: u32,
+
     #[command(flatten)]
     timeouts: TimeoutArgs,
 
     #[command(flatten)]
-    status: StatusArgs,
+    follow: FollowArgs,
 
     /// Address and port to listen on, such as 0.0.0.0:7000. Port 0 picks a free port
     #[arg(value_name = "ADDR")]
     address: Option<String>,
 }
 
-struct Acceptor {
-    /// The keys with their authority's status, and when that was looked for.
-    keys: Mutex<(Vec<IdentityKey>, Instant)>,
-    authority: Known,
-    status: StatusArgs,
-    allowed: Vec<Identity>,
+/// What becomes of a caller's data.
+enum Service {
+    Streams(Box<StandardStreams>),
+    Process(Arc<Program>),
+}
+
+struct Gateway {
+    acceptor: Acceptor,
+    callers: Callers,
+    shared: Shared,
     groups: Groups,
-    timeout: Duration,
+    /// Without `--keep`, the first caller takes it.
+    service: Mutex<Option<Service>>,
+    keeps: bool,
+    idle_timeout: Option<Duration>,
+    done: mpsc::Sender<Result<()>>,
 }
 
 impl Listen {
@@ -95,131 +127,126 @@ impl Listen {
             }
         };
         let addresses = addresses(typed)?;
+        let check = |name: &Identity| channel::check_identity(name.to_ref());
         let allowed = accepted::identities("--allow", names)?;
-        allowed.iter().try_for_each(|it| channel::check_identity(it.to_ref())).about("--allow")?;
+        allowed.iter().try_for_each(check).about("--allow")?;
         let groups = Groups::parse("--allow", &self.allow_domain, &self.allow_prefix)?;
-        let (streams, inputs) = StandardStreams::open()?;
-        let keys = self.keys.try_each(&inputs, |_| true, usable_keys)?;
-        let authority = Trust::new(&inputs, &[])?.of_key(keys[0].public_params())?;
-        let keys = Mutex::new((
-            with_params(&keys, &self.status.follow(&inputs, &authority)?)?,
-            Instant::now(),
-        ));
-        let acceptor = Acceptor {
-            keys,
-            authority,
-            status: self.status.clone(),
-            allowed,
-            groups,
-            timeout: self.timeouts.timeout,
+        let (service, inputs) = match &self.exec {
+            Some(command) => (
+                Service::Process(Program::parse(command).about("--exec")?.into()),
+                Inputs::default(),
+            ),
+            None => StandardStreams::open()
+                .map(|(streams, inputs)| (Service::Streams(streams.into()), inputs))?,
         };
+        let load = |inputs: &Inputs| {
+            let mut listed = Listed::read(
+                inputs,
+                "--allow",
+                &self.allow_file,
+                self.id_column.as_deref(),
+                check,
+            )?;
+            listed.add(allowed.iter().cloned());
+            Ok(Loaded {
+                keys: self.keys.try_each(inputs, |_| true, usable_keys)?,
+                listed: listed.into(),
+            })
+        };
+        let follower = self.follow.start(
+            &inputs,
+            [self.keys.paths(), self.allow_file.clone()].concat(),
+            &load,
+            |keys| Trust::new(&inputs, &[])?.of_key(keys[0].public_params()),
+        )?;
 
-        let bound = TcpListener::bind(&*addresses).and_then(|it| Ok((it.local_addr()?, it)));
-        let (address, listener) =
-            bound.map_err(Failure::new).about(format_args!("cannot listen on {typed}"))?;
-        terminal::note(format_args!("listening on {address}"));
-        // Only the first peer is received. The receiver is then dropped, so later sends fail.
-        let (admit, admitted) = mpsc::sync_channel(0);
-        let is_waiting = Arc::new(());
-        let still_waiting = Arc::downgrade(&is_waiting);
-        let watcher = thread::spawn(move || {
-            acceptor.watch(&listener, &admit, || still_waiting.strong_count() > 0);
+        // A caller takes a socket and two pipes.
+        byname_fs::raise_file_limit(
+            3 * self.max_connections + 2 * u32::from(Acceptor::MAX_PENDING),
+        );
+        let (done, outcome) = mpsc::channel();
+        let gateway = Arc::new(Gateway {
+            acceptor: Acceptor::bind(typed, &addresses)?,
+            callers: Callers::new(self.max_connections as usize),
+            shared: follower.shared.clone(),
+            groups,
+            service: Some(service).into(),
+            keeps: self.keep,
+            idle_timeout: self.timeouts.idle_timeout,
+            done,
         });
-        let (from, established): (SocketAddr, Established) =
-            admitted.recv().map_err(Failure::new)?;
-        drop((admitted, is_waiting));
-        if wake_acceptor(address) {
-            _ = watcher.join();
-        }
-
-        terminal::note(format_args!("{} has connected from {from}", established.0.peer));
-        streams.relay(established, self.timeouts.idle_timeout)
+        terminal::note(format_args!("listening on {}", gateway.acceptor.address));
+        let (accepting, serving, timeout) =
+            (Arc::clone(&gateway), Arc::clone(&gateway), self.timeouts.timeout);
+        thread::spawn(move || {
+            accepting.acceptor.run(timeout, move |socket, from| {
+                _ = serving.serve(socket, from).about(from).map_err(Failure::warn);
+            });
+        });
+        follower.until(&outcome, |current| {
+            gateway.callers.end_unless(|peer| gateway.check(current, peer));
+        })
     }
 }
 
-impl Acceptor {
-    /// Runs each handshake on its own thread, so that a stalled peer blocks no other.
-    fn watch(
-        self,
-        listener: &TcpListener,
-        admit: &mpsc::SyncSender<(SocketAddr, Established)>,
-        is_waiting: impl Fn() -> bool,
-    ) {
-        let (acceptor, mut pending) = (Arc::new(self), VecDeque::<Socket>::new());
-        loop {
-            let accepted = listener.accept();
-            if !is_waiting() {
-                return;
-            }
-            pending.retain(Socket::is_in_use);
-            let (stream, from) = match accepted {
-                Ok(accepted) => accepted,
-                Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
-                // Descriptors or memory have run out.
-                Err(_) => {
-                    pending.pop_front().inspect(Socket::hang_up);
-                    thread::sleep(Duration::from_millis(50));
-                    continue;
-                }
-            };
-            let Ok(socket) = Socket::for_handshake(stream, Instant::now(), acceptor.timeout) else {
-                continue;
-            };
-            if pending.len() == MAX_PENDING {
-                pending.pop_front().inspect(Socket::hang_up);
-            }
-            pending.push_back(socket.clone());
-            let (acceptor, admit) = (Arc::clone(&acceptor), admit.clone());
-            _ = thread::Builder::new().spawn(move || {
-                let outcome = acceptor.handshake(&socket).and_then(|established| {
-                    admit
-                        .send((from, established))
-                        .map_err(|_| Failure::new("rejected: another peer is already connected"))
-                });
-                if let Err(failure) = outcome {
-                    failure.about(from).warn();
-                    socket.hang_up();
-                }
-            });
+impl Gateway {
+    fn serve(&self, socket: &Socket, from: SocketAddr) -> Result<()> {
+        let established = self.handshake(socket)?;
+        let peer = established.0.peer.clone();
+        let service = self
+            .service()
+            .ok_or_else(|| Failure::new("rejected: another peer is already connected"))?;
+        self.callers.admit(&peer, socket).about(&peer)?;
+        if !self.keeps {
+            self.acceptor.close();
         }
+        terminal::note(format_args!("{peer} has connected from {from}"));
+        let served = match service {
+            Service::Streams(streams) => streams.relay(established, self.idle_timeout),
+            Service::Process(program) => program.serve(established, from, self.idle_timeout),
+        };
+        if self.keeps {
+            return served.about(peer);
+        }
+        self.done.send(served).map_err(Failure::new)
     }
 
-    /// The wait for a peer can outlast a status.
-    fn current_keys(&self) -> Result<Vec<IdentityKey>> {
-        let (keys, found_at) = &mut *self.keys.lock().unwrap_or_else(PoisonError::into_inner);
-        if found_at.elapsed() > STATUS_INTERVAL {
-            *keys = with_params(keys, &self.status.follow(&Inputs::default(), &self.authority)?)?;
-            *found_at = Instant::now();
+    fn service(&self) -> Option<Service> {
+        match &mut *self.service.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(Service::Process(program)) if self.keeps => {
+                Some(Service::Process(Arc::clone(program)))
+            }
+            service => service.take(),
         }
-        Ok(keys.clone())
     }
 
     fn handshake(&self, socket: &Socket) -> Result<Established> {
-        let allows = |peer: &Identity| {
-            self.allowed.iter().any(|it| channel::admits(it, peer))
-                || (self.groups.contain(peer) && peer.after().is_none())
-        };
-        let options = ChannelOptions::at(when::now()?).allow_time_locks(true);
+        let (current, options) =
+            (self.shared.current(), ChannelOptions::at(when::now()?).allow_time_locks(true));
+        let allows = |peer: &Identity| self.allows(&current, peer);
         let accepted =
-            channel::accept(&self.current_keys()?, allows, options, socket.clone(), socket.clone());
-        Ok((accepted.map_err(explain)?, socket.clone()))
+            channel::accept(&current.keys, allows, options, socket.clone(), socket.clone());
+        let connection = accepted.map_err(explain)?;
+        socket.set_idle_timeout(self.idle_timeout);
+        // A slow caller may have been revoked since its hello.
+        self.check(&self.shared.current(), &connection.peer).map(|()| (connection, socket.clone()))
     }
-}
 
-/// Connects to our own port: the only way to wake a thread in `accept`, so that it frees the port.
-fn wake_acceptor(mut own: SocketAddr) -> bool {
-    if own.ip().is_unspecified() {
-        own.set_ip(if own.is_ipv4() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            Ipv6Addr::LOCALHOST.into()
-        });
+    fn allows(&self, current: &Current, peer: &Identity) -> bool {
+        current.listed.with_id_of(peer).any(|it| channel::admits(it, peer))
+            || (self.groups.contain(peer) && peer.after().is_none())
     }
-    TcpStream::connect_timeout(&own, Duration::from_secs(1)).is_ok()
-}
 
-fn with_params(keys: &[IdentityKey], params: &PublicParams) -> Result<Vec<IdentityKey>> {
-    keys.iter().map(|key| Ok(key.with_params(params)?)).collect()
+    /// Whether a caller may stay.
+    fn check(&self, current: &Current, peer: &Identity) -> Result<()> {
+        current.params.standing(peer).check(peer.to_ref())?;
+        peer.check_unexpired_at(Timestamp::from_unix(
+            when::now()?.to_unix().saturating_sub(GRACE),
+        )?)?;
+        self.allows(current, peer)
+            .then_some(())
+            .ok_or_else(|| Failure::new("the caller is no longer allowed"))
+    }
 }
 
 /// Keeps keys that are not valid yet, because the wait for a peer may last until they are.

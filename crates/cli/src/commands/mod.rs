@@ -2,6 +2,7 @@
 
 mod audit;
 mod batch;
+mod ceremony;
 mod completions;
 mod connect;
 mod decrypt;
@@ -15,6 +16,7 @@ mod invite;
 mod listen;
 mod man_pages;
 mod open;
+mod packet;
 mod recipient;
 mod rekey;
 mod revoke;
@@ -33,6 +35,7 @@ use crate::failure::Result;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Setup(setup::Setup),
+    Ceremony(ceremony::Ceremony),
     Extract(extract::Extract),
     Encrypt(encrypt::Encrypt),
     Decrypt(decrypt::Decrypt),
@@ -42,6 +45,7 @@ pub enum Command {
     Stamp(stamp::Stamp),
     Seal(seal::Seal),
     Open(open::Open),
+    Packet(packet::Packet),
     Listen(listen::Listen),
     Connect(connect::Connect),
     Serve(serve::Serve),
@@ -64,6 +68,7 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Setup(command) => command.run(),
+            Self::Ceremony(command) => command.run(),
             Self::Extract(command) => command.run(),
             Self::Encrypt(command) => command.run(),
             Self::Decrypt(command) => command.run(),
@@ -75,6 +80,7 @@ impl Command {
             Self::Verify(command) => command.run(),
             Self::Seal(command) => command.run(),
             Self::Open(command) => command.run(),
+            Self::Packet(command) => command.run(),
             Self::Listen(command) => command.run(),
             Self::Connect(command) => command.run(),
             Self::Serve(command) => command.run(),

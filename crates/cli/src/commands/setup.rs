@@ -20,7 +20,7 @@ use crate::{
     terminal,
 };
 
-const PUBLIC_NAME: &str = "authority.pub";
+pub const PUBLIC_NAME: &str = "authority.pub";
 const SECRET_NAME: &str = "authority.key";
 
 /// Create an authority, which issues the keys for names
@@ -30,6 +30,7 @@ Examples:
   byname setup acme
   byname setup acme --server https://keys.example.org
   byname setup acme --period month --passphrase
+  byname setup acme --post-quantum
   byname setup acme --shares 3 --threshold 2")]
 pub struct Setup {
     /// Folder in which to write authority.pub and authority.key
@@ -42,6 +43,10 @@ pub struct Setup {
     /// The signature scheme [default: vbnn-ristretto255, or hess-bls12381 with --shares]
     #[arg(long, value_name = "NAME")]
     signature: Option<String>,
+
+    /// Resist quantum computers: the same as --encryption hybrid --signature hybrid
+    #[arg(long, conflicts_with_all = ["encryption", "signature", "shares"])]
+    post_quantum: bool,
 
     /// Make each key valid for only one calendar year, month or day (its epoch)
     #[arg(long, value_name = "year|month|day")]
@@ -56,7 +61,8 @@ pub struct Setup {
     #[arg(long)]
     allow_weak: bool,
 
-    /// Split the secret into N shares (share-1.key and so on) instead of writing authority.key
+    /// Split the secret into N shares (share-1.key and so on) instead of writing authority.key. With
+    /// `byname ceremony`, no machine ever has the whole secret
     #[arg(long, value_name = "N", requires = "threshold", value_parser = count)]
     shares: Option<u8>,
 
@@ -84,14 +90,14 @@ pub struct Setup {
 }
 
 /// A count above 255 saturates, so that the library refuses it and names the real limit.
-fn count(text: &str) -> std::result::Result<u8, ParseIntError> {
+pub fn count(text: &str) -> std::result::Result<u8, ParseIntError> {
     match text.parse::<u8>() {
         Err(error) if *error.kind() == IntErrorKind::PosOverflow => Ok(u8::MAX),
         parsed => parsed,
     }
 }
 
-fn share_name(number: u8) -> String {
+pub fn share_name(number: u8) -> String {
     format!("share-{number}.key")
 }
 
@@ -130,7 +136,7 @@ impl Setup {
         terminal::note(format_args!("{done} the authority {}", params.fingerprint()));
         if params.encryption_scheme().post_quantum && !params.signature_scheme().post_quantum {
             terminal::note(
-                "this authority's encryption is post-quantum, but its signatures are not",
+                "this authority's encryption is post-quantum, but its signatures are not; --post-quantum makes both so",
             );
         }
         terminal::note(format_args!(
@@ -249,9 +255,15 @@ impl Setup {
 
     fn options(&self) -> SetupOptions<'_> {
         let options = SetupOptions::new().allow_weak(self.allow_weak);
-        let options =
-            self.encryption.as_deref().into_iter().fold(options, SetupOptions::encryption);
-        let signature = self.signature.as_deref().or(self.shares.map(|_| "hess-bls12381"));
+        let hybrid = self.post_quantum.then_some("hybrid");
+        let options = self
+            .encryption
+            .as_deref()
+            .or(hybrid)
+            .into_iter()
+            .fold(options, SetupOptions::encryption);
+        let signature =
+            self.signature.as_deref().or(hybrid).or(self.shares.map(|_| "hess-bls12381"));
         let options = signature.into_iter().fold(options, SetupOptions::signature);
         self.period.into_iter().fold(options, SetupOptions::period)
     }

@@ -85,6 +85,9 @@ pub trait Verifier: Send + Sync {
 
     /// The same key, but faster for one signer, if the scheme can do that.
     fn prepare(&self, binding: &Binding<'_>) -> Option<Box<dyn Verifier>>;
+
+    /// See [`SignatureScheme::prepare_lightly`].
+    fn prepare_lightly(&self, binding: &Binding<'_>) -> Option<Box<dyn Verifier>>;
 }
 
 /// A master public key of either kind, and perhaps what was prepared for one identity.
@@ -148,6 +151,10 @@ impl<S: SignatureScheme> Verifier for LoadedPublic<S, S::PublicKey, S::Prepared>
     ) -> Result<usize> {
         let prepared = self.prepared_for(context);
         self.scheme.recover(&self.key, prepared, context, message, signature, carried)
+    }
+
+    fn prepare_lightly(&self, binding: &Binding<'_>) -> Option<Box<dyn Verifier>> {
+        Some(Box::new(self.with_prepared(binding, self.scheme.prepare_lightly()?)))
     }
 
     fn prepare(&self, binding: &Binding<'_>) -> Option<Box<dyn Verifier>> {

@@ -246,6 +246,11 @@ impl<G: Group> SignatureScheme for Vbnn<G> {
 
     #[cfg(feature = "alloc")]
     fn prepare(&self, _: &PublicKey<G>, _: &Binding<'_>) -> Option<Self::Prepared> {
-        Some(tables::KnownSigner::new())
+        Some(tables::KnownSigner::new(G::signer_table))
+    }
+
+    #[cfg(feature = "alloc")]
+    fn prepare_lightly(&self) -> Option<Self::Prepared> {
+        G::WITHOUT_TABLE.map(tables::KnownSigner::new)
     }
 }

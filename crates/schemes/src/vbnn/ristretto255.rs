@@ -10,7 +10,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 #[cfg(feature = "alloc")]
 use {
-    super::tables::{SignerTable, Tables},
+    super::tables::{Builder, SignerTable, Tables},
     alloc::boxed::Box,
     byname_math::group::{Comb, CombCache},
     curve25519_dalek::{
@@ -98,6 +98,11 @@ impl GroupLaw for Ristretto255 {
 }
 
 impl Group for Ristretto255 {
+    #[cfg(feature = "alloc")]
+    const WITHOUT_TABLE: Option<Builder<Self>> = Some(|&signer| {
+        Box::new(move |[a, b]| RistrettoPoint::vartime_double_scalar_mul_basepoint(b, &signer, a))
+    });
+
     fn mul_generator(scalar: &Scalar) -> RistrettoPoint {
         RistrettoPoint::mul_base(scalar)
     }

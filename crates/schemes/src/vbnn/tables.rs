@@ -16,13 +16,19 @@ pub type Tables<G> = Box<dyn Fn(Scalars<'_, G, 3>, &Point<G>) -> Point<G> + Send
 /// Computes a·P + b·A in variable time, from multiples of one signer's point A.
 pub type SignerTable<G> = Box<dyn Fn(Scalars<'_, G, 2>) -> Point<G> + Send + Sync>;
 
+/// Makes that from A.
+pub type Builder<G> = fn(&Point<G>) -> SignerTable<G>;
+
 /// A signer's R, and the table of A = R + c·P₀. Only a signature shows R. It is taken from the first
 /// valid signature, so that no stranger can plant another.
-pub struct KnownSigner<G: Group>(OnceBox<(Vec<u8>, SignerTable<G>)>);
+pub struct KnownSigner<G: Group> {
+    known: OnceBox<(Vec<u8>, SignerTable<G>)>,
+    build: Builder<G>,
+}
 
 impl<G: Group> KnownSigner<G> {
-    pub(super) fn new() -> Self {
-        Self(OnceBox::new())
+    pub(super) fn new(build: Builder<G>) -> Self {
+        Self { known: OnceBox::new(), build }
     }
 
     pub(super) fn verify(
@@ -32,15 +38,15 @@ impl<G: Group> KnownSigner<G> {
         message: &[u8],
         signature @ Signature { r, h, z }: &Signature<'_, G>,
     ) -> Result<()> {
-        match self.0.get() {
+        match self.known.get() {
             Some((known_r, combine)) if known_r == r => {
                 check_challenge::<G>(context, message, r, &combine([z, &G::negate_scalar(h)]), h)
             }
             Some(_) => signature.verify(public, context, message),
             None => {
                 signature.verify(public, context, message)?;
-                let table = G::signer_table(&public.signer_point(&context.binding, r)?);
-                _ = self.0.set(Box::new((r.to_vec(), table)));
+                let table = (self.build)(&public.signer_point(&context.binding, r)?);
+                _ = self.known.set(Box::new((r.to_vec(), table)));
                 Ok(())
             }
         }
@@ -70,7 +76,7 @@ mod tests {
         let signer = scheme.prepare(&public, &binding).unwrap();
         for (message, holds) in [(b"wrong", false), (b"right", true)] {
             let verdict = scheme.verify(&public, Some(&signer), &context, message, &signature);
-            assert_eq!((verdict.is_ok(), signer.0.get().is_some()), (holds, holds));
+            assert_eq!((verdict.is_ok(), signer.known.get().is_some()), (holds, holds));
         }
     }
 }

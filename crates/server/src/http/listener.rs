@@ -101,8 +101,9 @@ impl Listener {
 
     /// Serves until `stop`, and then until the requests that are under way have their answers.
     pub async fn serve(self, router: Router, stop: impl Future<Output = ()>) {
-        let max_connections =
-            raise_file_limit().saturating_sub(OTHER_FILES).clamp(16, MAX_CONNECTIONS);
+        let max_connections = byname_fs::raise_file_limit(2 * MAX_CONNECTIONS)
+            .saturating_sub(OTHER_FILES)
+            .clamp(16, MAX_CONNECTIONS);
         let (permits, mut clients) =
             (Arc::new(Semaphore::new(max_connections as usize)), Clients::default());
         let (stopping, is_stopping) = watch::channel(false);
@@ -140,26 +141,6 @@ impl Listener {
         stopping.send_replace(true);
         _ = permits.acquire_many(max_connections).await;
     }
-}
-
-/// Gives how many files the process may have open. The usual soft limit is only 1,024.
-#[cfg(unix)]
-fn raise_file_limit() -> u32 {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
-    let (limit, wanted) = (getrlimit(Resource::Nofile), u64::from(2 * MAX_CONNECTIONS));
-    if limit.current.is_some_and(|current| current < wanted) {
-        _ = setrlimit(
-            Resource::Nofile,
-            Rlimit { current: Some(limit.maximum.unwrap_or(wanted).min(wanted)), ..limit },
-        );
-    }
-    getrlimit(Resource::Nofile).current.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX)
-}
-
-#[cfg(not(unix))]
-fn raise_file_limit() -> u32 {
-    u32::MAX
 }
 
 async fn serve_connection(

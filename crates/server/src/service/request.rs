@@ -112,10 +112,6 @@ impl Request {
         Ok(self.master.public_params().resolve(identity, self.now)?)
     }
 
-    fn is_post_quantum(&self) -> bool {
-        self.master.public_params().encryption_scheme().post_quantum
-    }
-
     /// Checks all but the epoch, for which renewals and retries have their own rules.
     pub fn check(&self, RequestedKey { identity, key_use }: &RequestedKey) -> Result<()> {
         if let Some(after) = identity.after().filter(|&after| self.now < after) {
@@ -134,9 +130,10 @@ impl Request {
             "this authority was replaced by a newer one, and issues only decryption keys"
         );
         require!(
-            self.is_transport_post_quantum || !(self.is_post_quantum() && key_use.decrypts()),
+            self.is_transport_post_quantum
+                || !self.master.public_params().has_post_quantum_key(*key_use),
             Malformed,
-            "a post-quantum decryption key needs a transport key with ML-KEM"
+            "a post-quantum key needs a transport key with ML-KEM"
         );
         Ok(())
     }

@@ -105,8 +105,9 @@ impl LockedFile {
         let (preamble, bytes) =
             outcome.and_then(|()| Preamble::parse(&plaintext.0[..len], &header_hash))?;
 
-        let (framing, transcript) = Framing::new(key, bytes, &preamble.signature);
-        let (signature, message) = (preamble.signature.clone(), preamble.message());
+        let (framing, transcript) =
+            Framing::new(key, bytes, preamble.one_time_key.signature_len(), &preamble.signature);
+        let (signature, message) = (preamble.signature.clone(), preamble.message.clone());
         let opening = Opening { framing, preamble, preamble_len: bytes.len() };
         let payload = Payload::new(decoder, pending, SEALED_FRAME_LEN);
         let withheld = SignedDecryptor { opening, payload, transcript };
@@ -177,7 +178,7 @@ impl SignedDecryptor {
         self.transcript.add(&opened.signature);
         let (preamble, transcript) = (self.opening.preamble, Some(self.transcript.0));
         let (message, signature) =
-            (preamble.message(), preamble.signature.with_trailer(opened.stamp));
+            (preamble.message, preamble.signature.with_trailer(opened.stamp));
         Ok(Unverified { withheld, signature, message, transcript })
     }
 }

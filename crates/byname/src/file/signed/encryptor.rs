@@ -1,12 +1,10 @@
 //! Writing a signed file, without I/O. Each state consumes itself and gives the next.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::vec::Vec;
 use core::convert::Infallible;
 
-use byname_schemes::random_bytes;
-use ed25519_dalek::SigningKey;
-
 use super::{
+    one_time_key::SigningKey,
     preamble,
     segment::{Framing, SegmentSignature, Transcript},
 };
@@ -51,8 +49,7 @@ use crate::{
 #[must_use]
 pub struct SignedHeader {
     start: FileStart,
-    /// Boxed, because a move would leave a copy that is not wiped.
-    one_time_key: Box<SigningKey>,
+    one_time_key: SigningKey,
     message: Vec<u8>,
     params: PublicParams,
     request: StampRequest,
@@ -107,9 +104,10 @@ impl SignedHeader {
         signed_at: Timestamp,
         rng: &mut dyn RandomSource,
     ) -> Result<Self> {
-        let one_time_key = Box::new(SigningKey::from_bytes(&*random_bytes(rng)?));
+        let one_time_key =
+            SigningKey::generate(sender.public_params().signature().post_quantum, rng)?;
         let header_hash = preamble::hash_of_header(&start.header);
-        let message = preamble::message(&header_hash, &one_time_key.verifying_key());
+        let message = preamble::message(&header_hash, &one_time_key.public());
         let request = StampRequest::sign_preamble(sender, &message, signed_at, rng)?;
         Ok(Self { start, one_time_key, message, params: sender.public_params().clone(), request })
     }
@@ -127,7 +125,8 @@ impl SignedHeader {
         let preamble = preamble::encode(&message, signature);
 
         let (encoder, key) = Encoder::new(start, options.armor);
-        let (framing, transcript) = Framing::new(key, &preamble, signature);
+        let (framing, transcript) =
+            Framing::new(key, &preamble, one_time_key.signature_len(), signature);
         let chunker = Chunker::new(framing.segment_len());
         let signing = Signing { framing, one_time_key };
         let mut encryptor =
@@ -151,7 +150,7 @@ pub struct SignedEncryptor {
 /// All that a core needs for one segment.
 pub(super) struct Signing {
     pub(super) framing: Framing,
-    one_time_key: Box<SigningKey>,
+    one_time_key: SigningKey,
 }
 
 impl Signing {

@@ -5,6 +5,7 @@
 
 pub(super) mod decryptor;
 pub(super) mod encryptor;
+mod one_time_key;
 mod preamble;
 mod segment;
 #[cfg(feature = "std")]

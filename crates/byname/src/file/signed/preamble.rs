@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use byname_schemes::{Digest, hash};
-use ed25519_dalek::VerifyingKey;
 
+use super::one_time_key::VerifyingKey;
 use crate::{
     Result, Signature,
     encoding::{
@@ -18,7 +18,8 @@ const FIRST_LINE: &[u8] =
     b"byname signed file v1: to get its content, run `byname decrypt` on the encrypted file\n";
 
 pub(super) struct Preamble {
-    header_hash: [u8; 32],
+    /// What the sender signed, which starts with the header's hash.
+    pub(super) message: Vec<u8>,
     pub(super) one_time_key: VerifyingKey,
     pub(super) signature: Signature,
 }
@@ -28,8 +29,8 @@ pub(super) fn hash_of_header(header: &[u8]) -> Digest {
 }
 
 /// What the sender signs.
-pub(super) fn message(header_hash: &[u8; 32], one_time_key: &VerifyingKey) -> Vec<u8> {
-    [&header_hash[..], &length_of(one_time_key.as_bytes()), one_time_key.as_bytes()].concat()
+pub(super) fn message(header_hash: &[u8; 32], one_time_key: &[u8]) -> Vec<u8> {
+    [&header_hash[..], &length_of(one_time_key), one_time_key].concat()
 }
 
 pub(super) fn encode(message: &[u8], signature: &Signature) -> Vec<u8> {
@@ -42,7 +43,7 @@ impl Preamble {
     pub(super) fn parse<'a>(chunk: &'a [u8], header_hash: &Digest) -> Result<(Self, &'a [u8])> {
         let (preamble, rest) = Self::read(chunk).map_err(|it| it.about("the file's preamble"))?;
         ensure!(
-            preamble.header_hash == **header_hash,
+            preamble.message.starts_with(&**header_hash),
             BadSignature,
             "the file was signed for other recipients, and passed on by one of them"
         );
@@ -54,16 +55,13 @@ impl Preamble {
         let fields =
             fields.ok_or_else(|| error!(Unsupported, "it is missing, or needs a newer Byname"))?;
         let mut reader = Reader::within(Format::SIGNATURE, fields);
-        let (header_hash, key) = (*reader.array()?, reader.field()?.try_into());
-        let key = key.map_err(|_| error!(Unsupported, "its one-time key needs a newer Byname"))?;
-        let one_time_key = VerifyingKey::from_bytes(key)
-            .map_err(|_| error!(Malformed, "its one-time key is not valid"))?;
+        let (header_hash, key) = (reader.array()?, reader.field()?);
+        let one_time_key = VerifyingKey::decode(key)?;
         let signature = Signature::from_bytes(reader.field()?)?;
         ensure!(!signature.holds_message(), Malformed, "its signature holds a message");
-        Ok((Self { header_hash, one_time_key, signature }, reader.rest()))
-    }
-
-    pub(super) fn message(&self) -> Vec<u8> {
-        message(&self.header_hash, &self.one_time_key)
+        let is_weaker =
+            signature.scheme().is_ok_and(|it| it.post_quantum) && !one_time_key.is_post_quantum();
+        ensure!(!is_weaker, Malformed, "its sender is post-quantum, but its one-time key is not");
+        Ok((Self { message: message(header_hash, key), one_time_key, signature }, reader.rest()))
     }
 }

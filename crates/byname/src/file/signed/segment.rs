@@ -6,9 +6,9 @@
 use alloc::vec::Vec;
 
 use byname_schemes::{Digest, hash};
-use ed25519_dalek::{SIGNATURE_LENGTH, Signer, SigningKey, VerifyingKey};
 use zeroize::Zeroizing;
 
+use super::one_time_key::{SigningKey, VerifyingKey};
 use crate::{
     Result, Signature, Stamp, Timestamp,
     aead::TAG_LEN,
@@ -23,13 +23,15 @@ const TIME_LEN: usize = 8;
 pub(super) struct Framing {
     key: PayloadKey,
     preamble_hash: Digest,
+    /// That of the one-time key's signatures.
+    value_len: usize,
     /// Room for a stamp, if the preamble has one.
     trailer_len: usize,
 }
 
 pub(super) struct SegmentSignature {
     statement: Digest,
-    value: [u8; SIGNATURE_LENGTH],
+    value: Vec<u8>,
 }
 
 /// A hash of the preamble and of each segment so far. The trailer's stamp covers it.
@@ -54,11 +56,15 @@ impl Framing {
     pub(super) fn new(
         key: PayloadKey,
         preamble: &[u8],
+        value_len: usize,
         signature: &Signature,
     ) -> (Self, Transcript) {
         let preamble_hash = hash("byname/v1/signed-file/preamble", &[preamble]);
         let trailer_len = signature.stamp().map_or(0, |stamp| TIME_LEN + stamp.signature().len());
-        (Self { key, preamble_hash: preamble_hash.clone(), trailer_len }, Transcript(preamble_hash))
+        (
+            Self { key, preamble_hash: preamble_hash.clone(), value_len, trailer_len },
+            Transcript(preamble_hash),
+        )
     }
 
     pub(super) fn has_trailer(&self) -> bool {
@@ -66,7 +72,7 @@ impl Framing {
     }
 
     fn footer_len(&self) -> usize {
-        SIGNATURE_LENGTH + self.trailer_len
+        self.value_len + self.trailer_len
     }
 
     /// That of each segment but the last.
@@ -95,7 +101,7 @@ impl Framing {
 
     pub(super) fn sign(&self, one_time_key: &SigningKey, segment: Run<'_>) -> SegmentSignature {
         let statement = self.statement(segment);
-        SegmentSignature { value: one_time_key.sign(&*statement).to_bytes(), statement }
+        SegmentSignature { value: one_time_key.sign(&statement), statement }
     }
 
     /// Writes [`sealed_len`](Self::sealed_len) bytes.
@@ -110,7 +116,7 @@ impl Framing {
         let (whole, rest) = segment.bytes.split_at(segment.bytes.len() / CHUNK_LEN * CHUNK_LEN);
         let mut tail = Buffer(Vec::with_capacity(rest.len() + self.footer_len()));
         tail.0.extend_from_slice(rest);
-        tail.0.extend(signature.value);
+        tail.0.extend(&signature.value);
         if let Some(stamp) = stamp {
             tail.0.extend(stamp.time().to_unix().to_be_bytes());
             tail.0.extend(stamp.signature());
@@ -150,9 +156,9 @@ impl Framing {
     fn verify(&self, one_time_key: &VerifyingKey, frame: Run<'_>) -> Option<Opened> {
         let segment_len = frame.bytes.len().checked_sub(self.footer_len())?;
         let (bytes, footer) = frame.bytes.split_at(segment_len);
-        let (value, trailer) = footer.split_first_chunk()?;
+        let (value, trailer) = footer.split_at(self.value_len);
         let statement = self.statement(Run { bytes, ..frame });
-        one_time_key.verify_strict(&*statement, &value.into()).ok()?;
+        one_time_key.accepts(&statement, value).then_some(())?;
 
         let stamp = trailer.split_first_chunk().filter(|_| trailer.iter().any(|&byte| byte != 0));
         let stamp = stamp.map(|(time, signature)| {
@@ -160,7 +166,7 @@ impl Framing {
             let time = Timestamp::from_unix(u64::from_be_bytes(*time)).unwrap_or(Timestamp::MAX);
             Stamp::new(time, signature.into())
         });
-        let signature = SegmentSignature { statement, value: *value };
+        let signature = SegmentSignature { statement, value: value.into() };
         (frame.ends_file || stamp.is_none()).then_some(Opened { segment_len, signature, stamp })
     }
 }

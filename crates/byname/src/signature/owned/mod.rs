@@ -12,12 +12,13 @@ use alloc::{string::String, vec::Vec};
 use byname_schemes::Digest;
 use stamp::Stamp;
 
+use super::borrowed::{self, SignatureRef};
 use crate::{
     Fingerprint, Identity, IdentityKey, PublicParams, Result, SchemeInfo, Timestamp, VerifyOptions,
     encoding::{
         armor::Armor,
         object::Format,
-        wire::{self, Extension, NO_EXTENSIONS, Reader},
+        wire::{self, NO_EXTENSIONS},
     },
     registry::SIGNATURE,
 };
@@ -72,32 +73,16 @@ impl Signature {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        if !bytes.starts_with(&[Format::STAMPED_SIGNATURE.tag]) {
-            return Self::from_unstamped_bytes(bytes);
-        }
-        let mut reader = Reader::new(Format::STAMPED_SIGNATURE, bytes)?;
-        let (time, unstamped, value) = (reader.time()?, reader.field()?, reader.field()?);
-        // Nothing would sign an extension here.
-        let is_plain = reader.finish()? == NO_EXTENSIONS;
-        ensure!(is_plain, Unsupported, "the stamp has an extension that needs a newer Byname");
+        let view = SignatureRef::read(bytes)?;
         Ok(Self {
-            stamp: Some(Stamp::new(time, value.into())),
-            ..Self::from_unstamped_bytes(unstamped)?
-        })
-    }
-
-    fn from_unstamped_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut reader = Reader::new(Format::SIGNATURE, bytes)?;
-        let [scheme_code] = *reader.array()?;
-        Ok(Self {
-            scheme_code,
-            authority: Fingerprint(*reader.array()?),
-            signed_at: reader.time()?,
-            signer: Identity::from_canonical(reader.field()?)?,
-            value: reader.field()?.to_vec(),
-            extensions: reader.rest().to_vec(),
-            message_rest: reader.finish_finding(Some(Extension::MESSAGE_REST))?.map(<[u8]>::to_vec),
-            stamp: None,
+            scheme_code: view.scheme_code,
+            authority: view.authority,
+            signed_at: view.signed_at,
+            signer: view.signer.into(),
+            value: view.value.into(),
+            extensions: view.extensions.into(),
+            message_rest: view.message_rest.map(Into::into),
+            stamp: view.stamp.map(|(time, value)| Stamp::new(time, value.into())),
         })
     }
 
@@ -106,7 +91,8 @@ impl Signature {
         Armor::SIGNATURE.encode(&self.to_bytes())
     }
 
-    pub(crate) fn to_bytes(&self) -> zeroize::Zeroizing<Vec<u8>> {
+    /// The binary form, which a device [verifies](crate::embedded::verify).
+    pub fn to_bytes(&self) -> zeroize::Zeroizing<Vec<u8>> {
         let unstamped = self.unstamped_bytes();
         let Some(Stamp { time, signature }) = &self.stamp else { return unstamped };
         let (time, fields) = (time.to_unix().to_be_bytes(), [&unstamped[..], signature]);
@@ -152,19 +138,7 @@ impl Signature {
     }
 
     fn check_authority(&self, params: &PublicParams) -> Result<()> {
-        let (needed, given) = (&self.authority, params.fingerprint());
-        ensure!(
-            needed == given,
-            WrongAuthority,
-            "the signature was made under the authority {needed}, but {given} was given"
-        );
-        let is_same_scheme = self.scheme_code == params.signature().code;
-        ensure!(
-            is_same_scheme,
-            BadSignature,
-            "the signature's scheme differs from its authority's scheme"
-        );
-        Ok(())
+        borrowed::check_authority(&self.authority, self.scheme_code, &params.to_ref())
     }
 
     /// The signer, if it has every attribute of `from`, and is valid and not revoked at the time.
@@ -180,9 +154,7 @@ impl Signature {
             stamp.verify(params, stamped)?;
         }
         let (signer, stamped_at) = (&self.signer, self.stamp().map(Stamp::time));
-        if let Some(from) = from {
-            ensure!(signer.matches(from), WrongSigner, "the signer is {signer}, not {from}");
-        }
+        from.map_or(Ok(()), |from| signer.to_ref().check_is(from.to_ref()))?;
         params.check_holder(signer.to_ref(), stamped_at)?;
         let options = stamped_at.map_or(options, |time| options.stamped_at(time));
         options.check_validity(signer.to_ref(), Some(self.signed_at)).map(|()| signer)

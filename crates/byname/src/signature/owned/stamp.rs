@@ -2,10 +2,14 @@
 
 use alloc::vec::Vec;
 
-use byname_schemes::{Digest, hash};
+use byname_schemes::Digest;
 
 use super::Signature;
-use crate::{Authority, PublicParams, RandomSource, Result, Timestamp, role::Role};
+use crate::{
+    Authority, PublicParams, RandomSource, Result, Timestamp,
+    role::Role,
+    signature::borrowed::{stamp_hash, stamp_statement},
+};
 
 /// An authority's signature over a hash and a time. It is verified with whatever it is attached to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,12 +35,8 @@ impl Stamp {
     }
 
     pub(super) fn verify(&self, params: &PublicParams, hash: &[u8; 32]) -> Result<()> {
-        params.verify_role(Role::Stamp, &statement(hash, self.time), &self.signature)
+        params.verify_role(Role::Stamp, &stamp_statement(hash, self.time), &self.signature)
     }
-}
-
-fn statement(stamped: &[u8; 32], time: Timestamp) -> Digest {
-    hash("byname/v1/stamp", &[stamped, &time.to_unix().to_be_bytes()])
 }
 
 impl Authority {
@@ -47,7 +47,7 @@ impl Authority {
         now: Timestamp,
         rng: &mut dyn RandomSource,
     ) -> Result<Stamp> {
-        Ok(Stamp::new(now, self.sign_as(Role::Stamp, &statement(hash, now), rng)?))
+        Ok(Stamp::new(now, self.sign_as(Role::Stamp, &stamp_statement(hash, now), rng)?))
     }
 }
 
@@ -105,9 +105,7 @@ impl StampRequest {
 }
 
 impl Signature {
-    /// Under some schemes, a signer can make one signature that fits every message. So the hash covers the
-    /// statement too.
     pub(super) fn stamp_hash(&self, statement: &Digest) -> Digest {
-        hash("byname/v1/stamp/signature", &[&self.unstamped_bytes(), &**statement])
+        stamp_hash(&self.unstamped_bytes(), statement)
     }
 }

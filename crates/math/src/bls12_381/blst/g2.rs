@@ -3,7 +3,7 @@
 use blst::{
     blst_p2, blst_p2_add_or_double_affine, blst_p2_affine, blst_p2_affine_compress,
     blst_p2_affine_generator, blst_p2_affine_in_g2, blst_p2_affine_is_inf, blst_p2_from_affine,
-    blst_p2_generator, blst_p2_is_inf, blst_p2_mult, blst_p2_to_affine, blst_p2_uncompress,
+    blst_p2_is_inf, blst_p2_mult, blst_p2_to_affine, blst_p2_uncompress,
 };
 use zeroize::Zeroize;
 
@@ -35,10 +35,17 @@ impl G2 {
 
     /// `scalar` times the generator, in little memory.
     pub fn mul_generator_without_table(scalar: &Scalar) -> Self {
+        Self::generator().mul(scalar)
+    }
+
+    /// `scalar` times this point.
+    #[must_use]
+    pub fn mul(&self, scalar: &Scalar) -> Self {
         let mut point = blst_p2::default();
-        // SAFETY: a scalar has 32 bytes, enough for its 255 bits.
+        // SAFETY: the pointers name live values. A scalar has 32 bytes, enough for its 255 bits.
         unsafe {
-            blst_p2_mult(&raw mut point, blst_p2_generator(), scalar.0.b.as_ptr(), Scalar::BITS);
+            blst_p2_from_affine(&raw mut point, &raw const self.0);
+            blst_p2_mult(&raw mut point, &raw const point, scalar.0.b.as_ptr(), Scalar::BITS);
         }
         Self::normalize_and_wipe(&mut point)
     }

@@ -51,7 +51,13 @@ impl G2 {
 
     /// `scalar` times the generator, in little memory.
     pub fn mul_generator_without_table(scalar: &Scalar) -> Self {
-        let mut bases = [Self::generator().0; 4];
+        Self::generator().mul(scalar)
+    }
+
+    /// `scalar` times this point.
+    #[must_use]
+    pub fn mul(&self, scalar: &Scalar) -> Self {
+        let mut bases = [self.0; 4];
         for place in 1..4 {
             bases[place] = minus_psi(&bases[place - 1]);
         }
