@@ -8,10 +8,13 @@ WASM_CARGO := scripts/cargo-wasm.sh
 
 # What each part needs, by the names that scripts/require.sh knows.
 RUST_TOOLS := cc cargo cargo-clippy cargo-fmt pkg-config libssl-dev valgrind
-NATIVE_TEST_TOOLS := cc cargo age newest-age faketime git gp node script setpriv setsid strace time prlimit unzip
+NATIVE_TEST_TOOLS := cc cargo age newest-age faketime git gp jq mosquitto mosquitto_pub node script setpriv setsid strace time prlimit unzip
 WASM_TOOLS := cc cargo node wasm-opt wasm32-unknown-unknown
 CORTEX_M := thumbv6m-none-eabi thumbv7em-none-eabi
-FIRMWARE_TOOLS := cc c++ cargo pkg-config qemu-system-arm arm-none-eabi-gcc libnewlib-arm-none-eabi $(CORTEX_M)
+DEVICES := $(CORTEX_M) thumbv7em-none-eabihf thumbv8m.main-none-eabi riscv32imc-unknown-none-elf \
+	$(if $(FULL),thumbv8m.main-none-eabihf)
+FIRMWARE_TOOLS := cc c++ cargo cmake faketime jq pkg-config qemu-system-arm arm-none-eabi-gcc libnewlib-arm-none-eabi \
+	qemu-system-riscv32 riscv64-unknown-elf-gcc picolibc-riscv64-unknown-elf $(DEVICES)
 RTL_TOOLS := cc c++ cargo verilator $(if $(FULL),yosys)
 SERVER_TOOLS := age newest-age git script setsid sops postgresql pgbouncer mailpit openssl prlimit systemd-analyze
 BROWSERS := chromium firefox-esr
@@ -120,7 +123,7 @@ unexport MAKEFLAGS MFLAGS WHOLE_SUITE FULL
 
 # Rust must not be installed while a build runs. All other tools are installed beside the first builds.
 compilers:
-	@scripts/require.sh $(RUST_TOOLS) node npm wasm32-unknown-unknown wasm32-wasip1 $(CORTEX_M)
+	@scripts/require.sh $(RUST_TOOLS) node npm wasm32-unknown-unknown wasm32-wasip1 $(DEVICES)
 tools: | compilers
 	@scripts/require.sh $(NATIVE_TEST_TOOLS) $(WASM_TOOLS) $(FIRMWARE_TOOLS) $(RTL_TOOLS) $(SERVER_TOOLS) \
 		$(APP_TOOLS) $(JS_TOOLS) shellcheck cargo-deny
@@ -185,7 +188,7 @@ lint-python: $(PYTHON)/maturin
 
 lint-scripts:
 	@scripts/require.sh shellcheck
-	shellcheck .ci/run scripts/*.sh tests/compat/*.sh crates/cli/tests/*.sh firmware/*.sh rtl/*.sh
+	shellcheck .ci/run scripts/*.sh tests/compat/*.sh crates/cli/tests/*.sh firmware/*.sh firmware/lab/tests/host/*.sh rtl/*.sh
 
 lint-rtl:
 	@scripts/require.sh verilator
@@ -254,8 +257,8 @@ test-no-std:
 	done
 
 # The default and post-quantum schemes, all that is built on them, and two leaks that Valgrind must report.
-MAIN_CHECKS := hybrid lattice-2048 lattice-1024 bf-bls12381 vbnn-ristretto255 \
-	key-files files channel transport renewal split cham hashes ecdh leak-by-branch leak-by-address
+MAIN_CHECKS := hybrid hybrid-signature lattice-2048 lattice-1024 bf-bls12381 vbnn-ristretto255 \
+	key-files files channel transport renewal enrolment packets ceremony split cham hashes ecdh leak-by-branch leak-by-address
 test-constant-time:
 	scripts/test-constant-time.sh $(if $(FULL),,fastest $(MAIN_CHECKS))
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal, Protocol, TypeAlias, final, overload, type_check_only
 
@@ -10,6 +10,7 @@ __all__ = [
     "Identity",
     "IdentityKey",
     "Keyring",
+    "Packet",
     "PublicParams",
     "Standing",
     "Status",
@@ -24,8 +25,10 @@ __all__ = [
     "finish_fetch",
     "open",
     "open_many",
+    "receive_packet",
     "seal",
     "seal_many",
+    "send_packet",
     "sign",
     "verify",
     "verify_many",
@@ -34,6 +37,11 @@ __all__ = [
 @type_check_only
 class _Reader(Protocol):
     def read(self, size: int, /) -> bytes: ...
+
+@type_check_only
+class _Windows(Protocol):
+    def __getitem__(self, sender: str, /) -> str | bytes: ...
+    def __setitem__(self, sender: str, window: str, /) -> None: ...
 
 @type_check_only
 class _Writer(Protocol):
@@ -163,6 +171,18 @@ class Standing:
     def revoked_at(self) -> datetime | None: ...
 
 @final
+class Packet:
+    def __new__(cls, sender: Identity, counter: int, payload: Buffer, sealed: bool) -> Self: ...
+    @property
+    def sender(self) -> Identity: ...
+    @property
+    def counter(self) -> int: ...
+    @property
+    def payload(self) -> bytes: ...
+    @property
+    def sealed(self) -> bool: ...
+
+@final
 class Verified:
     def __new__(
         cls,
@@ -290,6 +310,18 @@ def verify(
     context: _Text | None = None,
     at: _Time | None = None,
 ) -> Verified: ...
+def send_packet(
+    key: IdentityKey, counter: int, payload: Buffer, *, to: _Name | None = None, params: PublicParams | None = None
+) -> bytes: ...
+def receive_packet(
+    params: PublicParams,
+    sender: _Names | Callable[[Identity], bool] | None,
+    packet: Buffer,
+    windows: _Windows,
+    *,
+    keys: _Keys | None = None,
+    grace: timedelta | None = None,
+) -> Packet: ...
 def seal(params: PublicParams, to: _Name, data: Buffer, *, aad: _Text | None = None) -> bytes: ...
 def open(keys: _Keys, sealed: _Text, *, aad: _Text | None = None) -> bytes: ...
 @overload

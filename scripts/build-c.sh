@@ -33,15 +33,12 @@ for_this_machine() {
 }
 
 for_a_device() {
-    local target exports profile=firmware
-    case $core in
-    cortex-m0) target=thumbv6m-none-eabi profile=firmware-small ;;
-    cortex-m4) target=thumbv7em-none-eabi ;;
-    cortex-m4f) target=thumbv7em-none-eabihf ;;
-    *) fail "the core is cortex-m0, cortex-m4, or cortex-m4f for -mfloat-abi=hard; not $core" ;;
-    esac
+    local exports
+    # shellcheck source=firmware/cores.sh
+    source "$root/firmware/cores.sh"
+    choose_core "$core"
     ((${#features[@]} > 0)) || fail "name the schemes, such as: lattice-1024 vbnn-ristretto255"
-    "$root/scripts/require.sh" cc cargo arm-none-eabi-gcc "$target"
+    "$root/scripts/require.sh" cc cargo "$tools-gcc" "$target"
     cargo_rustc --profile "$profile" --target "$target" --crate-type staticlib \
         --config "$root/firmware/.cargo/config.toml" \
         --no-default-features --features "${features[*]}"
@@ -50,27 +47,32 @@ for_a_device() {
     # take constant time, whatever else the firmware links.
     read -ra exports <<<"$(grep -oE 'byname_[a-z_]+\(' "$header" | tr -d '(' | sort -u | tr '\n' ' ')"
     local object=$built/$target/$profile/byname.o
-    arm-none-eabi-ld --relocatable --gc-sections --strip-debug "${exports[@]/#/--require-defined=}" \
+    "$tools-gcc" "${processor[@]}" -nostdlib -r -Wl,--gc-sections,--strip-debug "${exports[@]/#/-Wl,--require-defined=}" \
         -o "$object" "$built/$target/$profile/libbyname_ffi.a"
-    arm-none-eabi-objcopy --remove-section='.llvm*' "${exports[@]/#/--keep-global-symbol=}" "$object"
+    "$tools-objcopy" --remove-section='.llvm*' "${exports[@]/#/--keep-global-symbol=}" "$object"
     rm -f "$prefix/lib/libbyname.a"
-    arm-none-eabi-ar rcsD "$prefix/lib/libbyname.a" "$object"
+    "$tools-ar" rcsD "$prefix/lib/libbyname.a" "$object"
     system_libraries=
 }
 
-mkdir -p "$prefix/include" "$prefix/lib/pkgconfig"
+mkdir -p "$prefix/include" "$prefix/lib/pkgconfig" "$prefix/lib/cmake/Byname"
 # Builds with other features leave their results under the same name. macOS has no flock program.
 exec 9<>"$built/build-c.lock"
 perl -e 'flock(STDIN, 2) or die "build-c.sh: cannot lock: $!\n"' <&9
 if [[ -z $core ]]; then for_this_machine; else for_a_device; fi
 
 install -m 644 "$header" "$prefix/include"
+version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+for file in BynameConfig.cmake BynameConfigVersion.cmake; do
+    sed "s/@VERSION@/$version/; s/@SYSTEM_LIBRARIES@/$system_libraries/" "$root/crates/ffi/cmake/$file" \
+        >"$prefix/lib/cmake/Byname/$file"
+done
 cat >"$prefix/lib/pkgconfig/byname.pc" <<END
 prefix=\${pcfiledir}/../..
 
 Name: byname
 Description: Encrypt to a name and sign as a name
-Version: $(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+Version: $version
 Cflags: -I\${prefix}/include
 Libs: -L\${prefix}/lib -lbyname
 Libs.private: $system_libraries

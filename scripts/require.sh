@@ -13,7 +13,7 @@ is_at_least() { printf '%s\n' "$1" "$2" | sort --version-sort --check=quiet; }
 
 is_rust_tool() { [[ $1 == cargo || $1 == cargo-clippy || $1 == cargo-fmt ]]; }
 
-is_rust_target() { [[ $1 == wasm32-* || $1 == thumbv* || $1 == *-unknown-linux-* || $1 == *-pc-windows-* ]]; }
+is_rust_target() { [[ $1 == wasm32-* || $1 == thumbv* || $1 == riscv32* || $1 == *-unknown-linux-* || $1 == *-pc-windows-* ]]; }
 
 has() {
     if is_rust_target "$1"; then
@@ -24,6 +24,8 @@ has() {
     libc6-dev-arm64-cross) [[ -f $(aarch64-linux-gnu-gcc -print-file-name=crt1.o 2>/dev/null) ]] ;;
     libc6-dev-armhf-cross) [[ -f $(arm-linux-gnueabihf-gcc -print-file-name=crt1.o 2>/dev/null) ]] ;;
     libnewlib-arm-none-eabi) [[ -f $(arm-none-eabi-gcc -print-file-name=libc.a 2>/dev/null) ]] ;;
+    picolibc-riscv64-unknown-elf) [[ -f $(riscv64-unknown-elf-gcc -print-file-name=picolibc.specs 2>/dev/null) ]] ;;
+    mosquitto) [[ -x /usr/sbin/mosquitto ]] ;;
     keycloak) has java && compgen -G "$root/target/keycloak/*.tar.gz" >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
     wine64) has wineserver && wine --version >/dev/null 2>&1 ;;
@@ -52,6 +54,8 @@ debian_package() {
     gp) echo pari-gp ;;
     systemd-analyze) echo systemd ;;
     qemu-aarch64 | qemu-arm) echo qemu-user ;;
+    qemu-system-riscv32) echo qemu-system-misc ;;
+    mosquitto_pub) echo mosquitto-clients ;;
     script) echo bsdutils ;;
     prlimit | setpriv | setsid) echo util-linux ;;
     wasm-opt) echo binaryen ;;

@@ -12,7 +12,7 @@ fn main() {
     for (name, holds) in [
         // Armv8-M has that instruction only with an extension.
         ("umaal", is_any(&["thumbv7em", "thumbv7neon", "armv7"])),
-        ("saturated_p256", is_any(&["thumb", "armv7"]) || portable),
+        ("saturated_p256", is_any(&["thumb", "armv7", "riscv32"]) || portable),
         ("narrow_bls", width != "64" || portable || unsaturated),
         ("unsaturated_bls", is_any(&["wasm32"]) || unsaturated),
     ] {

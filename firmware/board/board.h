@@ -12,6 +12,10 @@ int32_t board_random(void *unused, uint8_t *bytes, size_t len);
 // A number from 1 up that this device has never used. It is stored before it is given.
 bool board_next_counter(uint32_t *counter);
 
+// Which of the gateway's packets were accepted. It is all zeros until it is first stored.
+void board_load_window(void *window, size_t len);
+bool board_store_window(const void *window, size_t len);
+
 // In tenths of a degree Celsius.
 uint32_t board_temperature(void);
 

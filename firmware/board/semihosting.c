@@ -1,16 +1,25 @@
-// A board under QEMU. Its random source, its counter and its radio are files in QEMU's folder.
+// A board under QEMU. Its random source, its flash and its radio are files in QEMU's folder.
 
 #include "board.h"
 
-// From Arm's "Semihosting for AArch32 and AArch64".
+// From Arm's "Semihosting for AArch32 and AArch64", which RISC-V follows.
 enum { SYS_OPEN = 1, SYS_CLOSE = 2, SYS_WRITEC = 3, SYS_WRITE = 5, SYS_READ = 6, SYS_EXIT = 0x18 };
 enum { READ_BINARY = 1, WRITE_BINARY = 5 };
 enum { APPLICATION_EXIT = 0x20026, RUN_TIME_ERROR = 0x20023 };
 
 static intptr_t call(uintptr_t operation, const void *argument) {
+#ifdef __riscv
+    register uintptr_t r0 __asm__("a0") = operation;
+    register const void *r1 __asm__("a1") = argument;
+    // Three whole instructions on one page.
+    __asm__ volatile(".balign 16\n.option push\n.option norvc\n"
+                     "slli zero, zero, 0x1f\nebreak\nsrai zero, zero, 7\n.option pop"
+                     : "+r"(r0) : "r"(r1) : "memory");
+#else
     register uintptr_t r0 __asm__("r0") = operation;
     register const void *r1 __asm__("r1") = argument;
     __asm__ volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
+#endif
     return (intptr_t)r0;
 }
 
@@ -45,6 +54,13 @@ bool board_next_counter(uint32_t *counter) {
     transfer(SYS_READ, open_file("counter", READ_BINARY), counter, sizeof *counter);
     return ++*counter != 0 && save("counter", counter, sizeof *counter);
 }
+
+void board_load_window(void *window, size_t len) {
+    __builtin_memset(window, 0, len);
+    transfer(SYS_READ, open_file("window", READ_BINARY), window, len);
+}
+
+bool board_store_window(const void *window, size_t len) { return save("window", window, len); }
 
 uint32_t board_temperature(void) { return 215; }
 

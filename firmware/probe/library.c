@@ -10,9 +10,15 @@
 static const byname_time MARCH_2027 = {.epoch = {2027, 3, 0}};
 
 static byname_bundle bundle;
-static byname_renewal renewal;
-static byname_handshake handshake;
-static byname_channel channel;
+// Each lies four bytes past a multiple of eight, as Zephyr's k_malloc may put it.
+static _Alignas(8) struct {
+    uint32_t gap;
+    byname_renewal renewal;
+    byname_handshake handshake;
+    byname_channel channel;
+    byname_status_list list;
+} heap;
+_Static_assert(sizeof heap % 8 == 4, "no object needs more alignment than a pointer");
 static byname_bytes peer, first, second;
 
 static void seal(void) {
@@ -38,9 +44,29 @@ static void recover(void) {
     STEP(byname_recover_compact(&bundle, peer, first, BYNAME_TEXT("probe"), MARCH_2027, &output));
 }
 
+static void update(void) {
+    STEP(byname_verify(&bundle, NULL, peer, first, BYNAME_TEXT("probe"), second, MARCH_2027));
+}
+
+static void send_packet(void) { STEP(byname_packet_send(&bundle, 300, first, peer, request_random, &output)); }
+
+static void receive_packet_twice(void) {
+    byname_window window = {{0}};
+    STEP(byname_packet_receive(&bundle, first, peer, MARCH_2027, &window, &output));
+    STEP(byname_packet_receive(&bundle, first, peer, MARCH_2027, &window, &output));
+}
+
+static void enrol(void) {
+    byname_enrolment enrolment;
+    if (STEP(byname_enrolment_start(&enrolment, &bundle, request_random)) &&
+        STEP(byname_enrolment_request(&enrolment, &bundle, peer, &output)) && first.len > 0) {
+        STEP(byname_enrolment_finish(&enrolment, &bundle, peer, first, request_random, &output));
+    }
+}
+
 static byname_status copy_transport_key(void) {
     byname_bytes key;
-    byname_status status = byname_renewal_transport_key(&renewal, &key);
+    byname_status status = byname_renewal_transport_key(&heap.renewal, &key);
     if (status == BYNAME_STATUS_OK) {
         memcpy(output.data, key.data, output.len = key.len);
     }
@@ -48,20 +74,20 @@ static byname_status copy_transport_key(void) {
 }
 
 static void renew(void) {
-    if (STEP(byname_renewal_start(&renewal, &bundle, first, request_random, &output)) &&
+    if (STEP(byname_renewal_start(&heap.renewal, &bundle, first, request_random, &output)) &&
         STEP(copy_transport_key()) && second.len > 0) {
-        STEP(byname_renewal_finish(&renewal, &bundle, second, request_random, &output));
+        STEP(byname_renewal_finish(&heap.renewal, &bundle, second, request_random, &output));
     }
 }
 
 static void finish_and_send(byname_bytes frame) {
-    if (frame.len > 0 && STEP(byname_handshake_finish(&handshake, &bundle, frame, &channel, &output))) {
-        STEP(byname_channel_send(&channel, BYNAME_TEXT("21.5"), &output));
+    if (frame.len > 0 && STEP(byname_handshake_finish(&heap.handshake, &bundle, frame, &heap.channel, &output))) {
+        STEP(byname_channel_send(&heap.channel, BYNAME_TEXT("21.5"), &output));
     }
 }
 
 static void connect(void) {
-    if (STEP(byname_handshake_connect(&handshake, &bundle, peer, MARCH_2027,
+    if (STEP(byname_handshake_connect(&heap.handshake, &bundle, peer, MARCH_2027,
                                       BYNAME_CIPHER_CHACHA20_POLY1305, request_random, &output))) {
         finish_and_send(first);
     }
@@ -73,7 +99,7 @@ static bool is_peer(void *unused, byname_bytes identity) {
 }
 
 static void accept(void) {
-    if (STEP(byname_handshake_accept(&handshake, &bundle, 1, first, (byname_admission){is_peer, NULL},
+    if (STEP(byname_handshake_accept(&heap.handshake, &bundle, 1, first, (byname_admission){is_peer, NULL},
                                      MARCH_2027, request_random, &output))) {
         finish_and_send(second);
     }
@@ -81,12 +107,11 @@ static void accept(void) {
 
 // The first input is a list, and the second the head of the newest one so far.
 static void status_list(void) {
-    byname_status_list list;
     byname_status_list_head newest = {0};
     memcpy(&newest, second.data, second.len);
-    if (STEP(byname_status_list_load(&list, &bundle, first, MARCH_2027, &newest))) {
-        STEP(byname_status_list_check(&list, peer, MARCH_2027));
-        STEP(byname_status_list_recipient(&list, peer, MARCH_2027, &output));
+    if (STEP(byname_status_list_load(&heap.list, &bundle, first, MARCH_2027, &newest))) {
+        STEP(byname_status_list_check(&heap.list, peer, MARCH_2027));
+        STEP(byname_status_list_recipient(&heap.list, peer, MARCH_2027, &output));
     }
 }
 
@@ -104,7 +129,8 @@ bool serve(const char *operation) {
     } OPERATIONS[] = {
         {"seal", seal},   {"open", open},       {"sign", sign},   {"verify", verify},
         {"embed", embed}, {"recover", recover}, {"renew", renew}, {"connect", connect},
-        {"accept", accept}, {"status", status_list}, {"leak", leak},
+        {"accept", accept}, {"status", status_list}, {"leak", leak}, {"update", update},
+        {"send", send_packet}, {"receive", receive_packet_twice}, {"enrol", enrol},
     };
     byname_bytes flash = next_field();
     peer = next_field();

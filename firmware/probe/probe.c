@@ -45,7 +45,11 @@ __attribute__((noipa)) static void trace_ends(void) {}
 void begin_step(void) {
     output = (byname_buffer){(uint8_t *)(step + 3), sizeof reply - 4 * (size_t)(step + 3 - reply), 0};
     uint32_t *in_use;
+#ifdef __riscv
+    __asm__ volatile("mv %0, sp" : "=r"(in_use));
+#else
     __asm__ volatile("mov %0, sp" : "=r"(in_use));
+#endif
     for (volatile uint32_t *word = stack_bottom; word < in_use; word++) {
         *word = PAINT;
     }

@@ -4,7 +4,9 @@
 
 pub mod age_header;
 pub mod armor;
+pub mod ceremony;
 pub mod channel;
+pub mod fleet;
 pub mod git_object;
 pub mod identity;
 pub mod keys;

@@ -10,7 +10,7 @@ pub const CONTEXT: &[u8] = b"example";
 /// Each scheme and group, at its smallest size: the larger ones run the same code, but slowly.
 ///
 /// An input names a set by its place, so add new ones at the end.
-const NAMES: [&str; 14] = [
+const NAMES: [&str; 15] = [
     "bf-bls12381+vbnn-ristretto255",
     "bf-ss512+hess-ss512",
     "lattice-legacy-512+vbnn-ristretto255",
@@ -25,6 +25,7 @@ const NAMES: [&str; 14] = [
     "bf-bls12381+vbnn-curve1174",
     "bf-bls12381+vbnn-curve383187",
     "bf-bls12381+vbnn-ss1536",
+    "bf-bls12381+hybrid",
 ];
 
 /// The examples of one pair of schemes.
@@ -39,9 +40,9 @@ pub struct Set {
 }
 
 impl Set {
-    pub const ALL: [u8; 14] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13];
+    pub const ALL: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14];
     pub const EACH_ENCRYPTION: [u8; 6] = [0, 1, 2, 3, 4, 5];
-    pub const EACH_SIGNATURE: [u8; 10] = [0, 1, 6, 7, 8, 9, 10, 11, 12, 13];
+    pub const EACH_SIGNATURE: [u8; 11] = [0, 1, 6, 7, 8, 9, 10, 11, 12, 13, 14];
 
     pub fn get(number: u8) -> &'static Self {
         static SETS: [OnceLock<Set>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];

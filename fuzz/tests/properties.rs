@@ -27,7 +27,9 @@ macro_rules! tests {
 tests!(
     age_header,
     armor,
+    ceremony,
     channel,
+    fleet,
     git_object,
     identity,
     keys,

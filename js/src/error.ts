@@ -34,6 +34,7 @@ export type ErrorCode =
   | "random"
   | "rate-limited"
   | "recipient-needed"
+  | "replayed"
   | "retired"
   | "revoked"
   | "several-addresses"

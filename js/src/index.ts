@@ -55,6 +55,14 @@ export {
 export { type Description, inspect, type InspectOptions } from "./inspect.js";
 export { IdentityKey, Keyring, type Keys, type KeyUse } from "./key.js";
 export { type List, type ListOptions, readList } from "./list.js";
+export {
+  type ReceivedPacket,
+  receivePacket,
+  type ReceivePacketOptions,
+  sendPacket,
+  type SendPacketOptions,
+  type Windows,
+} from "./packets.js";
 export { PublicParams } from "./params.js";
 export { type SchemeInfo, schemes } from "./schemes.js";
 export { type Cipher, open, type OpenOptions, seal, type SealOptions } from "./sealed.js";

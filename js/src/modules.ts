@@ -6,7 +6,7 @@ import type { SchemeInfo } from "./schemes.js";
 import { Module } from "./wasm/module.js";
 
 export const MAIN = new Module(() => import("./generated/main.js"));
-/** This is also the smallest module that has channels and signed files, and signs statuses. */
+/** This is also the smallest module that has channels, packets and signed files, and signs statuses. */
 export const POST_QUANTUM = new Module(() => import("./generated/post-quantum.js"));
 export const EVERYTHING = new Module(() => import("./generated/everything.js"));
 

@@ -15,6 +15,7 @@ mod error;
 mod fetch;
 mod identity;
 mod keys;
+mod packets;
 mod params;
 mod rows;
 mod sealed;
@@ -34,6 +35,7 @@ mod module {
         fetch::{fetch_key, fetch_keys, fetch_status, finish_fetch},
         identity::Identity,
         keys::{IdentityKey, Keyring},
+        packets::{Packet, receive_packet, send_packet},
         params::{PublicParams, Standing, Status},
         sealed::{open, open_many, seal, seal_many},
         sign::{fetch_stamped_signature, sign},

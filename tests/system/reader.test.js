@@ -189,6 +189,18 @@ describe("the stored examples", () => {
   });
 });
 
+test("the stored post-quantum signatures hold, and only with every part", async () => {
+  const { file, kim, rich, message } = setOfScheme("hybrid");
+  assert.deepEqual(readKeyFile(file("sign.key"))[0].binding.identity, kim.signer);
+  verifyDetached(rich, file("detached.sig"), message);
+  verifyCompact(kim, file("compact.sig"), message);
+  for (const place of [40, 100, 2000, 5000])
+    assert.throws(() => verifyCompact(kim, flipped(file("compact.sig"), place), message), NOT_VALID);
+  const keys = readKeyFile(setOfScheme("vbnn-ristretto255").file("both.key"));
+  const signed = new Uint8Array(readFileSync(join(ROOT, "tests/compat/signed-v1/post-quantum.age")));
+  assert.deepEqual(await decryptSigned(keys, signed, kim), message);
+});
+
 test("the stored examples of Tso's scheme hold in all four forms", () => {
   const { file, kim, rich, message } = setOfScheme("tso-bls12381");
   const [embedded, packet] = [file("embedded.sig"), file("compact-embedded.sig")];

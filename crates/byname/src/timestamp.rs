@@ -28,9 +28,16 @@ impl Timestamp {
 
     /// The instant `seconds` after the start of 1970.
     pub fn from_unix(seconds: u64) -> Result<Self> {
-        let instant = i64::try_from(seconds).ok().map(UtcDateTime::from_unix_timestamp);
-        let instant = instant.and_then(core::result::Result::ok).filter(|t| t.year() <= 9999);
-        instant.map(Self).ok_or_else(out_of_range)
+        // A day is 675 times 128 seconds. So no 64-bit division is needed, which takes a microcontroller 1 kB.
+        let units = u32::try_from(seconds >> 7).map_err(|_| out_of_range())?;
+        let date = Date::from_julian_day(
+            UtcDateTime::UNIX_EPOCH.to_julian_day() + (units / 675).cast_signed(),
+        );
+        let date = date.ok().filter(|it| it.year() <= 9999).ok_or_else(out_of_range)?;
+        let rest = (units % 675) << 7 | u32::from(seconds.to_le_bytes()[0] & 127);
+        let [hour, minute, second] =
+            [rest / 3600, rest / 60 % 60, rest % 60].map(|it| it.to_le_bytes()[0]);
+        Ok(Self::on(date, Time::from_hms(hour, minute, second).map_err(|_| out_of_range())?))
     }
 
     /// The seconds since the start of 1970.

@@ -166,3 +166,29 @@ newest() { "$PROJECT/target/newest-age/bin/$1" "${@:2}"; }
 
 # Runs a command that file permissions hold for, even as root.
 unprivileged() { if ((EUID == 0)); then setpriv --bounding-set -dac_override,-dac_read_search "$@"; else "$@"; fi; }
+
+# packet NAME COUNTER [FLAG...]: a line with NAME's packet.
+packet() { printf 21.5 | byname packet send -k "$1.key" --counter "$2" --base64 "${@:3}"; }
+
+# The counters that are accepted of the packets on standard input, on one line.
+accepted() { byname packet receive "$@" | jq .counter | xargs; }
+
+# hold KEY: keeps a connection to $at open, and waits until its process echoes. Its status is that of `wait $!`.
+hold() {
+    local heard
+    heard=$(mktemp -p .)
+    timeout 100 byname connect -k "$1" --to gateway "$at" < <(echo ping && exec sleep 100 2>/dev/null) >"$heard" &
+    await_text ping "$heard"
+}
+
+# each_holder STEP FLAG...: every folder holder-* takes a step of a ceremony, with the files of all.
+each_holder() {
+    local step=$1 holder
+    shift
+    for holder in holder-*/; do
+        case $step in
+        deal) byname ceremony deal "$holder" --code "$(cat code)" "$@" ;;
+        *) byname ceremony "$step" "$holder" holder-*/ "$@" ;;
+        esac || return
+    done
+}

@@ -28,6 +28,7 @@ macro_rules! scripts {
 scripts![
     age,
     batch,
+    ceremony,
     channel,
     compat,
     damage,
@@ -36,6 +37,7 @@ scripts![
     everyday,
     export,
     folders,
+    gateway,
     git,
     identities,
     inspect,
@@ -43,6 +45,7 @@ scripts![
     large,
     lists,
     output,
+    packets,
     passphrases,
     post_quantum,
     recovery,

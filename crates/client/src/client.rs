@@ -103,6 +103,14 @@ impl<D: Driver, H: Host> Client<D, H> {
         Ok(Self { driver, host, servers, trust: Trust::new(authorities), is_split })
     }
 
+    /// Names the copy of the key that is renewed, such as by its file. Two copies on one host are then flagged as
+    /// clones, as two hosts are.
+    #[must_use]
+    pub fn renewing_copy(mut self, name: &str) -> Self {
+        self.servers.iter_mut().for_each(|server| server.holder = name.into());
+        self
+    }
+
     /// Fetches one key of this authority, and checks that it is the requested one.
     pub async fn fetch(
         &mut self,

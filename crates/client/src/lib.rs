@@ -56,6 +56,7 @@ mod login;
 mod mail;
 pub mod protocol;
 mod quorum;
+mod renewal;
 mod routes;
 mod server;
 mod server_url;

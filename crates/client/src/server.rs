@@ -1,6 +1,9 @@
 //! Asking one server for a key or for a part of one, and trying again where that can help.
 
-use alloc::{string::ToString, vec::Vec};
+use alloc::{
+    string::{String, ToString},
+    vec::Vec,
+};
 use core::time::Duration;
 
 use byname::{
@@ -40,6 +43,8 @@ pub struct Server {
     pub is_enrolled: bool,
     /// The same, before its first use.
     pub will_enrol: bool,
+    /// Tells apart the copies of a key that share one host.
+    pub holder: String,
 }
 
 /// Keys, or a part of one, in binary form and not yet checked.
@@ -61,6 +66,7 @@ impl Server {
             pending,
             is_enrolled: false,
             will_enrol: false,
+            holder: String::new(),
         }
     }
 
@@ -257,6 +263,10 @@ impl Server {
         let slot = |subject: &[&str]| Slot::new("transport-keys", subject);
         let (slot, fresh) = match (&self.credential, &requested.identity) {
             (Credential::Invitation(code), _) => (slot(&[&code.text()]), generate(strongest)?),
+            (Credential::Renewal(old), _) => {
+                return crate::renewal::transport_key(driver, host, params, old, &self.holder)
+                    .await;
+            }
             (_, Some(identity)) if identity.is_once() => {
                 (slot(&[&params.fingerprint().to_string(), identity.as_str()]), generate(params)?)
             }

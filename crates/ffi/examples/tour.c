@@ -1,4 +1,4 @@
-// Every function of byname.h, with a sensor and its gateway in one program.
+// A sensor and its gateway in one program. With enrol.c and update.c, it uses every function of byname.h.
 //
 //     tour SENSOR.bin GATEWAY.bin STATUS [renew]
 //
@@ -6,48 +6,10 @@
 // gateway as its recipient. STATUS is from `byname status`, and revokes sensor-13. With `renew`, standard
 // input and output stand for a relay to the key server.
 
-#define _DEFAULT_SOURCE
+#include "example.h"
 
-#include <byname.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+enum { NONCE_LEN = 16 };
 
-#define TRY(call) succeed(call, #call)
-#define EXPECT(condition) ((condition) ? (void)0 : fail(#condition, "not so"))
-
-enum { ROOM = 1 << 16, NONCE_LEN = 16 };
-
-static void fail(const char *what, const char *why) {
-    fprintf(stderr, "%s: %s\n", what, why);
-    exit(1);
-}
-
-static void succeed(byname_status status, const char *call) {
-    if (status != BYNAME_STATUS_OK) {
-        fail(call, byname_status_message(status));
-    }
-}
-
-static byname_bytes written(byname_buffer buffer) { return byname_bytes_of(buffer.data, buffer.len); }
-
-static bool same(byname_bytes a, byname_bytes b) {
-    return a.len == b.len && memcmp(a.data, b.data, a.len) == 0;
-}
-
-// A device asks its hardware generator here. getentropy gives at most 256 bytes at a time.
-static int32_t fill(void *context, uint8_t *bytes, size_t len) {
-    (void)context;
-    for (size_t done = 0; done < len; done += 256) {
-        if (getentropy(bytes + done, len - done < 256 ? len - done : 256) != 0) {
-            return -1;
-        }
-    }
-    return 0;
-}
-
-static const byname_random rng = {fill, NULL};
 static const byname_bytes nothing = {NULL, 0};
 
 static byname_bundle sensor, gateway;
@@ -60,16 +22,6 @@ static byname_time now;
 static uint8_t up_room[ROOM], down_room[ROOM], text_room[ROOM];
 static byname_buffer up = BYNAME_BUFFER(up_room), down = BYNAME_BUFFER(down_room),
                      text = BYNAME_BUFFER(text_room);
-
-static byname_bytes read_file(uint8_t flash[ROOM], const char *path) {
-    FILE *file = fopen(path, "rb");
-    if (file == NULL) {
-        fail(path, "cannot be opened");
-    }
-    size_t len = fread(flash, 1, ROOM, file);
-    fclose(file);
-    return byname_bytes_of(flash, len);
-}
 
 static void epochs(void) {
     byname_epoch epoch;
@@ -105,6 +57,21 @@ static void signatures(void) {
     EXPECT(up.len == about_sensor.signature_len);
     TRY(byname_recover_compact(&gateway, signer, written(up), nothing, now, &text));
     EXPECT(same(written(text), reading));
+}
+
+static void packets(void) {
+    // The sensor stores its counter before each use, and never uses one twice.
+    uint64_t counter = 1;
+    TRY(byname_packet_send(&sensor, counter, BYNAME_TEXT("21.5"), gateway_name, rng, &up));
+
+    // The gateway keeps a window for each sender, and stores it before acting on a payload.
+    byname_window window = {{0}};
+    TRY(byname_packet_sender(&gateway, written(up), &down));
+    EXPECT(same(written(down), about_sensor.identity));
+    TRY(byname_packet_receive(&gateway, written(up), about_sensor.identity, now, &window, &text));
+    EXPECT(same(written(text), BYNAME_TEXT("21.5")));
+    EXPECT(byname_packet_receive(&gateway, written(up), about_sensor.identity, now, &window, &text) ==
+           BYNAME_STATUS_REPLAYED);
 }
 
 static void revocations(byname_bytes status_file) {
@@ -183,8 +150,10 @@ static void channels(void) {
 static void renewal(void) {
     byname_renewal request;
     byname_bytes transport_key;
+    TRY(byname_renewal_start(&request, &sensor, BYNAME_TEXT("a first nonce"), rng, &up));
+    // Suppose that its reply was lost. The next try keeps the transport key.
     down.len = fread(down.data, 1, NONCE_LEN, stdin);
-    TRY(byname_renewal_start(&request, &sensor, written(down), rng, &up));
+    TRY(byname_renewal_retry(&request, &sensor, written(down), rng, &up));
     TRY(byname_renewal_transport_key(&request, &transport_key));
     fwrite(transport_key.data, 1, transport_key.len, stdout);
     fwrite(up.data, 1, up.len, stdout);
@@ -219,6 +188,7 @@ int main(int count, char **arguments) {
     epochs();
     sealed_messages();
     signatures();
+    packets();
     revocations(read_file(status_flash, arguments[3]));
     channels();
     if (count > 4) {

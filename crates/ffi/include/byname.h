@@ -7,6 +7,7 @@
 // - Only a bundle and a status list keep a pointer, to the bytes that they were loaded from.
 // - Nothing that a call writes may overlap another of its arguments. The library checks this for a
 //   byname_buffer's data. After a failure a buffer's len is 0, unless the function says otherwise.
+// - No object needs more alignment than a pointer has, so any allocator will do.
 // - A callback must not use the arguments of the call that runs it.
 // - Threads may share a bundle or a status list. Other objects serve one call at a time.
 //
@@ -32,6 +33,10 @@
 
 // The most data that one record holds.
 #define BYNAME_MAX_RECORD_DATA_LEN 65536
+
+// The most bytes that a packet adds to its sender's id, its payload and signature_len. A sealed
+// packet also adds sealed_overhead.
+#define BYNAME_PACKET_OVERHEAD 17
 
 // The outcome of a call. The numbers never change, but a later release may add some.
 enum byname_status
@@ -68,6 +73,8 @@ enum byname_status
     BYNAME_STATUS_RETIRED = 26,
     BYNAME_STATUS_INVALID_LIST = 27,
     BYNAME_STATUS_STALE_LIST = 28,
+    BYNAME_STATUS_REPLAYED = 29,
+    BYNAME_STATUS_WRONG_SIGNER = 30,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -120,7 +127,7 @@ typedef uint8_t byname_cipher;
 // An authority, perhaps a key, and perhaps some recipients. The struct holds no secret, only
 // pointers to the bytes that it was loaded from, and may be copied.
 typedef struct {
-    uint64_t mark;
+    uint32_t mark[2];
     size_t opaque[64];
 } byname_bundle;
 
@@ -162,7 +169,7 @@ typedef struct {
 // An open channel. Each direction carries data, then a close, then a receipt, as frames that must
 // arrive in order. The struct holds secrets, and must not be moved.
 typedef struct {
-    uint64_t opaque[128];
+    uint32_t opaque[256];
 } byname_channel;
 
 // An output buffer. A call writes its result from the start, and may use the whole buffer as
@@ -176,6 +183,20 @@ typedef struct {
     size_t len;
 } byname_buffer;
 
+// A new device's secret transport key. Store it in flash until the answer comes, and then erase it.
+typedef struct {
+    uint8_t bytes[100];
+} byname_enrolment;
+
+// A cryptographically secure source of random bytes. Anyone who can predict the bytes can read the
+// sealed messages.
+typedef struct {
+    // Fills all len bytes and returns 0. Any other return value makes the Byname call fail.
+    int32_t (*fill)(void *context, uint8_t *bytes, size_t len);
+    // Passed to fill.
+    void *context;
+} byname_random;
+
 // A channel that is being opened. It holds secrets, and must not be moved.
 //
 //     caller                                  listener
@@ -183,7 +204,7 @@ typedef struct {
 //     byname_handshake_finish   <- answer --
 //                               -- proof -->  byname_handshake_finish
 typedef struct {
-    uint64_t opaque[640];
+    uint32_t opaque[1280];
 } byname_handshake;
 
 // When a signer, a peer or a status list must be valid. Set exactly one of the two.
@@ -196,15 +217,6 @@ typedef struct {
     byname_epoch epoch;
 } byname_time;
 
-// A cryptographically secure source of random bytes. Anyone who can predict the bytes can read the
-// sealed messages.
-typedef struct {
-    // Fills all len bytes and returns 0. Any other return value makes the Byname call fail.
-    int32_t (*fill)(void *context, uint8_t *bytes, size_t len);
-    // Passed to fill.
-    void *context;
-} byname_random;
-
 // Decides which peers a listener accepts.
 typedef struct {
     // Gets the identity that a hello claims, and returns true to accept it. The bytes are valid
@@ -215,9 +227,14 @@ typedef struct {
     void *context;
 } byname_admission;
 
+// Which counters of one sender were accepted. All zeros means none. It may be copied and stored.
+typedef struct {
+    uint8_t bytes[16];
+} byname_window;
+
 // A request for the next epoch's key, which waits for its reply. It holds a secret, and must not be moved.
 typedef struct {
-    uint64_t opaque[176];
+    uint32_t opaque[352];
 } byname_renewal;
 
 // Says which key opens a sealed message. The header is not authenticated until the message is
@@ -234,9 +251,9 @@ typedef struct {
 // The ids that an authority has revoked or reissued, from `byname status`. The struct holds only
 // pointers to the bytes that it was loaded from, and may be copied.
 //
-// No other function follows a list by itself: check each signer, caller and recipient here.
+// Of the other functions, only byname_verify follows a list: check each signer, caller and recipient here.
 typedef struct {
-    uint64_t opaque[24];
+    uint32_t opaque[48];
 } byname_status_list;
 
 // What a status list says of itself. Times are in seconds since 1970.
@@ -300,6 +317,30 @@ byname_status byname_channel_receive(byname_channel *channel,
 // otherwise gives BYNAME_STATUS_CUT or the reason why the channel failed.
 byname_status byname_channel_end(byname_channel *channel);
 
+// Makes a transport key, once in a device's life. The bundle is the one that all devices share,
+// from `byname export` without a key. A post-quantum authority needs the feature ml-kem.
+byname_status byname_enrolment_start(byname_enrolment *enrolment,
+                                     const byname_bundle *bundle,
+                                     byname_random random);
+
+// Writes the request for `byname extract --wrap-to`. It is public text: 144 characters, or 2512
+// with ML-KEM. An enrolment that was never started gives BYNAME_STATUS_INVALID_KEY.
+byname_status byname_enrolment_request(const byname_enrolment *enrolment,
+                                       const byname_bundle *bundle,
+                                       byname_bytes identity,
+                                       byname_buffer *output);
+
+// Unwraps the authority's answer, tests the key, and writes the device's own bundle: that key,
+// and the shared bundle's recipients in its epoch. The key must have every attribute of identity.
+// Store the new bundle in flash, and wipe the output. The output needs the shared bundle's length
+// plus three times the wrapped key's length.
+byname_status byname_enrolment_finish(const byname_enrolment *enrolment,
+                                      const byname_bundle *bundle,
+                                      byname_bytes identity,
+                                      byname_bytes wrapped_key,
+                                      byname_random random,
+                                      byname_buffer *output);
+
 // An output buffer of this length is enough for every step on either side, if the caller's
 // identity has at most identity_len bytes. No frame of that handshake is longer.
 byname_status byname_handshake_buffer_len(const byname_bundle *bundle,
@@ -356,12 +397,46 @@ void byname_handshake_wipe(byname_handshake *handshake);
 // Any memory as a byname_bytes.
 byname_bytes byname_bytes_of(const void *data, size_t len);
 
+// Writes a packet that is signed with the bundle's key. Never use a counter twice with one key:
+// store it before you send. If to is not empty, only that identity can read the payload, and no
+// other receiver accepts the packet.
+byname_status byname_packet_send(const byname_bundle *bundle,
+                                 uint64_t counter,
+                                 byname_bytes payload,
+                                 byname_bytes to,
+                                 byname_random random,
+                                 byname_buffer *output);
+
+// Writes the identity that a packet claims to be from, for choosing a window and for
+// byname_status_list_check. Nothing is proved yet.
+byname_status byname_packet_sender(const byname_bundle *bundle,
+                                   byname_bytes packet,
+                                   byname_buffer *output);
+
+// Checks a packet, and writes its payload. The sender must have every attribute of from, and
+// window must be the one that you keep for from. Only success changes the window: store it before
+// you act on the payload. With a clock, an epoch is accepted for an hour after its end.
+byname_status byname_packet_receive(const byname_bundle *bundle,
+                                    byname_bytes packet,
+                                    byname_bytes from,
+                                    byname_time time,
+                                    byname_window *window,
+                                    byname_buffer *output);
+
 // Answers the nonce that the key server gave. The output is the request's signature, of signature_len
 // bytes. Send it with the nonce, the transport key, the key's identity and the authority's fingerprint.
 //
 // A key that decrypts is renewed to one that decrypts; under a post-quantum authority, that needs the
 // feature ml-kem. If the key only signs, or the build lacks the encryption scheme, ask for the use "sign".
 byname_status byname_renewal_start(byname_renewal *renewal,
+                                   const byname_bundle *bundle,
+                                   byname_bytes nonce,
+                                   byname_random random,
+                                   byname_buffer *output);
+
+// Answers a new nonce with the same transport key, after a reply was lost. A second
+// byname_renewal_start would look like a clone to the server.
+byname_status byname_renewal_retry(const byname_renewal *renewal,
                                    const byname_bundle *bundle,
                                    byname_bytes nonce,
                                    byname_random random,
@@ -421,6 +496,18 @@ byname_status byname_verify_compact(const byname_bundle *bundle,
                                     byname_bytes context,
                                     byname_bytes signature,
                                     byname_time time);
+
+// Checks a detached signature, as on a firmware update, from `byname export --signature`. Its
+// signer must have every attribute of from, which needs no epoch. A stamped signature is judged
+// at the time of its stamp, and so outlives its signer's key. list may be NULL; with a list, a
+// signer who was revoked by then is refused.
+byname_status byname_verify(const byname_bundle *bundle,
+                            const byname_status_list *list,
+                            byname_bytes from,
+                            byname_bytes message,
+                            byname_bytes context,
+                            byname_bytes signature,
+                            byname_time time);
 
 // Writes a signature that holds its message, under a tso-* scheme. The output needs at most signature_len
 // bytes more than the message.

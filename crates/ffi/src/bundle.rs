@@ -17,7 +17,7 @@ use crate::{
 /// pointers to the bytes that it was loaded from, and may be copied.
 #[repr(C)]
 pub struct BundleSlot {
-    mark: u64,
+    mark: [u32; 2],
     opaque: [usize; 64],
 }
 

@@ -26,7 +26,7 @@ const _: () = assert!(
 /// arrive in order. The struct holds secrets, and must not be moved.
 #[repr(C)]
 pub struct ChannelSlot {
-    opaque: [u64; 128],
+    opaque: [u32; 256],
 }
 
 impl Slot for ChannelSlot {

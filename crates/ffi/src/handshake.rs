@@ -26,7 +26,7 @@ use crate::{
 ///                               -- proof -->  byname_handshake_finish
 #[repr(C)]
 pub struct HandshakeSlot {
-    opaque: [u64; 640],
+    opaque: [u32; 1280],
 }
 
 #[allow(clippy::large_enum_variant, reason = "there is no allocator")]

@@ -10,8 +10,10 @@
 
 pub mod bundle;
 pub mod channel;
+pub mod enrolment;
 pub mod handshake;
 mod memory;
+pub mod packet;
 mod random;
 pub mod renewal;
 #[cfg(not(feature = "host"))]

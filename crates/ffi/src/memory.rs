@@ -65,8 +65,20 @@ pub(crate) fn checked<T>(pointer: *mut T) -> Result<NonNull<T>> {
 ///
 /// `place` must be null or valid for writing.
 pub(crate) unsafe fn store<T>(place: *mut T, value: T) -> Result<()> {
-    // SAFETY: the caller's promise, and `checked`.
-    checked(place).map(|place| unsafe { place.write(value) })
+    // SAFETY: the caller's promise.
+    NonNull::new(place)
+        .map(|place| unsafe { place.write_unaligned(value) })
+        .ok_or(Status::NullPointer)
+}
+
+/// # Safety
+///
+/// `place` must be null or valid for reading, and any bytes must be a `T`.
+pub(crate) unsafe fn fetch<T>(place: *const T) -> Result<T> {
+    // SAFETY: the caller's promise.
+    NonNull::new(place.cast_mut())
+        .map(|place| unsafe { place.read_unaligned() })
+        .ok_or(Status::NullPointer)
 }
 
 /// A buffer that is about to be written. The call's inputs come through it, so that none can alias it.

@@ -13,7 +13,7 @@ use crate::{
 /// A request for the next epoch's key, which waits for its reply. It holds a secret, and must not be moved.
 #[repr(C)]
 pub struct RenewalSlot {
-    opaque: [u64; 176],
+    opaque: [u32; 352],
 }
 
 impl Slot for RenewalSlot {
@@ -47,6 +47,26 @@ pub unsafe extern "C" fn byname_renewal_start(
             place.put(started);
             Ok(len)
         })
+    })
+}
+
+/// Answers a new nonce with the same transport key, after a reply was lost. A second
+/// byname_renewal_start would look like a clone to the server.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn byname_renewal_retry(
+    renewal: *const RenewalSlot,
+    bundle: *const BundleSlot,
+    nonce: Bytes,
+    random: Random,
+    output: *mut Buffer,
+) -> Status {
+    // SAFETY: the header's rules.
+    Status::of(|| unsafe {
+        let output = Output::new(output)?;
+        let started = Place::beside(renewal, &output)?.get()?;
+        let (bundle, [nonce]) = (BundleSlot::beside(bundle, &output)?, output.inputs([nonce])?);
+        let mut rng = random.source()?;
+        output.fill(|output| Ok(started.retry(bundle.key()?, nonce, &mut rng, output)?))
     })
 }
 

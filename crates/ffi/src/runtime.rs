@@ -7,13 +7,18 @@
     feature = "tso-bls12381"
 ))]
 const _: () = assert!(
-    cfg!(target_has_atomic = "ptr"),
+    cfg!(any(target_has_atomic = "ptr", target_arch = "riscv32")),
     "BLS12-381 is not offered for Cortex-M0, on which it has not been shown to take constant time"
 );
 
-/// No input leads here. A fault in the library ends in the HardFault handler.
+/// No input leads here. A fault in the library ends in the handler of an undefined instruction.
 #[panic_handler]
 fn fault(_: &core::panic::PanicInfo<'_>) -> ! {
-    // SAFETY: the instruction only raises an exception.
-    unsafe { core::arch::asm!("udf #0", options(noreturn, nomem, nostack)) }
+    // SAFETY: each instruction only raises an exception.
+    unsafe {
+        #[cfg(target_arch = "arm")]
+        core::arch::asm!("udf #0", options(noreturn, nomem, nostack));
+        #[cfg(target_arch = "riscv32")]
+        core::arch::asm!("unimp", options(noreturn, nomem, nostack));
+    }
 }

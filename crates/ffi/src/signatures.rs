@@ -1,9 +1,10 @@
-//! Compact signatures.
+//! Compact and detached signatures.
 
 use byname::embedded::{self, IdentityRef};
 
 use crate::{
-    Buffer, Bytes, Random, bundle::BundleSlot, memory::Output, status::Status, time::When,
+    Buffer, Bytes, Random, bundle::BundleSlot, memory::Output, status::Status,
+    status_list::StatusListSlot, time::When,
 };
 
 /// Signs with the bundle's key. The output needs signature_len bytes. The context names what the
@@ -37,6 +38,38 @@ pub unsafe extern "C" fn byname_verify_compact(
             (BundleSlot::get(bundle)?.public_params(), time.for_signer(context.read()?)?);
         let signer = IdentityRef::from_canonical(signer.read()?)?;
         Ok(embedded::verify_compact(params, signer, message.read()?, signature.read()?, options)?)
+    })
+}
+
+/// Checks a detached signature, as on a firmware update, from `byname export --signature`. Its
+/// signer must have every attribute of from, which needs no epoch. A stamped signature is judged
+/// at the time of its stamp, and so outlives its signer's key. list may be NULL; with a list, a
+/// signer who was revoked by then is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn byname_verify(
+    bundle: *const BundleSlot,
+    list: *const StatusListSlot,
+    from: Bytes,
+    message: Bytes,
+    context: Bytes,
+    signature: Bytes,
+    time: When,
+) -> Status {
+    // SAFETY: the header's rules.
+    Status::of(|| unsafe {
+        let (params, options) =
+            (BundleSlot::get(bundle)?.public_params(), time.for_signer(context.read()?)?);
+        let status = (!list.is_null()).then(|| StatusListSlot::get(list, time)).transpose()?;
+        let from = IdentityRef::from_canonical(from.read()?)?;
+        Ok(embedded::verify(
+            params,
+            status.as_ref(),
+            from,
+            message.read()?,
+            signature.read()?,
+            options,
+        )
+        .map(drop)?)
     })
 }
 

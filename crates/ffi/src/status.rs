@@ -40,10 +40,12 @@ pub enum Status {
     Retired = 26,
     InvalidList = 27,
     StaleList = 28,
+    Replayed = 29,
+    WrongSigner = 30,
 }
 
 /// In the order of their numbers.
-static MESSAGES: [&CStr; Status::StaleList as usize + 1] = [
+static MESSAGES: [&CStr; Status::WrongSigner as usize + 1] = [
     c"success",
     c"a pointer is NULL",
     c"an output overlaps an input or another output",
@@ -73,6 +75,8 @@ static MESSAGES: [&CStr; Status::StaleList as usize + 1] = [
     c"the authority is retired",
     c"the status list is forged, or from the future",
     c"the status list has expired, or is not the newest",
+    c"the packet is a replay, or its counter is too old",
+    c"the signer is not the one that was expected",
 ];
 
 /// What a status means, in English. The text is static, and never NULL.
@@ -115,6 +119,8 @@ impl From<byname::Error> for Status {
             ErrorKind::Retired => Self::Retired,
             ErrorKind::InvalidStatus => Self::InvalidList,
             ErrorKind::StaleStatus => Self::StaleList,
+            ErrorKind::Replayed => Self::Replayed,
+            ErrorKind::WrongSigner => Self::WrongSigner,
             // The other kinds belong to files and text, which this library does not read.
             _ => Self::Malformed,
         }

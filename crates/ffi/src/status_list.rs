@@ -8,7 +8,7 @@ use byname::{
 use crate::{
     Buffer, Bytes,
     bundle::BundleSlot,
-    memory::{Output, checked, store},
+    memory::{Output, fetch, store},
     slot::{Place, Slot},
     status::{Result, Status},
     time::When,
@@ -17,14 +17,29 @@ use crate::{
 /// The ids that an authority has revoked or reissued, from `byname status`. The struct holds only
 /// pointers to the bytes that it was loaded from, and may be copied.
 ///
-/// No other function follows a list by itself: check each signer, caller and recipient here.
+/// Of the other functions, only byname_verify follows a list: check each signer, caller and recipient here.
 #[repr(C)]
 pub struct StatusListSlot {
-    opaque: [u64; 24],
+    opaque: [u32; 48],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(crate) struct Packed(StatusRef<'static>);
+
+impl StatusListSlot {
+    /// # Safety
+    ///
+    /// See [`Place::new`]. What it was loaded from must still be there.
+    pub(crate) unsafe fn get(slot: *const Self, time: When) -> Result<StatusRef<'static>> {
+        // SAFETY: the caller's promise.
+        let Packed(status) = *unsafe { Place::new(slot) }?.get()?;
+        time.check_status(status.head()).map(|()| status)
+    }
 }
 
 impl Slot for StatusListSlot {
-    type Held = StatusRef<'static>;
+    type Held = Packed;
 
     const MARK: u64 = u64::from_le_bytes(*b"bystatus");
     const MAY_MOVE: bool = true;
@@ -61,15 +76,15 @@ pub unsafe extern "C" fn byname_status_list_load(
     Status::of(|| unsafe {
         let mut place = Place::new(list)?;
         place.wipe();
-        let newest = checked(newest)?.as_ptr();
+        let seen = fetch(newest.cast::<[u64; 2]>())?;
         let status = StatusRef::verify(BundleSlot::get(bundle)?.public_params(), bytes.read()?)?;
         time.check_status(status.head())?;
         let Head { issued_at, serial, expires_at, is_retired, .. } = *status.head();
         let [issued_at, expires_at] = [issued_at, expires_at].map(byname::Timestamp::to_unix);
-        if (issued_at, serial) < ((*newest).issued_at, (*newest).serial) {
+        if [issued_at, serial] < seen {
             return Err(Status::StaleList);
         }
-        place.put(status);
+        place.put(Packed(status));
         store(newest, StatusListHead { issued_at, serial, expires_at, is_retired })
     })
 }
@@ -85,7 +100,7 @@ pub unsafe extern "C" fn byname_status_list_check(
 ) -> Status {
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
-        let (identity, standing) = look_up(Place::new(list)?.get()?, identity.read()?, time)?;
+        let (identity, standing) = look_up(&StatusListSlot::get(list, time)?, identity.read()?)?;
         Ok(standing.check(identity)?)
     })
 }
@@ -103,10 +118,10 @@ pub unsafe extern "C" fn byname_status_list_recipient(
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
         let output = Output::new(output)?;
-        let (status, [identity]) =
-            (output.apart(Place::new(list)?.get()?)?, output.inputs([identity])?);
+        Place::beside(list, &output)?;
+        let (status, [identity]) = (StatusListSlot::get(list, time)?, output.inputs([identity])?);
         output.apart(status.as_bytes())?;
-        let (identity, standing) = look_up(status, identity, time)?;
+        let (identity, standing) = look_up(&status, identity)?;
         if status.head().is_retired {
             return Err(Status::Retired);
         }
@@ -129,7 +144,7 @@ pub unsafe extern "C" fn byname_status_list_generation(
 ) -> Status {
     // SAFETY: the header's rules.
     Status::of(|| unsafe {
-        let (_, standing) = look_up(Place::new(list)?.get()?, identity.read()?, time)?;
+        let (_, standing) = look_up(&StatusListSlot::get(list, time)?, identity.read()?)?;
         store(generation, standing.generation())
     })
 }
@@ -137,9 +152,7 @@ pub unsafe extern "C" fn byname_status_list_generation(
 fn look_up<'a>(
     status: &StatusRef<'a>,
     identity: &'a [u8],
-    time: When,
 ) -> Result<(IdentityRef<'a>, Standing<'a>)> {
-    time.check_status(status.head())?;
     let identity = IdentityRef::from_canonical(identity)?;
     Ok((identity, status.standing(identity)))
 }

@@ -1,7 +1,8 @@
 //! Times and epochs, which always come from the caller.
 
 use byname::{
-    Epoch, Timestamp, VerifyOptions, channel::ChannelOptions, embedded::IdentityRef, status::Head,
+    Epoch, Timestamp, VerifyOptions, channel::ChannelOptions, embedded::IdentityRef,
+    packet::ReceiveOptions, status::Head,
 };
 
 use crate::{
@@ -58,6 +59,10 @@ pub(crate) fn timestamp(unix_seconds: u64) -> Result<Timestamp> {
 impl When {
     pub(crate) fn for_signer(self, context: &[u8]) -> Result<VerifyOptions<'_>> {
         Ok(self.either(VerifyOptions::at, VerifyOptions::during)?.context(context))
+    }
+
+    pub(crate) fn for_sender(self) -> Result<ReceiveOptions> {
+        self.either(ReceiveOptions::at, ReceiveOptions::during)
     }
 
     pub(crate) fn for_peer(self) -> Result<ChannelOptions> {

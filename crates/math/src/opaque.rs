@@ -19,10 +19,10 @@ pub(crate) fn zero() -> v128 {
 /// run out of registers.
 #[inline]
 pub(crate) fn settled(value: i32) -> i32 {
-    #[cfg(target_arch = "arm")]
+    #[cfg(any(target_arch = "arm", target_arch = "riscv32"))]
     let mut value = value;
     // SAFETY: there is no instruction.
-    #[cfg(target_arch = "arm")]
+    #[cfg(any(target_arch = "arm", target_arch = "riscv32"))]
     unsafe {
         core::arch::asm!("/* {} */", inout(reg) value, options(nomem, nostack, preserves_flags));
     }
@@ -33,5 +33,9 @@ pub(crate) fn settled(value: i32) -> i32 {
 /// that cannot skip an instruction would make it with a branch.
 #[inline]
 pub(crate) fn sign_mask(value: i32) -> i32 {
-    if crate::HAS_LONG_MULTIPLY { value >> 31 } else { settled(value >> 31) }
+    if crate::HAS_LONG_MULTIPLY && !cfg!(target_arch = "riscv32") {
+        value >> 31
+    } else {
+        settled(value >> 31)
+    }
 }

@@ -217,7 +217,7 @@ pub trait SignatureScheme: Scheme + Copy {
 
 /// Writes `parts` one after another into `output`, which they must fill exactly.
 pub(crate) fn write_parts(output: &mut [u8], parts: &[&[u8]]) -> Result<()> {
-    if output.len() != parts.iter().map(|part| part.len()).sum() {
+    if output.len() != parts.iter().map(|part| part.len()).sum::<usize>() {
         return Err(Error::Length);
     }
     let mut offset = 0;

@@ -20,6 +20,7 @@ pub struct Metrics {
     pub refusals: Counters<[Label<&'static str>; 1]>,
     pub provider_failures: Counters<[Label<String>; 1]>,
     pub mail_failures: Counter,
+    pub clones: Counter,
 }
 
 impl Metrics {
@@ -32,6 +33,7 @@ impl Metrics {
             refusals: Family::default(),
             provider_failures: Family::default(),
             mail_failures: Counter::default(),
+            clones: Counter::default(),
         };
         let registry = &mut new.registry;
         registry.register("requests", "Requests, by route and status", new.requests.clone());
@@ -51,6 +53,11 @@ impl Metrics {
             "mail_failures",
             "Failures to send a code by e-mail",
             new.mail_failures.clone(),
+        );
+        registry.register(
+            "clones",
+            "Renewals of a key that seems to have two holders",
+            new.clones.clone(),
         );
         new
     }

@@ -7,10 +7,10 @@ use byname_bench::{Target, judge};
 use byname_lab::{
     Core,
     build::Library,
-    fleet::{Fleet, GATEWAY, SENSOR, VBNN, sign},
+    fleet::{Fleet, GATEWAY, SENSOR, VBNN, bundle_of, sign},
     linux,
     paper::{self, SETS, Trial},
-    probe::{Probe, Request},
+    probe::{Probe, Request, Step},
     sensor::Site,
     trace::Detail,
 };
@@ -134,8 +134,8 @@ fn signatures() {
     let peer = paper::ecdsa_cycles();
     println!("\nSignatures in the C library, in modelled cycles. M4 p256-cm4's ECDSA: {peer:?}");
     for core in CORES {
-        for scheme in chosen(core, &VBNN, &["tso-bls12381", "hess-bls12381"]) {
-            let fleet = Fleet::new(["bf-bls12381", scheme], 1);
+        for scheme in chosen(core, &VBNN, &["tso-bls12381", "hess-bls12381", "hybrid-signature"]) {
+            let fleet = Fleet::new(["bf-bls12381", scheme.trim_end_matches("-signature")], 1);
             let signature = sign(&fleet.gateway, b"21.5", b"probe", 1);
             let signing = ("sign", "byname_sign_compact", [&b"21.5"[..], b""]);
             let verifying = ("verify", "byname_verify_compact", [&b"21.5"[..], &signature]);
@@ -172,6 +172,47 @@ fn sensors() {
     }
 }
 
+/// The deepest step of each protocol, with the host's messages made from the device's own first step.
+fn stacks() {
+    println!("\nBytes of stack on the M4, with vbnn-ristretto255");
+    for features in [&["bf-bls12381"][..], &["lattice-1024", "ml-kem"], &["hybrid", "ml-kem"]] {
+        let (probe, fleet) = (
+            Probe::of_library(Core::M4, &[features, &VBNN[..1]].concat()),
+            Fleet::new([features[0], VBNN[0]], 1),
+        );
+        let run = |operation, bundle: &[u8], peer: &str, [first, second]: [&[u8]; 2]| {
+            probe.run(Request {
+                seed: Some(1),
+                operation,
+                fields: [bundle, peer.as_bytes(), first, second],
+            })
+        };
+        let deepest = |steps: &[Step]| {
+            steps.iter().inspect(|it| _ = it.succeeded()).map(|it| it.stack).max().unwrap()
+        };
+        let (gateway, shared) = (bundle_of(&fleet.gateway, SENSOR), fleet.shared_bundle());
+
+        let hello = run("connect", &fleet.bundle, GATEWAY, [b""; 2]).remove(1).output;
+        let answer = run("accept", &gateway, SENSOR, [&hello, b""]).remove(1).output;
+        let calling = run("connect", &fleet.bundle, GATEWAY, [&answer, b""]);
+        let listening = run("accept", &gateway, SENSOR, [&hello, &calling[2].output]);
+        let transport_key = run("renew", &fleet.bundle, "", [b"nonce", b""]).remove(2).output;
+        let wrapped = fleet.wrap_renewed(&transport_key, &fleet.sensor.to_bytes());
+        let answer = fleet.answer(&run("enrol", &shared, SENSOR, [b""; 2])[2].output);
+        let sending = run("send", &fleet.bundle, GATEWAY, [b"21.5", b""]);
+        println!(
+            "{}: connect {}, accept {}, renew {}, enrol {}, send a packet {}, receive one {}",
+            features[0],
+            deepest(&calling),
+            deepest(&listening),
+            deepest(&run("renew", &fleet.bundle, "", [b"nonce", &wrapped])),
+            deepest(&run("enrol", &shared, SENSOR, [&answer, b""])),
+            deepest(&sending),
+            deepest(&run("receive", &gateway, SENSOR, [&sending[1].output, b""])[..2]),
+        );
+    }
+}
+
 fn on_linux() {
     println!("\nInstructions on 32-bit Arm Linux: sign, verify");
     for scheme in VBNN.iter().chain(&["tso-bls12381", "shamir-1024", "shamir-2048", "shamir-3072"])
@@ -188,6 +229,7 @@ fn main() {
         ("encryption", encryption),
         ("signatures", signatures),
         ("sensors", sensors),
+        ("stacks", stacks),
         ("linux", on_linux),
     ] {
         if only.as_ref().is_none_or(|only| only == name) {

@@ -41,6 +41,7 @@ impl Library {
     pub fn flash_for(&self, functions: &[&str]) -> usize {
         let (mut link, linked) = (Command::new("arm-none-eabi-ld"), self.prefix().join("linked"));
         link.args(["--gc-sections", "--entry=0", "--defsym=FLASH_LEN=1M", "--defsym=RAM_LEN=0"]);
+        link.args(["--defsym=FLASH_START=0", "--defsym=RAM_START=0x20000000"]);
         link.args(functions.iter().map(|function| format!("--require-defined={function}")));
         link.arg("-T").arg(in_repository("firmware/board/image.ld"));
         run(link.arg("-o").arg(&linked).arg(self.prefix().join("lib/libbyname.a")));

@@ -82,6 +82,8 @@ impl Instruction {
         match core {
             Core::M0 => self.on_m0(has_branched),
             Core::M4 => self.on_m4(previous, accessed) + if has_branched { M4_REFILL } else { 0 },
+            // The other cores have no model.
+            _ => 0,
         }
     }
 

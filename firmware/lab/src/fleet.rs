@@ -2,9 +2,9 @@
 
 use byname::{
     Authority, Identity, IdentityKey, KeyUse, Period, PublicParams, SealOptions, SetupOptions,
-    embedded,
+    Signer, embedded,
     status::{Change, Head},
-    transport::TransportPublicKey,
+    transport::{TransportPublicKey, read_enrolment_request},
 };
 pub use byname_known_answers::{Seeded, sign};
 
@@ -74,6 +74,41 @@ impl Fleet {
         let (transport, old) =
             (TransportPublicKey::from_bytes(transport_key), self.sensor.identity());
         transport.unwrap().wrap_renewed_key(self.params(), old, key, &mut Seeded::new(3)).unwrap()
+    }
+
+    /// The bundle that all devices start with.
+    pub fn shared_bundle(&self) -> Vec<u8> {
+        embedded::export(self.params(), None, &[identity(GATEWAY)], embedded::ExportOptions::new())
+            .unwrap()
+            .to_vec()
+    }
+
+    /// The authority's answer to the sensor's enrolment request.
+    pub fn answer(&self, request: &[u8]) -> Vec<u8> {
+        let transport_key = read_enrolment_request(
+            self.params(),
+            self.sensor.identity(),
+            str::from_utf8(request).unwrap(),
+        );
+        TransportPublicKey::from_bytes(&transport_key.unwrap())
+            .unwrap()
+            .wrap_key(&self.sensor.to_bytes())
+            .unwrap()
+    }
+
+    /// A signature by `releases`, whose key is of last year: without a stamp, and with one.
+    pub fn sign_update(&self, image: &[u8]) -> [Vec<u8>; 2] {
+        let key = self
+            .authority
+            .extract(&identity(r#"{"epoch":"2026-05","id":"releases"}"#), KeyUse::Sign)
+            .unwrap();
+        let (mut signer, then) =
+            (Signer::new(&key, b"probe").unwrap(), "2026-05-20".parse().unwrap());
+        signer.update(image);
+        let request = signer.finish_for_stamp(then, &mut Seeded::new(5)).unwrap();
+        let stamp = self.authority.stamp(request.hash(), then, &mut Seeded::new(6)).unwrap();
+        [request.signature().clone(), request.finish(self.params(), stamp).unwrap()]
+            .map(|it| it.to_bytes().to_vec())
     }
 
     /// What the host seals, given this seed.

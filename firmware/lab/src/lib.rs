@@ -23,6 +23,18 @@ pub enum Core {
     M0,
     /// Cortex-M4.
     M4,
+    /// Cortex-M4, with floats in registers.
+    M4F,
+    /// Cortex-M7.
+    M7,
+    /// Likewise with floats in registers.
+    M7F,
+    /// Cortex-M33.
+    M33,
+    /// Likewise with floats in registers.
+    M33F,
+    /// 32-bit RISC-V.
+    Rv32,
 }
 
 impl Core {
@@ -31,23 +43,23 @@ impl Core {
         match self {
             Self::M0 => "cortex-m0",
             Self::M4 => "cortex-m4",
+            Self::M4F => "cortex-m4f",
+            Self::M7 => "cortex-m7",
+            Self::M7F => "cortex-m7f",
+            Self::M33 => "cortex-m33",
+            Self::M33F => "cortex-m33f",
+            Self::Rv32 => "rv32imc",
         }
     }
 
-    /// Rust's.
-    pub fn target(self) -> &'static str {
-        match self {
-            Self::M0 => "thumbv6m-none-eabi",
-            Self::M4 => "thumbv7em-none-eabi",
-        }
-    }
-
-    /// Cargo's.
-    pub fn profile(self) -> &'static str {
-        match self {
-            Self::M0 => "firmware-small",
-            Self::M4 => "firmware",
-        }
+    /// One of the variables of `cores.sh`.
+    pub fn setting(self, variable: &str) -> String {
+        let script =
+            format!("source firmware/cores.sh; choose_core {}; printf %s ${variable}", self.name());
+        String::from_utf8(run(Command::new("bash")
+            .args(["-c", &script])
+            .current_dir(in_repository(""))))
+        .unwrap()
     }
 }
 

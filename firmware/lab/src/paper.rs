@@ -57,14 +57,16 @@ fn link(core: Core, source: &str, flags: &[&str]) -> Probe {
     ]);
     run(cargo.args([
         "--profile",
-        core.profile(),
+        &core.setting("profile"),
         "--crate-type",
         "staticlib",
         "--target",
-        core.target(),
+        &core.setting("target"),
     ]));
-    let library =
-        target_folder().join(core.target()).join(core.profile()).join("libbyname_paper.a");
+    let library = target_folder()
+        .join(core.setting("target"))
+        .join(core.setting("profile"))
+        .join("libbyname_paper.a");
     let own = [
         format!("-I{}", in_repository("crates/ffi/include").display()),
         library.display().to_string(),

@@ -17,9 +17,15 @@ use crate::{
 };
 
 /// The probe has the flash below this, and the request the rest.
-const REQUEST_ADDRESS: u32 = 0x3_0000;
+const REQUEST_OFFSET: u32 = 0x3_0000;
+
+fn request_address(core: Core) -> u32 {
+    u32::from_str_radix(core.setting("flash_start").trim_start_matches("0x"), 16).unwrap()
+        + REQUEST_OFFSET
+}
+
 /// A probe also keeps its reply, so it has more than a sensor, whose own image shows what fits a board.
-const RAM_LEN: &str = "131072";
+const RAM_LEN: &str = "262144";
 
 /// Unless its log is a named file, QEMU writes each field of a line by itself.
 const BUFFERED_LOG: [&str; 2] = ["-D", "/dev/stderr"];
@@ -88,10 +94,10 @@ impl Probe {
         source: &str,
         flags: impl IntoIterator<Item = A>,
     ) -> Self {
-        let address = REQUEST_ADDRESS.to_string();
+        let (address, flash_len) = (request_address(core), REQUEST_OFFSET.to_string());
         let mut flags: Vec<_> = flags.into_iter().map(|flag| flag.as_ref().to_owned()).collect();
         flags.push(format!("-Wl,--defsym=request={address}").into());
-        let sizes = [("FLASH_LEN", &*address), ("RAM_LEN", RAM_LEN)];
+        let sizes = [("FLASH_LEN", &*flash_len), ("RAM_LEN", RAM_LEN)];
         Self(Image::link(core, &sizes, &["firmware/probe/probe.c", source], flags))
     }
 
@@ -121,7 +127,8 @@ impl Probe {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("request"), request.encode()).unwrap();
         let mut qemu = self.0.qemu(folder.path());
-        qemu.args(["-device", &format!("loader,file=request,addr={REQUEST_ADDRESS},force-raw=on")]);
+        let address = request_address(self.0.core);
+        qemu.args(["-device", &format!("loader,file=request,addr={address},force-raw=on")]);
         if self.0.core == Core::M0 {
             qemu.args(["-global", &format!("nrf51-soc.sram-size={RAM_LEN}")]);
         }

@@ -73,7 +73,19 @@ impl Site {
         Image::link(core, &[], &["firmware/sensor-c/sensor.c"], flags)
     }
 
-    /// Likewise. `features` are those of the `byname` crate.
+    /// The same for the M4, built by `CMake`.
+    pub fn sensor_by_cmake(&self) -> Image {
+        self.export(Core::M4, "c", "bundle.h");
+        let library = Library::new(Core::M4, &self.schemes);
+        let (source, prefix) = (in_repository("firmware/sensor-c"), library.prefix().display());
+        self.shell(&format!(
+            "cmake -S '{}' -B build -DCMAKE_PREFIX_PATH='{prefix}' -DBUNDLE_DIR=\"$PWD\"; cmake --build build",
+            source.display()
+        ));
+        Image::copy_of(Core::M4, &self.path().join("build/sensor.elf"))
+    }
+
+    /// As [`sensor_in_c`](Self::sensor_in_c). `features` are those of the `byname` crate.
     pub fn sensor_in_rust(&self, core: Core, features: &str) -> Image {
         self.export(core, "raw", "bundle.bin");
         let built = target_folder().join("sensor-rust");
@@ -85,11 +97,11 @@ impl Site {
             "--locked",
             "--release",
             "--target",
-            core.target(),
+            &core.setting("target"),
             "--features",
             features,
         ]));
-        Image::copy_of(core, &built.join(core.target()).join("release/sensor"))
+        Image::copy_of(core, &built.join(core.setting("target")).join("release/sensor"))
     }
 
     /// Runs a sensor while `radio` reads its packet and writes the reply.

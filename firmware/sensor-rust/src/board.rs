@@ -1,10 +1,10 @@
-//! A board under QEMU. Its random source, its counter and its radio are files in QEMU's folder.
+//! A board under QEMU. Its random source, its flash and its radio are files in QEMU's folder.
 //!
 //! It has no variables, so the stack has all of RAM, and an overflow faults.
 
 use core::ffi::CStr;
 
-use byname::{RandomError, RandomSource};
+use byname::{RandomError, RandomSource, packet::Window};
 use cortex_m_semihosting::{debug, nr::open, syscall};
 
 /// In tenths of a degree Celsius.
@@ -23,6 +23,15 @@ impl File {
     fn read(&mut self, bytes: &mut [u8]) -> usize {
         // SAFETY: the host writes no more than these.
         bytes.len() - unsafe { syscall!(READ, self.0, bytes.as_mut_ptr(), bytes.len()) }
+    }
+
+    /// All zeros if nothing was saved.
+    fn load<const N: usize>(name: &CStr) -> [u8; N] {
+        let mut stored = [0; N];
+        if let Some(mut file) = Self::open(name, open::R_BINARY) {
+            file.read(&mut stored);
+        }
+        stored
     }
 
     fn save(name: &CStr, bytes: &[u8]) -> Option<()> {
@@ -48,12 +57,17 @@ pub fn random_source() -> Result<impl RandomSource, RandomError> {
 
 /// A number from 1 up that this device has never used. It is stored before it is given.
 pub fn next_counter() -> Option<u32> {
-    let mut stored = [0; 4];
-    if let Some(mut file) = File::open(c"counter", open::R_BINARY) {
-        file.read(&mut stored);
-    }
-    let counter = u32::from_le_bytes(stored).checked_add(1)?;
+    let counter = u32::from_le_bytes(File::load(c"counter")).checked_add(1)?;
     File::save(c"counter", &counter.to_le_bytes()).map(|()| counter)
+}
+
+/// Which of the gateway's packets were accepted.
+pub fn load_window() -> Window {
+    Window::from_bytes(File::load(c"window"))
+}
+
+pub fn store_window(window: Window) -> Option<()> {
+    File::save(c"window", &window.to_bytes())
 }
 
 pub fn send(packet: &[u8]) -> Option<()> {

@@ -1,5 +1,4 @@
-//! A sensor that reports one reading to its gateway, and takes a command in reply. `../sensor-c/sensor.c`
-//! describes the packets.
+//! A sensor that reports one reading to its gateway, and takes a command in reply. Both are sealed packets.
 
 #![no_std]
 #![no_main]
@@ -7,16 +6,14 @@
 mod board;
 
 use byname::{
-    RandomSource, SealOptions,
-    embedded::{self, Bundle, IdentityRef},
+    embedded::{Bundle, IdentityKeyRef, IdentityRef},
+    packet::{self, Packet, ReceiveOptions},
 };
 
 static FLASH: &[u8] = include_bytes!(env!("BUNDLE"));
 
-const MAX_HEADING_LEN: usize = 76;
 const MAX_DIGITS: usize = 10;
-const TOKEN_LEN: usize = 16;
-const MAX_TEXT_LEN: usize = 32;
+const MAX_COMMAND_LEN: usize = 32;
 /// A quarter of the smaller board's RAM, and enough for `lattice-1024`. `embedded::sealed_len` tells what
 /// another scheme needs.
 const MAX_PACKET_LEN: usize = 4096;
@@ -36,55 +33,34 @@ fn main() -> ! {
 }
 
 fn run() -> Result<(), Failure> {
-    let (bundle, mut packet) = (Bundle::load(FLASH)?, [0; MAX_PACKET_LEN]);
-    let token = send_reading(&bundle, &mut packet)?;
-    board::receive(&mut packet).map_or(Ok(()), |reply| take_command(&bundle, &token, reply))
-}
-
-/// The heading is also the associated data, so nobody else can sign this reading as their own.
-#[inline(never)]
-fn send_reading(bundle: &Bundle<'_>, packet: &mut [u8]) -> Result<[u8; TOKEN_LEN], Failure> {
+    let (bundle, mut room) = (Bundle::load(FLASH)?, [0; MAX_PACKET_LEN]);
     let gateway = bundle.recipients().next().ok_or(Failure("the bundle needs a recipient"))?;
-    let (key, mut rng) = (bundle.key()?, board::random_source().map_err(byname::Error::from)?);
-    let (mut token, mut message) = ([0; TOKEN_LEN], [0; TOKEN_LEN + MAX_DIGITS]);
-    rng.fill(&mut token).map_err(byname::Error::from)?;
-    let message = join(&[&token, decimal(board::TEMPERATURE, &mut [0; _])], &mut message)?;
-
-    let mut len = write_heading(key.identity(), packet)?;
-    let (heading, rest) = packet.split_at_mut(len);
-    let options = SealOptions::new().aad(heading);
-    len += embedded::seal(key.public_params(), gateway, message, options, &mut rng, rest)?;
-    let (signed, rest) = packet.split_at_mut(len);
-    len += embedded::sign_compact(key, signed, b"sensor reading", &mut rng, rest)?;
-    board::send(&packet[..len]).ok_or(Failure("the reading was not sent")).map(|()| token)
+    send_reading(bundle.key()?, gateway, &mut room)?;
+    board::receive(&mut room).map_or(Ok(()), |reply| take_command(bundle.key()?, gateway, reply))
 }
 
 #[inline(never)]
-fn take_command(bundle: &Bundle<'_>, token: &[u8], packet: &[u8]) -> Result<(), Failure> {
-    let mut reply = [0; TOKEN_LEN + MAX_TEXT_LEN];
-    let len = embedded::open(bundle.key()?, packet, b"sensor command", &mut reply)?;
-    // A token gets one try, so the time that this takes helps nobody.
-    let command = reply[..len].strip_prefix(token);
-    board::log(command.ok_or(Failure("the packet is not the gateway's reply to this reading"))?);
-    Ok(())
-}
-
-fn write_heading(sender: IdentityRef<'_>, room: &mut [u8]) -> Result<usize, Failure> {
-    sender.epoch().ok_or(Failure("the key needs an epoch"))?;
+fn send_reading(key: &IdentityKeyRef<'_>, gateway: IdentityRef<'_>, room: &mut [u8]) -> Result<(), Failure> {
     let counter = board::next_counter().ok_or(Failure("the counter cannot be stored"))?;
-    let mut digits = [0; MAX_DIGITS];
-    let parts = [sender.as_str().as_bytes(), b" ", decimal(counter, &mut digits), b"\n"];
-    join(&parts, &mut room[..MAX_HEADING_LEN]).map(<[u8]>::len)
+    let (mut rng, mut digits) = (board::random_source().map_err(byname::Error::from)?, [0; _]);
+    let reading = decimal(board::TEMPERATURE, &mut digits);
+    let len = packet::write(key, counter.into(), reading, Some(gateway), &mut rng, room)?;
+    board::send(&room[..len]).ok_or(Failure("the reading was not sent"))
 }
 
-fn join<'a>(parts: &[&[u8]], room: &'a mut [u8]) -> Result<&'a [u8], Failure> {
-    let mut len = 0;
-    for part in parts {
-        let place = room.get_mut(len..len + part.len());
-        place.ok_or(Failure("an identity is too long for a heading"))?.copy_from_slice(part);
-        len += part.len();
+/// The sensor has no clock, so it goes by the epoch of its own key.
+#[inline(never)]
+fn take_command(key: &IdentityKeyRef<'_>, gateway: IdentityRef<'_>, reply: &[u8]) -> Result<(), Failure> {
+    let epoch = key.identity().epoch().ok_or(Failure("the key needs an epoch"))?;
+    let packet = Packet::parse(key.public_params(), reply)?;
+    if packet.claimed_sender() != gateway {
+        return Err(Failure("the packet is not the gateway's"));
     }
-    Ok(&room[..len])
+    let (mut window, mut command) = (board::load_window(), [0; MAX_COMMAND_LEN]);
+    let len = packet.receive(key.public_params(), Some(key), ReceiveOptions::during(epoch), &mut window, &mut command)?;
+    board::store_window(window).ok_or(Failure("the window cannot be stored"))?;
+    board::log(&command[..len]);
+    Ok(())
 }
 
 fn decimal(mut number: u32, digits: &mut [u8; MAX_DIGITS]) -> &[u8] {

@@ -16,7 +16,7 @@ import { type Cipher, cipherOf } from "../sealed.js";
 import { SecretHolder } from "../secret-holder.js";
 import type { Handle } from "../wasm/handle.js";
 import type { Module } from "../wasm/module.js";
-import { type Allowed, linesOf } from "./allowed.js";
+import { type Allowed, isAllowedBy, linesOf, type Predicate } from "./allowed.js";
 import { ByteQueue } from "./byte-queue.js";
 
 export type { Allowed };
@@ -35,6 +35,8 @@ export interface ChannelOptions extends PeerOptions {
 export type ChannelState = "handshake" | "open" | "ended" | "failed";
 
 const [PREFIX_LENGTH, MAX_DATA_LENGTH] = [4, 64 * 1024];
+/** A list of allowed names that is not empty, and has none. */
+const NOBODY = "\n";
 
 /**
  * One end of a connection between two names. Pass all incoming bytes to `receive`. After each method
@@ -59,6 +61,9 @@ export class Channel extends SecretHolder {
   #handle: Handle<"Channel"> | undefined;
   /** What a responder needs to answer that hello. */
   #responder: { keys: KeySet["secrets"]; params: ParamsRecord; allowed: string } | undefined;
+  #predicate: Predicate | undefined;
+  /** Set while the predicate decides. */
+  #asking: Promise<void> | undefined;
   #claimed = "";
   #isProved = false;
   #hasClosed = false;
@@ -121,7 +126,8 @@ export class Channel extends SecretHolder {
       );
     const params = chosenParams(first.params, optionsOf(options, { params: anyOf }).params);
     const channel = new Channel(module);
-    const lines = allowed === null ? "" : await linesOf(allowed, channel.#module);
+    const lines = await linesOf(allowed, channel.#module);
+    if (typeof allowed === "function") channel.#predicate = allowed;
     await channel.#module.load();
     channel.#responder = { keys: secrets, params, allowed: lines };
     return channel;
@@ -239,12 +245,12 @@ export class Channel extends SecretHolder {
     this.#handle?.close();
   }
 
-  #absorb(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  #absorb(bytes: Uint8Array): Uint8Array<ArrayBuffer> | Promise<Uint8Array<ArrayBuffer>> {
     const data = new ByteQueue();
     this.#checkSound();
     this.#input.push(bytes);
     try {
-      while (this.#input.length >= PREFIX_LENGTH) {
+      while (!this.#asking && this.#input.length >= PREFIX_LENGTH) {
         const prefix = this.#input.peek(PREFIX_LENGTH);
         const length = this.#module.instance.call(operations.frameLength, { prefix });
         if (this.#input.length < length) break;
@@ -256,23 +262,45 @@ export class Channel extends SecretHolder {
       const failure = this.#fail(error);
       if (data.length === 0) throw failure;
     }
-    return data.take();
+    return this.#asking?.then(() => this.#absorb(new Uint8Array())) ?? data.take();
   }
 
   #shakeHands(frame: Uint8Array): void {
     const responder = this.#responder;
     this.#responder = undefined;
-    if (responder) {
-      const { instance } = this.#module;
-      const values = { ...responder, params: inUse(responder.params, instance), hello: frame };
-      const { handle, output } = instance.call(operations.answerPeer, values);
-      this.#handle = handle;
-      this.#output.push(output);
-      this.#claimed = handle.call(operations.claimedCaller, {});
-    } else {
+    if (!responder) {
       this.#output.push(this.#live.call(operations.finishHandshake, { frame }));
       [this.#state, this.#isProved] = ["open", true];
+      return;
     }
+    const answer = (allowed: string): Uint8Array => {
+      const { instance } = this.#module;
+      const values = { ...responder, allowed, params: inUse(responder.params, instance), hello: frame };
+      const { handle, output } = instance.call(operations.answerPeer, values);
+      this.#handle?.close();
+      this.#handle = handle;
+      try {
+        this.#claimed = handle.call(operations.claimedCaller, {});
+      } catch (refusal) {
+        this.#output.push(output);
+        throw refusal;
+      }
+      return output;
+    };
+    const output = answer(responder.allowed);
+    if (!this.#predicate) {
+      this.#output.push(output);
+      return;
+    }
+    this.#asking = isAllowedBy(this.#predicate, identityFrom(this.#claimed))
+      .then((isAllowed) => {
+        this.#checkSound();
+        this.#output.push(isAllowed ? output : answer(NOBODY));
+        this.#asking = undefined;
+      })
+      .catch((error: unknown) => {
+        throw this.#fail(error);
+      });
   }
 
   #open(frame: Uint8Array): Uint8Array {

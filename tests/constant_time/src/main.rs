@@ -20,8 +20,11 @@ type Check = (&'static str, fn(&str) -> Outcome);
 fn checks() -> Vec<Check> {
     let mut checks: Vec<Check> = vec![];
     checks.extend(byname::encryption_schemes().map::<Check, _>(|it| (it.name, schemes::encrypt)));
-    checks.extend(byname::signature_schemes().map::<Check, _>(|it| (it.name, schemes::sign)));
+    // An encryption scheme has this name too.
+    let signatures = byname::signature_schemes().filter(|it| it.name != "hybrid");
+    checks.extend(signatures.map::<Check, _>(|it| (it.name, schemes::sign)));
     checks.extend::<[Check; _]>([
+        ("hybrid-signature", |_| schemes::sign("hybrid")),
         ("rfc5091", |_| cryptid::check(Dialect::Rfc5091).map_err(|error| error.describe().into())),
         ("cryptid", |_| cryptid::check(Dialect::CryptId).map_err(|error| error.describe().into())),
         ("long-fields", |_| long_fields::check()),
@@ -30,6 +33,9 @@ fn checks() -> Vec<Check> {
         ("channel", |_| protocols::channel()),
         ("transport", |_| protocols::transport()),
         ("renewal", |_| protocols::renewal()),
+        ("enrolment", |_| protocols::enrolment()),
+        ("packets", |_| protocols::packets()),
+        ("ceremony", |_| protocols::ceremony()),
         ("split", |_| protocols::split()),
         ("cham", |_| primitives::cham()),
         ("hashes", |_| primitives::hashes()),

@@ -2,11 +2,13 @@
 
 use byname::{
     Authority, Cipher, EncryptOptions, IdentityKey, KeyUse, Keyring, Recipient, SetupOptions,
+    ceremony::{Ceremony, Terms, Verdict},
     channel::{self, ChannelOptions, Initiator, Responder},
-    embedded::{self, Bundle, ExportOptions, Renewal},
+    embedded::{self, Bundle, Enrolment, ExportOptions, Renewal},
     file::Encryptor,
+    packet::{self, Packet, ReceiveOptions, Window},
     split::{self, PartialKey, Share},
-    transport::{TransportKey, TransportPublicKey},
+    transport::{TransportKey, TransportPublicKey, read_enrolment_request},
 };
 
 use crate::{
@@ -129,5 +131,55 @@ pub fn split() -> Outcome {
     let combined = split::combine(&[part(&shares[0])?, part(&shares[1])?])?;
     let whole = split::restore(&shares)?.extract(&kim, KeyUse::Both)?;
     assert_same_secret(&combined.to_bytes(), &whole.to_bytes());
+    Ok(())
+}
+
+pub fn enrolment() -> Outcome {
+    let (authority, rng) = (authority(SetupOptions::new())?, &mut SecretRandom::new());
+    let (params, key) = (authority.public_params(), key_of(&authority, "sensor", KeyUse::Both)?);
+    let flash = embedded::export(params, None, &[], ExportOptions::new())?;
+    let (bundle, device, room) = (Bundle::load(&flash)?, key.identity().to_ref(), &mut [0; 4096]);
+
+    let enrolment = Enrolment::from_bytes(Enrolment::start(&bundle, rng)?.as_bytes())?;
+    let len = enrolment.write_request(&bundle, device, room)?;
+    let transport_key =
+        read_enrolment_request(params, key.identity(), str::from_utf8(&room[..len])?)?;
+    let wrapped =
+        TransportPublicKey::from_bytes(&transport_key)?.wrap_key_with_rng(&key.to_bytes(), rng)?;
+    enrolment.finish(&bundle, device, &sent(&wrapped), rng, room)?;
+    assert_secret(Bundle::load(room)?.as_bytes());
+    Ok(())
+}
+
+pub fn packets() -> Outcome {
+    let (key, payload) =
+        (key_of(&authority(SetupOptions::new())?, "kim", KeyUse::Both)?, secret(100));
+    let bytes = sent(&packet::send_with_rng(
+        &key,
+        1,
+        &payload,
+        Some(key.identity()),
+        &mut SecretRandom::new(),
+    )?);
+    let (params, options) = (key.public_params(), ReceiveOptions::at("2027-03-01".parse()?));
+    let verified = Packet::parse(&params.to_ref(), &bytes)?.verify(params, &key, options)?;
+    assert_same_secret(&verified.accept(&mut Window::default())?, &payload);
+    Ok(())
+}
+
+pub fn ceremony() -> Outcome {
+    let (terms, rng) = (Terms::new(2, 2)?, &mut SecretRandom::new());
+    let mut holders = [Ceremony::join(&terms, 1, rng)?, Ceremony::join(&terms, 2, rng)?];
+    let mut messages: Vec<_> = holders.iter().map(|it| it.hello().clone()).collect();
+    for holder in &mut holders {
+        let code = holder.set_roster(&messages)?;
+        messages.extend(holder.deal(&code, None, rng)?);
+    }
+    if let Verdict::Confirmed { confirmation, .. } = holders[1].check(&messages)? {
+        messages.extend(confirmation);
+    }
+    holders[0].check(&messages)?;
+    let (_, share) = holders[0].finish(&messages)?;
+    assert_secret(share.ok_or("there is no share")?.serialize().as_bytes());
     Ok(())
 }

@@ -1,6 +1,7 @@
 // Public parameters, their fingerprint and their server.
 
 import { H } from "./hashes.js";
+import { hybrid } from "./hybrid.js";
 import { ObjectReader, Unknown } from "./objects.js";
 import { decodeG2, type PointOfG2 } from "./pairing.js";
 import { verifyRole } from "./roles.js";
@@ -15,6 +16,7 @@ const SERVER_URL = 0x0002;
 const VERIFIERS = new Map([
   [1, vbnn],
   [13, tso],
+  [18, hybrid],
 ]);
 
 export interface Params {

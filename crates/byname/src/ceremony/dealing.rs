@@ -28,7 +28,7 @@ const ENVELOPE_LEN: usize = REPLY_LEN + 2 * SHARE_LEN + TAG_LEN;
 pub(super) type Shares = Zeroizing<[[u8; SHARE_LEN]; 2]>;
 
 /// Binds a proof to the ceremony, the dealer and the secret.
-fn context(roster: &Roster, dealer: Holder, kind: u8) -> Vec<u8> {
+pub(super) fn context(roster: &Roster, dealer: Holder, kind: u8) -> Vec<u8> {
     [&roster.hash[..], &dealer.to_bytes(), &[kind]].concat()
 }
 

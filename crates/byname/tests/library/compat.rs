@@ -188,3 +188,25 @@ fn a_signed_file_has_the_same_sender_and_content() {
     let digest = Sha256::digest(open(&long, &with_status, "2126-01-01").unwrap());
     assert!(file("two-segments.sha256").starts_with(hex::encode(digest).as_bytes()));
 }
+
+#[test]
+fn a_stored_enrolment_still_finishes() {
+    use byname::embedded::{Bundle, Enrolment};
+
+    let read = |name: &str| {
+        std::fs::read(format!("{}/../../tests/compat/fleet-v1/{name}", env!("CARGO_MANIFEST_DIR")))
+            .unwrap()
+    };
+    let (shared, device, mut room) =
+        (read("shared.bin"), crate::fixture::id("sensor-17"), [0; 2048]);
+    let (shared, enrolment) = (
+        Bundle::load(&shared).unwrap(),
+        Enrolment::from_bytes(&read("enrolment").try_into().unwrap()).unwrap(),
+    );
+    let len = enrolment.write_request(&shared, device.to_ref(), &mut room).unwrap();
+    assert!(read("requests.csv").trim_ascii().ends_with(&room[..len]));
+    let len = enrolment
+        .finish(&shared, device.to_ref(), &read("answer.wrapped"), &mut byname::OsRandom, &mut room)
+        .unwrap();
+    assert!(Bundle::load(&room[..len]).unwrap().key().unwrap().identity().matches(device.to_ref()));
+}

@@ -120,7 +120,11 @@ impl ClientArgs {
             uses_device_flow: self.login.device,
             has_taken_stdin: inputs.has_taken_stdin(),
         };
-        Ok(Client::new(Http::default(), host, urls.into_iter().zip(credentials), &authorities)?)
+        let copy =
+            self.renew.as_ref().and_then(|path| path.canonicalize().ok()).unwrap_or_default();
+        let client =
+            Client::new(Http::default(), host, urls.into_iter().zip(credentials), &authorities)?;
+        Ok(client.renewing_copy(&copy.to_string_lossy()))
     }
 
     /// Whether the credential can get any number of keys.

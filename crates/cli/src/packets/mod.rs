@@ -1,5 +1,6 @@
 //! What `packet receive` does with each packet.
 
+mod log;
 mod receiver;
 mod source;
 mod windows;

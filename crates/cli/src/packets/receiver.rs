@@ -86,7 +86,8 @@ impl Receiver {
             // Without a turn, an earlier batch has failed.
             let Ok(mut turn) = turn.recv() else { return Ok(()) };
             turn = self.accept(turn, verified)?;
-            turn.windows.compact(now.to_unix().saturating_sub(self.grace.as_secs()))?;
+            turn.windows =
+                turn.windows.compact(now.to_unix().saturating_sub(self.grace.as_secs()))?;
             _ = next.send(turn);
         };
         // While one worker waits for the disk, another has its core.

@@ -67,8 +67,9 @@ impl KeyService {
             pending.records_refusal || self.rules.unknown_limit.admit(&()).is_ok();
 
         let (credential, grant) = (pending.record.credential.clone(), pending.grant.clone());
-        let Decision { issuance, identity, others, current_generation, enrolment } =
+        let Decision { issuance, identity, others, current_generation, enrolment, sign_of_clone } =
             self.commits.submit(pending).await?;
+        self.metrics.clones.inc_by(sign_of_clone.is_some().into());
         let Grant { key_use, reader, .. } = grant?;
         let reply = compute(move || -> Result<KeyReply> {
             let key = request.master.extract(&identity, key_use)?;

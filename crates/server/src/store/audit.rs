@@ -18,7 +18,7 @@ pub struct AuditRecord {
     /// When it happened.
     #[serde(serialize_with = "write_time", deserialize_with = "read_time")]
     pub time: Timestamp,
-    /// `issued`, `repeated`, `recovered`, `refused`, `invited`, `cancelled`, `revoked`, `restored`,
+    /// `issued`, `repeated`, `recovered`, `cloned`, `refused`, `invited`, `cancelled`, `revoked`, `restored`,
     /// `reissued`, `reassigned` or `inspected`.
     pub event: String,
     /// Whose key, in canonical form.
@@ -38,7 +38,7 @@ pub struct AuditRecord {
     /// A refusal's code.
     pub error: String,
     /// A refusal's message, why the server itself cancelled an invitation, the earlier generations that
-    /// went with a key, or the time as of which a change holds.
+    /// went with a key, the sign of a clone, or the time as of which a change holds.
     pub reason: String,
 }
 

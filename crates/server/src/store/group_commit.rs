@@ -79,7 +79,7 @@ async fn commit(store: &Store, requests: &[PendingRequest]) -> Result<Vec<Outcom
     let (mut outcomes, mut records) = (Vec::new(), Vec::new());
     for request in requests {
         let outcome = request.decide(&mut transaction, &standings).await?;
-        records.extend(request.record_of(&outcome));
+        records.extend(request.records_of(&outcome));
         outcomes.push(outcome);
     }
     audit::append(&mut transaction, &records).await?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use byname::{Identity, KeyUse, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{AuditRecord, Digest, Standing, Standings, Store, seconds, timestamp};
+use super::{AuditRecord, Digest, Standing, Standings, Store, clones, seconds, timestamp};
 use crate::{
     Error, Result,
     policy::AccessBasis,
@@ -63,6 +63,8 @@ pub struct Decision {
     pub others: Vec<u16>,
     pub current_generation: u16,
     pub enrolment: Option<Enrolment>,
+    /// Why the renewed key seems to have two holders.
+    pub sign_of_clone: Option<&'static str>,
 }
 
 /// An invitation's further keys, for the transport key of its first use. Each reply is encrypted to that key, so
@@ -189,6 +191,7 @@ impl Grant {
             others: all.filter(|&it| has_others && it != generation).collect(),
             current_generation: current,
             enrolment: None,
+            sign_of_clone: None,
         })
     }
 }
@@ -272,10 +275,30 @@ impl PendingRequest {
                 return Err(Error::new("two requests spent one credential at the same time"));
             }
         }
+        if let Some(SingleUse::Nonce(_)) = grant.spends {
+            let signer = subject.parse()?;
+            decision.sign_of_clone =
+                clones::note_renewal(connection, &signer, &self.transport_key, &self.record)
+                    .await?;
+        }
         Ok(Ok(decision))
     }
 
-    pub(super) fn record_of(&self, outcome: &Result<Decision, Refusal>) -> Option<AuditRecord> {
+    pub(super) fn records_of(
+        &self,
+        outcome: &Result<Decision, Refusal>,
+    ) -> impl Iterator<Item = AuditRecord> {
+        let cloned =
+            outcome.as_ref().ok().and_then(|it| it.sign_of_clone).map(|sign| AuditRecord {
+                event: "cloned".into(),
+                identity: self.record.subject.clone(),
+                reason: sign.into(),
+                ..self.record.clone()
+            });
+        self.record_of(outcome).into_iter().chain(cloned)
+    }
+
+    fn record_of(&self, outcome: &Result<Decision, Refusal>) -> Option<AuditRecord> {
         match outcome {
             Ok(Decision { issuance, identity, others, enrolment, .. }) => Some(AuditRecord {
                 credential: match enrolment {

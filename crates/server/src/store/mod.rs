@@ -5,6 +5,7 @@ mod audit;
 mod audit_search;
 mod batches;
 mod checkpoint;
+mod clones;
 mod digest;
 mod group_commit;
 mod invitations;

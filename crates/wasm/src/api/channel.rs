@@ -143,7 +143,7 @@ operations!(
 );
 
 /// Parses only the lines that hold the caller's id, so that a long list costs next to nothing.
-fn is_listed(caller: &Identity, lines: &str) -> bool {
+pub fn is_listed(caller: &Identity, lines: &str) -> bool {
     let id = Identity::from_id(&caller.id());
     let member = id.as_ref().map_or("", |id| id.as_str().trim_matches(['{', '}']));
     let candidates = lines.split('\n').filter(|line| line.contains(member));
@@ -151,7 +151,7 @@ fn is_listed(caller: &Identity, lines: &str) -> bool {
 }
 
 /// A channel follows the status of its key. With no status, the cached key and its tables serve.
-fn following(key: &IdentityKey, params: &PublicParams) -> Result<IdentityKey> {
+pub fn following(key: &IdentityKey, params: &PublicParams) -> Result<IdentityKey> {
     params.status().map_or_else(|| Ok(key.clone()), |_| key.with_params(params))
 }
 

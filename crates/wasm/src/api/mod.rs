@@ -1,5 +1,5 @@
 //! The operations of the package's main entry point. The modules `main`, `post-quantum` and
-//! `everything` differ only in their schemes, and in that `main` has no channels and no signed files,
+//! `everything` differ only in their schemes, and in that `main` has no channels, packets or signed files,
 //! and signs no status. The module `client` has only the signatures and the statuses.
 
 #![cfg_attr(not(feature = "main"), allow(dead_code))]
@@ -11,6 +11,8 @@ mod channel;
 pub mod files;
 #[cfg(feature = "main")]
 mod objects;
+#[cfg(feature = "post-quantum")]
+mod packets;
 mod records;
 #[cfg(feature = "main")]
 mod sealed;

@@ -89,3 +89,9 @@ fn slow_pairings_on_cortex_m4() {
     let recovering = request("recover", 0, &fleet.bundle, GATEWAY, [&signed, b""]);
     assert_eq!(last_step(&probe, recovering).succeeded(), b"21.5");
 }
+
+#[test]
+fn slow_lattices_and_vbnn_on_cortex_m33_and_risc_v() {
+    check(Core::M33, &ON_BOTH_CORES);
+    check(Core::Rv32, &ON_BOTH_CORES);
+}

@@ -10,13 +10,14 @@ use std::{
 use byname::{
     KeyUse,
     embedded::Bundle,
-    embedded::Renewal,
+    embedded::{Enrolment, Renewal},
     renewal::{self, Challenge},
 };
 use byname_lab::{
     build::Library,
     fleet::{Fleet, GATEWAY, SENSOR, between, bundle_of, identity, in_next_epoch},
     in_repository, run,
+    sensor::Site,
 };
 use byname_test_support::Stuck;
 use tempfile::TempDir;
@@ -25,10 +26,18 @@ fn files_for(schemes: [&str; 2]) -> TempDir {
     let (fleet, folder) = (Fleet::new(schemes, 1), TempDir::new().unwrap());
     let bundle = Bundle::load(&fleet.bundle).unwrap();
     let (renewal, _) =
-        Renewal::start(bundle.key().unwrap(), b"nonce", &mut Stuck(&[7]), &mut [0; 200]).unwrap();
+        Renewal::start(bundle.key().unwrap(), b"nonce", &mut Stuck(&[7]), &mut [0; 8192]).unwrap();
     let [sensor, gateway] = [SENSOR, GATEWAY].map(in_next_epoch);
     let next = fleet.authority.extract(&identity(&sensor), KeyUse::Both).unwrap();
+    let (enrolment, mut request) =
+        (Enrolment::start(&bundle, &mut Stuck(&[7])).unwrap(), [0; 4096]);
+    let len =
+        enrolment.write_request(&bundle, fleet.sensor.identity().to_ref(), &mut request).unwrap();
+    let [_, update] = fleet.sign_update(b"21.5");
     for (name, bytes) in [
+        ("shared", fleet.shared_bundle()),
+        ("answer", fleet.answer(&request[..len])),
+        ("update", update),
         ("sensor", fleet.bundle.clone()),
         ("gateway", bundle_of(&fleet.gateway, SENSOR)),
         ("wrapped", fleet.wrap_renewed(renewal.transport_key(), &next.to_bytes())),
@@ -70,16 +79,21 @@ fn misuse_gives_a_status_and_touches_nothing_else() {
 }
 
 const TOUR: &str = "crates/ffi/examples/tour.c";
+const ENROL: &str = "crates/ffi/examples/enrol.c";
+const UPDATE: &str = "crates/ffi/examples/update.c";
 
 #[test]
-fn the_tour_calls_every_function() {
-    let [header, tour] = ["crates/ffi/include/byname.h", TOUR]
-        .map(|path| fs::read_to_string(in_repository(path)).unwrap());
+fn the_examples_call_every_function() {
+    let read = |path| fs::read_to_string(in_repository(path)).unwrap();
+    let (header, tour) = (
+        read("crates/ffi/include/byname.h"),
+        [TOUR, ENROL, UPDATE, "crates/ffi/examples/example.h"].map(read).concat(),
+    );
     let words = header.split_inclusive([' ', '*', '(', '\n']);
     let calls: Vec<_> = words.filter(|it| it.starts_with("byname_") && it.ends_with('(')).collect();
     assert!(calls.contains(&"byname_status_message("));
     for call in calls {
-        assert!(tour.contains(call), "the tour lacks {call})");
+        assert!(tour.contains(call), "the examples lack {call})");
     }
 }
 
@@ -111,6 +125,21 @@ fn the_tour_runs() {
     let output = tour.wait_with_output().unwrap();
     assert!(output.status.success());
     assert_eq!(String::from_utf8(output.stdout).unwrap(), in_april + "\n");
+}
+
+/// The commands of `docs/fleet.md`, with the examples as the device.
+#[test]
+fn a_device_enrols_and_takes_an_update() {
+    let library = Library::for_host();
+    for schemes in [["bf-bls12381", "vbnn-ristretto255"], ["hybrid"; 2]] {
+        let site = Site::new(schemes);
+        for (name, source) in [("enrol", ENROL), ("update", UPDATE)] {
+            fs::rename(compile(&library, &[source]), site.path().join(name)).unwrap();
+        }
+        let script =
+            fs::read_to_string(in_repository("firmware/lab/tests/host/factory.sh")).unwrap();
+        run(site.script(&script).env("LD_LIBRARY_PATH", library.prefix().join("lib")));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! Each set of schemes needs its own build of the library, so most sets are in `slow_` tests.
 
 mod exchanges;
+mod fleets;
 mod host;
 mod protocols;
 mod sensors;
@@ -20,10 +21,13 @@ const WRONG_KEY_USE: u32 = 15;
 const WRONG_AUTHORITY: u32 = 17;
 const DECRYPTION_FAILED: u32 = 18;
 const BAD_SIGNATURE: u32 = 19;
+const EXPIRED: u32 = 20;
 const REVOKED: u32 = 25;
 const RETIRED: u32 = 26;
 const INVALID_LIST: u32 = 27;
 const STALE_LIST: u32 = 28;
+const REPLAYED: u32 = 29;
+const WRONG_SIGNER: u32 = 30;
 
 /// A request to the library's probe.
 fn request<'a>(

@@ -13,7 +13,7 @@ use byname_lab::{
     probe::Probe,
 };
 
-use crate::{INVALID_KEY, damaged, last_step, request};
+use crate::{INVALID_KEY, damaged, fleets::check_life, last_step, request};
 
 fn check_renewal(probe: &Probe, fleet: &Fleet, kept: KeyUse) {
     let renew =
@@ -85,6 +85,7 @@ fn check(core: Core, schemes: [&str; 2], more: &[&str]) -> Probe {
         fleet.bundle = bundle_of(&fleet.sensor, GATEWAY);
         check_renewal(&probe, &fleet, KeyUse::Both);
         check_channel(&probe, &fleet);
+        check_life(&probe, &fleet);
     }
     probe
 }
@@ -99,4 +100,16 @@ fn on_cortex_m0() {
 #[test]
 fn on_cortex_m4() {
     check(Core::M4, ["bf-bls12381", "vbnn-ristretto255"], &[]);
+}
+
+#[test]
+fn on_risc_v() {
+    check(Core::Rv32, ["bf-bls12381", "vbnn-ristretto255"], &[]);
+}
+
+#[test]
+fn slow_on_the_other_cores() {
+    for core in [Core::M4F, Core::M7, Core::M7F, Core::M33, Core::M33F] {
+        check(core, ["bf-bls12381", "vbnn-ristretto255"], &[]);
+    }
 }

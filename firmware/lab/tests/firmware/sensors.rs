@@ -14,24 +14,30 @@ fn assert_logged(output: &Output, has_succeeded: bool, part: &str) {
 
 fn check_exchange(site: &Site, sensor: &Image) {
     assert_logged(&site.exchange(sensor, GATEWAY), true, "reboot\n");
-    assert_eq!(site.shell("cat readings"), "sensor-17 1 215\n");
+    assert_eq!(
+        site.shell("cat readings"),
+        "{\"id\":\"sensor-17\",\"counter\":1,\"text\":\"215\"}\n"
+    );
 }
 
-fn check_refusals(site: &Site, sensor: &Image) {
-    for (change, cause) in [("cat", "is a replay"), ("sed '1s/ 1$/ 9/'", "is not valid")] {
+/// The sensor names a replay, a wrong sender and a failed random source in these words.
+fn check_refusals(site: &Site, sensor: &Image, [replay, stranger, random]: [&str; 3]) {
+    for (change, cause) in [("cat", "is a replay"), ("sed s/sensor-17/sensor-18/", "is not valid")]
+    {
         let refusal =
             site.shell(&format!("! {change} packet | gateway.sh gateway.key reboot 2>&1"));
         assert!(refusal.contains(cause), "{refusal}");
     }
 
-    fs::write(site.path().join("random"), [7; 256]).unwrap();
-    let replayed = site.exchange(sensor, "cat >packet; cat reply");
-    assert_logged(&replayed, false, "not the gateway's reply to this reading");
-    assert!(site.shell("head -n 1 packet").ends_with("\"id\":\"sensor-17\"} 2\n"));
+    assert_logged(&site.exchange(sensor, "cat >packet; cat reply"), false, replay);
+    let impostor =
+        "cat >packet; printf erase | byname packet send -k sensor.key --counter 9 --to sensor-17";
+    assert_logged(&site.exchange(sensor, impostor), false, stranger);
+    assert_logged(&site.exchange(sensor, GATEWAY), true, "reboot\n");
+    assert!(site.shell("tail -n 1 readings").contains("\"counter\":4,"));
 
-    // That is enough for the token alone.
-    fs::write(site.path().join("random"), [7; 20]).unwrap();
-    assert_logged(&site.exchange(sensor, "cat >packet"), false, "random");
+    fs::write(site.path().join("random"), [7; 4]).unwrap();
+    assert_logged(&site.exchange(sensor, "cat >packet"), false, random);
 }
 
 #[test]
@@ -53,7 +59,21 @@ fn in_c_on_cortex_m4() {
     let site = Site::new(["bf-bls12381", "vbnn-ristretto255"]);
     let sensor = site.sensor_in_c(Core::M4);
     check_exchange(&site, &sensor);
-    check_refusals(&site, &sensor);
+    check_refusals(&site, &sensor, ["status 29", "status 30", "status 06"]);
+}
+
+#[test]
+fn in_c_on_the_other_cores() {
+    for core in [Core::M4F, Core::M7, Core::M33, Core::Rv32] {
+        let site = Site::new(["bf-bls12381", "vbnn-ristretto255"]);
+        check_exchange(&site, &site.sensor_in_c(core));
+    }
+}
+
+#[test]
+fn in_c_by_cmake() {
+    let site = Site::new(["bf-bls12381", "vbnn-ristretto255"]);
+    check_exchange(&site, &site.sensor_by_cmake());
 }
 
 #[test]
@@ -69,6 +89,6 @@ fn slow_in_rust_on_both_cores() {
         let site = Site::new(["lattice-1024", "vbnn-ristretto255"]);
         let sensor = site.sensor_in_rust(core, "byname/lattice-1024,byname/ristretto255");
         check_exchange(&site, &sensor);
-        check_refusals(&site, &sensor);
+        check_refusals(&site, &sensor, ["replayed", "not the gateway's", "random"]);
     }
 }

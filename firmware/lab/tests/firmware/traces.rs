@@ -38,12 +38,21 @@ fn slow_traces_of_the_lattice_arithmetic() {
 
 #[test]
 fn slow_traces_of_the_library_on_cortex_m0() {
-    let probe = Probe::of_library(Core::M0, &[&["lattice-1024", "cham"], &VBNN[..]].concat());
+    let probe = check_library(Core::M0);
     let bundle = Fleet::new(["lattice-1024", VBNN[0]], 1).bundle;
     let leaking = [&[0; 8], &[0xff; 8]].map(|words| request("leak", 0, &bundle, "", [words, b""]));
     let place = difference(&probe, leaking, 0).expect("GCC's multiplication branches");
     assert!(place.contains("__muldi3") || place.contains("__aeabi_lmul"), "{place}");
+}
 
+/// It has no conditional move, so the compiler makes a branch of any choice that it can see.
+#[test]
+fn slow_traces_of_the_library_on_risc_v() {
+    check_library(Core::Rv32);
+}
+
+fn check_library(core: Core) -> Probe {
+    let probe = Probe::of_library(core, &[&["lattice-1024", "cham"], &VBNN[..]].concat());
     // Two authorities give two keys of one identity.
     for signature in VBNN {
         let [one, other] = [1, 2].map(|seed| Fleet::new(["lattice-1024", signature], seed).bundle);
@@ -85,19 +94,36 @@ fn slow_traces_of_the_library_on_cortex_m0() {
         span
     });
     assert_eq!(first.difference(&second), None);
+    probe
 }
 
 /// The M4 has kernels of its own, and the pairing.
 #[test]
 fn slow_traces_of_the_curves_on_cortex_m4() {
-    let probe = Probe::of_library(Core::M4, &["bf-bls12381", VBNN[0], VBNN[1]]);
+    check_curves(Core::M4);
+}
+
+#[test]
+fn slow_traces_of_the_curves_on_cortex_m33() {
+    check_curves(Core::M33);
+}
+
+#[test]
+fn traces_of_the_curves_on_risc_v() {
+    check_curves(Core::Rv32);
+}
+
+fn check_curves(core: Core) {
+    let probe = Probe::of_library(core, &["bf-bls12381", VBNN[0], VBNN[1]]);
     for signature in &VBNN[..2] {
         let [one, other] = [1, 2].map(|seed| Fleet::new(["bf-bls12381", signature], seed));
         let signing = both("sign", [&one, &other], [b"21.5"; 2]);
         assert_eq!(difference(&probe, signing, 0), None, "{signature}");
     }
-    // The authority's key is public, and decoding it takes its own time. So the messages differ.
+    // A trace does show a branch: these messages differ in length.
     let fleet = Fleet::new(["bf-bls12381", VBNN[0]], 1);
+    assert!(difference(&probe, both("sign", [&fleet; 2], [b"21.5", &[0; 200]]), 0).is_some());
+    // The authority's key is public, and decoding it takes its own time. So the messages differ.
     assert_eq!(difference(&probe, both("seal", [&fleet; 2], [b"21.5", b"-4.0"]), 0), None);
     let sealed = [fleet.seal(SENSOR, b"start", b"", 1), fleet.seal(SENSOR, b"erase", b"", 2)];
     assert_eq!(difference(&probe, both("open", [&fleet; 2], [&sealed[0], &sealed[1]]), 0), None);

@@ -26,6 +26,7 @@ static byname_handshake handshake;
 static byname_channel channel;
 static byname_renewal renewal;
 static byname_status_list list;
+static byname_enrolment enrolment;
 
 static byname_buffer *scratch(void) {
     static uint8_t room[ROOM];
@@ -68,6 +69,35 @@ static byname_status run_renewal_start(call c) {
 static byname_status run_renewal_finish(call c) {
     EXPECT(OK, byname_renewal_start(&renewal, &sensor, BYNAME_TEXT("nonce"), STEADY, scratch()));
     return byname_renewal_finish(&renewal, c.bundle, c.inputs[0], c.random, c.output);
+}
+
+static byname_status run_renewal_retry(call c) {
+    return byname_renewal_retry(&renewal, c.bundle, c.inputs[0], c.random, c.output);
+}
+
+static byname_status run_request(call c) { return byname_enrolment_request(&enrolment, c.bundle, c.inputs[0], c.output); }
+
+static byname_status run_enrol(call c) {
+    return byname_enrolment_finish(&enrolment, c.bundle, c.inputs[1], c.inputs[0], c.random, c.output);
+}
+
+static byname_status run_update(call c) {
+    c.output->len = 0;
+    return byname_verify(c.bundle, NULL, c.inputs[1], c.inputs[2], c.inputs[3], c.inputs[0], NOW);
+}
+
+static byname_status run_packet_send(call c) {
+    return byname_packet_send(c.bundle, 7, c.inputs[0], c.inputs[1], c.random, c.output);
+}
+
+static byname_status run_packet_sender(call c) { return byname_packet_sender(c.bundle, c.inputs[0], c.output); }
+
+static byname_status run_packet_receive(call c) {
+    static const byname_window EMPTY;
+    byname_window window = EMPTY;
+    byname_status status = byname_packet_receive(c.bundle, c.inputs[0], c.inputs[1], NOW, &window, c.output);
+    CHECK((status == BYNAME_STATUS_OK) == (memcmp(&window, &EMPTY, sizeof window) != 0));
+    return status;
 }
 
 static byname_status run_connect(call c) {
@@ -357,8 +387,26 @@ int main(int argument_count, char **arguments) {
     }
 
     ABUSE(renewal_start, DRAWS | WRITES, sensor, BYNAME_TEXT("nonce"));
+    EXPECT(OK, byname_renewal_start(&renewal, &sensor, text, STEADY, scratch()));
+    ABUSE(renewal_retry, DRAWS | WRITES, sensor, BYNAME_TEXT("nonce"));
     byname_bytes wrapped = read_file("wrapped"), successor = read_file("successor");
     CHECK(are_equal(ABUSE(renewal_finish, DRAWS | AUTHENTICATES | WRITES, sensor, wrapped), successor));
+
+    byname_bytes packet = ABUSE(packet_send, DRAWS | WRITES, sensor, text, gateway_name);
+    CHECK(are_equal(ABUSE(packet_sender, WRITES, gateway, packet), sensor_name));
+    CHECK(are_equal(ABUSE(packet_receive, AUTHENTICATES | WRITES, gateway, packet, sensor_name), text));
+    EXPECT(NULL_POINTER, byname_packet_receive(&gateway, packet, sensor_name, NOW, NULL, scratch()));
+    ABUSE(update, AUTHENTICATES, sensor, read_file("update"), BYNAME_TEXT("{\"id\":\"releases\"}"), text,
+          BYNAME_TEXT("probe"));
+
+    byname_bundle shared;
+    EXPECT(OK, byname_bundle_load(&shared, read_file("shared")));
+    EXPECT(INVALID_KEY, byname_enrolment_request(&enrolment, &shared, sensor_name, scratch()));
+    EXPECT(NULL_POINTER, byname_enrolment_start(NULL, &shared, STEADY));
+    EXPECT(RANDOM, byname_enrolment_start(&enrolment, &shared, (byname_random){fill, &(int){0}}));
+    EXPECT(OK, byname_enrolment_start(&enrolment, &shared, STEADY));
+    ABUSE(request, WRITES, shared, sensor_name);
+    CHECK(are_equal(ABUSE(enrol, DRAWS | AUTHENTICATES | WRITES, shared, read_file("answer"), sensor_name), flash));
 
     hello = ABUSE(connect, DRAWS | WRITES, sensor, gateway_name);
     answer = ABUSE(accept, DRAWS | AUTHENTICATES | WRITES, gateway, hello);
