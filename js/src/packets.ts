@@ -4,7 +4,12 @@ import { anyOf, type Bytes, bytesOf, optionsOf, wrongType } from "./arguments.js
 import { type Allowed, isAllowedBy, linesOf } from "./channel/allowed.js";
 import { BynameError } from "./error.js";
 import * as operations from "./generated/operations/main.js";
-import { canonicalIdentity, type Identity, identityFrom, type IdentityInput } from "./identity/index.js";
+import {
+  canonicalIdentity,
+  type Identity,
+  identityFrom,
+  type IdentityInput,
+} from "./identity/index.js";
 import { type IdentityKey, KEYS, type Keys, keySetOf } from "./key.js";
 import { largestOf, POST_QUANTUM } from "./modules.js";
 import { chosenParams, inUse, PARAMS, type PublicParams, resolve } from "./params.js";
@@ -59,7 +64,10 @@ export async function sendPacket(
   const { params: own, secret } = KEYS.of(key, "the key");
   const isWhole = typeof counter === "bigint" || Number.isSafeInteger(counter);
   if (!isWhole || counter < 0 || counter >= 2 ** 64)
-    throw new BynameError("invalid-argument", "the counter must be a whole number from 0 to 2^64 - 1");
+    throw new BynameError(
+      "invalid-argument",
+      "the counter must be a whole number from 0 to 2^64 - 1",
+    );
   const bytes = new Uint8Array(8);
   new DataView(bytes.buffer).setBigUint64(0, BigInt(counter));
   const { to, params: given } = optionsOf(options, { to: anyOf, params: anyOf });
@@ -71,7 +79,10 @@ export async function sendPacket(
     to: to === undefined ? undefined : resolve(params, canonicalIdentity(to as IdentityInput)),
   };
   const module = largestOf([POST_QUANTUM, params.module]);
-  return module.call(operations.sendPacket, (instance) => ({ ...values, params: inUse(params, instance) }));
+  return module.call(operations.sendPacket, (instance) => ({
+    ...values,
+    params: inUse(params, instance),
+  }));
 }
 
 /**
@@ -92,12 +103,16 @@ export async function receivePacket(
   options?: ReceivePacketOptions,
 ): Promise<ReceivedPacket> {
   const record = PARAMS.of(params, "params");
-  if (typeof packet === "string") throw wrongType("the packet", "bytes, decoded from any base64", packet);
+  if (typeof packet === "string")
+    throw wrongType("the packet", "bytes, decoded from any base64", packet);
   const bytes = bytesOf(packet, "the packet").slice(0, MAX_LENGTH);
   const store = Object(windows) as Partial<Windows>;
   if (typeof store.get !== "function" || typeof store.set !== "function")
     throw wrongType("windows", "a Map, or an object with get and set", windows);
-  const { keys = keySetOf([]), graceSeconds } = optionsOf(options, { keys: keySetOf, graceSeconds: secondsOf });
+  const { keys = keySetOf([]), graceSeconds } = optionsOf(options, {
+    keys: keySetOf,
+    graceSeconds: secondsOf,
+  });
   const module = largestOf([POST_QUANTUM, record.module, keys.module]);
 
   const allowed = await linesOf(from, module);
@@ -106,26 +121,37 @@ export async function receivePacket(
     allowed,
     packet: bytes,
   }));
-  const isAllowed = typeof from === "function" ? await isAllowedBy(from, identityFrom(sender)) : from === null || isListed;
-  if (!isAllowed) throw new BynameError("wrong-signer", `the packet claims to be from ${sender}, who is not allowed`);
+  const isAllowed =
+    typeof from === "function"
+      ? await isAllowedBy(from, identityFrom(sender))
+      : from === null || isListed;
+  if (!isAllowed)
+    throw new BynameError(
+      "wrong-signer",
+      `the packet claims to be from ${sender}, who is not allowed`,
+    );
 
   const name = `${record.fingerprint} ${sender}`;
   return inTurn(name, async () => {
     const seen = windowFrom((await windows.get(name)) ?? "0".repeat(32));
-    const { counter, window, ...rest } = await module.call(operations.receivePacket, (instance) => ({
-      params: inUse(record, instance),
-      keys: keys.secrets,
-      packet: bytes,
-      grace: graceSeconds,
-      window: seen,
-    }));
+    const { counter, window, ...rest } = await module.call(
+      operations.receivePacket,
+      (instance) => ({
+        params: inUse(record, instance),
+        keys: keys.secrets,
+        packet: bytes,
+        grace: graceSeconds,
+        window: seen,
+      }),
+    );
     await windows.set(name, hexOf(window));
     return { from: identityFrom(sender), counter: BigInt(`0x${hexOf(counter)}`), ...rest };
   });
 }
 
 function secondsOf(value: unknown, name: string): number {
-  if (Number.isInteger(value) && (value as number) >= 0 && (value as number) < 2 ** 32) return value as number;
+  if (Number.isInteger(value) && (value as number) >= 0 && (value as number) < 2 ** 32)
+    return value as number;
   throw new BynameError("invalid-argument", `${name} must be a whole number from 0 to 2^32 - 1`);
 }
 
@@ -135,8 +161,13 @@ function hexOf(bytes: Uint8Array): string {
 
 function windowFrom(stored: unknown): Uint8Array {
   if (typeof stored !== "string" || !/^[\da-f]{32}$/.test(stored))
-    throw new BynameError("storage-failed", "windows.get did not return the text that windows.set was given");
-  return Uint8Array.from({ length: 16 }, (_, place) => parseInt(stored.slice(2 * place, 2 * place + 2), 16));
+    throw new BynameError(
+      "storage-failed",
+      "windows.get did not return the text that windows.set was given",
+    );
+  return Uint8Array.from({ length: 16 }, (_, place) =>
+    parseInt(stored.slice(2 * place, 2 * place + 2), 16),
+  );
 }
 
 const turns = new Map<string, Promise<unknown>>();

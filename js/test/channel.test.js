@@ -184,3 +184,20 @@ test("wrong calls are named", async () => {
     await assert.rejects(Channel.accept(lee, allowed), failure("invalid-argument"));
   await assert.rejects(Channel.connect(kim, "lee", { cipher: "rc4" }), failure("invalid-argument"));
 });
+
+test("a predicate decides who is answered", async () => {
+  const isKim = async ({ id }) => id === "kim";
+  const [, accepted] = await shakeHands(
+    await Channel.connect(kim, "lee"),
+    await Channel.accept(lee, isKim),
+  );
+  assert.deepEqual(accepted.peer, kim.identity);
+  for (const predicate of [isKim, () => "yes"]) {
+    const [a, b] = [await Channel.connect(eve, "lee"), await Channel.accept(lee, predicate)];
+    await assert.rejects(pass(a, b), failure("wrong-peer"));
+    await assert.rejects(pass(b, a), failure("wrong-peer"));
+  }
+  const broken = await Channel.accept(lee, () => assert.fail("no database"));
+  await assert.rejects(pass(await Channel.connect(kim, "lee"), broken), /no database/);
+  assert.deepEqual([broken.state, broken.takeOutput().length], ["failed", 0]);
+});

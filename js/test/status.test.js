@@ -45,7 +45,7 @@ async function shakeHands(caller, listener) {
   return listener.peer;
 }
 
-for (const options of [{}, { encryption: "hybrid", period: "month" }]) {
+for (const options of [{}, { encryption: "hybrid", signature: "hybrid", period: "month" }]) {
   test(`the stolen key opens nothing new, under ${JSON.stringify(options)}`, async () => {
     const { params, stolen, current, key } = await afterTheft(options);
     assert.deepEqual(key.identity, { ...stolen.identity, $generation: 1 });

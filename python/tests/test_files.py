@@ -43,7 +43,7 @@ def test_bytes_and_files_agree(params, kim, lee, data, is_signed, armor):
 
 
 def test_the_command_line_reads_and_writes_the_same(cli):
-    cli("setup acme --period month --encryption hybrid")
+    cli("setup acme --period month --post-quantum")
     Path("passphrase").write_text("pässword\n", encoding="utf-8")
     cli(f"extract -m acme/authority.key {KIM} --new-passphrase-file passphrase -o locked.key")
     key = byname.IdentityKey.parse(Path("locked.key").read_bytes(), passphrase="pässword")

@@ -406,10 +406,10 @@ test("a channel's frame is refused by its length alone", async (t) => {
   }
 });
 
-test("listen has 128 handshakes at once, and the oldest makes way", async (t) => {
+test("listen has 1,024 handshakes at once, and the oldest makes way", async (t) => {
   // Each thread's stack counts as memory.
   const line = "exec byname listen -k kim.key --allow kim --timeout 1h 127.0.0.1:0 < /dev/null";
-  const [listener, sockets] = [spawn(...capped(line, 1024)), []];
+  const [listener, sockets] = [spawn(...capped(line, 4096)), []];
   t.after(() => (listener.kill(), sockets.forEach((socket) => socket.destroy())));
   const log = on(createInterface(listener.stderr), "line", { close: ["close"] });
   const nextLine = async () => String((await log.next()).value);
@@ -422,9 +422,9 @@ test("listen has 128 handshakes at once, and the oldest makes way", async (t) =>
   }
 
   const ports = [];
-  while (ports.length < 128) ports.push(await dial());
+  while (ports.length < 1024) ports.push(await dial());
   // The last is heard only once all are accepted, and the first is then still heard.
-  for (const index of [127, 0]) {
+  for (const index of [1023, 0]) {
     sockets[index].write("GET / HTTP/1.1\r\n");
     assert.match(await nextLine(), new RegExp(`:${ports[index]}: .*does not speak`));
     await once(sockets[index].resume(), "close");
@@ -433,7 +433,7 @@ test("listen has 128 handshakes at once, and the oldest makes way", async (t) =>
   while (sockets.length < 2000) {
     waiting.push(await dial());
     assert.match(await nextLine(), new RegExp(`:${waiting.shift()}: `));
-    sockets.at(-129).destroy();
+    sockets.at(-1025).destroy();
   }
   assert.equal(
     works(`byname connect -k kim.key --to kim --timeout 1h 127.0.0.1:${port} < note`),

@@ -19,8 +19,8 @@ const PAGES = [
 const USES_BYNAME = /(^|\| *)(byname|age) /m;
 /** Lines that build or install, or that need a CI service. */
 const OTHER_PROGRAMS = /^(make|cargo|curl)\b/;
-/** Blocks that other tests follow: those in firmware/lab, and server/split.test.js. */
-const FOLLOWED_ELSEWHERE = /\$firmware|\$tour|--audience/;
+/** Blocks that other tests follow: those in firmware/lab, fleet.test.js and server/split.test.js. */
+const FOLLOWED_ELSEWHERE = /\$firmware|\$tour|\$examples|mosquitto|--audience/;
 const EXPORT = "export BYNAME_AUTHORITY=acme/authority.pub";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
@@ -88,7 +88,10 @@ test("the shell", async (t) => {
   // `listen` ends only once it is called, so its example comes before each of `connect`'s.
   for (const command of commands.filter((name) => name !== "listen")) {
     const before = command === "connect" ? examplesIn("byname", "listen") : [];
-    for (const line of examplesIn("byname", command)) {
+    const examples = examplesIn("byname", command);
+    // Those of `packet` are a sender and its receiver.
+    if (command === "packet") await t.test(command, (t) => follow(t, examples));
+    for (const line of command === "packet" ? [] : examples) {
       await t.test(line, (t) => follow(t, [...before, line]));
     }
   }

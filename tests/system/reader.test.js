@@ -195,9 +195,14 @@ test("the stored post-quantum signatures hold, and only with every part", async 
   verifyDetached(rich, file("detached.sig"), message);
   verifyCompact(kim, file("compact.sig"), message);
   for (const place of [40, 100, 2000, 5000])
-    assert.throws(() => verifyCompact(kim, flipped(file("compact.sig"), place), message), NOT_VALID);
+    assert.throws(
+      () => verifyCompact(kim, flipped(file("compact.sig"), place), message),
+      NOT_VALID,
+    );
   const keys = readKeyFile(setOfScheme("vbnn-ristretto255").file("both.key"));
-  const signed = new Uint8Array(readFileSync(join(ROOT, "tests/compat/signed-v1/post-quantum.age")));
+  const signed = new Uint8Array(
+    readFileSync(join(ROOT, "tests/compat/signed-v1/post-quantum.age")),
+  );
   assert.deepEqual(await decryptSigned(keys, signed, kim), message);
 });
 

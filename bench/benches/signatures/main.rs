@@ -3,6 +3,7 @@
 
 mod crate_peers;
 mod ecdsa;
+mod hybrid;
 mod openssl_peers;
 mod ours;
 mod plot;
@@ -109,6 +110,10 @@ fn judge_all(rows: &[Row], pairing: f64) {
 }
 
 fn main() {
+    hybrid::compare();
+    if std::env::args().any(|word| word == "hybrid") {
+        return;
+    }
     let (rows, pairing) = measure(subjects(), mean_of(4, blst_pairing()));
     println!("\n{}", openssl::version::version());
     print_table(&rows);

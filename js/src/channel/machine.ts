@@ -275,7 +275,12 @@ export class Channel extends SecretHolder {
     }
     const answer = (allowed: string): Uint8Array => {
       const { instance } = this.#module;
-      const values = { ...responder, allowed, params: inUse(responder.params, instance), hello: frame };
+      const values = {
+        ...responder,
+        allowed,
+        params: inUse(responder.params, instance),
+        hello: frame,
+      };
       const { handle, output } = instance.call(operations.answerPeer, values);
       this.#handle?.close();
       this.#handle = handle;

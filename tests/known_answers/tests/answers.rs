@@ -54,7 +54,10 @@ fn known_answers_of_the_two_longest_curves() {
 #[test]
 fn known_answers_of_the_other_schemes() {
     let sets = Stored::all().into_iter().filter(|set| !has_long_curve(set));
-    assert_eq!(digest(sets.map(|set| check_writing(&set))), "fe05da7c45afc80e57295f957eee6ea3");
+    let (hybrid, classical): (Vec<_>, Vec<_>) =
+        sets.partition(|set| set.name().ends_with("+hybrid"));
+    assert_eq!(digest(classical.iter().map(check_writing)), "fe05da7c45afc80e57295f957eee6ea3");
+    assert_eq!(digest(hybrid.iter().map(check_writing)), "NEW");
 }
 
 #[test]

@@ -26,7 +26,8 @@ function readPreamble(expected: Expected, header: Uint8Array, payload: Uint8Arra
   const [hash, key, signature] = [reader.take(32), reader.field(), reader.field()];
   if (!equalBytes(hash, H("signed-file/header", header))) throw new Error("another header");
   const isPostQuantum = expected.params.verifier.name === "hybrid";
-  if (key.length !== 32 + (isPostQuantum ? PUBLIC_BYTES : 0)) throw new Error("an unknown kind of one-time key");
+  if (key.length !== 32 + (isPostQuantum ? PUBLIC_BYTES : 0))
+    throw new Error("an unknown kind of one-time key");
 
   const message = payload.subarray(LINE.length, LINE.length + 32 + 4 + key.length);
   const isStamped = verifyPreamble(expected, signature, message);

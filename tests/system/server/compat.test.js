@@ -8,9 +8,9 @@ import { test } from "node:test";
 import { ROOT } from "../support/index.js";
 import { deployment, KIM, LEE } from "./support/deployment.js";
 
-function stored(t) {
+function stored(t, name = "server-v1") {
   const site = deployment(t);
-  cpSync(join(ROOT, "tests/compat/server-v1"), site.folder, { recursive: true });
+  cpSync(join(ROOT, "tests/compat", name), site.folder, { recursive: true });
   return site;
 }
 
@@ -33,4 +33,24 @@ test("its configuration loads after the upgrade step, and its shares issue the s
   const { stdout } = await site.byname`extract -m split/share-2.key -m split/share-3.key ${KIM}`;
   const secretOf = (file) => /^AGE-.*/m.exec(file)[0];
   assert.equal(secretOf(stdout), secretOf(site.read("split/kim.key")));
+});
+
+test("a store of version 4 keeps its reissue, its enrolment and its renewal", async (t) => {
+  const site = stored(t, "server-v4");
+  assert.deepEqual(
+    await site.audit(),
+    site.read("audit.json").toString().trim().split("\n").map(JSON.parse),
+  );
+  await site.fails(/is revoked/)`invite ${LEE}`;
+  assert.match(
+    (await site.byname`extract -m acme/authority.key ${KIM}`).stdout,
+    /"\$generation":1/,
+  );
+
+  const { url } = await site.serve`-m acme/authority.key --config server.toml`;
+  await site.fails(
+    /the device that first used it/,
+  )`fetch --server ${url} --invite-file enrolled.code`;
+  await site.byname`fetch --server ${url} --renew sensor.key`;
+  assert.equal((await site.audit()).at(-1).event, "cloned");
 });

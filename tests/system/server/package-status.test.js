@@ -45,7 +45,7 @@ function inMemory() {
   return { saved, load: (name) => saved.get(name), save: (name, bytes) => saved.set(name, bytes) };
 }
 
-for (const setup of [[], ["--encryption", "hybrid"]]) {
+for (const setup of [[], ["--post-quantum"]]) {
   test(`after a reissue, one invitation opens old and new files: setup ${setup}`, async (t) => {
     const { site, server, params, stolen } = await company(t, ...setup);
     const before = await encrypt(await fetchStatus(params, { server }), KIM, "old");
@@ -144,7 +144,11 @@ test("only a valid signature is stamped, once, and by a server that is known", a
   await assert.rejects(stamp("report", embedded), failure("unavailable"));
 });
 
-for (const setup of [[], ["--signature", "hess-bls12381", "--encryption", "hybrid"]]) {
+for (const setup of [
+  [],
+  ["--signature", "hess-bls12381", "--encryption", "hybrid"],
+  ["--post-quantum"],
+]) {
   test(`a stamped file outlives its sender's key, if it ended in time: setup ${setup}`, async (t) => {
     const { site, running, server, params, stolen } = await company(t, ...setup);
     await site.byname`extract -m acme/authority.key ${LEE} -o lee.key`;

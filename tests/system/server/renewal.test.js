@@ -142,3 +142,22 @@ test("a renewed key keeps its passphrase", async (t) => {
   }
   await IdentityKey.parse((await site.byname`${renew} --no-passphrase`).stdout);
 });
+
+test("two holders of one key are flagged, and one who asks again is not", async (t) => {
+  const { site, server, extract } = await renewing(t, "--post-quantum");
+  for (const name of ["own.key", "copy.key"])
+    site.write(name, (await extract("sensor-1")).serialize());
+  const renew = (file) => site.byname`fetch --server ${server.url} --renew ${file} -o ${file}`;
+  async function flagged() {
+    const metrics = await (await fetch(`${server.url}/metrics`)).text();
+    const records = (await site.audit()).filter(({ event }) => event === "cloned");
+    assert.match(metrics, RegExp(`^byname_clones_total ${records.length}$`, "m"));
+    return records.map(({ identity, reason }) => [JSON.parse(identity).id, reason]);
+  }
+  for (let time = 0; time < 2; time++) await renew("own.key");
+  assert.deepEqual(await flagged(), []);
+  await renew("copy.key");
+  assert.deepEqual(await flagged(), [
+    ["sensor-1", "this key was already renewed with another transport key"],
+  ]);
+});

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { createECDH, createHash } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -26,6 +27,19 @@ const NEEDS_SERVER = /(--server|trust add) https:|byname (stamp|status -a)/;
 const OUTPUTS = /(-o|>|setup) \S+/g;
 const ELSEWHERE = /:\/\/(?!127\.0\.0\.1:)|(?<![\d.])(?!127\.0\.0\.1:)[\d.]{7,}:\d|[a-z\]]:\d/;
 
+/** An enrolment request, by docs/formats.md. */
+function requestOf(id, { fingerprint }) {
+  const [key, hash] = [createECDH("prime256v1").generateKeys(), createHash("sha256")];
+  for (const part of [
+    "byname/v1/enrolment",
+    Buffer.from(fingerprint, "hex"),
+    JSON.stringify(id),
+    key,
+  ])
+    hash.update(Buffer.from(part.length.toString(16).padStart(16, "0"), "hex")).update(part);
+  return `enrol1${key.toString("hex")}${hash.digest("hex").slice(0, 8)}`;
+}
+
 /** Files under an authority whose store is made, and whose server is not running. */
 async function offlineStock(t) {
   const site = deployment(t);
@@ -49,7 +63,9 @@ async function offlineStock(t) {
   // It is also called by its address.
   const gateway = [await issue("gateway", "-"), await issue("127.0.0.1", "-")];
   write("gateway.key", gateway.map(({ stdout }) => stdout).join(""));
-  write("keys", read("kim.key"));
+  mkdirSync(join(folder, "keys"));
+  write("keys/kim.key", read("kim.key"));
+  write("requests.csv", `id,request\nsensor-17,${requestOf("sensor-17", await site.params())}\n`);
   write("partner.pub", read("new/authority.pub"));
 
   await byname`encrypt --to ${KIM} --sign lee.key -o photos.zip.age photos`;
@@ -127,6 +143,7 @@ export async function prepareShell(t) {
       const line = written
         .replace(/(?<=--server |trust add )https:\S+|(?<=--server )\S+/, () => url)
         .replace(/[\d.]+:7000/, address ?? "127.0.0.1:0")
+        .replace("0.0.0.0:7001", "127.0.0.1:0")
         .replace(/^byname serve[^#]*/, "$& --listen 127.0.0.1:0 ")
         .replace("--since 2026-01 ", `--since ${month(-1)} `)
         .replace("age1...", recipient)
@@ -137,6 +154,8 @@ export async function prepareShell(t) {
       if (name) env[name] = value;
       else if (/^byname serve(?!.*--check)/.test(line))
         [url] = await awaitText(start(t, `exec ${line}`, folder, env), "stdout", /^http\S+(?=\n)/);
+      else if (line.includes("--keep"))
+        await awaitText(start(t, `exec ${line}`, folder, env), "stderr", /listening/);
       else if (line.startsWith("byname listen")) {
         listener = start(t, `exec ${line}`, folder, env);
         [address] = await awaitText(listener, "stderr", /(?<=listening on )\S+(?=\n)/);

@@ -38,10 +38,12 @@ fn quotes(block: &str, example: &str) -> bool {
 fn each_block_is_quoted_from_an_example() {
     let sources = texts(&in_repository("crates/byname/src"), "rs");
     let doctests: Vec<_> = sources.iter().flat_map(|source| blocks(source, "")).collect();
-    let tour = fs::read_to_string(in_repository("crates/ffi/examples/tour.c")).unwrap();
+    let programs = texts(&in_repository("crates/ffi/examples"), "c");
     let pages = ["README.md", "docs"].map(|path| texts(&in_repository(path), "md")).concat();
 
-    for (language, examples) in [("rust", doctests), ("c", vec![&*tour])] {
+    for (language, examples) in
+        [("rust", doctests), ("c", programs.iter().map(String::as_str).collect())]
+    {
         let quoted: Vec<_> = pages.iter().flat_map(|page| blocks(page, language)).collect();
         assert!(!quoted.is_empty(), "no {language} was found");
         for block in quoted {

@@ -22,7 +22,7 @@ usual_and_slow!(a_signature_holds_for_one_thing_only);
 fn a_signature_holds_for_one_thing_only(all: bool) {
     let schemes: Vec<_> =
         byname::signature_schemes().filter(|scheme| all || !is_slow(scheme)).collect();
-    assert_eq!(schemes.len(), if all { 17 } else { 15 });
+    assert_eq!(schemes.len(), if all { 18 } else { 16 });
     let authorities: Vec<_> = schemes.iter().map(|scheme| authority(scheme.name, 1)).collect();
     for (scheme, issuer) in schemes.iter().zip(&authorities) {
         let (params, key) =

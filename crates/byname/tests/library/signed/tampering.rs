@@ -263,7 +263,7 @@ fn no_other_signature_serves_in_a_preamble() {
         let embedded = [&object[..object.len() - 1], b"\x01\x80\x01\0\0\0\0"].concat();
         lee().refuses(&with(&embedded), b"", Malformed, "holds a message");
     });
-    let longer_key = parts.changed(|it| drop(it.splice(KEY_AT..SIGNATURE_AT, field(&[1; 1344]))));
+    let longer_key = parts.changed(|it| drop(it.splice(KEY_AT..SIGNATURE_AT, field(&[1; 1345]))));
     lee().refuses(&longer_key, b"", Unsupported, "newer Byname");
 }
 
