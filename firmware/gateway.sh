@@ -11,6 +11,6 @@ accepted=$(base64 -w0 | byname packet receive -k "$key" --from-prefix sensor- --
 [[ -n $accepted ]]
 jq -c '{id: .from.id, counter, text}' <<<"$accepted" >>readings
 
-# A sealed packet enters only its receiver's window, so the counter of the reading serves for the reply.
+# There is one reply for each reading, so their count never repeats.
 printf %s "$command" |
-    byname packet send -k "$key" --counter "$(jq .counter <<<"$accepted")" --to "$(jq -c .from <<<"$accepted")"
+    byname packet send -k "$key" --counter "$(wc -l <readings)" --to "$(jq -c .from <<<"$accepted")"

@@ -49,7 +49,8 @@ for_a_device() {
     local object=$built/$target/$profile/byname.o
     "$tools-gcc" "${processor[@]}" -nostdlib -r -Wl,--gc-sections,--strip-debug "${exports[@]/#/-Wl,--require-defined=}" \
         -o "$object" "$built/$target/$profile/libbyname_ffi.a"
-    "$tools-objcopy" --remove-section='.llvm*' "${exports[@]/#/--keep-global-symbol=}" "$object"
+    "$tools-objcopy" --remove-section='.llvm*' --remove-section='*.eh_frame' \
+        "${exports[@]/#/--keep-global-symbol=}" "$object"
     rm -f "$prefix/lib/libbyname.a"
     "$tools-ar" rcsD "$prefix/lib/libbyname.a" "$object"
     system_libraries=

@@ -14,7 +14,8 @@ import { compile } from "./wasm.js";
 
 /**
  * Each module is a cargo feature of crates/wasm. `operations` names the file that gets its bindings.
- * The lattices, the other curves and the primitives need the unrolling that a build for size leaves out.
+ * The lattices, the other curves and the primitives need the unrolling that a build for size leaves out. ML-DSA
+ * needs the larger stack.
  *
  * @type {{ feature: string, profile: "wasm" | "wasm-fast", operations?: string, stackKib?: number }[]}
  */
@@ -23,8 +24,8 @@ const MODULES = [
   { feature: "client", profile: "wasm" },
   { feature: "list", profile: "wasm", operations: "list" },
   { feature: "cryptid", profile: "wasm", operations: "cryptid" },
-  { feature: "post-quantum", profile: "wasm-fast" },
-  { feature: "everything", profile: "wasm-fast", operations: "main" },
+  { feature: "post-quantum", profile: "wasm-fast", stackKib: 384 },
+  { feature: "everything", profile: "wasm-fast", operations: "main", stackKib: 384 },
   { feature: "primitives", profile: "wasm-fast", operations: "primitives", stackKib: 16 },
 ];
 

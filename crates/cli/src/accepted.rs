@@ -1,7 +1,11 @@
 //! The names that a command accepts: the values of a flag such as `--from`, and of `--from-file`, `--from-domain`
 //! and `--from-prefix` beside it.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use byname::Identity;
 
@@ -31,6 +35,18 @@ fn check_no_wildcard(flag: &str, text: &str) -> Result<()> {
     Ok(())
 }
 
+/// Whether nothing but a heading is left.
+fn has_no_rows(list: &Path) -> bool {
+    let file = fs::read(list).ok().filter(|_| list.is_file());
+    let text = file.and_then(|file| byname::text::decode(&file).ok());
+    text.is_some_and(|it| {
+        it.lines()
+            .filter(|line| !line.starts_with('#') && line.contains(char::is_alphanumeric))
+            .count()
+            < 2
+    })
+}
+
 /// Many names, by their ids.
 #[derive(Default)]
 pub struct Listed(HashMap<String, Vec<Identity>>);
@@ -47,14 +63,22 @@ impl Listed {
         let mut listed = Self::default();
         let columns = ColumnArgs { id_column: id_column.map(Into::into), columns: Vec::new() };
         for file in files {
-            let notes = List::read(inputs, file, &columns, None)?.for_each(|row| {
-                check_no_wildcard(flag, &row.text)?;
-                let name = row.identity()?;
-                check(&name)?;
-                listed.add(name.spellings());
-                Ok(())
+            let read = List::read(inputs, file, &columns, None).and_then(|list| {
+                list.for_each(|row| {
+                    check_no_wildcard(flag, &row.text)?;
+                    let name = row.identity()?;
+                    check(&name)?;
+                    listed.add(name.spellings());
+                    Ok(())
+                })
             });
-            notes?.mention();
+            match read {
+                // Otherwise the last name could never be taken off a list.
+                Err(failure) if inputs.is_reading_again && has_no_rows(file) => {
+                    failure.about("the list allows nobody").warn();
+                }
+                notes => notes?.mention(),
+            }
         }
         Ok(listed)
     }

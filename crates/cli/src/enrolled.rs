@@ -35,8 +35,7 @@ impl Enrolled {
         let (lock, mut others) =
             (byname_fs::lock_folder(folder_of(path)), BTreeMap::<_, Devices>::new());
         if path.try_exists().map_err(|error| Failure::reading(path.display(), &error))? {
-            let file =
-                Inputs::without_stdin().open(path)?.read_all(1 << 30, "a record of enrolments")?;
+            let file = Inputs::default().open(path)?.read_all(1 << 30, "a record of enrolments")?;
             let parsed = serde_json::from_str(&byname::text::decode(&file).about(path.display())?);
             others = parsed.map_err(|error| {
                 Failure::new(format!(

@@ -31,10 +31,39 @@ pub struct FollowArgs {
     status_interval: Duration,
 }
 
-/// What a command reads from the user's files.
-pub struct Loaded {
-    pub keys: Vec<IdentityKey>,
-    pub listed: Arc<Listed>,
+/// What was read from some files, and is read again when one of them has changed.
+pub struct Watched<'a, T> {
+    pub value: T,
+    files: Vec<PathBuf>,
+    modified: Vec<Option<SystemTime>>,
+    load: &'a dyn Fn(&Inputs) -> Result<T>,
+}
+
+impl<'a, T> Watched<'a, T> {
+    pub fn new(
+        inputs: &Inputs,
+        files: Vec<PathBuf>,
+        load: &'a dyn Fn(&Inputs) -> Result<T>,
+    ) -> Result<Self> {
+        Ok(Self { modified: modified(&files), value: load(inputs)?, files, load })
+    }
+
+    fn refresh(&mut self, what: &str, check: impl Fn(&T) -> Result<()>) {
+        let modified = modified(&self.files);
+        if modified == self.modified {
+            return;
+        }
+        match (self.load)(&Inputs::reading_again()).and_then(|value| check(&value).map(|()| value))
+        {
+            Ok(value) => {
+                (self.value, self.modified) = (value, modified);
+                terminal::note(format_args!("read the changed {what}"));
+            }
+            Err(failure) => {
+                failure.about(format_args!("going on with the earlier {what}")).warn_hourly();
+            }
+        }
+    }
 }
 
 /// The authority and the keys with their status.
@@ -45,7 +74,7 @@ pub struct Current {
 }
 
 impl Current {
-    fn new(params: PublicParams, Loaded { keys, listed }: &Loaded) -> Result<Self> {
+    fn new(params: PublicParams, keys: &[IdentityKey], listed: &Arc<Listed>) -> Result<Self> {
         let attach = |key: &IdentityKey| {
             key.with_params(&params).about(format_args!("the key of {}", key.identity()))
         };
@@ -70,27 +99,28 @@ impl Shared {
 pub struct Follower<'a> {
     args: &'a FollowArgs,
     pub authority: Known,
-    files: Vec<PathBuf>,
-    modified: Vec<Option<SystemTime>>,
-    load: &'a dyn Fn(&Inputs) -> Result<Loaded>,
-    loaded: Loaded,
+    keys: Watched<'a, Vec<IdentityKey>>,
+    listed: Watched<'a, Arc<Listed>>,
     pub shared: Shared,
 }
 
 impl FollowArgs {
-    /// `load` is called now, and again whenever one of `files` has changed.
     pub fn start<'a>(
         &'a self,
         inputs: &Inputs,
-        files: Vec<PathBuf>,
-        load: &'a dyn Fn(&Inputs) -> Result<Loaded>,
-        authority: impl FnOnce(&[IdentityKey]) -> Result<Known>,
+        authority: Known,
+        keys: Watched<'a, Vec<IdentityKey>>,
+        listed: Watched<'a, Arc<Listed>>,
     ) -> Result<Follower<'a>> {
-        let (modified, loaded) = (modified(&files), load(inputs)?);
-        let authority = authority(&loaded.keys)?;
-        let current = Current::new(self.find_status(inputs, &authority)?, &loaded)?;
+        let current =
+            Current::new(self.find_status(inputs, &authority)?, &keys.value, &listed.value)?;
+        if current.params.status().is_none() && !self.status.offline {
+            terminal::note(
+                "no status is known, so no revocation is seen; give one with --status, or beside the file of -a",
+            );
+        }
         let shared = Shared(Arc::new(Arc::new(current).into()));
-        Ok(Follower { args: self, authority, files, modified, load, loaded, shared })
+        Ok(Follower { args: self, authority, keys, listed, shared })
     }
 
     fn find_status(&self, inputs: &Inputs, authority: &Known) -> Result<PublicParams> {
@@ -115,30 +145,20 @@ impl Follower<'_> {
 
     /// What cannot be read stays as it was. Once a status has expired, the library accepts nobody under it.
     fn refresh(&mut self) -> Arc<Current> {
-        let (earlier, inputs) = (self.shared.current(), Inputs::without_stdin());
+        let (earlier, inputs) = (self.shared.current(), Inputs::reading_again());
         let found = self.args.find_status(&inputs, &self.authority);
         let params = found.and_then(|found| Ok(earlier.params.with_status_of(&found)?));
         let params = params.unwrap_or_else(|failure| {
             failure.about("going on with the earlier status").warn_hourly();
             earlier.params.clone()
         });
-        if let Err(failure) = self.reload(&inputs, &params) {
-            failure.about("going on with the earlier keys and names").warn_hourly();
-        }
-        let current = Current::new(params, &self.loaded).map_or(earlier, Arc::new);
+        self.keys
+            .refresh("keys", |keys| Current::new(params.clone(), keys, &earlier.listed).map(drop));
+        self.listed.refresh("list", |_| Ok(()));
+        let current =
+            Current::new(params, &self.keys.value, &self.listed.value).map_or(earlier, Arc::new);
         *self.shared.0.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&current);
         current
-    }
-
-    fn reload(&mut self, inputs: &Inputs, params: &PublicParams) -> Result<()> {
-        let modified = modified(&self.files);
-        if modified != self.modified {
-            let loaded = (self.load)(inputs)?;
-            Current::new(params.clone(), &loaded)?;
-            (self.loaded, self.modified) = (loaded, modified);
-            terminal::note("read the changed keys and names");
-        }
-        Ok(())
     }
 }
 

@@ -28,17 +28,18 @@ pub struct Inputs {
     /// replace an open file.
     output: Option<PathBuf>,
     pub shows_progress: bool,
+    pub is_reading_again: bool,
     has_taken_stdin: Cell<bool>,
 }
 
 impl Inputs {
     pub fn new(output: PathBuf, shows_progress: bool) -> Self {
-        Self { output: Some(output), shows_progress, has_taken_stdin: Cell::new(false) }
+        Self { output: Some(output), shows_progress, ..Self::default() }
     }
 
-    /// For reading files again while standard input carries data.
-    pub fn without_stdin() -> Self {
-        Self { has_taken_stdin: true.into(), ..Self::default() }
+    /// For a running command, whose standard input may carry data.
+    pub fn reading_again() -> Self {
+        Self { has_taken_stdin: true.into(), is_reading_again: true, ..Self::default() }
     }
 
     /// Always shows progress. For commands that print only after reading, so never over the bar.
@@ -179,6 +180,10 @@ pub struct Input {
 impl Input {
     pub fn is_typed(&self) -> bool {
         self.file.is_terminal()
+    }
+
+    pub fn is_regular_file(&self) -> bool {
+        self.len.is_some()
     }
 
     /// Whether this is the file that `metadata` was taken of.

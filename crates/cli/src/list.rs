@@ -62,6 +62,11 @@ impl List {
         Ok(Self { list: list::List::parse(&file, &columns).about(&input.name)?, name: input.name })
     }
 
+    /// Their prefix is followed by that of an uncompressed point.
+    pub fn has_enrolment_requests(&self) -> bool {
+        ["enrol104", "ENROL104"].iter().any(|start| self.list.as_str().contains(start))
+    }
+
     /// Calls `visit` for each entry, and returns what to tell the user. A failure names its line.
     pub fn for_each(&self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<Notes> {
         let mut place = self.name.clone();

@@ -41,7 +41,7 @@ pub fn stop_if_interrupted() {
     }
 }
 
-/// Runs `work`, which must stage no file, before any signal that can be caught takes effect.
+/// Runs `work`, which must stage no file, before a signal that can be caught takes effect, unless it takes seconds.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     stop_if_interrupted();
     let _held = unfinished();
@@ -86,6 +86,11 @@ fn clean_up_on_signal() {
         drop(ready);
         // Once SIGXFSZ is caught, a write past the size limit fails like one to a full disk.
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+            // Work that is not to be interrupted may wait for ever on a full pipe.
+            _ = std::thread::Builder::new().spawn(move || {
+                std::thread::sleep(std::time::Duration::from_secs(5));
+                emulate_default_handler(signal)
+            });
             let unfinished = unfinished();
             unfinished.clean_up();
             _ = emulate_default_handler(signal);

@@ -163,7 +163,6 @@ fn sensors() {
     for (core, scheme) in [
         (Core::M0, "lattice-1024"),
         (Core::M0, "lattice-legacy-512"),
-        (Core::M0, "lattice-legacy-1024"),
         (Core::M4, "lattice-1024"),
         (Core::M4, "bf-bls12381"),
     ] {

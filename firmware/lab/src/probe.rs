@@ -16,12 +16,14 @@ use crate::{
     trace::{self, Detail, Span},
 };
 
-/// The probe has the flash below this, and the request the rest.
-const REQUEST_OFFSET: u32 = 0x3_0000;
+/// The probe has so much of the flash, and the request the rest. The M0's board has only 256 KiB.
+fn flash_len(core: Core) -> u32 {
+    if core == Core::M0 { 0x3_0000 } else { 0x8_0000 }
+}
 
 fn request_address(core: Core) -> u32 {
     u32::from_str_radix(core.setting("flash_start").trim_start_matches("0x"), 16).unwrap()
-        + REQUEST_OFFSET
+        + flash_len(core)
 }
 
 /// A probe also keeps its reply, so it has more than a sensor, whose own image shows what fits a board.
@@ -94,7 +96,7 @@ impl Probe {
         source: &str,
         flags: impl IntoIterator<Item = A>,
     ) -> Self {
-        let (address, flash_len) = (request_address(core), REQUEST_OFFSET.to_string());
+        let (address, flash_len) = (request_address(core), flash_len(core).to_string());
         let mut flags: Vec<_> = flags.into_iter().map(|flag| flag.as_ref().to_owned()).collect();
         flags.push(format!("-Wl,--defsym=request={address}").into());
         let sizes = [("FLASH_LEN", &*flash_len), ("RAM_LEN", RAM_LEN)];

@@ -57,7 +57,7 @@ fn known_answers_of_the_other_schemes() {
     let (hybrid, classical): (Vec<_>, Vec<_>) =
         sets.partition(|set| set.name().ends_with("+hybrid"));
     assert_eq!(digest(classical.iter().map(check_writing)), "fe05da7c45afc80e57295f957eee6ea3");
-    assert_eq!(digest(hybrid.iter().map(check_writing)), "NEW");
+    assert_eq!(digest(hybrid.iter().map(check_writing)), "8560d71c24c98e8f4721bc6e8bb2da77");
 }
 
 #[test]

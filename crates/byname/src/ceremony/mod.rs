@@ -196,7 +196,7 @@ impl Ceremony {
         let known = self.own_dealing.iter().chain(&self.dealings);
         let dealings = roster.collect(Step::Dealing, known.chain(messages))?;
         let transcript = Transcript::new(roster, self.old.as_ref(), &dealings)?;
-        transcript.judge_complaints(messages)?;
+        transcript.judge_complaints(messages.iter())?;
         // Nobody confirms what nobody could finish.
         transcript.public_params()?;
 
@@ -216,13 +216,13 @@ impl Ceremony {
         Ok(verdict)
     }
 
-    /// Checks that every new holder has confirmed the same dealings. Gives the authority's parameters, and this
+    /// Checks that every new holder has confirmed the same dealings. Others may then have finished, so nothing else
+    /// that a holder has sent counts. Gives the authority's parameters, and this
     /// holder's share unless the holder leaves. Only now may an old share be erased. Erase the ceremony too.
     pub fn finish(&self, messages: &[Message]) -> Result<(PublicParams, Option<Share>)> {
         let roster = self.compared_roster()?;
         ensure!(!self.dealings.is_empty(), OutOfTurn, "the dealings have not been checked yet");
         let transcript = Transcript::new(roster, self.old.as_ref(), &self.dealings)?;
-        transcript.judge_complaints(messages)?;
 
         let number = self.hello.message.sender().number;
         let opened = number.map(|number| transcript.open(number, &self.transport_key));

@@ -102,6 +102,16 @@ fn two_different_dealings_are_caught_by_the_confirmations() {
 }
 
 #[test]
+fn nobody_can_take_a_confirmation_back_from_only_some() {
+    let (mut holders, dealings) = two_of_three();
+    let right: Vec<_> = holders.iter_mut().map(|it| answer(it, &dealings)).collect();
+    let sign = |step| holders[2].sign(holders[2].roster.as_ref().unwrap(), step, b"no");
+    let contrary = [sign(Step::Complaint), sign(Step::Confirmation)];
+    assert_blames(holders[1].finish(&[&contrary, &right[..2]].concat()), "holder 3 has cheated");
+    assert!(holders[1].finish(&[&contrary, &right[..]].concat()).is_ok());
+}
+
+#[test]
 fn a_dealing_that_is_wrong_for_all_is_refused_at_once() {
     let ((mut holders, dealings), (_, others)) = (two_of_three(), two_of_three());
     let copy =

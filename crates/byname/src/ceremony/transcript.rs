@@ -80,9 +80,12 @@ impl<'a> Transcript<'a> {
         }))
     }
 
-    /// Any complaint ends the ceremony. The error names whoever is at fault, as far as the evidence shows.
-    pub(super) fn judge_complaints(&self, messages: &[Message]) -> Result<()> {
-        let Some(complaint) = messages.iter().find(|it| it.step() == Step::Complaint) else {
+    /// A complaint is a failure. The error names whoever is at fault, as far as the evidence shows.
+    pub(super) fn judge_complaints<'m>(
+        &self,
+        mut messages: impl Iterator<Item = &'m Message>,
+    ) -> Result<()> {
+        let Some(complaint) = messages.find(|it| it.step() == Step::Complaint) else {
             return Ok(());
         };
         self.roster.authenticate(complaint)?;
@@ -108,12 +111,18 @@ impl<'a> Transcript<'a> {
         })
     }
 
-    /// A holder who got another dealing is noticed even if other confirmations are missing.
+    /// If a right confirmation is missing, the error names any cheat that the other messages show.
     pub(super) fn check_confirmations<'m>(
         &self,
         messages: impl Iterator<Item = &'m Message> + Clone,
     ) -> Result<()> {
-        for confirmation in messages.clone().filter(|it| it.step() == Step::Confirmation) {
+        let receipts = self.receipts();
+        let right = messages
+            .clone()
+            .filter(|it| it.body == receipts && self.roster.authenticate(it).is_ok());
+        let Err(missing) = self.roster.collect(Step::Confirmation, right) else { return Ok(()) };
+        self.judge_complaints(messages.clone())?;
+        for confirmation in messages.filter(|it| it.step() == Step::Confirmation) {
             self.roster.authenticate(confirmation)?;
             let (holder, (receipts, excess)) =
                 (confirmation.sender(), confirmation.body.as_chunks());
@@ -124,7 +133,7 @@ impl<'a> Transcript<'a> {
             pairs
                 .try_for_each(|(dealing, receipt)| self.check_receipt(dealing, receipt, holder))?;
         }
-        self.roster.collect(Step::Confirmation, messages).map(drop)
+        Err(missing)
     }
 
     /// Checks that `holder` got this same dealing.

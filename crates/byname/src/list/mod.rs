@@ -130,6 +130,11 @@ impl List {
         Ok(Self { text, table })
     }
 
+    /// The whole text, with the cells that are not used.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
     /// Gives each entry, or its fault, to `visit` with the number of its line. Returns what the user should be
     /// told: the column that was taken, and the lines that were skipped.
     ///

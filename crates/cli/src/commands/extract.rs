@@ -164,6 +164,12 @@ impl Extract {
             (Inputs::default(), if self.wrap_to.is_some() { &WRAPPED_KEYS } else { &KEYS });
         let mut batch = Batch::new(kind, self.output.as_deref(), self.force)?;
         let list = List::read(&inputs, list, &self.columns, self.wrap_to.as_deref())?;
+        if self.wrap_to.is_none() && list.has_enrolment_requests() {
+            return Err(Failure::usage(
+                "the list has enrolment requests, but the keys would not be wrapped",
+            )
+            .hint("name the column of the requests with --wrap-to"));
+        }
         let (authority, params) = self.load(&inputs)?;
         self.protection.choose(&inputs, self.master_passphrase.unused_file())?;
         let mut enrolled =
@@ -317,7 +323,13 @@ impl Choice {
         identity: &Identity,
         request: &str,
     ) -> Result<Vec<u8>> {
-        let key = read_enrolment_request(params, identity, request)?;
+        // The list comes from the factory, which could otherwise enrol each id once in every generation.
+        if identity.generation() != params.standing(identity).generation() {
+            return Err(Failure::new(format!("{identity} is not in its id's current generation")));
+        }
+        let key = read_enrolment_request(params, identity, request).map_err(|error| {
+            Failure::new(error).hint("the device must spell its id as `byname identity` prints it")
+        })?;
         let needs_ml_kem = params.has_post_quantum_key(self.key_use(params, identity)?);
         if needs_ml_kem && !TransportPublicKey::from_bytes(&key)?.is_post_quantum() {
             return Err(Failure::new("a post-quantum key needs a request with ML-KEM")

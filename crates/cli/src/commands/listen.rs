@@ -18,7 +18,7 @@ use crate::{
         decryption_keys, explain,
     },
     failure::{About, Failure, Result},
-    follower::{Current, FollowArgs, Loaded, Shared},
+    follower::{Current, FollowArgs, Shared, Watched},
     input::Inputs,
     keys::{self, KeyArgs},
     terminal,
@@ -37,7 +37,7 @@ const GRACE: u64 = 3600;
     after_help = "\
 Examples:
   byname listen -k gateway.key --allow sensor-17 0.0.0.0:7000 > readings.csv < /dev/null
-  byname listen -k gateway.key --allow-prefix sensor- --keep --exec 'tee -a readings.csv' 0.0.0.0:7001
+  byname listen -k gateway.key --allow-prefix sensor- --keep --exec 'tee -a log' 0.0.0.0:7001
 
 The other side runs `byname connect`. Without --keep, the first peer that proves an allowed identity
 is accepted, and the exit status is 0 only if all data arrived in both directions.
@@ -46,6 +46,10 @@ Rejected peers are reported. A caller who is revoked while connected is cut off.
 pub struct Listen {
     #[command(flatten)]
     keys: KeyArgs,
+
+    /// The authority's public file, for its server or the status beside it [default: the authority of --key]
+    #[arg(short, long, value_name = "FILE")]
+    authority: Option<PathBuf>,
 
     /// Identities that may connect. A peer must have every attribute of one of these identities, and
     /// may have "after" only if that identity names it
@@ -139,7 +143,8 @@ impl Listen {
             None => StandardStreams::open()
                 .map(|(streams, inputs)| (Service::Streams(streams.into()), inputs))?,
         };
-        let load = |inputs: &Inputs| {
+        let load_keys = |inputs: &Inputs| self.keys.try_each(inputs, |_| true, usable_keys);
+        let load_names = |inputs: &Inputs| {
             let mut listed = Listed::read(
                 inputs,
                 "--allow",
@@ -148,17 +153,17 @@ impl Listen {
                 check,
             )?;
             listed.add(allowed.iter().cloned());
-            Ok(Loaded {
-                keys: self.keys.try_each(inputs, |_| true, usable_keys)?,
-                listed: listed.into(),
-            })
+            Ok(listed.into())
         };
-        let follower = self.follow.start(
-            &inputs,
-            [self.keys.paths(), self.allow_file.clone()].concat(),
-            &load,
-            |keys| Trust::new(&inputs, &[])?.of_key(keys[0].public_params()),
-        )?;
+        let listed = Watched::new(&inputs, self.allow_file.clone(), &load_names)?;
+        let keys = Watched::new(&inputs, self.keys.paths(), &load_keys)?;
+        let trust = Trust::new(&inputs, self.authority.as_slice())?;
+        let authority = trust
+            .chosen
+            .first()
+            .cloned()
+            .map_or_else(|| trust.of_key(keys.value[0].public_params()), Ok)?;
+        let follower = self.follow.start(&inputs, authority, keys, listed)?;
 
         // A caller takes a socket and two pipes.
         byname_fs::raise_file_limit(

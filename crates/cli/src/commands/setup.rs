@@ -45,7 +45,7 @@ pub struct Setup {
     signature: Option<String>,
 
     /// Resist quantum computers: the same as --encryption hybrid --signature hybrid
-    #[arg(long, conflicts_with_all = ["encryption", "signature", "shares"])]
+    #[arg(long, conflicts_with_all = ["encryption", "signature", "shares", "threshold"])]
     post_quantum: bool,
 
     /// Make each key valid for only one calendar year, month or day (its epoch)

@@ -8,9 +8,10 @@ use std::{
 
 use base64ct::{Base64, Encoding};
 use byname::{
-    Identity, PublicParams,
+    Identity, PublicParams, Timestamp,
     packet::{Packet, ReceiveOptions, Verified},
 };
+use byname_client::TrustList;
 
 use super::{
     Source, Windows,
@@ -32,6 +33,7 @@ const MAX_PREPARED: usize = 110_000;
 pub struct Receiver {
     /// With no status.
     authority: PublicParams,
+    trust: TrustList,
     shared: Shared,
     /// Those of the flags, beside the listed ones.
     senders: Option<Signers>,
@@ -51,11 +53,12 @@ struct Turn {
 impl Receiver {
     pub fn new(
         authority: PublicParams,
+        trust: TrustList,
         shared: Shared,
         senders: Option<Signers>,
         grace: Duration,
     ) -> Self {
-        Self { authority, shared, senders, grace, prepared: RwLock::default() }
+        Self { authority, trust, shared, senders, grace, prepared: RwLock::default() }
     }
 
     /// Sends the outcome to `done`: a failure at once, even while the source is silent.
@@ -79,9 +82,7 @@ impl Receiver {
                 }
             };
             let (current, now) = (self.shared.current(), when::now()?);
-            let options = ReceiveOptions::at(now).grace(self.grace);
-            let verify =
-                |arrival: Arrival| (arrival.origin, self.verify(&current, options, arrival));
+            let verify = |arrival: Arrival| (arrival.origin, self.verify(&current, now, arrival));
             let verified: Vec<_> = batch.into_iter().map(|it| it.map(verify)).collect();
             // Without a turn, an earlier batch has failed.
             let Ok(mut turn) = turn.recv() else { return Ok(()) };
@@ -97,8 +98,8 @@ impl Receiver {
         _ = done.send(outcome);
     }
 
-    fn verify(&self, current: &Current, options: ReceiveOptions, arrival: Arrival) -> Verdict {
-        let bytes = arrival.decode()?;
+    fn verify(&self, current: &Current, now: Timestamp, arrival: Arrival) -> Verdict {
+        let (bytes, options) = (arrival.decode()?, ReceiveOptions::at(now).grace(self.grace));
         let packet = Packet::parse(&self.authority.to_ref(), &bytes)?;
         let sender = Identity::from(packet.claimed_sender());
         let is_allowed = current.listed.with_id_of(&sender).any(|it| sender.matches(it))
@@ -106,6 +107,7 @@ impl Receiver {
         if !is_allowed {
             return Err(Failure::new(format!("it claims to be from {sender}, who is not allowed")));
         }
+        self.trust.check_signer(self.authority.fingerprint(), true, &sender, now)?;
         let known =
             self.prepared.read().unwrap_or_else(PoisonError::into_inner).get(&sender).cloned();
         let (is_new, params) = (

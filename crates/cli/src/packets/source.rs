@@ -51,7 +51,7 @@ impl Arrival {
         if self.bytes.len() > MAX_LINE_LEN {
             return Err(Failure::new("the line is longer than any packet"));
         }
-        // Files that were joined can have a byte order mark on any line.
+        // Where files were joined, any line can have a byte order mark.
         let text = String::from_utf8_lossy(&self.bytes);
         Base64Unpadded::decode_vec(text.trim_start_matches('\u{feff}').trim().trim_end_matches('='))
             .map_err(|_| Failure::new("this is not base64; give each packet on one line, as `packet send --base64` writes it"))
@@ -64,7 +64,10 @@ pub struct Source(mpsc::Receiver<Result<Arrival>>);
 impl Source {
     pub fn lines(input: Input) -> Self {
         let name = input.name.clone();
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        // In a stream, a stranger's first message could pose as the mark of UTF-16.
+        let is_file = input.is_regular_file();
+        let text =
+            DecodeReaderBytesBuilder::new().bom_sniffing(is_file).utf8_passthru(true).build(input);
         Self::spawn(name, move |queue| read_lines(text, queue))
     }
 

@@ -69,7 +69,10 @@ impl KeyService {
         let (credential, grant) = (pending.record.credential.clone(), pending.grant.clone());
         let Decision { issuance, identity, others, current_generation, enrolment, sign_of_clone } =
             self.commits.submit(pending).await?;
-        self.metrics.clones.inc_by(sign_of_clone.is_some().into());
+        if let Some(sign) = sign_of_clone {
+            self.metrics.clones.inc();
+            tracing::warn!(sign, "a renewed key may be cloned; see `byname audit`");
+        }
         let Grant { key_use, reader, .. } = grant?;
         let reply = compute(move || -> Result<KeyReply> {
             let key = request.master.extract(&identity, key_use)?;

@@ -47,11 +47,9 @@ fn in_c_on_cortex_m0() {
 }
 
 #[test]
-fn slow_in_c_on_cortex_m0_with_the_legacy_lattices() {
-    for encryption in ["lattice-legacy-512", "lattice-legacy-1024"] {
-        let site = Site::new([encryption, "vbnn-ristretto255"]);
-        check_exchange(&site, &site.sensor_in_c(Core::M0));
-    }
+fn slow_in_c_on_cortex_m0_with_a_legacy_lattice() {
+    let site = Site::new(["lattice-legacy-512", "vbnn-ristretto255"]);
+    check_exchange(&site, &site.sensor_in_c(Core::M0));
 }
 
 #[test]

@@ -24,6 +24,9 @@ list "sensor-3,$(device sensor-3 one)" >twin.csv
 refuses 'sensor-3 has the same transport key as sensor-1' answer twin.csv
 list "sensor-4,$(device sensor-5 five)" >mixed.csv
 refuses 'line 2: the enrolment request was not made by sensor-4' answer mixed.csv
+list "\"{\"\"id\"\":\"\"sensor-1\"\",\"\"\$generation\"\":1}\",$(device sensor-1 clone)" >next.csv
+refuses 'current generation' answer next.csv
+refuses --wrap-to byname extract -m authority.key --batch requests.csv -o answers
 list sensor-4, >empty.csv
 refuses 'line 2' answer empty.csv
 [[ $(find answers -type f | wc -l) == 2 ]]

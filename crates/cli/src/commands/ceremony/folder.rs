@@ -51,7 +51,25 @@ impl<'a> Folder<'a> {
         self.path.join(PUBLIC_NAME).exists()
     }
 
+    pub fn has(&self, params: &PublicParams) -> bool {
+        fs::read(self.path.join(PUBLIC_NAME))
+            .is_ok_and(|file| file == params.serialize().as_bytes())
+    }
+
+    /// The folder of a `setup` has an authority too, but no messages.
+    pub fn is_finished(&self) -> bool {
+        !self.has_state()
+            && self.has_authority()
+            && self.messages(&[]).is_ok_and(|it| !it.is_empty())
+    }
+
     pub fn load(&mut self, args: &PassphraseArgs) -> Result<Ceremony> {
+        if self.is_finished() {
+            return Err(Failure::new(format!(
+                "the ceremony in {} is already finished",
+                self.path.display()
+            )));
+        }
         if !self.has_state() {
             return Err(Failure::new(format!(
                 "there is no unfinished ceremony in {}",

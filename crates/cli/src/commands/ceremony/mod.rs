@@ -111,7 +111,11 @@ impl Ceremony {
 
 fn roster(Received { own, files }: &Received) -> Result<()> {
     let (folder, mut ceremony) = own.open()?;
-    let code = ceremony.set_roster(&folder.messages(files)?).map_err(explain)?;
+    let code = ceremony.set_roster(&folder.messages(files)?).map_err(|error| match error.kind() {
+        ErrorKind::CeremonyFailed => Failure::new(error)
+            .hint("whoever joined wrongly joins again in a new folder, and sends the new hello; to reshare, all give -m or -a"),
+        _ => explain(error),
+    })?;
     folder.save(&ceremony)?;
     let holders: Vec<_> = ceremony.holders().map(|it| it.to_string()).collect();
     terminal::tell(format_args!("the roster for {} has {}", ceremony.terms(), holders.join(", ")));
@@ -166,7 +170,7 @@ fn check(Received { own, files }: &Received) -> Result<()> {
 fn finish(Received { own, files }: &Received, old: &OldShare) -> Result<()> {
     let mut folder = Folder::lock(&own.dir);
     let old_path = old.master.as_ref().filter(|path| path.exists());
-    if !folder.has_state() && folder.has_authority() {
+    if folder.is_finished() {
         terminal::tell(format_args!("the ceremony in {} is already finished", own.dir.display()));
         // Without the state, an old share cannot be told from a later one.
         return old_path.map_or(Ok(()), |path| {
@@ -174,8 +178,17 @@ fn finish(Received { own, files }: &Received, old: &OldShare) -> Result<()> {
         });
     }
     let ceremony = folder.load(&own.passphrase)?;
-    let (params, share) = ceremony.finish(&folder.messages(files)?).map_err(explain)?;
-    old_path.map(|_| old.load(&folder, own, &ceremony)).transpose()?;
+    let (params, share) = ceremony.finish(&folder.messages(files)?).map_err(|error| match error.kind() {
+        ErrorKind::CeremonyFailed => Failure::new(error).hint(
+            "no share was written, but others may have finished: keep this folder and any old share, and ask for the \
+             confirmations that they got; start again only if nobody has finished",
+        ),
+        _ => explain(error),
+    })?;
+    // Only a `finish` that was interrupted can have erased it.
+    if old_path.is_some() || !folder.has(&params) {
+        old.load(&folder, own, &ceremony)?;
+    }
     folder.keep(&params, share.as_ref())?;
     old_path.map(|path| folder::erase(path)).transpose()?;
     folder.erase_state()?;
@@ -191,6 +204,11 @@ fn finish(Received { own, files }: &Received, old: &OldShare) -> Result<()> {
         "publish {}; keep the ceremony's messages until all have finished",
         own.dir.join(PUBLIC_NAME).display()
     ));
+    if ceremony.old_params().is_some() {
+        terminal::tell(
+            "a server with a new store knows no earlier revocation or one-time key: repeat the revocations there",
+        );
+    }
     match old_path {
         Some(path) => {
             terminal::tell(format_args!("erased {}; erase its copies too", path.display()));
@@ -247,7 +265,9 @@ fn load_share(inputs: &Inputs, passphrase: &PassphraseArgs, path: &Path) -> Resu
 
 fn explain(error: byname::Error) -> Failure {
     let hint = match error.kind() {
-        ErrorKind::TooFewShares => "name the others' files after your folder, or put them into it",
+        ErrorKind::TooFewShares => {
+            "name all the others' files at once after your folder, or put them into it; save each attachment as a file of its own"
+        }
         ErrorKind::OutOfTurn => "the steps are join, roster, deal, check and finish",
         ErrorKind::CeremonyFailed => {
             "no share was written; tell the others, and unless only a file was mixed up, start again in new folders"

@@ -242,7 +242,7 @@ impl Export {
         Ok((trust, params))
     }
 
-    /// They get the key's epoch, which may be in the future.
+    /// They get the key's epoch, which may be in the future. This also warns of a key that has ended.
     fn recipients(
         &self,
         trust: &Trust,
@@ -250,6 +250,13 @@ impl Export {
         key: Option<&IdentityKey>,
     ) -> Result<Vec<Identity>> {
         let now = when::now()?;
+        if let Some(own) = key.map(IdentityKey::identity) {
+            let usable =
+                own.check_unexpired_at(now).and_then(|()| params.standing(own).check(own.to_ref()));
+            _ = usable
+                .about(format_args!("others will refuse the key of {own}"))
+                .map_err(Failure::warn);
+        }
         let time =
             key.and_then(|key| key.identity().epoch()).map_or(now, byname::Epoch::first_second);
         let resolve = |text: &String| {

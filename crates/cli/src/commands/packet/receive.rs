@@ -6,7 +6,7 @@ use crate::{
     accepted::Listed,
     authority::{self, AuthorityArgs},
     failure::{Failure, Result},
-    follower::{FollowArgs, Loaded},
+    follower::{FollowArgs, Watched},
     input::{Inputs, STANDARD_STREAM},
     keys::KeyArgs,
     output::{Content, Destination},
@@ -80,21 +80,22 @@ impl Receive {
         let destination = Destination::new(None, Content::Text, false)?;
         let inputs = destination.inputs();
         let lines = self.udp.is_none().then(|| inputs.open(&self.file)).transpose()?;
-        let load = |inputs: &Inputs| {
-            let listed =
-                Listed::read(inputs, "--from", &self.from_file, self.id_column.as_deref(), |_| {
-                    Ok(())
-                })?;
-            let keys = (!self.keys.keys.is_empty())
-                .then(|| self.keys.try_each(inputs, |_| true, decryption_keys));
-            Ok(Loaded { keys: keys.transpose()?.unwrap_or_default(), listed: listed.into() })
+        let load_names = |inputs: &Inputs| {
+            Listed::read(inputs, "--from", &self.from_file, self.id_column.as_deref(), |_| Ok(()))
+                .map(Into::into)
         };
+        let load_keys = |inputs: &Inputs| match self.keys.keys[..] {
+            [] => Ok(Vec::new()),
+            _ => self.keys.try_each(inputs, |_| true, decryption_keys),
+        };
+        let listed = Watched::new(&inputs, self.from_file.clone(), &load_names)?;
+        let keys = Watched::new(&inputs, self.keys.keys.clone(), &load_keys)?;
         let trust = Trust::new(&inputs, self.authority.authority.as_slice())?;
-        let files = [&self.keys.keys[..], &self.from_file].concat();
-        let follower = self.follow.start(&inputs, files, &load, |keys| match keys.first() {
-            Some(key) if trust.chosen.is_empty() => trust.of_key(key.public_params()),
-            _ => trust.for_name(None)?.ok_or_else(authority::none_given),
-        })?;
+        let authority = match keys.value.first() {
+            Some(key) if trust.chosen.is_empty() => trust.of_key(key.public_params())?,
+            _ => trust.for_name(None)?.ok_or_else(authority::none_given)?,
+        };
+        let follower = self.follow.start(&inputs, authority, keys, listed)?;
         authority::warn_if_weak(&follower.authority.params);
 
         let (windows, output) = (Windows::open(&self.state)?, destination.open()?);
@@ -104,6 +105,7 @@ impl Receive {
         };
         let receiver = Receiver::new(
             follower.authority.params.clone(),
+            trust.list,
             follower.shared.clone(),
             senders,
             self.grace,

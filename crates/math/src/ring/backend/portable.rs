@@ -1,7 +1,7 @@
 //! The vector code, one word at a time.
 
 use super::{Backend, Lanes, Operation, Ring};
-use crate::ring::transform;
+use crate::{opaque::sign_mask, ring::transform};
 
 /// For any target.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ impl Lanes for Portable {
 
     #[inline(always)]
     fn add_if_negative(self, a: i32, q: i32) -> i32 {
-        a + (a >> 31 & q)
+        a + (sign_mask(a) & q)
     }
 
     #[inline(always)]
