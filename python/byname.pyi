@@ -311,7 +311,12 @@ def verify(
     at: _Time | None = None,
 ) -> Verified: ...
 def send_packet(
-    key: IdentityKey, counter: int, payload: Buffer, *, to: _Name | None = None, params: PublicParams | None = None
+    key: IdentityKey,
+    counter: int,
+    payload: Buffer,
+    *,
+    to: _Name | None = None,
+    params: PublicParams | None = None,
 ) -> bytes: ...
 def receive_packet(
     params: PublicParams,

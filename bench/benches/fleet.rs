@@ -111,7 +111,8 @@ fn connections(authority: &Authority, folder: &Path) {
         "exec $BYNAME listen -k gateway.key --allow-prefix sensor- --keep --exec cat 127.0.0.1:0";
     let mut listener = bash(folder, listen).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(listener.stderr.take().unwrap()).lines();
-    let address = log.next().unwrap().unwrap().rsplit(' ').next().unwrap().to_owned();
+    let address =
+        log.find_map(|line| Some(line.ok()?.split_once("listening on ")?.1.to_owned())).unwrap();
     thread::spawn(|| log.count());
 
     let keys: Vec<_> =

@@ -16,8 +16,15 @@ KIM, LEE = "kim@example.org", "lee@example.org"
 def test_a_packet_passes_once_even_after_a_restart(params, kim, lee, fails):
     packet = byname.send_packet(kim, 2**64 - 1, b"21.5", to=LEE)
     with shelve.open("windows") as windows:
-        got = pickle.loads(pickle.dumps(byname.receive_packet(params, KIM, packet, windows, keys=lee)))
-    assert (got.sender, got.counter, got.payload, got.sealed) == (kim.identity, 2**64 - 1, b"21.5", True)
+        got = pickle.loads(
+            pickle.dumps(byname.receive_packet(params, KIM, packet, windows, keys=lee))
+        )
+    assert (got.sender, got.counter, got.payload, got.sealed) == (
+        kim.identity,
+        2**64 - 1,
+        b"21.5",
+        True,
+    )
     with shelve.open("windows") as windows, fails("replayed"):
         byname.receive_packet(params, KIM, packet, windows, keys=lee)
 
@@ -46,7 +53,9 @@ def test_what_is_refused_changes_no_window(authority, params, kim, fails):
 def test_racing_copies_pass_once(params, kim):
     packet, windows = byname.send_packet(kim, 1, b"x"), {}
     with ThreadPoolExecutor(8) as pool:
-        tries = [pool.submit(byname.receive_packet, params, None, packet, windows) for _ in range(50)]
+        tries = [
+            pool.submit(byname.receive_packet, params, None, packet, windows) for _ in range(50)
+        ]
     assert [it.exception() for it in tries].count(None) == 1
 
 
@@ -58,6 +67,8 @@ def test_the_command_line_agrees_on_post_quantum_packets_and_signatures(cli):
     assert json.loads(cli("packet receive --anyone --state state", line))["text"] == "up"
     sent = cli("packet send -k key --counter 1", b"down")
     assert byname.receive_packet(key.public_params, "sensor", sent, {}).payload == b"down"
-    assert byname.verify(key.public_params, "sensor", b"a", cli("sign -k key", b"a")) == key.identity
+    assert (
+        byname.verify(key.public_params, "sensor", b"a", cli("sign -k key", b"a")) == key.identity
+    )
     Path("sig").write_text(byname.sign(key, b"b"))
     cli("verify --from sensor -s sig", b"b")

@@ -408,7 +408,8 @@ test("a channel's frame is refused by its length alone", async (t) => {
 
 test("listen has 1,024 handshakes at once, and the oldest makes way", async (t) => {
   // Each thread's stack counts as memory.
-  const line = "exec byname listen -k kim.key --allow kim --timeout 1h 127.0.0.1:0 < /dev/null";
+  const line =
+    "exec byname listen -k kim.key --allow kim --offline --timeout 1h 127.0.0.1:0 < /dev/null";
   const [listener, sockets] = [spawn(...capped(line, 4096)), []];
   t.after(() => (listener.kill(), sockets.forEach((socket) => socket.destroy())));
   const log = on(createInterface(listener.stderr), "line", { close: ["close"] });

@@ -21,13 +21,11 @@ struct Escaper<W>(W);
 
 impl<W: Write> Write for Escaper<W> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        for character in text.chars() {
-            if is_invisible(character) {
-                for unit in character.encode_utf16(&mut [0; 2]) {
-                    write!(self.0, "\\u{unit:04x}")?;
-                }
-            } else {
-                self.0.write_char(character)?;
+        for piece in text.split_inclusive(is_invisible) {
+            let visible = piece.trim_end_matches(is_invisible);
+            self.0.write_str(visible)?;
+            for unit in piece.strip_prefix(visible).unwrap_or_default().encode_utf16() {
+                write!(self.0, "\\u{unit:04x}")?;
             }
         }
         Ok(())

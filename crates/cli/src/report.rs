@@ -43,15 +43,17 @@ impl Report {
     pub fn to_json(&self) -> String {
         let members = self.0.iter().map(|(name, field)| {
             let value = match field {
-                Field::Text(text) => Printable(serde_json::Value::from(&**text)).to_string(),
+                Field::Text(text) => {
+                    Printable(serde_json::to_string(text).unwrap_or_default()).to_string()
+                }
                 Field::Json(json) => json.clone(),
                 Field::List(items) => {
                     format!("[{}]", items.iter().map(Self::to_json).collect::<Vec<_>>().join(","))
                 }
             };
-            format!("\"{name}\":{value}")
+            ["\"", name, "\":", &value].concat()
         });
-        format!("{{{}}}", members.collect::<Vec<_>>().join(","))
+        ["{", &members.collect::<Vec<_>>().join(","), "}"].concat()
     }
 
     pub fn lines(&self) -> Vec<String> {

@@ -157,7 +157,10 @@ test("two holders of one key are flagged, and one who asks again is not", async 
   for (let time = 0; time < 2; time++) await renew("own.key");
   assert.deepEqual(await flagged(), []);
   await renew("copy.key");
-  assert.deepEqual((await site.audit()).slice(-2).map(({ event }) => event), ["issued", "cloned"]);
+  assert.deepEqual(
+    (await site.audit()).slice(-2).map(({ event }) => event),
+    ["issued", "cloned"],
+  );
   assert.deepEqual(await flagged(), [
     ["sensor-1", "this key was already renewed with another transport key"],
   ]);

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, PoisonError, RwLock, mpsc},
+    sync::{Arc, Mutex, PoisonError, RwLock, Weak, mpsc},
     time::Duration,
 };
 
@@ -18,6 +18,7 @@ use super::{
     source::{Arrival, Origin},
 };
 use crate::{
+    accepted::Listed,
     failure::{About, Failure, Result},
     follower::{Current, Shared},
     output::Output,
@@ -27,8 +28,15 @@ use crate::{
     terminal, when, workers,
 };
 
-/// The most senders that are kept prepared.
-const MAX_PREPARED: usize = 110_000;
+const MAX_KNOWN: usize = 110_000;
+
+/// What makes a sender's later packets cheaper.
+#[derive(Clone)]
+struct KnownSender {
+    params: PublicParams,
+    /// The list as it was when the sender was allowed.
+    allowed_under: Weak<Listed>,
+}
 
 pub struct Receiver {
     /// With no status.
@@ -38,7 +46,7 @@ pub struct Receiver {
     /// Those of the flags, beside the listed ones.
     senders: Option<Signers>,
     grace: Duration,
-    prepared: RwLock<HashMap<Identity, PublicParams>>,
+    known: RwLock<HashMap<Identity, KnownSender>>,
 }
 
 /// The packet and whether it was sealed, or why it is dropped.
@@ -58,7 +66,7 @@ impl Receiver {
         senders: Option<Signers>,
         grace: Duration,
     ) -> Self {
-        Self { authority, trust, shared, senders, grace, prepared: RwLock::default() }
+        Self { authority, trust, shared, senders, grace, known: RwLock::default() }
     }
 
     /// Sends the outcome to `done`: a failure at once, even while the source is silent.
@@ -102,30 +110,38 @@ impl Receiver {
         let (bytes, options) = (arrival.decode()?, ReceiveOptions::at(now).grace(self.grace));
         let packet = Packet::parse(&self.authority.to_ref(), &bytes)?;
         let sender = Identity::from(packet.claimed_sender());
-        let is_allowed = current.listed.with_id_of(&sender).any(|it| sender.matches(it))
-            || self.senders.as_ref().is_some_and(|it| it.accept(&sender));
-        if !is_allowed {
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner).get(&sender).cloned();
+        let is_current = known
+            .as_ref()
+            .is_some_and(|it| it.allowed_under.as_ptr() == Arc::as_ptr(&current.listed));
+        if !is_current && !self.allows(&current.listed, &sender) {
             return Err(Failure::new(format!("it claims to be from {sender}, who is not allowed")));
         }
-        self.trust.check_signer(self.authority.fingerprint(), true, &sender, now)?;
-        let known =
-            self.prepared.read().unwrap_or_else(PoisonError::into_inner).get(&sender).cloned();
-        let (is_new, params) = (
-            known.is_none(),
-            known.unwrap_or_else(|| self.authority.lightly_prepared_for(&sender)),
-        );
+        if !self.trust.authorities().is_empty() {
+            self.trust.check_signer(self.authority.fingerprint(), true, &sender, now)?;
+        }
+        let params =
+            known.map_or_else(|| self.authority.lightly_prepared_for(&sender), |it| it.params);
         let verified =
             packet.verify(&params.with_status_of(&current.params)?, &current.keys, options);
         let verified = verified.about(format_args!("it claims to be from {sender}"))?;
         // Forgers cannot fill the table.
-        if is_new {
-            let mut prepared = self.prepared.write().unwrap_or_else(PoisonError::into_inner);
-            if prepared.len() == MAX_PREPARED {
-                prepared.clear();
+        if !is_current {
+            let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
+            if known.len() >= MAX_KNOWN {
+                known.clear();
             }
-            prepared.insert(sender, params);
+            known.insert(
+                sender,
+                KnownSender { params, allowed_under: Arc::downgrade(&current.listed) },
+            );
         }
         Ok((verified, packet.is_sealed()))
+    }
+
+    fn allows(&self, listed: &Listed, sender: &Identity) -> bool {
+        listed.with_id_of(sender).any(|it| sender.matches(it))
+            || self.senders.as_ref().is_some_and(|it| it.accept(sender))
     }
 
     fn accept(&self, turn: Turn, batch: Vec<Result<(Origin, Verdict)>>) -> Result<Turn> {

@@ -11,12 +11,14 @@ use zeroize::Zeroizing;
 #[cfg(feature = "alloc")]
 use {
     super::tables::{Builder, SignerTable, Tables},
-    alloc::boxed::Box,
-    byname_math::group::{Comb, CombCache},
+    alloc::{boxed::Box, vec::Vec},
+    byname_math::group::Comb,
+    core::iter::successors,
     curve25519_dalek::{
         constants::RISTRETTO_BASEPOINT_POINT, ristretto::VartimeRistrettoPrecomputation,
         traits::VartimePrecomputedMultiscalarMul,
     },
+    once_cell::race::OnceBox,
 };
 
 use super::{Group, PrimeOrder};
@@ -124,12 +126,53 @@ impl Group for Ristretto255 {
 
     #[cfg(feature = "alloc")]
     fn signer_table(a: &RistrettoPoint) -> SignerTable<Self> {
-        static GENERATOR: CombCache<Ristretto255> = CombCache::new();
         let signer = Comb::<Self>::new(a);
-        Box::new(move |[a, b]| {
-            let generator =
-                GENERATOR.get_or_init(|| Box::new(Comb::new(&RISTRETTO_BASEPOINT_POINT)));
-            generator.vartime_multiple(a.as_bytes()) + signer.vartime_multiple(b.as_bytes())
-        })
+        Box::new(move |[a, b]| add_generator_vartime(signer.vartime_multiple(b.as_bytes()), a))
+    }
+}
+
+/// `sum` + k·P, by one addition for each byte of k. All prepared signers share the table of 640 KiB.
+#[cfg(feature = "alloc")]
+fn add_generator_vartime(mut sum: RistrettoPoint, k: &Scalar) -> RistrettoPoint {
+    /// Row i has 1 to 128 times 256ⁱ·P.
+    static ROWS: OnceBox<Vec<RistrettoPoint>> = OnceBox::new();
+    let rows = ROWS.get_or_init(|| {
+        let (mut rows, mut base) = (Vec::with_capacity(32 * 128), RISTRETTO_BASEPOINT_POINT);
+        for _ in 0..32 {
+            rows.extend(successors(Some(base), |it| Some(it + base)).take(128));
+            base = Ristretto255::double(&rows[rows.len() - 1]);
+        }
+        rows.into()
+    });
+    // k is below 2²⁵³, so the last byte leaves no carry.
+    let mut carry = 0;
+    for (row, &byte) in rows.chunks(128).zip(k.as_bytes()) {
+        let digit = usize::from(byte) + carry;
+        carry = usize::from(digit > 128);
+        match digit {
+            1..=128 => sum += row[digit - 1],
+            129..=255 => sum -= row[255 - digit],
+            _ => {}
+        }
+    }
+    sum
+}
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use super::{RistrettoPoint, Scalar, add_generator_vartime};
+
+    #[test]
+    fn every_digit_and_carry_gives_daleks_multiple() {
+        for k in (0..=255).map(|byte| Scalar::from_bytes_mod_order([byte; 32])).chain([
+            255_u8.into(),
+            0xffff_u16.into(),
+            -Scalar::ONE,
+        ]) {
+            assert_eq!(
+                add_generator_vartime(RistrettoPoint::default(), &k),
+                RistrettoPoint::mul_base(&k)
+            );
+        }
     }
 }
