@@ -58,8 +58,8 @@ test("its types list every error code that the modules can report", () => {
   const types = textOf(app.read("node_modules/byname/dist/esm/error.d.ts"));
   assert.deepEqual(
     codes.filter((code) => !types.includes(`"${code}"`)),
-    // No module takes a caller's buffer, does I/O, drives an FPGA or logs in.
-    ["buffer-too-small", "read", "write", "hardware", "login-failed"],
+    // No module runs a ceremony, takes a caller's buffer, does I/O, drives an FPGA or logs in.
+    ["ceremony-failed", "buffer-too-small", "read", "write", "hardware", "login-failed"],
   );
 });
 

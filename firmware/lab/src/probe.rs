@@ -27,7 +27,10 @@ fn request_address(core: Core) -> u32 {
 }
 
 /// A probe also keeps its reply, so it has more than a sensor, whose own image shows what fits a board.
-const RAM_LEN: &str = "262144";
+/// The M4's has room to sign with ML-DSA.
+fn ram_len(core: Core) -> &'static str {
+    if core == Core::M4 { "458752" } else { "262144" }
+}
 
 /// Unless its log is a named file, QEMU writes each field of a line by itself.
 const BUFFERED_LOG: [&str; 2] = ["-D", "/dev/stderr"];
@@ -99,7 +102,7 @@ impl Probe {
         let (address, flash_len) = (request_address(core), flash_len(core).to_string());
         let mut flags: Vec<_> = flags.into_iter().map(|flag| flag.as_ref().to_owned()).collect();
         flags.push(format!("-Wl,--defsym=request={address}").into());
-        let sizes = [("FLASH_LEN", &*flash_len), ("RAM_LEN", RAM_LEN)];
+        let sizes = [("FLASH_LEN", &*flash_len), ("RAM_LEN", ram_len(core))];
         Self(Image::link(core, &sizes, &["firmware/probe/probe.c", source], flags))
     }
 
@@ -132,7 +135,7 @@ impl Probe {
         let address = request_address(self.0.core);
         qemu.args(["-device", &format!("loader,file=request,addr={address},force-raw=on")]);
         if self.0.core == Core::M0 {
-            qemu.args(["-global", &format!("nrf51-soc.sram-size={RAM_LEN}")]);
+            qemu.args(["-global", &format!("nrf51-soc.sram-size={}", ram_len(Core::M0))]);
         }
         start(qemu);
         steps(&fs::read(folder.path().join("uplink")).unwrap())
