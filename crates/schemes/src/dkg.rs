@@ -70,8 +70,8 @@ fn challenge(context: &[u8], commitments: &[u8], r: &[u8]) -> Scalar {
 }
 
 /// `None` is the neutral element, which a dealer can steer any partial sum to.
-fn add(a: Option<G2>, b: Option<G2>) -> Option<G2> {
-    a.zip(b).map_or(a.or(b), |(a, b)| a.add(&b).ok())
+fn add([a, b]: &[Option<G2>; 2]) -> Option<G2> {
+    a.zip(*b).map_or(a.or(*b), |(a, b)| a.add(&b).ok())
 }
 
 /// The weight of each dealer, from the number of its old share. The dealers of a new secret have none.
@@ -101,13 +101,13 @@ impl Commitments {
         let (r, mu) = proof.split_first_chunk().ok_or(Error::Length)?;
         let encoded: Vec<u8> = self.0.iter().flatten().flat_map(G2::to_bytes).collect();
         let c = challenge(context, &encoded, r);
-        let expected = add(Some(G2::from_bytes(r)?), self.at(0).map(|it| it.mul(&c)));
-        check_logarithm(expected, mu)
+        let expected = add(&[Some(G2::from_bytes(r)?), self.at(0).map(|it| it.mul(&c))]);
+        check_logarithm(expected.as_ref(), mu)
     }
 
     /// Checks that `share` is f(`number`).
     pub fn check_share(&self, number: u8, share: &[u8]) -> Result<()> {
-        check_logarithm(self.at(number), share)
+        check_logarithm(self.at(number).as_ref(), share)
     }
 
     /// The master public key of a share, or at 0 that of the whole secret.
@@ -121,7 +121,7 @@ impl Commitments {
         for ((_, Self(points)), weight) in dealers.iter().zip(weights(dealers)) {
             sum.resize(points.len(), None);
             for (sum, point) in sum.iter_mut().zip(points) {
-                *sum = add(*sum, point.map(|it| it.mul(&weight)));
+                *sum = add(&[*sum, point.map(|it| it.mul(&weight))]);
             }
         }
         Self(sum)
@@ -129,12 +129,12 @@ impl Commitments {
 
     fn at(&self, x: u8) -> Option<G2> {
         self.0.iter().rfold(None, |sum, &coefficient| {
-            add(sum.filter(|_| x != 0).map(|it: G2| it.mul(&Scalar::small(x))), coefficient)
+            add(&[sum.filter(|_| x != 0).map(|it: G2| it.mul(&Scalar::small(x))), coefficient])
         })
     }
 }
 
-fn check_logarithm(point: Option<G2>, scalar: &[u8]) -> Result<()> {
+fn check_logarithm(point: Option<&G2>, scalar: &[u8]) -> Result<()> {
     let multiple = G2::mul_generator(&Bls12381.decode_scalar(scalar)?).to_bytes();
     let holds = point.is_some_and(|it| declassify::verdict(multiple.ct_eq(&it.to_bytes())));
     holds.then_some(()).ok_or(Error::Rejected)

@@ -40,7 +40,11 @@ fn run() -> Result<(), Failure> {
 }
 
 #[inline(never)]
-fn send_reading(key: &IdentityKeyRef<'_>, gateway: IdentityRef<'_>, room: &mut [u8]) -> Result<(), Failure> {
+fn send_reading(
+    key: &IdentityKeyRef<'_>,
+    gateway: IdentityRef<'_>,
+    room: &mut [u8],
+) -> Result<(), Failure> {
     let counter = board::next_counter().ok_or(Failure("the counter cannot be stored"))?;
     let (mut rng, mut digits) = (board::random_source().map_err(byname::Error::from)?, [0; _]);
     let reading = decimal(board::TEMPERATURE, &mut digits);
@@ -50,14 +54,24 @@ fn send_reading(key: &IdentityKeyRef<'_>, gateway: IdentityRef<'_>, room: &mut [
 
 /// The sensor has no clock, so it goes by the epoch of its own key.
 #[inline(never)]
-fn take_command(key: &IdentityKeyRef<'_>, gateway: IdentityRef<'_>, reply: &[u8]) -> Result<(), Failure> {
+fn take_command(
+    key: &IdentityKeyRef<'_>,
+    gateway: IdentityRef<'_>,
+    reply: &[u8],
+) -> Result<(), Failure> {
     let epoch = key.identity().epoch().ok_or(Failure("the key needs an epoch"))?;
     let packet = Packet::parse(key.public_params(), reply)?;
     if packet.claimed_sender() != gateway {
         return Err(Failure("the packet is not the gateway's"));
     }
     let (mut window, mut command) = (board::load_window(), [0; MAX_COMMAND_LEN]);
-    let len = packet.receive(key.public_params(), Some(key), ReceiveOptions::during(epoch), &mut window, &mut command)?;
+    let len = packet.receive(
+        key.public_params(),
+        Some(key),
+        ReceiveOptions::during(epoch),
+        &mut window,
+        &mut command,
+    )?;
     board::store_window(window).ok_or(Failure("the window cannot be stored"))?;
     board::log(&command[..len]);
     Ok(())
