@@ -31,6 +31,15 @@ export interface ReceivePacketOptions {
 /**
  * Which counters of each sender were accepted. A `Map` serves until the program ends. To refuse replays after a
  * restart too, `set` must store its text before it returns or fulfils. Only one program may use a store.
+ *
+ * @example
+ * const [packet, table] = [await sendPacket(key, 7, "21.5"), new Map()];
+ * const windows = {
+ *   get: async (sender) => table.get(sender),
+ *   set: async (sender, text) => table.set(sender, text),
+ * };
+ * await receivePacket(params, null, packet, windows);
+ * await receivePacket(params, null, packet, windows).catch((error) => error.code); // => "replayed"
  */
 export interface Windows {
   get(sender: string): string | null | undefined | PromiseLike<string | null | undefined>;

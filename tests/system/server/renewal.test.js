@@ -152,7 +152,7 @@ test("two holders of one key are flagged, and one who asks again is not", async 
     const metrics = await (await fetch(`${server.url}/metrics`)).text();
     const records = (await site.audit()).filter(({ event }) => event === "cloned");
     assert.match(metrics, RegExp(`^byname_clones_total ${records.length}$`, "m"));
-    return records.map(({ identity, reason }) => [JSON.parse(identity).id, reason]);
+    return records.map(({ identity, reason }) => [identity.id, reason]);
   }
   for (let time = 0; time < 2; time++) await renew("own.key");
   assert.deepEqual(await flagged(), []);
