@@ -268,7 +268,7 @@ test-constant-time:
 test-back-ends: node_modules
 	@scripts/require.sh $(NATIVE_TEST_TOOLS)
 	cargo test --locked -p byname --test library --no-default-features \
-		--features std,all-schemes,channel,primitives,renewal,transport
+		--features std,all-schemes,channel,list,primitives,renewal,transport
 	for back_end in byname-schemes/force-portable byname-math/force-unsaturated; do \
 		cargo test --locked -p byname-math -p byname-schemes --features $$back_end || exit; \
 	done
