@@ -13,7 +13,7 @@ use crate::{
     Outcome, Target,
     reference::{
         age::ARMOR_LABEL,
-        text::{self, SEALED_MESSAGE, essence},
+        text::{self, SEALED_MESSAGE},
     },
     stored::Set,
 };
@@ -71,7 +71,7 @@ fn check(input: &[u8]) -> Outcome {
 fn check_own(file: &[u8]) -> Outcome {
     let object = byname::dearmor_sealed(file).ok().filter(|object| object != file)?;
     let canonical = byname::armor_sealed(&object);
-    assert_eq!(essence(&canonical).concat(), essence(file).concat());
+    assert!(text::holds(file, &canonical));
     assert_eq!(byname::dearmor_sealed(canonical.as_bytes()).unwrap(), object);
     assert_eq!(ObjectKind::detect(file), Some(ObjectKind::SealedMessage));
     Some(())

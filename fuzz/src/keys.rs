@@ -106,15 +106,14 @@ fn check_text(file: &[u8]) -> Outcome {
     let armored = (PublicParams::parse(file).map(|it| it.serialize()))
         .or_else(|_| Authority::parse(file).map(|it| it.serialize().to_string()))
         .or_else(|_| Share::parse(file).map(|it| it.serialize().to_string()));
-    let lines = essence(file);
+    let lower_case = text::decode(file).to_ascii_lowercase().into_bytes();
     if let Ok(canonical) = armored {
-        assert_eq!(essence(canonical).concat(), lines.concat());
+        assert!(text::holds(file, &canonical));
     } else if let Ok(recipient) = Recipient::parse(file) {
-        assert_eq!(recipient.serialize(), lines.concat().to_ascii_lowercase());
+        assert!(text::holds(&lower_case, &recipient.serialize()));
     } else {
         for key in Keyring::parse(file).ok()?.identity_keys() {
-            let canonical = essence(&*key.serialize()).concat();
-            assert!(lines.iter().any(|line| line.eq_ignore_ascii_case(&canonical)));
+            assert!(text::holds(&lower_case, &key.serialize().to_ascii_lowercase()));
         }
     }
     Some(())

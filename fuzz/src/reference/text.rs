@@ -44,6 +44,19 @@ pub fn essence(file: impl AsRef<[u8]>) -> Vec<String> {
     lines.filter(|line: &String| !line.is_empty() && !line.starts_with('#')).collect()
 }
 
+/// Whether `file` has the symbols of `canonical` in one run. Pasting may put text around them, and marks,
+/// comments and escaped line breaks between them.
+pub fn holds(file: &[u8], canonical: &str) -> bool {
+    let symbols = |text: String| {
+        let text =
+            ["\\n", "\\r", "\\t"].iter().fold(text, |text, escape| text.replace(escape, " "));
+        text.replace(|it: char| !it.is_ascii_alphanumeric() && !"+/=".contains(it), "")
+    };
+    let wanted = symbols(essence(canonical).concat());
+    // In a file of one line, a comment hides nothing.
+    [essence(file).join("\n"), decode(file)].into_iter().any(|text| symbols(text).contains(&wanted))
+}
+
 pub fn pem(label: &str, bytes: &[u8]) -> String {
     let lines: String = bytes.chunks(48).map(|line| Base64::encode_string(line) + "\n").collect();
     format!("-----BEGIN {label}-----\n{lines}-----END {label}-----\n")
