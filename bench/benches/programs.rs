@@ -195,8 +195,9 @@ fn payslips(scratch: &Scratch) {
 fn pipes(scratch: &Scratch) {
     let through = |encrypt: &str, decrypt: &str| {
         let (source, sink) = ("dd if=/dev/zero bs=1M count=10240", "dd of=/dev/null bs=1M");
-        scratch
-            .run(&format!("{source} | {METER} first {encrypt} | {METER} second {decrypt} | {sink}"))
+        scratch.run(&format!(
+            "{source} | {METER} encrypting {encrypt} | {METER} decrypting {decrypt} | {sink}"
+        ))
     };
     let [age, byname] = side_by_side(
         3,
@@ -206,8 +207,8 @@ fn pipes(scratch: &Scratch) {
     show("byname", 10_240.0 / byname, "MiB/s");
     show("age", 10_240.0 / age, "MiB/s");
     judge("times age's throughput", age / byname, AtLeast(1.3));
-    judge("encrypt, peak MiB", scratch.usage("first").0, AtMost(32.0));
-    judge("decrypt, peak MiB", scratch.usage("second").0, AtMost(32.0));
+    judge("encrypt, peak MiB", scratch.usage("encrypting").0, AtMost(32.0));
+    judge("decrypt, peak MiB", scratch.usage("decrypting").0, AtMost(32.0));
 }
 
 fn batches(scratch: &Scratch) {
