@@ -300,13 +300,11 @@ fn rekey(scratch: &Scratch) {
             .run(&format!("{AGE_DECRYPT} theirs.age | {AGE_ENCRYPT} -o out && mv out theirs.age"))
     };
     let [age, byname] = side_by_side(9, [&mut piped, &mut || rekey("large.age")]);
-    let (peak, cpu) = scratch.usage("ours");
     println!("\nrekey, 1 GiB");
     show("byname", 1024.0 / byname, "MiB/s");
     show("age -d | age", 1024.0 / age, "MiB/s");
     judge("times age's throughput", age / byname, AtLeast(1.0));
-    show("cores busy", cpu / byname, "");
-    show("peak", peak, "MiB");
+    show("peak", scratch.usage("ours").0, "MiB");
     scratch.run("rm large.age theirs.age");
 
     println!("\nrekey, small files in one folder");
